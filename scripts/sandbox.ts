@@ -1,0 +1,159 @@
+/** A scratch directory in which real CLIs run, cut off from the user's own configuration. For tests, the demo and benchmarks. */
+import { type ChildProcess, spawn } from "node:child_process";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, delimiter, dirname, join } from "node:path";
+import { attempt } from "../src/errors.js";
+import { shellQuote } from "../src/record/shell.js";
+import { cliConfiguration, program, ROOT, TERRAFORM } from "./toolbox.js";
+
+export const MAIN: string = join(ROOT, "dist/src/cli/main.js");
+export const APPLY: readonly string[] = ["apply", "-auto-approve", "-no-color"];
+export const DESTROY: readonly string[] = ["destroy", "-auto-approve", "-no-color"];
+
+export interface Outcome {
+  readonly status: number | null;
+  readonly signal: string | null;
+  readonly stdout: string;
+  readonly stderr: string;
+}
+
+export interface Started {
+  readonly child: ChildProcess;
+  readonly done: Promise<Outcome>;
+  /** Both streams so far. */
+  output(): string;
+}
+
+export interface StartOptions {
+  readonly env?: Readonly<Record<string, string | undefined>>;
+  readonly cwd?: string;
+  /** Without this, stdin stays open. */
+  readonly input?: string;
+  readonly uid?: number;
+}
+
+export interface SandboxOptions {
+  /** A folder of test/scenarios to start from. */
+  readonly scenario?: string;
+  /** The package of the CLI. */
+  readonly core?: string;
+  /** The name of the working directory. */
+  readonly name?: string;
+}
+
+export class Sandbox {
+  readonly root: string = realpathSync(mkdtempSync(join(tmpdir(), "sandbox-")));
+  readonly directory: string;
+  /** `terraform` or `tofu`, which is on the sandbox's PATH, as `tfwire` is. */
+  readonly coreName: string;
+  readonly env: Record<string, string | undefined>;
+  private readonly groups = new Set<number>();
+
+  constructor({ scenario, core = TERRAFORM, name = scenario ?? "work" }: SandboxOptions = {}) {
+    this.directory = join(this.root, name);
+    const [bin, home] = [join(this.root, "bin"), join(this.root, "home")];
+    for (const each of [this.directory, bin, home]) mkdirSync(each, { recursive: true });
+    if (scenario) cpSync(join(ROOT, "test/scenarios", scenario), this.directory, { recursive: true });
+
+    this.coreName = basename(program(core));
+    symlinkSync(program(core), join(bin, this.coreName));
+    writeFileSync(join(bin, "tfwire"), `#!/bin/sh\nexec ${shellQuote(process.execPath)} ${shellQuote(MAIN)} "$@"\n`, {
+      mode: 0o755,
+    });
+    writeFileSync(join(home, ".terraformrc"), cliConfiguration());
+    const passed = Object.entries(process.env).filter(([key]) => /^(LANG|LC_ALL|SSL_CERT_\w+|\w+_PROXY)$/i.test(key));
+    const path = [bin, dirname(process.execPath), "/usr/bin", "/bin"].join(delimiter);
+    this.env = { ...Object.fromEntries(passed), PATH: path, HOME: home, CHECKPOINT_DISABLE: "1", SANDBOX: this.root };
+  }
+
+  path(...parts: string[]): string {
+    return join(this.directory, ...parts);
+  }
+
+  read(file: string): string {
+    return readFileSync(this.path(file), "utf8");
+  }
+
+  has(file: string): boolean {
+    return existsSync(this.path(file));
+  }
+
+  write(file: string, content: string | Uint8Array, mode?: number): string {
+    mkdirSync(dirname(this.path(file)), { recursive: true });
+    writeFileSync(this.path(file), content, { mode });
+    return this.path(file);
+  }
+
+  edit(file: string, from: string | RegExp, to: string): void {
+    const edited = this.read(file).replace(from, () => to);
+    if (edited === this.read(file)) throw new Error(`${file} does not hold ${from}`);
+    this.write(file, edited);
+  }
+
+  /** Starts a command as a shell starts a job: in a process group of its own. */
+  start([name = "", ...args]: readonly string[], { env, cwd = "", input, uid }: StartOptions = {}): Started {
+    const child = spawn(name, args, {
+      cwd: this.path(cwd),
+      env: { ...this.env, ...env },
+      detached: true,
+      uid,
+      gid: uid,
+    });
+    const printed = { stdout: "", stderr: "" };
+    for (const stream of ["stdout", "stderr"] as const) {
+      child[stream].setEncoding("utf8").on("data", (text: string) => {
+        printed[stream] += text;
+      });
+    }
+    child.stdin.on("error", () => {});
+    if (input !== undefined) child.stdin.end(input);
+    if (child.pid) this.groups.add(child.pid);
+    const done = new Promise<Outcome>((resolve, reject) => {
+      child.on("error", reject).on("close", (status, signal) => {
+        this.groups.delete(child.pid ?? 0);
+        resolve({ status, signal, ...printed });
+      });
+    });
+    return { child, done, output: () => printed.stdout + printed.stderr };
+  }
+
+  exec(command: readonly string[], options: StartOptions = {}): Promise<Outcome> {
+    return this.start(command, { input: "", ...options }).done;
+  }
+
+  /** Like `exec`, but throws unless the command succeeds. */
+  async must(command: readonly string[], options?: StartOptions): Promise<Outcome> {
+    const outcome = await this.exec(command, options);
+    if (outcome.status !== 0)
+      throw new Error(
+        `${command.join(" ")} ended with ${outcome.signal ?? outcome.status}:\n${outcome.stdout}${outcome.stderr}`,
+      );
+    return outcome;
+  }
+
+  async init(...args: string[]): Promise<this> {
+    await this.must([this.coreName, "init", "-no-color", ...args]);
+    return this;
+  }
+
+  /** The command line that records a core command. */
+  recorded(...args: string[]): string[] {
+    return ["tfwire", "run", "--", this.coreName, ...args];
+  }
+
+  remove(): void {
+    for (const group of this.groups) attempt(() => process.kill(-group, "SIGKILL"));
+    rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
+  }
+}

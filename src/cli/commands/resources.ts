@@ -1,0 +1,26 @@
+import type { Command } from "commander";
+import { storyJson } from "../../model/json.js";
+import { table } from "../../render/layout.js";
+import { STORY_COLUMNS, storyCells } from "../../render/story.js";
+import { printJson } from "../../values/json.js";
+import { describe } from "../options.js";
+import { print, widthOf } from "../output.js";
+import { type ReadingOptions, reading, withReadingOptions } from "../reading.js";
+
+function run(options: ReadingOptions): Promise<void> {
+  return reading(options, (recording, sessions) => {
+    const stories = recording.stories().filter((story) => story.sessions.some((id) => sessions.includes(id)));
+    if (!options.json) return print(table(STORY_COLUMNS, stories.map(storyCells), widthOf()));
+    return print(stories.map((story) => printJson(storyJson(story, recording.callIds({ story: story.id })))));
+  });
+}
+
+export function register(program: Command): void {
+  withReadingOptions(
+    describe(
+      program.command("resources"),
+      "list resource instances, each of which has a story",
+      "tfwire resources --session all",
+    ),
+  ).action(run);
+}

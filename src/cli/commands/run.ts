@@ -1,0 +1,84 @@
+import { resolve } from "node:path";
+import type { Command } from "commander";
+import { reasonOf, TfwireError } from "../../errors.js";
+import { statusFromExit } from "../../plugin/processes.js";
+import { type RunOptions, type RunResult, record } from "../../record/run.js";
+import { count, formatIds } from "../../render/units.js";
+import { recordingToWrite } from "../../store/location.js";
+import { isExecutable } from "../../terraform/files.js";
+import { fullAddress, isProviderNamed } from "../../terraform/provider-address.js";
+import { loadUi } from "../load-ui.js";
+import { collect, dbOption, describe, splitAssignment } from "../options.js";
+import { remark, shortPath } from "../output.js";
+
+interface Options {
+  readonly db?: string;
+  readonly only?: string[];
+  readonly provider?: string[];
+  readonly ui?: boolean;
+}
+
+function parseBuild(assignment: string): [string, string] {
+  const [address, binary] = splitAssignment(assignment);
+  if (address === "")
+    throw new TfwireError(
+      `--provider ${assignment} lacks an address`,
+      "Write it like --provider hashicorp/random=./terraform-provider-random.",
+    );
+  fullAddress(address, "terraform");
+  if (!isExecutable(binary)) throw new TfwireError(`--provider: ${binary} is not an executable file`);
+  return [address, resolve(binary)];
+}
+
+function summary(
+  { sessions, calls, failure, providers, exit }: RunResult,
+  { recording, only }: RunOptions,
+  isDefault: boolean,
+): string {
+  if (failure)
+    return `${sessions.length > 0 ? "not everything was recorded" : "nothing was recorded"}: ${failure.message}. ${failure.hint ?? ""}`.trim();
+  if (sessions.length === 0)
+    return "nothing was recorded: no terraform or tofu command that uses providers was run, or it was not found through PATH";
+  const where = `${sessions.length > 1 ? "sessions" : "session"} ${formatIds(sessions)} of ${shortPath(recording)}`;
+  const unmatched = only.filter((name) => !providers.some((address) => isProviderNamed(address, name)));
+  if (unmatched.length > 0)
+    return `recorded ${count(calls, "call")} in ${where}; --only ${unmatched.join(", ")} matches no provider here`;
+  if (providers.length === 0)
+    return `recorded no calls in ${where}: no installed provider was found. Has this directory been initialised?`;
+  return `recorded ${count(calls, "call")} in ${where}. Next: tfwire ${exit.exitCode === 0 ? "calls" : "explain"}${isDefault ? "" : ` --db ${shortPath(recording)}`}`;
+}
+
+async function run(command: string[], { db, only = [], provider = [], ui }: Options): Promise<void> {
+  const options: RunOptions = {
+    command,
+    recording: recordingToWrite(db),
+    only: only.flatMap((names) => names.split(",")),
+    builds: new Map(provider.map(parseBuild)),
+    warn: remark,
+  };
+  const result = await (ui ? (await loadUi("tfwire run without --ui")).recordInUi(options) : record(options));
+  process.exitCode = statusFromExit(result.exit);
+  if (process.exitCode !== 0 && result.sessions.length > 0 && !result.failure) {
+    const { printTopFindings } = await import("../after-run.js");
+    await printTopFindings(options.recording, result.sessions).catch((error: unknown) =>
+      remark(`cannot explain the failure: ${reasonOf(error)}`),
+    );
+  }
+  remark(summary(result, options, db === undefined));
+}
+
+export function register(program: Command): void {
+  describe(
+    program.command("run"),
+    "record any command that runs Terraform or OpenTofu",
+    "tfwire run -- terraform apply",
+    "tfwire run --provider hashicorp/random=./terraform-provider-random -- make test",
+  )
+    .argument("<command...>", "what to run, after --")
+    .option("--only <name>", "record only this provider; may be repeated", collect)
+    .option("--provider <address=binary>", "use this build of a provider; may be repeated", collect)
+    .option("--ui", "watch it live in this terminal, and answer its prompts there")
+    .addOption(dbOption())
+    .passThroughOptions()
+    .action(run);
+}

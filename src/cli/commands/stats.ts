@@ -1,0 +1,57 @@
+import type { Command } from "commander";
+import { type TimeGroup, type Timing, timingOf } from "../../analysis/timing.js";
+import { roundMs } from "../../model/json.js";
+import { durationOf } from "../../model/records.js";
+import { timingLines } from "../../render/timing.js";
+import { type Printable, printJson } from "../../values/json.js";
+import { describe, wholeNumber } from "../options.js";
+import { print, widthOf } from "../output.js";
+import { type ReadingOptions, reading, withReadingOptions } from "../reading.js";
+
+function timingJson(timing: Timing, top: number): Printable {
+  const groups = (all: readonly TimeGroup[]): Printable =>
+    all.map(({ name, calls, totalMs, medianMs, maxMs }) => ({
+      name,
+      count: calls,
+      total_ms: roundMs(totalMs),
+      median_ms: roundMs(medianMs),
+      max_ms: roundMs(maxMs),
+    }));
+  return {
+    wall_ms: roundMs(timing.wallMs),
+    idle_ms: roundMs(timing.idleMs),
+    calls: timing.calls,
+    peak_concurrency: timing.peakConcurrency,
+    by_method: groups(timing.byMethod),
+    by_type: groups(timing.byType),
+    by_resource: groups(timing.byResource),
+    launches: groups(timing.launches),
+    slowest: timing.slowest.slice(0, top).map((call) => ({
+      id: call.id,
+      method: call.method.name,
+      type: call.typeName || null,
+      address: call.address,
+      duration_ms: roundMs(durationOf(call)),
+    })),
+  };
+}
+
+function run(options: ReadingOptions & { top: number }): Promise<void> {
+  return reading(options, (recording, sessions) => {
+    const timing = timingOf(recording, sessions);
+    return print(
+      options.json ? [printJson(timingJson(timing, options.top))] : timingLines(timing, options.top, widthOf()),
+    );
+  });
+}
+
+export function register(program: Command): void {
+  withReadingOptions(
+    describe(program.command("stats"), "show where the time went", "tfwire stats --top 5").option(
+      "--top <count>",
+      "rows in each table",
+      wholeNumber,
+      10,
+    ),
+  ).action(run);
+}

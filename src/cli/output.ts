@@ -1,0 +1,91 @@
+/** Results go to stdout, and tfwire's remarks to stderr. */
+import { once } from "node:events";
+import { relative } from "node:path";
+import { inspect } from "node:util";
+import { errorCode, reasonOf, TfwireError } from "../errors.js";
+import { dim, type Line, line, linesOf, paint, span } from "../render/styled.js";
+
+export const EXIT = { ok: 0, findings: 1, failure: 2, ownFailure: 125 } as const;
+
+/** Writes are gathered to about this size. */
+const CHUNK_LENGTH = 64 * 1024;
+
+type Stream = NodeJS.WriteStream;
+
+export function wantsColour(stream: Stream): boolean {
+  const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
+  return !NO_COLOR && (FORCE_COLOR ? FORCE_COLOR !== "0" : stream.isTTY === true && TERM !== "dumb");
+}
+
+/** Into a pipe or a file, nothing is cut or wrapped. */
+export function widthOf(stream: Stream = process.stdout): number {
+  return (stream.isTTY && stream.columns) || Number.POSITIVE_INFINITY;
+}
+
+function painted(spans: Line, stream: Stream): string {
+  return paint(spans, wantsColour(stream) ? "colour" : "plain");
+}
+
+/** Prints lines as they are made, and stops making them once the reader has gone. */
+export async function print(lines: Iterable<Line | string>): Promise<void> {
+  const { stdout } = process;
+  let chunk = "";
+  const flush = async (): Promise<boolean> => {
+    const isDrained = stdout.write(chunk);
+    chunk = "";
+    try {
+      await (isDrained ? new Promise(setImmediate) : once(stdout, "drain"));
+      if (stdout.errored) throw stdout.errored;
+      return true;
+    } catch (cause) {
+      if (errorCode(cause) === "EPIPE") return false;
+      throw new TfwireError(`cannot write the output: ${reasonOf(cause)}`, undefined, { cause });
+    }
+  };
+  for (const each of lines) {
+    chunk += `${typeof each === "string" ? each : painted(each, stdout)}\n`;
+    if (chunk.length >= CHUNK_LENGTH && !(await flush())) return;
+  }
+  if (chunk !== "") await flush();
+}
+
+export function printAside(lines: readonly Line[]): void {
+  process.stderr.write(lines.map((each) => `${painted(each, process.stderr)}\n`).join(""));
+}
+
+export function remark(message: string): void {
+  printAside(linesOf(message).map((each, index) => line(index === 0 && dim("tfwire: "), each)));
+}
+
+export function reportFailure(error: unknown): void {
+  const hint =
+    error instanceof TfwireError ? error.hint : "This is a fault in tfwire. TFWIRE_DEBUG=1 prints where it happened.";
+  const trace = process.env.TFWIRE_DEBUG && error instanceof Error ? linesOf(inspect(error)) : [];
+  printAside([
+    ...linesOf(reasonOf(error)).map((each, index) => line(index === 0 && span("tfwire: ", "error"), each)),
+    ...(hint ? linesOf(hint) : []),
+    ...trace,
+  ]);
+}
+
+/** Long enough that quick work says nothing. */
+const PROGRESS_DELAY_MS = 1000;
+
+/** Reports progress on stderr: in place on a terminal, and a line now and then elsewhere. */
+export function progress(label: string): (done: number, total: number) => void {
+  const { stderr } = process;
+  let next = Date.now() + PROGRESS_DELAY_MS;
+  let hasShown = false;
+  return (done, total) => {
+    if (done >= total && hasShown && stderr.isTTY) stderr.write("\r\x1b[K");
+    if (done >= total || Date.now() < next) return;
+    [next, hasShown] = [Date.now() + (stderr.isTTY ? 100 : 5000), true];
+    stderr.write(`${stderr.isTTY ? "\r" : ""}tfwire: ${label} ${done} of ${total}${stderr.isTTY ? "" : "\n"}`);
+  };
+}
+
+/** A path as short as it can be written from here. */
+export function shortPath(path: string): string {
+  const near = relative(process.cwd(), path);
+  return near.startsWith("..") ? path : near || ".";
+}

@@ -1,0 +1,94 @@
+/** What the commands that read a recording have in common. */
+import type { Command } from "commander";
+import { errorCode, reasonOf, TfwireError } from "../errors.js";
+import { openRecording } from "../export/open.js";
+import type { Recording } from "../model/recording.js";
+import { selectSessions } from "../model/selection.js";
+import type { NamedSecrets } from "../secrets/secret-set.js";
+import { storeError } from "../store/database.js";
+import { recordingToRead } from "../store/location.js";
+import { collect, dbOption } from "./options.js";
+import { progress, remark } from "./output.js";
+
+export interface SecretOptions {
+  readonly reveal?: boolean;
+  readonly secret?: string[];
+  readonly secretEnv?: string[];
+  readonly secretPattern?: string[];
+}
+
+export interface ReadingOptions extends SecretOptions {
+  readonly db?: string;
+  readonly session?: string;
+  readonly json?: boolean;
+  readonly state?: string[];
+  readonly plan?: string[];
+}
+
+export function withSecretOptions(command: Command): Command {
+  return command
+    .optionsGroup("Secrets:")
+    .option("--reveal", "show secrets")
+    .option("--secret <value>", "mask this value too", collect)
+    .option("--secret-env <name>", "mask this environment variable's value too", collect)
+    .option("--secret-pattern <regex>", "mask what this matches too, or its first group", collect)
+    .optionsGroup("Options:");
+}
+
+export function withSourceOptions(command: Command): Command {
+  return withSecretOptions(
+    command
+      .addOption(dbOption())
+      .option("-s, --session <ids>", "an id, a list, a range or `all` (default: the latest run)")
+      .option("--state <file>", "take addresses and sensitivity marks from this state too", collect)
+      .option("--plan <file>", "the same from a saved plan, or its `show -json`", collect),
+  );
+}
+
+export function withReadingOptions(command: Command): Command {
+  return withSourceOptions(command.option("--json", "print JSON"));
+}
+
+export function namedSecrets({ secret = [], secretEnv = [], secretPattern = [] }: SecretOptions): NamedSecrets {
+  const fromEnvironment = secretEnv.map((name) => {
+    const value = process.env[name];
+    if (!value) throw new TfwireError(`--secret-env: ${name} is not set, so it could not be masked`);
+    return value;
+  });
+  const patterns = secretPattern.map((source) => {
+    try {
+      return new RegExp(source);
+    } catch (cause) {
+      throw new TfwireError(`--secret-pattern: ${reasonOf(cause)}`, undefined, { cause });
+    }
+  });
+  return { values: [...secret, ...fromEnvironment], patterns };
+}
+
+export function extraFiles({ state = [], plan = [] }: ReadingOptions): string[] {
+  return [...state, ...plan];
+}
+
+/** Opens the recording, and gives `use` the sessions to report on. */
+export async function reading(
+  options: ReadingOptions,
+  use: (recording: Recording, sessions: number[]) => Promise<void>,
+): Promise<void> {
+  const path = recordingToRead(options.db);
+  const recording = await openRecording(path, {
+    reveal: options.reveal,
+    secrets: namedSecrets(options),
+    files: extraFiles(options),
+    onProgress: progress("indexing calls:"),
+  });
+  try {
+    const sessions = selectSessions(recording, options.session);
+    for (const { id, gap } of recording.sessions())
+      if (gap && sessions.includes(id)) remark(`session ${id} has a gap. ${gap}`);
+    await use(recording, sessions);
+  } catch (error) {
+    throw errorCode(error)?.startsWith("SQLITE_") ? storeError(path, error) : error;
+  } finally {
+    recording.close();
+  }
+}

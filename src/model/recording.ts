@@ -1,0 +1,37 @@
+import type { ProviderSchema } from "../protocol/schema.js";
+import type { Finding, Story } from "./findings.js";
+import type { AnnotatedValue, Call, DecodedCall, Launch, OutputChunk, Session } from "./records.js";
+
+export interface CallScope {
+  readonly sessions?: readonly number[];
+  readonly launch?: number;
+  readonly story?: number;
+  /** Only calls with a higher id. */
+  readonly after?: number;
+  /** At most this many. Only `callIds` heeds it. */
+  readonly limit?: number;
+}
+
+/** The one way to read sessions, be they in a recording or a fixture, masked or revealed. Lists are in id order. */
+export interface Recording {
+  readonly path: string;
+  /** A fixture has no bytes and no trace logs. */
+  readonly kind: "recording" | "fixture";
+  sessions(): Session[];
+  launches(sessions?: readonly number[]): Launch[];
+  calls(scope?: CallScope): Iterable<Call>;
+  /** Much quicker than `calls`. `without` lists gRPC paths to leave out unless the call has a finding. */
+  callIds(scope?: CallScope, without?: readonly string[]): number[];
+  call(id: number): Call | undefined;
+  decode(call: Call): DecodedCall;
+  annotate(call: Call): AnnotatedValue[];
+  schemas(launch: number): ProviderSchema;
+  /** `since` leaves out chunks that were read before that time. */
+  output(launch: number, since?: number): Iterable<OutputChunk>;
+  /** In order of name. */
+  stories(): Story[];
+  findings(): Finding[];
+  /** Whether a state or plan file supplied core's sensitivity marks for a session. */
+  hasMarks(session: number): boolean;
+  close(): void;
+}

@@ -1,0 +1,30 @@
+/** gRPC status names, by code. */
+export const STATUSES: readonly string[] = [
+  "OK",
+  "CANCELLED",
+  "UNKNOWN",
+  "INVALID_ARGUMENT",
+  "DEADLINE_EXCEEDED",
+  "NOT_FOUND",
+  "ALREADY_EXISTS",
+  "PERMISSION_DENIED",
+  "RESOURCE_EXHAUSTED",
+  "FAILED_PRECONDITION",
+  "ABORTED",
+  "OUT_OF_RANGE",
+  "UNIMPLEMENTED",
+  "INTERNAL",
+  "UNAVAILABLE",
+  "DATA_LOSS",
+  "UNAUTHENTICATED",
+];
+
+/** The status of a call that has not ended. */
+export const PENDING = "PENDING";
+
+/** The status of a call whose connection closed before any gRPC status came. */
+export const DROPPED = "DROPPED";
+
+export function statusName(code: number): string {
+  return STATUSES[code] ?? "UNKNOWN";
+}

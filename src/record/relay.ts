@@ -1,0 +1,196 @@
+import {
+  type ClientHttp2Session,
+  connect,
+  createSecureServer,
+  createServer,
+  type IncomingHttpHeaders,
+  type ServerHttp2Session,
+  type ServerHttp2Stream,
+} from "node:http2";
+import type { Server, Socket } from "node:net";
+import { attempt, errorCode, reasonOf } from "../errors.js";
+import { DROPPED_BY } from "../model/records.js";
+import type { Identity } from "../plugin/certificate.js";
+import { within } from "../plugin/launch.js";
+import { describeTls, listen } from "../plugin/sockets.js";
+import { frame } from "../protocol/framing.js";
+import type { Endpoint } from "../protocol/handshake.js";
+import { isMainSchema, METHODS, type Method } from "../protocol/methods.js";
+import { DROPPED } from "../protocol/status.js";
+import { CallWriter, type LaunchWriter } from "../store/writer.js";
+import { relayStream, tapMessages } from "./relay-stream.js";
+
+/** The provider's side of one of core's connections. */
+export interface Route {
+  readonly launch: LaunchWriter;
+  readonly socket: Promise<Socket>;
+  /** Resolves once a provider that has gone has been reported, so that core hears of the panic before the silence. */
+  readonly reported?: Promise<unknown>;
+  /** Shutdown is answered here, and never reaches the provider. */
+  readonly shieldsProvider?: boolean;
+  readonly onClose?: () => void;
+}
+
+export interface RelayOptions {
+  /** Without this, the relay serves plaintext. With it, it accepts only the holder of `clientCertificate`. */
+  readonly tls?: { readonly identity: Identity; readonly clientCertificate: string };
+  /** Called at a connection's first call, so core's probes are never routed. */
+  readonly route: (firstPath: string) => Route;
+}
+
+/** HTTP/2's default window of 64 KiB would cost a round trip for each 64 KiB of a large value. */
+const WINDOW_BYTES = 4 * 1024 * 1024;
+const SESSION_OPTIONS = {
+  maxSessionMemory: 1024,
+  maxSendHeaderBlockLength: 16 * 1024 * 1024,
+  settings: { initialWindowSize: WINDOW_BYTES, maxHeaderListSize: 16 * 1024 * 1024 },
+};
+
+/** How long core's connection is kept after the provider's is lost, for answers on their way and for the crash report. */
+const LAST_WORDS_MS = 500;
+/** A schema that takes longer to come is done without: the run matters more. */
+const SCHEMA_PATIENCE_MS = 30_000;
+
+/** Accepts core's connections, and relays each to a provider while recording it. It never decodes a message. */
+export class Relay {
+  private readonly server: Server;
+  private readonly sockets = new Set<Socket>();
+
+  constructor({ tls, route }: RelayOptions) {
+    const server = tls
+      ? createSecureServer({
+          ...SESSION_OPTIONS,
+          key: tls.identity.key,
+          cert: tls.identity.cert,
+          ca: tls.clientCertificate,
+          requestCert: true,
+          rejectUnauthorized: true,
+        })
+      : createServer(SESSION_OPTIONS);
+    this.server = server;
+    this.server.on("connection", (socket) => {
+      this.sockets.add(socket.setNoDelay().on("close", () => this.sockets.delete(socket)));
+    });
+    server.on("session", (session: ServerHttp2Session) => {
+      let connection: Connection | undefined;
+      session.on("error", () => {});
+      session.setLocalWindowSize(WINDOW_BYTES * 4);
+      session.on("stream", (stream, headers) => {
+        stream.on("error", () => {});
+        connection ??= new Connection(session, route(headers[":path"] ?? ""));
+        connection.relay(stream, headers);
+      });
+    });
+  }
+
+  listen(endpoint: Endpoint): Promise<Endpoint> {
+    return listen(this.server, endpoint);
+  }
+
+  close(): void {
+    this.server.close();
+    for (const socket of this.sockets) socket.destroy();
+  }
+}
+
+class Connection {
+  private readonly upstream: Promise<ClientHttp2Session | undefined>;
+  private schemaFetched: Promise<unknown> | undefined;
+  private isShuttingDown = false;
+  private hasAnswered = false;
+  /** Answers that the provider has finished, and that core has yet to receive whole. */
+  private readonly deliveries = new Set<Promise<unknown>>();
+
+  constructor(
+    private readonly core: ServerHttp2Session,
+    private readonly route: Route,
+  ) {
+    const { launch, socket, onClose } = route;
+    const coreLeg = attempt(() => describeTls(core.socket));
+    this.upstream = socket.then(
+      (connected) => {
+        if (coreLeg) launch.secured({ core: coreLeg, provider: describeTls(connected) });
+        const session = connect("http://localhost", { ...SESSION_OPTIONS, createConnection: () => connected });
+        session.on("connect", () => session.setLocalWindowSize(WINDOW_BYTES * 4));
+        session.on("error", (error) => {
+          // With TLS 1.3, a provider that refuses our certificate says so only now.
+          if (!this.hasAnswered && /SSL|TLS|HTTP2/.test(errorCode(error) ?? "")) launch.failed(reasonOf(error));
+        });
+        return session.on("close", () => this.dropCore());
+      },
+      (error: unknown) => {
+        launch.failed(reasonOf(error));
+        void this.dropCore();
+        return undefined;
+      },
+    );
+    core.on("close", async () => {
+      const upstream = await this.upstream;
+      // After the calls have noted that it was core who left.
+      setImmediate(() => setImmediate(() => upstream?.destroy()));
+      onClose?.();
+    });
+  }
+
+  async relay(stream: ServerHttp2Stream, headers: IncomingHttpHeaders): Promise<void> {
+    const call = new CallWriter(this.route.launch, headers[":path"] ?? "");
+    if (call.method.name === "Shutdown") this.isShuttingDown = true;
+    if (call.method.name === "Shutdown" && this.route.shieldsProvider) return answerEmpty(stream, call);
+    const upstream = await this.upstream;
+    if (!upstream) return call.end(DROPPED, DROPPED_BY.provider);
+    if (call.method.subject && !this.route.launch.session.described.has(this.route.launch.provider)) {
+      this.schemaFetched ??= within(SCHEMA_PATIENCE_MS, this.fetchSchemas(upstream, call.method));
+      await this.schemaFetched;
+    }
+    relayStream(stream, headers, upstream, call, () => {
+      this.hasAnswered = true;
+      const delivered: Promise<unknown> = new Promise((resolve) => stream.on("close", resolve)).then(() =>
+        this.deliveries.delete(delivered),
+      );
+      this.deliveries.add(delivered);
+    });
+  }
+
+  /** Core asks for a schema once per command, which may have been before we were listening. */
+  private async fetchSchemas(upstream: ClientHttp2Session, like: Method): Promise<void> {
+    const service = like.path.slice(0, like.path.lastIndexOf("/") + 1);
+    const wanted = METHODS.filter(
+      (method) =>
+        method.path.startsWith(service) && (isMainSchema(method) || method.name === "GetResourceIdentitySchemas"),
+    );
+    for (const method of wanted) {
+      const stream = attempt(() =>
+        upstream.request({
+          ":method": "POST",
+          ":path": method.path,
+          "content-type": "application/grpc",
+          te: "trailers",
+        }),
+      );
+      if (!stream) return;
+      tapMessages(stream, "response", { message: (_side, { data }) => data && this.route.launch.schema(method, data) });
+      await new Promise((resolve) =>
+        stream
+          .on("error", resolve)
+          .on("close", resolve)
+          .end(frame(Buffer.alloc(0))),
+      );
+    }
+  }
+
+  /** Resetting its streams instead would turn core's "Plugin did not respond" into "Plugin error". */
+  private async dropCore(): Promise<void> {
+    if (this.core.destroyed) return;
+    await within(LAST_WORDS_MS, Promise.all([...this.deliveries, !this.isShuttingDown && this.route.reported]));
+    this.core.destroy();
+  }
+}
+
+function answerEmpty(stream: ServerHttp2Stream, call: CallWriter): void {
+  stream.respond({ ":status": 200, "content-type": "application/grpc" }, { waitForTrailers: true });
+  stream
+    .on("wantTrailers", () => stream.sendTrailers({ "grpc-status": "0" }))
+    .resume()
+    .end(frame(Buffer.alloc(0)));
+  call.end("OK");
+}

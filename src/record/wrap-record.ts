@@ -1,0 +1,33 @@
+import { join } from "node:path";
+import { attempt } from "../errors.js";
+import type { Edit } from "../terraform/cli-config-edit.js";
+import { readText } from "../terraform/files.js";
+import { isProvisioner, providerType } from "../terraform/provider-address.js";
+
+/** What `wrap` did, kept beside the shim so that `unwrap` can undo it. */
+export interface WrapRecord {
+  readonly address: string;
+  readonly binary: string;
+  readonly version: string | null;
+  readonly recording: string;
+  /** The shim's directory. */
+  readonly directory: string;
+  /** Set when `--write` edited a CLI configuration. */
+  readonly config?: { readonly path: string; readonly edit: Edit; readonly methods: readonly string[] };
+}
+
+export function shimName(address: string): string {
+  return `terraform-${isProvisioner(address) ? "provisioner" : "provider"}-${providerType(address)}`;
+}
+
+/** The name starts with a dot, so that core never takes it for the plugin. */
+export function wrapRecordPath(directory: string, address: string): string {
+  return join(directory, `.${shimName(address)}.tfwire.json`);
+}
+
+export function readWrapRecord(directory: string, address: string): WrapRecord | undefined {
+  return attempt((): WrapRecord => JSON.parse(readText(wrapRecordPath(directory, address))));
+}
+
+/** A standing shim's recorder has only the one session. */
+export const STANDING_SESSION = "standing";

@@ -1,0 +1,30 @@
+import type { LogLine } from "../model/logs.js";
+import { dim, type Line, line, type Style, span } from "./styled.js";
+import { formatClock } from "./units.js";
+
+const LEVEL_STYLES: Readonly<Record<string, Style>> = {
+  trace: "dim",
+  debug: "dim",
+  info: "accent",
+  warn: "warning",
+  error: "error",
+};
+
+/** The same on every line of a launch or a call, or of no use to a reader. `--json` has them. */
+const QUIET_FIELDS = new Set([
+  "@caller",
+  "@module",
+  "tf_provider_addr",
+  "tf_proto_version",
+  "tf_req_id",
+  "tf_mux_provider",
+  "timestamp",
+]);
+
+export function logLine({ at, level, message, fields, stream }: LogLine): Line {
+  const extras = Object.entries(fields)
+    .filter(([name]) => !QUIET_FIELDS.has(name))
+    .map(([name, value]) => ` ${name}=${JSON.stringify(value)}`);
+  const label = stream === "stdout" ? dim("out  ") : span(level.padEnd(5), LEVEL_STYLES[level]);
+  return line(dim(formatClock(at)), " ", label, " ", message, dim(extras.join("")));
+}

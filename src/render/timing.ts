@@ -1,0 +1,52 @@
+import type { TimeGroup, Timing } from "../analysis/timing.js";
+import { CALL_COLUMNS, callCells } from "./call.js";
+import { type Column, fields, table } from "./layout.js";
+import { BLANK, bold, dim, indent, type Line, line } from "./styled.js";
+import { formatDuration } from "./units.js";
+
+function groupLines(title: string, counted: string, groups: readonly TimeGroup[], top: number, width: number): Line[] {
+  if (groups.length === 0) return [];
+  const columns: Column[] = [
+    { title: "", min: 16 },
+    ...[counted, "TOTAL", "MEDIAN", "MAX"].map((name) => ({ title: name, align: "right" as const })),
+  ];
+  const rows = groups
+    .slice(0, top)
+    .map(({ name, calls, totalMs, medianMs, maxMs }) =>
+      [name, String(calls), ...[totalMs, medianMs, maxMs].map(formatDuration)].map((text) => line(text)),
+    );
+  return [
+    BLANK,
+    line(bold(title), groups.length > top && dim(` (top ${top} of ${groups.length})`)),
+    ...indent(table(columns, rows, width - 2)),
+  ];
+}
+
+export function timingLines(timing: Timing, top: number, width: number): Line[] {
+  const { wallMs, idleMs, calls, peakConcurrency, slowest } = timing;
+  return [
+    ...fields(
+      [
+        ["Elapsed", formatDuration(wallMs)],
+        [
+          "No provider busy",
+          `${formatDuration(idleMs)} (${Math.round((100 * idleMs) / (wallMs || 1))}%): core's own work, or a prompt`,
+        ],
+        ["Calls", String(calls)],
+        ["Peak concurrency", String(peakConcurrency)],
+      ],
+      width,
+    ),
+    ...groupLines("By method", "CALLS", timing.byMethod, top, width),
+    ...groupLines("By type", "CALLS", timing.byType, top, width),
+    ...groupLines("By resource", "CALLS", timing.byResource, top, width),
+    ...groupLines("Launch cost, from start to handshake", "LAUNCHES", timing.launches, top, width),
+    BLANK,
+    [bold("Slowest calls")],
+    ...table(
+      CALL_COLUMNS,
+      slowest.slice(0, top).map((call) => callCells(call)),
+      width,
+    ),
+  ];
+}

@@ -1,0 +1,69 @@
+import type { DecodedCall, Instance, SecretRecord } from "../model/records.js";
+import { forEachField, SIDES } from "../protocol/slots.js";
+import { isWithin } from "../values/path.js";
+import { forEachLeaf } from "../values/value.js";
+import { DIGESTS, encode, fromBase64 } from "./encodings.js";
+import { holdsResourceData, leafText, MARKED_BY_CORE, marksFor, pathInValue, placeName } from "./marks.js";
+import { findShapes, WELL_KNOWN_SHAPES } from "./shapes.js";
+
+/**
+ * Not a secret by itself: text whose digest is on the wire. If it turns out to hold a secret, the digest
+ * is masked, since it would let someone test guesses.
+ */
+export const DIGEST_SOURCE = "digest source";
+
+const DIGEST_BYTES = new Set([16, 20, 28, 32, 48, 64]);
+
+function digestIn(text: string): string | undefined {
+  if (text.length < 24 || text.length > 128) return undefined;
+  const data = /^[\da-f]+$/i.test(text) ? Buffer.from(text, "hex") : fromBase64(text);
+  return data && DIGEST_BYTES.has(data.length) ? data.toString("hex") : undefined;
+}
+
+function digestSources(texts: ReadonlySet<string>): string[] {
+  const digests = new Set([...texts].flatMap((text) => digestIn(text) ?? []));
+  const isSource = (data: Buffer | undefined): boolean =>
+    data !== undefined && DIGESTS.some((name) => digests.has(encode(name, data).toString("hex")));
+  return digests.size === 0
+    ? []
+    : [...texts].filter((text) => isSource(Buffer.from(text)) || isSource(fromBase64(text)));
+}
+
+/** The secrets that a call's own values and schema give away. */
+export function secretsInCall(decoded: DecodedCall): SecretRecord[] {
+  const { context, request } = decoded;
+  const found: SecretRecord[] = [];
+  const texts = new Set<string>();
+  for (const side of context.method.role === "schema" ? [] : SIDES) {
+    for (const message of decoded[side]) {
+      forEachField(context, side, message, (value, place) => {
+        const marks = holdsResourceData(place) ? marksFor(place.context, place.field.name, request[0]) : undefined;
+        forEachLeaf(value, (leaf, path) => {
+          const text = leafText(leaf);
+          // The known start of an unknown is masked in place, but is often just `https://`.
+          const reason = text && leaf.kind !== "unknown" && marks?.reason(pathInValue(place, path), leaf);
+          if (reason) found.push({ text, reason });
+          if (leaf.kind === "string" && text) texts.add(text);
+        });
+      });
+    }
+  }
+  for (const text of texts) {
+    for (const { start, end, found: reason } of findShapes(text, WELL_KNOWN_SHAPES))
+      found.push({ text: text.slice(start, end), reason });
+  }
+  return found.concat(digestSources(texts).map((text) => ({ text, reason: DIGEST_SOURCE })));
+}
+
+/** The values that core marks sensitive in an instance. */
+export function secretsInInstance({ typeName, attributes, sensitive }: Instance): SecretRecord[] {
+  const found: SecretRecord[] = [];
+  if (sensitive.length === 0) return found;
+  forEachLeaf(attributes, (leaf, path) => {
+    const text = leaf.kind === "unknown" ? "" : leafText(leaf);
+    if (text && sensitive.some((marked) => isWithin(path, marked))) {
+      found.push({ text, reason: MARKED_BY_CORE, place: placeName(typeName, path) });
+    }
+  });
+  return found;
+}

@@ -1,0 +1,57 @@
+import type { Database } from "better-sqlite3";
+
+/** `tfwr`, in the SQLite header. A file without it is not ours, and is never written to. */
+export const APPLICATION_ID = 0x74667772;
+
+/**
+ * Step N takes a file from version N to N + 1. A released step never changes. docs/recording-format.md
+ * describes the result. Ids are never used twice, so that one in a bug report stays true after a prune.
+ */
+export const MIGRATIONS: readonly string[] = [
+  `CREATE TABLE sessions (
+     id INTEGER PRIMARY KEY AUTOINCREMENT, run TEXT, command TEXT NOT NULL, directory TEXT NOT NULL,
+     workspace TEXT NOT NULL, core_version TEXT, started_at REAL NOT NULL, ended_at REAL,
+     exit_code INTEGER, signal TEXT, recorder_pid INTEGER, gap TEXT);
+   CREATE TABLE launches (
+     id INTEGER PRIMARY KEY AUTOINCREMENT, session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+     provider TEXT NOT NULL, binary TEXT, version TEXT, started_at REAL NOT NULL, ready_at REAL, ended_at REAL,
+     handshake TEXT, mutual_tls INTEGER NOT NULL, tls TEXT, exit_code INTEGER, signal TEXT, error TEXT);
+   CREATE INDEX launches_by_session ON launches (session);
+   CREATE TABLE calls (
+     id INTEGER PRIMARY KEY AUTOINCREMENT, launch INTEGER NOT NULL REFERENCES launches ON DELETE CASCADE,
+     method TEXT NOT NULL, started_at REAL NOT NULL, ended_at REAL, status TEXT, status_message TEXT,
+     request_bytes INTEGER NOT NULL DEFAULT 0, response_bytes INTEGER NOT NULL DEFAULT 0);
+   CREATE INDEX calls_by_launch ON calls (launch);
+   CREATE TABLE messages (
+     id INTEGER PRIMARY KEY AUTOINCREMENT, call INTEGER NOT NULL REFERENCES calls ON DELETE CASCADE,
+     side TEXT NOT NULL, at REAL NOT NULL, size INTEGER NOT NULL, compressed INTEGER NOT NULL, blob TEXT, data BLOB);
+   CREATE INDEX messages_by_call ON messages (call);
+   CREATE TABLE output (
+     id INTEGER PRIMARY KEY, launch INTEGER NOT NULL REFERENCES launches ON DELETE CASCADE,
+     stream TEXT NOT NULL, at REAL NOT NULL, data BLOB NOT NULL);
+   CREATE INDEX output_by_launch ON output (launch);
+   CREATE TABLE blobs (hash TEXT PRIMARY KEY, data BLOB NOT NULL);
+   CREATE TABLE schemas (
+     id INTEGER PRIMARY KEY, launch INTEGER NOT NULL REFERENCES launches ON DELETE CASCADE,
+     method TEXT NOT NULL, blob TEXT NOT NULL);
+   CREATE TABLE snapshots (
+     id INTEGER PRIMARY KEY AUTOINCREMENT, session INTEGER REFERENCES sessions ON DELETE CASCADE,
+     moment TEXT NOT NULL, kind TEXT NOT NULL, digest TEXT NOT NULL, blob TEXT NOT NULL);
+   CREATE TABLE revision (number INTEGER NOT NULL);
+   INSERT INTO revision VALUES (0);`,
+];
+
+export function pragmaNumber(db: Database, name: string): number {
+  return Number(db.pragma(name, { simple: true }));
+}
+
+/** Brings a file up to date, all at once or not at all. */
+export function migrate(db: Database, migrations: readonly string[] = MIGRATIONS): void {
+  if (pragmaNumber(db, "user_version") >= migrations.length) return;
+  db.transaction(() => {
+    // Read again under the lock: another process may have got here first.
+    for (const step of migrations.slice(pragmaNumber(db, "user_version"))) db.exec(step);
+    db.pragma(`user_version = ${migrations.length}`);
+    db.pragma(`application_id = ${APPLICATION_ID}`);
+  }).immediate();
+}

@@ -1,0 +1,27 @@
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+
+export const HOME_DIRECTORY = ".tfwire";
+const DEFAULT_RECORDING = join(HOME_DIRECTORY, "recording.db");
+
+/** The recording to write: the one named, or the current directory's. */
+export function recordingToWrite(named: string | undefined): string {
+  return resolve(named || process.env.TFWIRE_DB || DEFAULT_RECORDING);
+}
+
+/** The recording to read: the one named, or else the nearest from the current directory upwards. */
+export function recordingToRead(named: string | undefined): string {
+  if (named || process.env.TFWIRE_DB) return recordingToWrite(named);
+  for (let directory = process.cwd(); ; directory = dirname(directory)) {
+    if (existsSync(join(directory, DEFAULT_RECORDING))) return join(directory, DEFAULT_RECORDING);
+    if (directory === dirname(directory)) return recordingToWrite(named);
+  }
+}
+
+/** Makes a directory for files that hold secrets: private, and ignored by git. One of the user's own is left as it is. */
+export function ensureHome(directory: string): void {
+  const isNew = mkdirSync(directory, { recursive: true, mode: 0o700 }) !== undefined;
+  const ignore = join(directory, ".gitignore");
+  if ((isNew || basename(directory) === HOME_DIRECTORY) && !existsSync(ignore))
+    writeFileSync(ignore, "*\n", { mode: 0o600 });
+}

@@ -1,0 +1,50 @@
+import { attempt } from "../errors.js";
+import { conform } from "./conform.js";
+import { type Json, JsonNumber } from "./json.js";
+import { parseNumber } from "./number.js";
+import { type Path, ValueError } from "./path.js";
+import { type Type, typeFromJson, typeToJson } from "./type.js";
+import { bool, entriesOf, NULL, number, string, type Value } from "./value.js";
+
+/** JSON as a value with no schema: arrays are tuples, and objects are objects. */
+export function untyped(json: Json): Value {
+  if (json === null) return NULL;
+  if (typeof json === "string") return string(json);
+  if (typeof json === "boolean") return bool(json);
+  if (json instanceof JsonNumber) return number(parseNumber(json.text) ?? json.text);
+  if (Array.isArray(json)) return { kind: "tuple", items: json.map(untyped) };
+  return { kind: "object", entries: new Map([...json].map(([name, member]) => [name, untyped(member)])) };
+}
+
+/** The inverse of `untyped`. A value in a dynamic position gets its type beside it, as in state. */
+export function plainJson(value: Value, path: Path = []): Json {
+  if (value.type)
+    return new Map([
+      ["value", plainJson({ ...value, type: undefined }, path)],
+      ["type", typeToJson(value.type)],
+    ]);
+  if ("items" in value) return value.items.map((item, index) => plainJson(item, [...path, index]));
+  if ("entries" in value)
+    return new Map([...value.entries].map(([name, item]) => [name, plainJson(item, [...path, name])]));
+  if (value.kind === "null") return null;
+  if (value.kind === "number") return new JsonNumber(value.value);
+  if (value.kind === "string" || value.kind === "bool") return value.value;
+  throw new ValueError(path, `plain JSON cannot hold a value of kind ${value.kind}`);
+}
+
+function unwrapDynamic(value: Value, path: Path): Value {
+  if (value.kind === "null") return value;
+  const [inner, type] = [entriesOf(value).get("value"), entriesOf(value).get("type")];
+  if (!inner || !type) throw new ValueError(path, 'expected {"value": …, "type": …} for a dynamic value');
+  return { ...inner, type: typeFromJson(plainJson(type), path) };
+}
+
+/** Decodes the JSON encoding of a DynamicValue. As in core, an absent attribute is null. */
+export function decodeJsonValue(json: Json, type: Type): Value {
+  return conform(untyped(json), type, { unwrap: unwrapDynamic, fill: true });
+}
+
+/** Raw state as a value of `type`, which need not be quite the one that wrote it. Undefined if it cannot be made to fit. */
+export function fitRawState(raw: Value, type: Type): Value | undefined {
+  return attempt(() => conform(raw, type, { unwrap: unwrapDynamic, fill: true, drop: true }));
+}

@@ -1,0 +1,207 @@
+import { ELEMENT, type Path, type Step, stepName } from "./path.js";
+import { BOOL, DYNAMIC, NUMBER, objectType, STRING, type Type } from "./type.js";
+
+export interface Bound {
+  readonly value: string;
+  readonly inclusive: boolean;
+}
+
+/** What core already knows about an unknown. */
+export interface Refinements {
+  readonly nullable?: boolean;
+  readonly prefix?: string;
+  readonly min?: Bound;
+  readonly max?: Bound;
+  readonly minLength?: number;
+  readonly maxLength?: number;
+}
+
+/** A piece of a masked string: literal text, literal bytes, a secret, or an encoding of further pieces. */
+export type Part =
+  | string
+  | { readonly bytes: string }
+  | { readonly secret: number }
+  | { readonly encoding: string; readonly of: readonly Part[] };
+
+type Shape =
+  | { readonly kind: "null" }
+  | { readonly kind: "unknown"; readonly refinements: Refinements }
+  | { readonly kind: "bool"; readonly value: boolean }
+  /** `value` is exact decimal text. */
+  | { readonly kind: "number"; readonly value: string }
+  /** A masked string shows placeholders in `value`, and has the `template` that rebuilds it from its secrets. */
+  | { readonly kind: "string"; readonly value: string; readonly template?: readonly Part[] }
+  | { readonly kind: "list" | "set" | "tuple"; readonly items: readonly Value[] }
+  | { readonly kind: "map" | "object"; readonly entries: ReadonlyMap<string, Value> }
+  | { readonly kind: "bytes"; readonly bytes: Uint8Array }
+  /** Bytes that hold text or JSON, such as private data. */
+  | { readonly kind: "packed"; readonly packing: Packing; readonly content: Value }
+  /** A masked value that is not a string. */
+  | { readonly kind: "secret"; readonly id: number }
+  | { readonly kind: "undecodable"; readonly data: Value; readonly path: string; readonly reason: string };
+
+export type Packing = "text" | "json" | "base64_json";
+
+/**
+ * A Terraform value, or a protocol message with such values in it.
+ * `type` is set only in a dynamic position, where the wire carries the type beside the value.
+ */
+export type Value = Shape & { readonly type?: Type };
+export type StringValue = Value & { readonly kind: "string" };
+
+export const NULL: Value = { kind: "null" };
+export const UNKNOWN: Value = { kind: "unknown", refinements: {} };
+
+export const string = (value: string): Value => ({ kind: "string", value });
+export const number = (value: string | number | bigint): Value => ({ kind: "number", value: String(value) });
+export const bool = (value: boolean): Value => ({ kind: "bool", value });
+export const list = (items: readonly Value[]): Value => ({ kind: "list", items });
+export const bytes = (data: Uint8Array): Value => ({ kind: "bytes", bytes: data });
+
+/** An object of the given members, less the undefined ones. */
+export function object(members: Readonly<Record<string, Value | undefined>>): Value {
+  const entries = new Map<string, Value>();
+  for (const [name, member] of Object.entries(members)) if (member) entries.set(name, member);
+  return { kind: "object", entries };
+}
+
+/** A copy of an object with members replaced, added or, where undefined, removed. */
+export function withMembers(value: Value, members: Readonly<Record<string, Value | undefined>>): Value {
+  const entries = new Map(entriesOf(value));
+  for (const [name, member] of Object.entries(members)) {
+    if (member) entries.set(name, member);
+    else entries.delete(name);
+  }
+  return { kind: "object", entries };
+}
+
+const NO_ENTRIES: ReadonlyMap<string, Value> = new Map();
+
+export function entriesOf(value: Value | undefined): ReadonlyMap<string, Value> {
+  return value && "entries" in value ? value.entries : NO_ENTRIES;
+}
+
+export function itemsOf(value: Value | undefined): readonly Value[] {
+  return value && "items" in value ? value.items : [];
+}
+
+/** The member that `names` lead to. An absent one is null, as in protobuf and in HCL. */
+export function get(value: Value | undefined, ...names: string[]): Value {
+  return names.reduce<Value | undefined>((node, name) => entriesOf(node).get(name), value) ?? NULL;
+}
+
+/** The text of a string or number member, or the empty string. */
+export function textOf(value: Value | undefined, ...names: string[]): string {
+  const member = get(value, ...names);
+  return member.kind === "string" || member.kind === "number" ? member.value : "";
+}
+
+export function flagOf(value: Value | undefined, ...names: string[]): boolean {
+  const member = get(value, ...names);
+  return member.kind === "bool" && member.value;
+}
+
+export function isNull(value: Value | undefined): boolean {
+  return value === undefined || value.kind === "null";
+}
+
+export function isContainer(value: Value): boolean {
+  return "items" in value || "entries" in value;
+}
+
+export function sizeOf(value: Value): number {
+  return "items" in value ? value.items.length : entriesOf(value).size;
+}
+
+/** The values directly inside a value, each with the step that leads to it. */
+export function childrenOf(value: Value): [Step, Value][] {
+  if ("items" in value) return value.items.map((item, index) => [value.kind === "set" ? ELEMENT : index, item]);
+  return [...entriesOf(value)].map(([name, member]) => [value.kind === "map" ? { key: name } : name, member]);
+}
+
+/** A container with each member replaced. Anything else comes back as it is. */
+export function mapChildren(value: Value, change: (child: Value, step: Step) => Value): Value {
+  if ("items" in value) {
+    return { ...value, items: value.items.map((item, index) => change(item, value.kind === "set" ? ELEMENT : index)) };
+  }
+  if (!("entries" in value)) return value;
+  const entries = new Map<string, Value>();
+  for (const [name, member] of value.entries)
+    entries.set(name, change(member, value.kind === "map" ? { key: name } : name));
+  return { ...value, entries };
+}
+
+/** Replaces every value that is not a container, inside packed bytes too. */
+export function mapLeaves(value: Value, change: (leaf: Value, path: Path) => Value, path: Path = []): Value {
+  if (value.kind === "packed") return { ...value, content: mapLeaves(value.content, change, path) };
+  if (!isContainer(value)) return change(value, path);
+  return mapChildren(value, (child, step) => mapLeaves(child, change, [...path, step]));
+}
+
+/** Visits every value that is not a container, inside packed bytes too. */
+export function forEachLeaf(value: Value, visit: (leaf: Value, path: Path) => void, path: Path = []): void {
+  if (value.kind === "packed") forEachLeaf(value.content, visit, path);
+  else if (!isContainer(value)) visit(value, path);
+  else for (const [step, child] of childrenOf(value)) forEachLeaf(child, visit, [...path, step]);
+}
+
+export function leavesWhere(value: Value, test: (leaf: Value) => boolean): { path: Path; leaf: Value }[] {
+  const found: { path: Path; leaf: Value }[] = [];
+  forEachLeaf(value, (leaf, path) => {
+    if (test(leaf)) found.push({ path, leaf });
+  });
+  return found;
+}
+
+export function unknownPaths(value: Value): Path[] {
+  return leavesWhere(value, (leaf) => leaf.kind === "unknown").map(({ path }) => path);
+}
+
+export function isWhollyKnown(value: Value): boolean {
+  if ("items" in value) return value.items.every(isWhollyKnown);
+  return value.kind !== "unknown" && [...entriesOf(value).values()].every(isWhollyKnown);
+}
+
+export function valueAt(value: Value | undefined, path: Path): Value | undefined {
+  return path.reduce<Value | undefined>((node, step) => {
+    if (typeof step === "number") return node?.kind === "set" ? undefined : itemsOf(node)[step];
+    const name = stepName(step);
+    return name === undefined ? undefined : entriesOf(node).get(name);
+  }, value);
+}
+
+/** The type that a value has by its own account. Null, unknown and masked values have none. */
+export function typeOf(value: Value): Type {
+  if (value.type) return value.type;
+  switch (value.kind) {
+    case "string":
+      return STRING;
+    case "number":
+      return NUMBER;
+    case "bool":
+      return BOOL;
+    case "tuple":
+      return { kind: "tuple", elements: value.items.map(typeOf) };
+    case "object":
+      return objectType([...value.entries].map(([name, member]) => [name, typeOf(member)]));
+    case "list":
+    case "set":
+    case "map": {
+      const types = childrenOf(value).map(([, child]) => typeOf(child));
+      return { kind: value.kind, element: types.find((type) => type.kind !== "dynamic") ?? DYNAMIC };
+    }
+    default:
+      return DYNAMIC;
+  }
+}
+
+/** A Buffer over the same memory. */
+export function asBuffer(data: Uint8Array): Buffer {
+  return Buffer.from(data.buffer, data.byteOffset, data.byteLength);
+}
+
+/** A value with its sets as lists, so that their elements can be told by number. */
+export function numbered(value: Value): Value {
+  const inner = mapChildren(value, numbered);
+  return inner.kind === "set" ? { ...inner, kind: "list" } : inner;
+}

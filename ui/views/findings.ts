@@ -1,0 +1,61 @@
+import { findingJson } from "../../src/model/findings.js";
+import { marker } from "../../src/render/call.js";
+import { findingGroupLines, findingSubject } from "../../src/render/findings.js";
+import type { Column } from "../../src/render/layout.js";
+import { dim, line } from "../../src/render/styled.js";
+import { inlineValue, pathLabel } from "../../src/render/value.js";
+import { printJson } from "../../src/values/json.js";
+import { formatPath } from "../../src/values/path.js";
+import { CallView } from "../call/call-view.js";
+import { lazyTable, type TableRow } from "./lazy-table.js";
+import { TextView } from "./text.js";
+import { type Content, View } from "./view.js";
+
+const COLUMNS: readonly Column[] = [
+  { title: "" },
+  { title: "RESOURCE", min: 16 },
+  { title: "PATH", min: 12 },
+  { title: "RULE", min: 12 },
+  { title: "WHAT", min: 14 },
+];
+
+export class FindingsView extends View {
+  readonly contexts = ["openable", "top"] as const;
+
+  protected build(width: number): Content {
+    const { host } = this;
+    const { source } = host;
+    const ids = source.isIndexed ? source.findingIds : [];
+    const rowAt = (index: number): TableRow => {
+      const id = ids[index]?.id ?? 0;
+      const finding = source.finding(id);
+      if (!finding) return { cells: [] };
+      const { severity, rule, path, innerPath, expected, actual, message, call } = finding;
+      const what =
+        expected && actual
+          ? line(inlineValue(expected.value, 40), dim(" → "), inlineValue(actual.value, 40))
+          : line(message.slice(0, 200));
+      // Read again each time, so that revealing secrets shows in it.
+      const whole = new TextView(host, (room) => findingGroupLines([source.finding(id) ?? finding], room));
+      return {
+        cells: [
+          [marker(severity)],
+          line(findingSubject(finding)),
+          path ? pathLabel(path, innerPath) : [],
+          [dim(rule)],
+          what,
+        ],
+        path: path && formatPath(path),
+        value: () => printJson(findingJson(finding)),
+        detail: () => findingGroupLines([finding], width),
+        open: () => host.push(call === null ? whole : new CallView(host, call, finding)),
+      };
+    };
+    const isDone = source.isIndexed && source.status === "";
+    return {
+      ...lazyTable(COLUMNS, ids.length, rowAt, width),
+      detailLines: 12,
+      empty: isDone ? "No findings: everyone kept to the rules." : "Analysing…",
+    };
+  }
+}

@@ -1,0 +1,30 @@
+import { storyName } from "../../src/model/findings.js";
+import { STORY_COLUMNS, storyCells } from "../../src/render/story.js";
+import { lazyTable, type TableRow } from "./lazy-table.js";
+import { StoryView } from "./story.js";
+import { type Content, View } from "./view.js";
+
+export class ResourcesView extends View {
+  readonly contexts = ["openable", "top"] as const;
+
+  protected override stamp(): unknown {
+    const { analyses, selected, isRevealed, status } = this.host.source;
+    return [analyses, selected, isRevealed, status === ""];
+  }
+
+  protected build(width: number): Content {
+    const { host } = this;
+    const { source } = host;
+    const ids = source.stored?.storyIds(source.selected) ?? [];
+    const rowAt = (index: number): TableRow => {
+      const story = source.story(ids[index] ?? 0);
+      return story
+        ? { cells: storyCells(story), path: storyName(story), open: () => host.push(new StoryView(host, story.id)) }
+        : { cells: [] };
+    };
+    return {
+      ...lazyTable(STORY_COLUMNS, ids.length, rowAt, width, [1]),
+      empty: source.status === "" ? "No resources in these sessions." : "Analysing…",
+    };
+  }
+}

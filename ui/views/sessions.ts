@@ -1,0 +1,65 @@
+import { groupBy, sum } from "../../src/collections.js";
+import type { Session } from "../../src/model/records.js";
+import { fields } from "../../src/render/layout.js";
+import { commandText, SESSION_COLUMNS, sessionCells } from "../../src/render/sessions.js";
+import { span } from "../../src/render/styled.js";
+import { formatDate } from "../../src/render/units.js";
+import type { Action } from "../keys.js";
+import { lazyTable, type TableRow } from "./lazy-table.js";
+import { type Content, View } from "./view.js";
+
+const NARROW_WIDTH = 110;
+/** The detail below the table has these too. */
+const WIDE_ONLY = new Set(["STARTED", "DIRECTORY"]);
+
+export class SessionsView extends View {
+  readonly contexts = ["openable", "sessions", "top"] as const;
+
+  override act(action: Action): boolean {
+    if (action !== "allSessions" && action !== "follow") return super.act(action);
+    this.show(action === "follow" ? undefined : this.host.source.sessions.map(({ id }) => id));
+    return true;
+  }
+
+  protected build(width: number): Content {
+    const { source } = this.host;
+    const sessions = source.recording.sessions().reverse();
+    const launches = groupBy(source.stored?.launches() ?? [], ({ session }) => session);
+    const isShown = (_: unknown, index: number): boolean =>
+      width >= NARROW_WIDTH || !WIDE_ONLY.has(SESSION_COLUMNS[index]?.title ?? "");
+    const rowAt = (index: number): TableRow => {
+      const session = sessions[index] as Session;
+      const { id, directory, workspace, gap } = session;
+      const calls = source.memo(`calls of ${id}`, () =>
+        sum((launches.get(id) ?? []).map((launch) => source.stored?.callCount(launch.id) ?? 0)),
+      );
+      return {
+        cells: [
+          [span(source.selected.includes(id) ? "▸" : "", "accent")],
+          ...sessionCells(session, calls).filter(isShown),
+        ],
+        path: directory,
+        open: () => this.show([id]),
+        detail: () =>
+          fields(
+            [
+              ["command", commandText(session)],
+              ["directory", directory],
+              ["started", `${formatDate(session.startedAt)}, in workspace ${workspace}`],
+              ["gap", gap && [span(gap, "error")]],
+            ],
+            width,
+          ),
+      };
+    };
+    return {
+      ...lazyTable([{ title: "" }, ...SESSION_COLUMNS.filter(isShown)], sessions.length, rowAt, width, [1]),
+      detailLines: 5,
+    };
+  }
+
+  private show(ids: readonly number[] | undefined): void {
+    this.host.source.choose(ids);
+    this.host.goTo("calls");
+  }
+}

@@ -1,0 +1,142 @@
+import { groupBy } from "../../src/collections.js";
+import { type Call, durationOf, type Launch, type Session } from "../../src/model/records.js";
+import { subjectLine } from "../../src/render/call.js";
+import { fit } from "../../src/render/layout.js";
+import { commandText } from "../../src/render/sessions.js";
+import { bold, dim, type Line, line, span } from "../../src/render/styled.js";
+import { count, formatDuration } from "../../src/render/units.js";
+import { providerType } from "../../src/terraform/provider-address.js";
+import { CallView } from "../call/call-view.js";
+import type { Action } from "../keys.js";
+import { axis, bar, type Extent, load, type Timed } from "./bars.js";
+import { type Content, type Row, View } from "./view.js";
+
+/** A lane with more calls than this starts folded, showing only its slowest. */
+const MAX_UNFOLDED = 12;
+const SLOWEST_SHOWN = 3;
+
+type Entry = { readonly session: Session; readonly launch?: Launch; readonly call?: number };
+
+/** A lane for each launch, showing how many calls it had in flight, and under it a bar for each call. */
+export class TimelineView extends View {
+  readonly contexts = ["openable", "timeline", "top"] as const;
+  private readonly toggled = new Set<number>();
+  private zoomed: number | undefined;
+  private entries: Entry[] = [];
+  /** A launch that has ended never changes. */
+  private readonly lanes = new Map<number, { times: Timed[]; slowest: Timed[]; isFinal: boolean }>();
+
+  override act(action: Action): boolean {
+    if (action !== "zoom") return super.act(action);
+    this.zoomed = this.zoomed === undefined ? this.entries[this.cursor]?.launch?.id : undefined;
+    this.invalidate();
+    return true;
+  }
+
+  protected build(width: number): Content {
+    const { source } = this.host;
+    const launches = source.stored?.launches(source.selected) ?? [];
+    const bySession = groupBy(launches, ({ session }) => session);
+    this.entries = source.recording
+      .sessions()
+      .filter(({ id }) => bySession.has(id))
+      .flatMap((session) => [
+        { session },
+        ...(bySession.get(session.id) ?? []).flatMap((launch) => {
+          const { times, slowest } = this.laneOf(launch);
+          return [
+            { session, launch },
+            ...(this.isUnfolded(launch) ? times : slowest).map(({ id }) => ({ session, launch, call: id })),
+          ];
+        }),
+      ]);
+    const zoomed = launches.find(({ id }) => id === this.zoomed);
+    const labelWidth = Math.min(60, Math.floor(width * 0.45));
+    const row = (index: number): Row =>
+      this.rowOf(this.entries[index] as Entry, zoomed, labelWidth, width - labelWidth - 8);
+    const heading = line(
+      dim(zoomed ? `Zoomed to launch ${zoomed.id}.` : "A lane's height is its calls in flight."),
+      dim(" Folded lanes show their slowest."),
+    );
+    return { heading: [heading], count: this.entries.length, row, empty: "No provider was started." };
+  }
+
+  private laneOf(launch: Launch): { times: Timed[]; slowest: Timed[] } {
+    const known = this.lanes.get(launch.id);
+    if (known?.isFinal) return known;
+    const times = this.host.source.stored?.callTimes(launch.id) ?? [];
+    const took = (call: Timed): number => durationOf(call) ?? Number.MAX_VALUE;
+    const least = Float64Array.from(times, took).sort().at(-SLOWEST_SHOWN) ?? 0;
+    const slowest = times.filter((call) => took(call) >= least).slice(0, SLOWEST_SHOWN);
+    const lane = { times, slowest, isFinal: launch.endedAt !== null };
+    this.lanes.set(launch.id, lane);
+    return lane;
+  }
+
+  private isUnfolded(launch: Launch): boolean {
+    return this.laneOf(launch).times.length <= MAX_UNFOLDED !== this.toggled.has(launch.id);
+  }
+
+  private rowOf(
+    { session, launch, call: id }: Entry,
+    zoomed: Launch | undefined,
+    labelWidth: number,
+    cells: number,
+  ): Row {
+    const { host } = this;
+    const now =
+      session.endedAt ?? (session.live ? Date.now() : (launch?.endedAt ?? launch?.startedAt ?? session.startedAt));
+    const shown = zoomed?.session === session.id ? zoomed : session;
+    const extent: Extent = {
+      from: shown.startedAt,
+      to: Math.max(shown.endedAt ?? now, shown.startedAt + 1),
+      now,
+      cells,
+    };
+    const layout = (label: Line, took: Timed | undefined, graph: Line): Line =>
+      line(
+        fit(label, labelWidth),
+        fit([dim(took ? formatDuration((took.endedAt ?? now) - took.startedAt) : "")], 7, "right"),
+        " ",
+        graph,
+      );
+
+    if (!launch)
+      return {
+        line: layout(
+          line(bold(`Session ${session.id}`), ` ${commandText(session)}`),
+          undefined,
+          axis(extent, session.startedAt),
+        ),
+      };
+    if (id === undefined) {
+      const { times } = this.laneOf(launch);
+      const label = line(
+        dim(this.isUnfolded(launch) ? "▾ " : "▸ "),
+        bold(providerType(launch.provider)),
+        dim(` launch ${launch.id}, ${count(times.length, "call")}`),
+      );
+      const open = (): void => {
+        if (!this.toggled.delete(launch.id)) this.toggled.add(launch.id);
+        this.invalidate();
+      };
+      const graph = host.source.memo(`lane ${launch.id} ${extent.from} ${Math.round(extent.to / 200)} ${cells}`, () =>
+        load(launch, times, extent),
+      );
+      return { line: layout(label, launch, graph), open };
+    }
+    const call = host.source.recording.call(id) as Call;
+    const style = call.severity === "error" || call.failed ? "error" : call.endedAt === null ? "unknown" : "accent";
+    const label = line(
+      "    ",
+      call.method.name.replace(/(Resource|Provider)?(Change|Config|State)?$/, ""),
+      " ",
+      call.typeName !== "" && subjectLine(call),
+    );
+    return {
+      line: layout(label, call, [span(bar(call, extent), style)]),
+      path: call.address ?? undefined,
+      open: () => host.push(new CallView(host, id)),
+    };
+  }
+}
