@@ -68,13 +68,17 @@ export class Sandbox {
 
     this.coreName = basename(program(core));
     symlinkSync(program(core), join(bin, this.coreName));
-    writeFileSync(join(bin, "tfwire"), `#!/bin/sh\nexec ${shellQuote(process.execPath)} ${shellQuote(MAIN)} "$@"\n`, {
-      mode: 0o755,
-    });
+    this.provideTfwire(process.execPath, MAIN);
     writeFileSync(join(home, ".terraformrc"), cliConfiguration());
     const passed = Object.entries(process.env).filter(([key]) => /^(LANG|LC_ALL|SSL_CERT_\w+|\w+_PROXY)$/i.test(key));
     const path = [bin, dirname(process.execPath), "/usr/bin", "/bin"].join(delimiter);
     this.env = { ...Object.fromEntries(passed), PATH: path, HOME: home, CHECKPOINT_DISABLE: "1", SANDBOX: this.root };
+  }
+
+  provideTfwire(node: string, main: string): void {
+    writeFileSync(join(this.root, "bin/tfwire"), `#!/bin/sh\nexec ${shellQuote(node)} ${shellQuote(main)} "$@"\n`, {
+      mode: 0o755,
+    });
   }
 
   path(...parts: string[]): string {

@@ -1,4 +1,5 @@
 /** The servers that scenarios talk to, each on a free loopback port. */
+
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { chownSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
@@ -9,14 +10,13 @@ import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ANY_LOOPBACK_PORT, connectTo, listen } from "../src/plugin/sockets.js";
 import { MOTO, POSTGRESQL, program } from "./toolbox.js";
+import { UNPRIVILEGED_ID, withinReach } from "./unprivileged.js";
 
 export interface RunningServer {
   /** What a scenario needs in its environment to find the server. */
   readonly env: Readonly<Record<string, string>>;
   close(): Promise<void>;
 }
-
-export const NOBODY = 65534;
 
 async function listenAnywhere(server: ReturnType<typeof createServer>): Promise<string> {
   return (await listen(server, ANY_LOOPBACK_PORT)).address.replace(/.*:/, "");
@@ -61,19 +61,19 @@ async function startProcess(
 }
 
 export async function startPostgres(): Promise<RunningServer> {
-  // PostgreSQL refuses to run as root.
-  const uid = process.getuid?.() === 0 ? NOBODY : undefined;
+  const uid = UNPRIVILEGED_ID;
   const directory = mkdtempSync(join(tmpdir(), "postgres-"));
   const [data, password] = [join(directory, "data"), join(directory, "password")];
+  const prefix = withinReach(join(program(POSTGRESQL, "postgres"), "../.."), join(directory, "copy"));
   writeFileSync(password, "CANARY-provider-password\n");
   if (uid) chownSync(directory, uid, uid);
   execFileSync(
-    program(POSTGRESQL, "initdb"),
+    join(prefix, "bin/initdb"),
     ["-D", data, "-U", "postgres", "-A", "scram-sha-256", "--no-sync", `--pwfile=${password}`],
     { uid, gid: uid, cwd: directory },
   );
   const { port, stop } = await startProcess(
-    program(POSTGRESQL, "postgres"),
+    join(prefix, "bin/postgres"),
     (free) => ["-D", data, "-p", free, "-h", "127.0.0.1", "-k", "", "-F"],
     uid,
   );

@@ -45,7 +45,7 @@ export function statusLine(source: Source, position: string, width: number): Lin
     source.status !== "" && span(`${source.status}  `, "warning"),
     counts,
     source.isRevealed && line(span(" SECRETS SHOWN ", "alarm"), " "),
-    dim(position),
+    dim(position.padStart(7)),
   );
   return spread(title ?? [], right, width);
 }

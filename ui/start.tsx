@@ -17,7 +17,7 @@ async function present(controller: Controller, signals: readonly NodeJS.Signals[
     const ink = render(<App controller={controller} />, {
       exitOnCtrlC: false,
       patchConsole: false,
-      incrementalRendering: true,
+
       maxFps: 120,
     });
     // The terminal rewraps what was drawn, after which only a fresh start is right.

@@ -90,6 +90,8 @@ function checkFunctions({ rounds }: Linked, sources: Sources): Report[] {
     if (!first || !other) return [];
     const result = ({ id }: Entry): Value => get(sources.decode(id).response[0], "result");
     const verdict = { rule: "inconsistent-function", title: "function returned an inconsistent result" } as const;
+    // Core compares only some of its evaluations, and the wire does not say which. Its exit status does.
+    const severity = sources.sessions.find(({ id }) => id === other.session)?.exitCode === 0 ? "note" : "error";
     const values = {
       path: [],
       expected: { label: "first", value: result(first) },
@@ -97,7 +99,7 @@ function checkFunctions({ rounds }: Linked, sources: Sources): Report[] {
     };
     return [
       reportOn(other, [first])(
-        violation(verdict, `${other.typeName} gave two results for the same arguments.`, values),
+        violation(verdict, `${other.typeName} gave two results for the same arguments.`, { ...values, severity }),
       ),
     ];
   });

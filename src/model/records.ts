@@ -148,7 +148,7 @@ export interface Snapshot {
 export interface SecretRecord {
   readonly text: string;
   readonly reason: string;
-  /** `TYPE.ATTRIBUTE`, where core marks it. */
+  /** Where core marks it, as `placeName` writes that. */
   readonly place?: string;
 }
 

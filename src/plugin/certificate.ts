@@ -43,14 +43,14 @@ export function toPem(der: Buffer): string {
 }
 
 export interface IdentityOptions {
-  /** P-256 is quickest. Core uses P-521. */
+  /** P-521 by default, like core's: a provider that cannot take core's certificate must not take ours. */
   readonly curve?: "P-256" | "P-521";
   /** The name in the subject alternative name, which is where core looks for `localhost`. */
   readonly host?: string;
 }
 
 /** A new identity for either side of go-plugin's mutual TLS. */
-export function createIdentity({ curve = "P-256", host = "localhost" }: IdentityOptions = {}): Identity {
+export function createIdentity({ curve = "P-521", host = "localhost" }: IdentityOptions = {}): Identity {
   const { privateKey, publicKey } = generateKeyPairSync("ec", { namedCurve: curve });
   const algorithm = sequence(oid("ecdsaWithSha256"));
   const name = sequence(

@@ -2,7 +2,7 @@ import { createServer, type Socket } from "node:net";
 import { Server, ServerCredentials, type ServerDuplexStream } from "@grpc/grpc-js";
 import { reasonOf } from "../errors.js";
 import type { Endpoint } from "../protocol/handshake.js";
-import { METHODS, type Method } from "../protocol/methods.js";
+import { isStandingStream, METHODS, type Method } from "../protocol/methods.js";
 import { STATUSES } from "../protocol/status.js";
 import { asBuffer } from "../values/value.js";
 import { asIs, GRPC_OPTIONS } from "./grpc-options.js";
@@ -22,8 +22,7 @@ export interface PluginServer {
   close(): void;
 }
 
-/** Core does without these two, which would otherwise stay open for ever. */
-const SERVED = METHODS.filter(({ name }) => name !== "StreamStdio" && name !== "StartStream");
+const SERVED = METHODS.filter((method) => !isStandingStream(method));
 
 /** On the wire every kind of call is a two-way stream, so one function serves them all. */
 function serveCall(method: Method, call: ServerDuplexStream<Buffer, Buffer>, handle: CallHandler): void {

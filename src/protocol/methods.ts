@@ -124,3 +124,8 @@ export function carriesSchemas(method: Method): boolean {
 export function isMainSchema(method: Method): boolean {
   return method.role === "schema" && method.name.endsWith("Schema");
 }
+
+/** Core opens these two on every connection, and waits for neither. They last as long as the plugin does. */
+export function isStandingStream({ name }: Method): boolean {
+  return name === "StreamStdio" || name === "StartStream";
+}

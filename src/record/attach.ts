@@ -2,11 +2,10 @@ import { join } from "node:path";
 import { reasonOf, TfwireError } from "../errors.js";
 import { makePrivateDirectory, removeDirectory } from "../plugin/private-directory.js";
 import { ANY_LOOPBACK_PORT, connectTo } from "../plugin/sockets.js";
-import { isMainSchema, methodAt } from "../protocol/methods.js";
 import { WriteQueue } from "../store/write-queue.js";
-import { now, SessionWriter } from "../store/writer.js";
 import { fullAddress } from "../terraform/provider-address.js";
 import { formatReattach, type Reattachment } from "../terraform/reattach.js";
+import { AttachedSessions } from "./attached-sessions.js";
 import { proxyRunning } from "./reattach-proxy.js";
 
 export interface AttachOptions {
@@ -21,45 +20,6 @@ export interface Attachment {
   /** The `TF_REATTACH_PROVIDERS` value for core. */
   readonly value: string;
   close(): Promise<void>;
-}
-
-/** A session is over when core has held no connection for this long. */
-const IDLE_MS = 1000;
-
-/** Tells core's commands apart, which we cannot see: each asks for a schema first, with no connection open. */
-class Commands {
-  private current: SessionWriter | undefined;
-  private connections = 0;
-  private idle: { timer: NodeJS.Timeout; since: number } | undefined;
-
-  constructor(
-    private readonly queue: WriteQueue,
-    private readonly onSession: (calls: number) => void,
-  ) {}
-
-  connected(firstPath: string): SessionWriter {
-    if (this.connections++ === 0 && isMainSchema(methodAt(firstPath))) this.end();
-    clearTimeout(this.idle?.timer);
-    this.idle = undefined;
-    this.current ??= new SessionWriter(this.queue, {
-      run: null,
-      command: [],
-      directory: process.cwd(),
-      workspace: "default",
-    });
-    return this.current;
-  }
-
-  disconnected(): void {
-    if (--this.connections === 0) this.idle = { timer: setTimeout(() => this.end(), IDLE_MS), since: now() };
-  }
-
-  end(): void {
-    clearTimeout(this.idle?.timer);
-    this.current?.end({ exitCode: null, signal: null }, this.idle?.since);
-    if (this.current) this.onSession(this.current.callCount);
-    this.current = undefined;
-  }
 }
 
 /** Records providers that are already running, until closed. */
@@ -82,15 +42,14 @@ export async function attach(
 
   const directory = tcp ? undefined : makePrivateDirectory();
   const queue = new WriteQueue(recording, (failure) => warn(`not everything is being recorded: ${failure.message}`));
-  const commands = new Commands(queue, onSession);
-  const hooks = { sessionFor: (path: string) => commands.connected(path), onDisconnect: () => commands.disconnected() };
+  const sessions = new AttachedSessions(queue, onSession);
   const proxies = await Promise.all(
     targets.map((target, index) =>
       proxyRunning(
         target,
         addresses[index] ?? "",
         directory ? { network: "unix", address: join(directory, `${index}.sock`) } : ANY_LOOPBACK_PORT,
-        hooks,
+        sessions,
       ),
     ),
   );
@@ -98,7 +57,7 @@ export async function attach(
     value: formatReattach(proxies.map(({ entry }) => entry)),
     close: async () => {
       await Promise.all(proxies.map((proxy) => proxy.close()));
-      commands.end();
+      sessions.end();
       await queue.close();
       if (directory) removeDirectory(directory);
     },

@@ -2,29 +2,24 @@
 
 import { mkdirSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { devOverrides, mergedConfig, readCliConfig } from "../terraform/cli-config.js";
 import { type Environment, isExecutable } from "../terraform/files.js";
 import {
   type InstalledProvider,
   installedProviders,
+  isProviderFileName,
   legacyProviders,
   providerBinaryIn,
   versionInName,
 } from "../terraform/installed.js";
 import { hideSelections } from "../terraform/legacy-data.js";
-import {
-  type Flavour,
-  fullAddress,
-  isProviderNamed,
-  onBothRegistries,
-  providerType,
-} from "../terraform/provider-address.js";
+import { type Flavour, fullAddress, isProviderNamed, onBothRegistries } from "../terraform/provider-address.js";
 import { parseReattach, type Reattachment } from "../terraform/reattach.js";
 import type { Workspace } from "../terraform/workspace.js";
 import { shellQuote } from "./shell.js";
 import { shimScript } from "./shim.js";
-import { readWrapRecord } from "./wrap-record.js";
+import { readWrapRecord, SESSION_VARIABLE, shimName } from "./wrap-record.js";
 
 /** Which providers to record, and which builds to use in place of the installed ones. */
 export interface Selection {
@@ -127,6 +122,7 @@ export function intercept(
     );
   };
 
+  const session = { [SESSION_VARIABLE]: join(directory, token) };
   const legacy = legacyProviders(workspace, core, env.HOME || homedir());
   if (legacy.length > 0) {
     const chosen = select(legacy);
@@ -135,7 +131,7 @@ export function intercept(
       chosen.map(({ address }) => address),
       join(directory, `${token}.data`),
     );
-    return { env: hidden, shimmed: [], running, legacy: chosen };
+    return { env: { ...session, ...hidden }, shimmed: [], running, legacy: chosen };
   }
 
   const config = readCliConfig(flavour, env, cwd);
@@ -144,7 +140,7 @@ export function intercept(
     ...installedProviders(workspace).filter(({ address }) => !overrides.has(address)),
     ...[...overrides].flatMap(([address, place]) => overriddenBuild(address, resolve(workspace.directory, place))),
   ]);
-  if (shimmed.length === 0) return { env: {}, shimmed, running, legacy };
+  if (shimmed.length === 0) return { env: session, shimmed, running, legacy };
 
   for (const [index, { address, binary, version }] of shimmed.entries()) {
     // A directory each: two providers may have the same type.
@@ -157,10 +153,12 @@ export function intercept(
       session: token,
       findRecorder: `tfwire_dir=${shellQuote(directory)}`,
     });
-    writeFileSync(join(place, `terraform-provider-${providerType(address)}`), script, { mode: 0o700 });
+    // Core names the file in a crash report, so the shim has the real one's name if it can.
+    const name = isProviderFileName(basename(binary), address) ? basename(binary) : shimName(address);
+    writeFileSync(join(place, name), script, { mode: 0o700 });
     overrides.set(address, place);
   }
   const file = join(directory, `${token}.tfrc`);
   writeFileSync(file, mergedConfig(config, overrides), { mode: 0o600 });
-  return { env: { TF_CLI_CONFIG_FILE: file }, shimmed, running, legacy };
+  return { env: { ...session, TF_CLI_CONFIG_FILE: file }, shimmed, running, legacy };
 }

@@ -1,4 +1,5 @@
 /** Stands between core and providers that it does not launch: those under a debugger, in a test, or too old for overrides. */
+
 import { rmSync, writeFileSync } from "node:fs";
 import type { Socket } from "node:net";
 import { join } from "node:path";
@@ -8,6 +9,7 @@ import { PluginProcess } from "../plugin/launch.js";
 import { connectTo } from "../plugin/sockets.js";
 import { type Endpoint, isFault, parseHandshake } from "../protocol/handshake.js";
 import { crashReport } from "../protocol/log-lines.js";
+import type { Method } from "../protocol/methods.js";
 import { LaunchWriter, type SessionWriter } from "../store/writer.js";
 import type { Environment } from "../terraform/files.js";
 import type { InstalledProvider } from "../terraform/installed.js";
@@ -21,7 +23,7 @@ export interface ReattachProxy {
   close(): Promise<void>;
 }
 
-type OpenRoute = (firstPath: string) => Omit<Route, "onClose"> & { readonly finish: () => Promise<void> };
+type OpenRoute = (first: Method) => Omit<Route, "onClose"> & { readonly finish: () => Promise<void> };
 
 async function startProxy(
   entry: Omit<Reattachment, "endpoint">,
@@ -30,8 +32,8 @@ async function startProxy(
 ): Promise<ReattachProxy> {
   const unfinished = new Set<() => Promise<void>>();
   const relay = new Relay({
-    route: (firstPath) => {
-      const route = open(firstPath);
+    route: (first) => {
+      const route = open(first);
       let finishing: Promise<void> | undefined;
       const finish = (): Promise<void> => (finishing ??= route.finish().finally(() => unfinished.delete(finish)));
       unfinished.add(finish);
@@ -49,7 +51,7 @@ async function startProxy(
 
 export interface RunningProviderHooks {
   /** The session that a new connection belongs to. */
-  readonly sessionFor: (firstPath: string) => SessionWriter;
+  readonly sessionFor: (provider: string, first: Method) => SessionWriter;
   readonly onDisconnect?: () => void;
 }
 
@@ -60,8 +62,8 @@ export function proxyRunning(
   at: Endpoint,
   hooks: RunningProviderHooks,
 ): Promise<ReattachProxy> {
-  return startProxy(target, at, (firstPath) => {
-    const launch = new LaunchWriter(hooks.sessionFor(firstPath), {
+  return startProxy(target, at, (first) => {
+    const launch = new LaunchWriter(hooks.sessionFor(address, first), {
       provider: address,
       binary: null,
       version: null,

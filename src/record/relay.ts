@@ -15,7 +15,7 @@ import { within } from "../plugin/launch.js";
 import { describeTls, listen } from "../plugin/sockets.js";
 import { frame } from "../protocol/framing.js";
 import type { Endpoint } from "../protocol/handshake.js";
-import { isMainSchema, METHODS, type Method } from "../protocol/methods.js";
+import { isMainSchema, isStandingStream, METHODS, type Method, methodAt } from "../protocol/methods.js";
 import { DROPPED } from "../protocol/status.js";
 import { CallWriter, type LaunchWriter } from "../store/writer.js";
 import { relayStream, tapMessages } from "./relay-stream.js";
@@ -34,8 +34,8 @@ export interface Route {
 export interface RelayOptions {
   /** Without this, the relay serves plaintext. With it, it accepts only the holder of `clientCertificate`. */
   readonly tls?: { readonly identity: Identity; readonly clientCertificate: string };
-  /** Called at a connection's first call, so core's probes are never routed. */
-  readonly route: (firstPath: string) => Route;
+  /** Called at a connection's first call that asks something, so core's probes are never routed. */
+  readonly route: (first: Method) => Route;
 }
 
 /** HTTP/2's default window of 64 KiB would cost a round trip for each 64 KiB of a large value. */
@@ -73,12 +73,16 @@ export class Relay {
     });
     server.on("session", (session: ServerHttp2Session) => {
       let connection: Connection | undefined;
+      const held: [ServerHttp2Stream, IncomingHttpHeaders][] = [];
       session.on("error", () => {});
       session.setLocalWindowSize(WINDOW_BYTES * 4);
       session.on("stream", (stream, headers) => {
         stream.on("error", () => {});
-        connection ??= new Connection(session, route(headers[":path"] ?? ""));
-        connection.relay(stream, headers);
+        const method = methodAt(headers[":path"] ?? "");
+        held.push([stream, headers]);
+        if (!connection && isStandingStream(method)) return;
+        connection ??= new Connection(session, route(method));
+        for (const each of held.splice(0)) connection.relay(...each);
       });
     });
   }

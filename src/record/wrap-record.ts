@@ -31,3 +31,6 @@ export function readWrapRecord(directory: string, address: string): WrapRecord |
 
 /** A standing shim's recorder has only the one session. */
 export const STANDING_SESSION = "standing";
+
+/** `run` sets this to `DIRECTORY/TOKEN`, so that a provisioner's standing shim joins its session. */
+export const SESSION_VARIABLE = "TFWIRE_SESSION";

@@ -1,4 +1,5 @@
 /** Standing shims, which record plain `terraform` commands until they are taken away. */
+
 import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, realpathSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
@@ -14,7 +15,14 @@ import { type Flavour, fullAddress, isProviderNamed, isProvisioner } from "../te
 import { workspaceOf } from "../terraform/workspace.js";
 import { helperCommand, shellQuote } from "./shell.js";
 import { shimScript } from "./shim.js";
-import { readWrapRecord, STANDING_SESSION, shimName, type WrapRecord, wrapRecordPath } from "./wrap-record.js";
+import {
+  readWrapRecord,
+  SESSION_VARIABLE,
+  STANDING_SESSION,
+  shimName,
+  type WrapRecord,
+  wrapRecordPath,
+} from "./wrap-record.js";
 
 export interface WrapOptions {
   /** A provider's address, or `provisioner/NAME`. */
@@ -43,6 +51,15 @@ if command -p mkdir -m 700 "$tfwire_dir" 2>/dev/null; then
     while kill -0 $PPID; do command -p sleep 0.1; done
     command -p rm -rf "$tfwire_dir"
   ) </dev/null >/dev/null 2>&1 &
+fi`;
+}
+
+/** `run` puts shims of its own in place of providers, but cannot for provisioners. */
+function joinRunOr(otherwise: string): string {
+  return `if [ -n "$${SESSION_VARIABLE}" ]; then
+tfwire_dir=\${${SESSION_VARIABLE}%/*} tfwire_session=\${${SESSION_VARIABLE}##*/}
+else
+${otherwise}
 fi`;
 }
 
@@ -149,6 +166,7 @@ export function wrap(options: WrapOptions): WrapRecord {
   const config =
     earlier?.config ??
     (options.write && !isProvisioner(address) ? writeOverride(address, directory, flavour) : undefined);
+  const ownRecorder = startRecorderCode(recording);
   const record: WrapRecord = { address, binary, version, recording, directory, config };
   writeFileSync(
     shim,
@@ -157,7 +175,7 @@ export function wrap(options: WrapOptions): WrapRecord {
       binary,
       version,
       session: STANDING_SESSION,
-      findRecorder: startRecorderCode(recording),
+      findRecorder: isProvisioner(address) ? joinRunOr(ownRecorder) : ownRecorder,
     }),
     { mode: 0o755 },
   );

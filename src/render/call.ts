@@ -28,10 +28,15 @@ export function statusSpan({ status, failed, method }: Call): Span {
   return status === "OK" && !failed ? span("OK", "good") : span(status === "OK" ? "error" : status, "error");
 }
 
+/** A provider's address without its host. */
+export function shortProvider(address: string): string {
+  return address.replace(/^[^/]*\.[^/]*\//, "");
+}
+
 /** The address if it is known, or else the type, or else the provider. */
 export function subjectLine({ address, typeName, provider, ambiguous }: Call): Line {
   if (address) return line(address);
-  return typeName ? line(typeName, ambiguous && dim(" (ambiguous)")) : [dim(provider.replace(/^[^/]*\.[^/]*\//, ""))];
+  return typeName ? line(typeName, ambiguous && dim("[?]")) : [dim(shortProvider(provider))];
 }
 
 export const CALL_COLUMNS: readonly Column[] = [
@@ -39,7 +44,7 @@ export const CALL_COLUMNS: readonly Column[] = [
   { title: "ID", align: "right" },
   { title: "TIME" },
   { title: "METHOD", min: 12 },
-  { title: "RESOURCE", min: 12 },
+  { title: "RESOURCE", min: 12, keepsEnd: true },
   { title: "STEP", min: 4 },
   { title: "TOOK", align: "right" },
   { title: "SIZE", align: "right" },
@@ -129,19 +134,19 @@ export function callLines(decoded: DecodedCall, width: number, maxLength?: numbe
 
 const HEX_COLUMNS: readonly Column[] = [
   { title: "AT", align: "right" },
-  { title: "BYTES", min: 14 },
+  { title: "BYTES" },
   { title: "FORMAT" },
-  { title: "PATH", min: 10 },
+  { title: "PATH", min: 10, keepsEnd: true },
   { title: "MEANING", min: 10 },
 ];
-const BYTES_PER_ROW = 12;
 
 /** MessagePack token by token. `maxBytes` limits how much of one token is shown. */
-export function hexLines(values: readonly AnnotatedValue[], width: number, maxBytes = BYTES_PER_ROW * 4): Line[] {
+export function hexLines(values: readonly AnnotatedValue[], width: number, maxBytes = 48): Line[] {
+  const bytesPerRow = width < 110 ? 6 : 12;
   return values.flatMap(({ side, field, rows }, index) => {
     const cells = rows.flatMap(({ start, end, path, format, role, value, data }) => {
       const shown = data && asBuffer(data).subarray(0, maxBytes);
-      const groups = shown?.toString("hex").match(new RegExp(`.{1,${BYTES_PER_ROW * 2}}`, "g")) ?? [];
+      const groups = shown?.toString("hex").match(new RegExp(`.{1,${bytesPerRow * 2}}`, "g")) ?? [];
       const [first = [span("(masked)", "secret")], ...rest] = groups.map((group) =>
         line(group.replace(/..(?!$)/g, "$& ")),
       );
@@ -157,7 +162,7 @@ export function hexLines(values: readonly AnnotatedValue[], width: number, maxBy
                     : textOf(value),
               ),
             ];
-      const more = shown && shown.length < end - start ? [[dim(`… ${end - start} bytes in all`)]] : [];
+      const more = shown && shown.length < end - start ? [[dim(`… of ${formatSize(end - start)}`)]] : [];
       return [
         [[dim(start.toString(16).padStart(4, "0"))], first, [dim(format)], line(formatPath(path)), meaning],
         ...[...rest, ...more].map((hex) => [BLANK, hex]),

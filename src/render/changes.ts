@@ -32,7 +32,12 @@ export function changeLines(
   [left, right]: readonly [string, string],
   width: number,
 ): Line[] {
-  const columns = [{ title: "" }, { title: "PATH", min: 16 }, { title: left, min: 12 }, { title: right, min: 12 }];
+  const columns = [
+    { title: "" },
+    { title: "PATH", min: 16, keepsEnd: true },
+    { title: left, min: 12 },
+    { title: right, min: 12 },
+  ];
   return table(
     columns,
     changes.map((change) => [sign(change), pathLabel(change.path, change.inner), ...fromFirstDifference(change)]),

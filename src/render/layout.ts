@@ -48,6 +48,14 @@ export function truncate(spans: Line, width: number): Line {
   return width < 1 ? [] : [...splitAt(spans, width - 1)[0], span("…", "dim")];
 }
 
+/** The same, but keeping the end: that is where addresses and paths differ. */
+export function truncateStart(spans: Line, width: number): Line {
+  const excess = widthOf(spans) - width;
+  if (excess <= 0 || width < 1) return truncate(spans, width);
+  const rest = splitAt(spans, excess + 1)[1];
+  return [span("…", "dim"), ...(widthOf(rest) < width ? rest : splitAt(spans, excess + 2)[1])];
+}
+
 /** A line of exactly `width` cells. */
 export function fit(spans: Line, width: number, align: "left" | "right" = "left"): Line {
   const cut = truncate(spans, width);
@@ -80,6 +88,8 @@ export interface Column {
   readonly align?: "left" | "right";
   /** If set, the column may be cut down to this width when the table is too wide. */
   readonly min?: number;
+  /** Whether a cell that is too long loses its start rather than its end. */
+  readonly keepsEnd?: boolean;
 }
 
 const GAP = 2;
@@ -98,8 +108,9 @@ export function columnWidths(columns: readonly Column[], natural: readonly numbe
 
 export function tableRow(columns: readonly Column[], widths: readonly number[], cells: readonly Line[]): Line {
   const last = cells.findLastIndex((cell) => cell.some(({ text }) => text !== ""));
-  return cells.slice(0, last + 1).flatMap((cell, index) => {
+  return cells.slice(0, last + 1).flatMap((whole, index) => {
     const [width = 0, align] = [widths[index], columns[index]?.align];
+    const cell = columns[index]?.keepsEnd ? truncateStart(whole, width) : whole;
     return index === last && align !== "right"
       ? truncate(cell, width)
       : [...fit(cell, width, align), { text: index === last ? "" : " ".repeat(GAP) }];

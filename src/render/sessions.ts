@@ -1,5 +1,6 @@
 import { durationOf, type Launch, type Session, type TlsLeg } from "../model/records.js";
 import { HANDSHAKE_FIELDS, isFault, parseHandshake, splitHandshake } from "../protocol/handshake.js";
+import { shortProvider } from "./call.js";
 import { type Column, fields } from "./layout.js";
 import { bold, dim, indent, type Line, line, type Span, span } from "./styled.js";
 import { formatClock, formatDate, formatDuration, formatExit } from "./units.js";
@@ -12,7 +13,7 @@ export const SESSION_COLUMNS: readonly Column[] = [
   { title: "CALLS", align: "right" },
   { title: "TOOK", align: "right" },
   { title: "RESULT" },
-  { title: "DIRECTORY", min: 9 },
+  { title: "DIRECTORY", min: 9, keepsEnd: true },
 ];
 
 export function commandText({ command: [program, ...args] }: Pick<Session, "command">): string {
@@ -60,7 +61,7 @@ export function launchCells(launch: Launch, calls: number, isLive: boolean): Lin
   return [
     line(String(id)),
     [dim(formatClock(startedAt))],
-    line(provider),
+    line(shortProvider(provider)),
     [dim(version ?? "")],
     line(String(calls)),
     took(launch),
@@ -117,7 +118,6 @@ export function launchLines(launch: Launch, isLive: boolean, width: number): Lin
   );
   return [
     line(bold(`Launch ${id}  `), provider),
-    ...indent(process),
     [bold("Handshake")],
     ...indent(handshakeLines(launch, width - 2)),
     [bold("TLS")],
@@ -126,5 +126,7 @@ export function launchLines(launch: Launch, isLive: boolean, width: number): Lin
         ? legs
         : [[dim(mutualTls ? "asked for, but never established" : "none: core asked for plaintext")]],
     ),
+    [bold("Process")],
+    ...indent(process),
   ];
 }

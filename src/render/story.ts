@@ -11,7 +11,7 @@ import { inlineValue, pathLabel } from "./value.js";
 
 export const STORY_COLUMNS: readonly Column[] = [
   { title: "" },
-  { title: "RESOURCE", min: 16 },
+  { title: "RESOURCE", min: 16, keepsEnd: true },
   { title: "LAST STEP" },
   { title: "CALLS", align: "right" },
   { title: "SESSIONS", min: 8 },
@@ -63,7 +63,7 @@ export function episodeTable({ values, rows }: Episode, width: number): Line[] {
   const shown = COLUMNS.filter((column) => !isNull(values[column]));
   const columns: Column[] = [
     { title: "" },
-    { title: "PATH", min: 14 },
+    { title: "PATH", min: 22, keepsEnd: true },
     ...shown.map((column) => ({ title: column.toUpperCase(), min: 7 })),
   ];
   const cells = rows.map(({ path, cells: row, forcesReplacement, turnedUnknown }) => [

@@ -1,7 +1,8 @@
 import type { DecodedCall, Instance, SecretRecord } from "../model/records.js";
 import { forEachField, SIDES } from "../protocol/slots.js";
 import { isWithin } from "../values/path.js";
-import { forEachLeaf } from "../values/value.js";
+import { isTypeWrapper, withoutTypeWrappers } from "../values/type-wrapper.js";
+import { forEachLeaf, NULL, valueAt } from "../values/value.js";
 import { DIGESTS, encode, fromBase64 } from "./encodings.js";
 import { holdsResourceData, leafText, MARKED_BY_CORE, marksFor, pathInValue, placeName } from "./marks.js";
 import { findShapes, WELL_KNOWN_SHAPES } from "./shapes.js";
@@ -11,6 +12,9 @@ import { findShapes, WELL_KNOWN_SHAPES } from "./shapes.js";
  * is masked, since it would let someone test guesses.
  */
 export const DIGEST_SOURCE = "digest source";
+
+/** Not a secret either: a setting, such as a region or an algorithm, that an ephemeral result may repeat. */
+export const PLAIN_SETTING = "plain setting";
 
 const DIGEST_BYTES = new Set([16, 20, 28, 32, 48, 64]);
 
@@ -32,17 +36,20 @@ function digestSources(texts: ReadonlySet<string>): string[] {
 /** The secrets that a call's own values and schema give away. */
 export function secretsInCall(decoded: DecodedCall): SecretRecord[] {
   const { context, request } = decoded;
+  const { subject } = context.method;
   const found: SecretRecord[] = [];
   const texts = new Set<string>();
   for (const side of context.method.role === "schema" ? [] : SIDES) {
     for (const message of decoded[side]) {
       forEachField(context, side, message, (value, place) => {
         const marks = holdsResourceData(place) ? marksFor(place.context, place.field.name, request[0]) : undefined;
+        const isSettings = place.field.name === "config" && (subject === "provider" || subject === "ephemeral");
         forEachLeaf(value, (leaf, path) => {
           const text = leafText(leaf);
           // The known start of an unknown is masked in place, but is often just `https://`.
           const reason = text && leaf.kind !== "unknown" && marks?.reason(pathInValue(place, path), leaf);
           if (reason) found.push({ text, reason });
+          else if (isSettings && leaf.kind === "string" && text) found.push({ text, reason: PLAIN_SETTING });
           if (leaf.kind === "string" && text) texts.add(text);
         });
       });
@@ -59,9 +66,15 @@ export function secretsInCall(decoded: DecodedCall): SecretRecord[] {
 export function secretsInInstance({ typeName, attributes, sensitive }: Instance): SecretRecord[] {
   const found: SecretRecord[] = [];
   if (sensitive.length === 0) return found;
-  forEachLeaf(attributes, (leaf, path) => {
+  // A block of `type` and `value` looks just like a wrapper, and loses its last step too.
+  const marks = sensitive.flatMap((path) =>
+    path.length > 1 && path.at(-1) === "value" && isTypeWrapper(valueAt(attributes, path.slice(0, -1)) ?? NULL)
+      ? [path, path.slice(0, -1)]
+      : [path],
+  );
+  forEachLeaf(withoutTypeWrappers(attributes), (leaf, path) => {
     const text = leaf.kind === "unknown" ? "" : leafText(leaf);
-    if (text && sensitive.some((marked) => isWithin(path, marked))) {
+    if (text && marks.some((marked) => isWithin(path, marked))) {
       found.push({ text, reason: MARKED_BY_CORE, place: placeName(typeName, path) });
     }
   });

@@ -8,6 +8,7 @@ import { get, leavesWhere, NULL, textOf, type Value, valueAt } from "../values/v
 import { isCredentialName } from "./shapes.js";
 
 export const MARKED_BY_CORE = "marked in state or plan";
+export const EPHEMERAL_RESULT = "ephemeral result";
 
 export interface Marks {
   /** Why the leaf at `path` is secret, if it is. */
@@ -19,11 +20,19 @@ export interface Marks {
   readonly isGuarded: boolean;
 }
 
-/** Whether core marks `text` at this `TYPE.ATTRIBUTE`. */
-export type CoreMarks = (place: string, text: string) => boolean;
+/** What only the whole recording can tell about a text. */
+export interface Knowledge {
+  /** Whether core marks it at this place. */
+  isMarkedByCore(place: string, text: string): boolean;
+  /** Whether it was in configuration that is not secret before an ephemeral resource returned it. */
+  isPublic(text: string): boolean;
+}
 
+/** `TYPE.NAME.NAME`, with only the steps that a state file, a flatmap and the wire agree on. */
 export function placeName(typeName: string, path: Path): string {
-  return `${typeName}.${stepName(path[0] ?? 0) ?? ""}`;
+  return [typeName, ...path.flatMap((step) => stepName(step) ?? []).filter((name) => !/^(\d+|value)$/.test(name))].join(
+    ".",
+  );
 }
 
 /** The text that a leaf could give away. */
@@ -49,7 +58,7 @@ export function marksFor(
   context: CallContext,
   field: string,
   request: Value | undefined,
-  coreMarks?: CoreMarks,
+  knowledge?: Knowledge,
 ): Marks {
   const slot = findSlot(context, field);
   const { subject } = context.method;
@@ -65,12 +74,13 @@ export function marksFor(
     const members = membersAlong(block, path).map(({ member }) => member);
     if (members.some(({ sensitive }) => sensitive)) return "sensitive attribute";
     if (members.some(({ writeOnly }) => writeOnly)) return "write-only attribute";
-    if (coreMarks?.(placeName(typeName, path), leafText(leaf))) return MARKED_BY_CORE;
+    if (knowledge?.isMarkedByCore(placeName(typeName, path), leafText(leaf))) return MARKED_BY_CORE;
     const last = path.findLast((step) => stepName(step) !== undefined) ?? 0;
     const key = stepName(last) ?? "";
     const isUsersKey = typeof last === "object" || (path.length > 1 && !isName(key));
     if (leaf.kind === "string" && (isSettings || isUsersKey) && isCredentialName(key)) return "named like a credential";
-    return isEphemeralResult && !isConfigured(get(request, "config"), path, leaf) ? "ephemeral result" : undefined;
+    if (!isEphemeralResult || knowledge?.isPublic(leafText(leaf))) return undefined;
+    return isConfigured(get(request, "config"), path, leaf) ? undefined : EPHEMERAL_RESULT;
   };
   return { reason, isName, block, isGuarded: isSettings || isEphemeralResult };
 }

@@ -33,7 +33,7 @@ export class Masker {
   }
 
   marks(decoded: DecodedCall, field: string): Marks {
-    return marksFor(decoded.context, field, decoded.request[0], this.secrets.isMarkedByCore);
+    return marksFor(decoded.context, field, decoded.request[0], this.secrets);
   }
 
   call(decoded: DecodedCall): DecodedCall {
@@ -76,7 +76,7 @@ export class Masker {
   private field(decoded: DecodedCall, value: Value, place: Place): Value {
     const { field, path, context } = place;
     if (holdsResourceData(place)) {
-      const marks = marksFor(context, field.name, decoded.request[0], this.secrets.isMarkedByCore);
+      const marks = marksFor(context, field.name, decoded.request[0], this.secrets);
       const isName = (key: string): boolean => marks.isName(key) || key === "json" || key === "flatmap";
       return this.value(value, { ...marks, isName, reason: (at, leaf) => marks.reason(pathInValue(place, at), leaf) });
     }

@@ -1,9 +1,9 @@
 import { Cache, ensure } from "../collections.js";
 import type { SecretRecord } from "../model/records.js";
 import type { Part } from "../values/value.js";
-import { DIGEST_SOURCE } from "./collect.js";
+import { DIGEST_SOURCE, PLAIN_SETTING } from "./collect.js";
 import { DIGESTS, encode, fromBase64, fromBinary, toBinary } from "./encodings.js";
-import type { CoreMarks } from "./marks.js";
+import { EPHEMERAL_RESULT, type Knowledge } from "./marks.js";
 import { MIN_SEARCH_LENGTH, Needles } from "./needles.js";
 import { findSecrets, type PlainSearch } from "./scanner.js";
 import { findShapes, type Shape, WELL_KNOWN_SHAPES } from "./shapes.js";
@@ -20,10 +20,11 @@ const NAMED_BY_USER = "named by you";
 const MAX_CACHED_LENGTH = 4096;
 
 /** Every secret of a recording. Ids count up in order of discovery, so they say nothing about the text. */
-export class SecretSet {
+export class SecretSet implements Knowledge {
   private readonly known = new Map<string, number>();
   private readonly reasons = new Map<number, string>();
   private readonly places = new Map<string, Set<string>>();
+  private readonly publicTexts = new Set<string>();
   private readonly needles = new Needles<Part>();
   private readonly shapes: readonly Shape[];
   private readonly cache = new Cache<string, Part[] | undefined>(20_000);
@@ -48,7 +49,10 @@ export class SecretSet {
 
     const all = [...records, ...values.map((text): SecretRecord => ({ text, reason: NAMED_BY_USER }))];
     for (const { text, reason, place } of all) {
-      if (reason !== DIGEST_SOURCE && text !== "") this.idOf(text, reason);
+      if (reason === PLAIN_SETTING && !this.known.has(text)) this.publicTexts.add(text);
+      const isSecret =
+        reason === EPHEMERAL_RESULT ? !this.isPublic(text) : reason !== PLAIN_SETTING && reason !== DIGEST_SOURCE;
+      if (isSecret && text !== "") this.idOf(text, reason);
       if (place) ensure(this.places, place, () => new Set<string>()).add(text);
     }
     const secrets = [...this.known.keys()];
@@ -60,7 +64,13 @@ export class SecretSet {
     }
   }
 
-  readonly isMarkedByCore: CoreMarks = (place, text) => this.places.get(place)?.has(text) ?? false;
+  isMarkedByCore(place: string, text: string): boolean {
+    return this.places.get(place)?.has(text) ?? false;
+  }
+
+  isPublic(text: string): boolean {
+    return this.publicTexts.has(text);
+  }
 
   idOf(text: string, reason: string): number {
     return ensure(this.known, text, () => {

@@ -66,6 +66,10 @@ export class SessionWriter {
     this.queue.insert("snapshots", { session: this.row, moment, kind, digest, blob: blob.hash });
   }
 
+  resume(): void {
+    this.queue.update(this.row, { ended_at: null });
+  }
+
   end({ exitCode, signal }: Exit, at: number = now()): void {
     this.queue.update(this.row, { ended_at: at, exit_code: exitCode, signal });
   }

@@ -19,11 +19,15 @@ const GO_NAMES: Readonly<Record<string, string>> = { x64: "amd64", ia32: "386", 
 /** Such as `linux_amd64`. */
 export const PLATFORM: string = [process.platform, process.arch].map((name) => GO_NAMES[name] ?? name).join("_");
 
+export function isProviderFileName(name: string, address: string): boolean {
+  const prefix = `terraform-provider-${providerType(address)}`;
+  return name.startsWith(prefix) && /^($|[_.])/.test(name.slice(prefix.length));
+}
+
 /** The file that core would run from a package or override directory: the first with the provider's name. */
 export function providerBinaryIn(directory: string, address: string): string | undefined {
-  const prefix = `terraform-provider-${providerType(address)}`;
   return listDirectory(directory)
-    .filter((name) => name.startsWith(prefix) && /^($|[_.])/.test(name.slice(prefix.length)))
+    .filter((name) => isProviderFileName(name, address))
     .map((name) => join(directory, name))
     .find(isFile);
 }
@@ -97,7 +101,7 @@ export function legacyProviders(
     const binary = places
       .flatMap((place) =>
         listDirectory(place)
-          .filter((file) => new RegExp(`^terraform-provider-${name.replace(/\W/g, "\\$&")}(_v|\\.exe$|$)`).test(file))
+          .filter((file) => isProviderFileName(file, name))
           .map((file) => join(place, file)),
       )
       .find((path) => isFile(path) && hash("sha256", readFileSync(path)) === sha256);

@@ -10,10 +10,13 @@ export interface Reattachment {
   readonly endpoint: Endpoint;
 }
 
+const LOG_LINES = /^\{"@.*$/gm;
+
 const HINT = "Start the provider with -debug, and pass the TF_REATTACH_PROVIDERS line that it prints.";
 
 /** Takes the value alone, or as a provider prints it for any shell: with the variable's name, quotes and text around it. */
-export function parseReattach(text: string): Reattachment[] {
+export function parseReattach(printed: string): Reattachment[] {
+  const text = printed.replace(LOG_LINES, "");
   const body = text.slice(Math.max(0, text.indexOf("{")), text.lastIndexOf("}") + 1);
   let json: Json;
   try {

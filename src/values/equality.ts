@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import { compareText } from "../collections.js";
+import { isTypeWrapper } from "./type-wrapper.js";
 import { asBuffer, get, type Value } from "./value.js";
 
 /** Longer text is replaced by its hash, so that keys stay small. */
@@ -54,24 +55,11 @@ function looseKey(value: Value): string {
   if (value.kind === "number") return leafKey({ kind: "string", value: value.value });
   if ("items" in value) return value.items.length === 0 ? "" : `[${value.items.map(looseKey).sort().join(",")}]`;
   if (!("entries" in value)) return leafKey(value);
-  // State files wrap a dynamic value with its type.
-  if (
-    value.entries.size === 2 &&
-    value.entries.has("type") &&
-    value.entries.has("value") &&
-    isTypeLike(get(value, "type"))
-  ) {
-    return looseKey(get(value, "value"));
-  }
+  if (isTypeWrapper(value)) return looseKey(get(value, "value"));
   const entries = [...value.entries]
     .map(([name, item]) => [name, looseKey(item)] as const)
     .filter(([, key]) => key !== "");
   return entries.length === 0 ? "" : joinEntries(entries);
-}
-
-function isTypeLike(value: Value): boolean {
-  const head = "items" in value ? value.items[0] : value;
-  return head?.kind === "string" && /^(string|number|bool|list|set|map|tuple|object)$/.test(head.value);
 }
 
 /**

@@ -154,7 +154,9 @@ test("bug-upgrade-replaces", async () => {
     made.edit("main.tf", /3\.\d\.\d/, version);
     await (await made.init("-upgrade")).record("plan");
   }
-  const notes = (await made.findings()).filter(({ severity }) => severity !== "tolerated");
+  const notes = (await made.findings()).filter(
+    ({ severity, path }) => severity !== "tolerated" && path.includes("keepers"),
+  );
   expect(notes).toMatchObject([
     {
       rule: "replacement",

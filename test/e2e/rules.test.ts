@@ -257,12 +257,6 @@ const CASES = {
     faults: { ReadResource: () => ({ new_state: null }) },
   },
 
-  "move returns no state": {
-    rule: "invalid-move",
-    before: resource(),
-    source: MOVED,
-    faults: { MoveResourceState: () => ({}) },
-  },
   "move returns an unknown": {
     rule: "invalid-move",
     path: ".size",
@@ -286,7 +280,7 @@ const CASES = {
   "function is not pure": {
     rule: "inconsistent-function",
     says: "inconsistent result",
-    source: 'output "a" {\n value = provider::scripted::echo("a")\n}\n',
+    source: resource('tags = { a = provider::scripted::echo("a") }'),
     faults: { CallFunction: () => ({ result: String(performance.now()) }) },
   },
   "list result has no identity": {
@@ -333,7 +327,8 @@ test.each(Object.entries(CASES))(
     }
     Object.assign(overrides, faults);
     const { status, stdout, stderr } = await made.run(...command);
-    const errors = await made.errors();
+    // A function that is not pure also changes the configuration that calls it.
+    const errors = (await made.errors()).filter(({ blame }) => blame !== "input");
 
     expect(status, stderr).toBe(1);
     expect(

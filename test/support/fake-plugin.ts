@@ -71,7 +71,7 @@ function pass(outer: Socket) {
 }
 
 const ca = process.env.PLUGIN_CLIENT_CERT;
-const identity = ca ? createIdentity({ host: has("san") ? "example.test" : "localhost" }) : undefined;
+const identity = ca ? createIdentity({ curve: "P-256", host: has("san") ? "example.test" : "localhost" }) : undefined;
 const tls = {
   ...(has("other-certificate") ? createIdentity() : identity),
   ca,

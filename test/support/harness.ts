@@ -1,9 +1,11 @@
 import { execFileSync } from "node:child_process";
-import { existsSync } from "node:fs";
-import { dirname } from "node:path";
+import { cpSync, existsSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { afterAll, expect, vi } from "vitest";
-import { Sandbox, type SandboxOptions } from "../../scripts/sandbox.js";
+import { MAIN, Sandbox, type SandboxOptions } from "../../scripts/sandbox.js";
 import type { RunningServer } from "../../scripts/servers.js";
+import { ROOT } from "../../scripts/toolbox.js";
+import { isOutOfReach, UNPRIVILEGED_ID, withinReach } from "../../scripts/unprivileged.js";
 import { type Json, JsonNumber, parseJson } from "../../src/values/json.js";
 
 export { APPLY, DESTROY } from "../../scripts/sandbox.js";
@@ -87,6 +89,26 @@ export class Project extends Sandbox {
     atEnd(server.close);
     Object.assign(this.env, server.env);
     return this;
+  }
+
+  /** Gives an initialised project to a user who is not root. Returns the options that run a command as that user. */
+  async handOver() {
+    if (UNPRIVILEGED_ID === undefined) return {};
+    if (isOutOfReach(ROOT)) {
+      // The CLI and the providers are links into the checkout.
+      await this.must([
+        "sh",
+        "-c",
+        "for each in ../bin .terraform; do cp -RL $each copy && rm -r $each && mv copy $each; done",
+      ]);
+      const copy = join(this.root, "tfwire");
+      for (const name of ["dist", "node_modules", "package.json"])
+        cpSync(join(ROOT, name), join(copy, name), { recursive: true });
+      const node = withinReach(join(process.execPath, "../.."), join(this.root, "node"));
+      this.provideTfwire(join(node, "bin/node"), MAIN.replace(ROOT, `${copy}/`));
+    }
+    await this.must(["chown", "-hR", String(UNPRIVILEGED_ID), this.root]);
+    return { uid: UNPRIVILEGED_ID };
   }
 
   /** The live processes that were started here, or that mention one of `paths`. */

@@ -6,6 +6,7 @@ import { bold, dim, type Line, line } from "../../src/render/styled.js";
 import { count } from "../../src/render/units.js";
 import { inlineValue } from "../../src/render/value.js";
 import { type Change, deepDiff } from "../../src/values/diff.js";
+import { same } from "../../src/values/equality.js";
 import { fitRawState } from "../../src/values/json-value.js";
 import { formatPath, isWithin, type Path } from "../../src/values/path.js";
 import { entriesOf, get, isNull, type Value } from "../../src/values/value.js";
@@ -185,13 +186,20 @@ export class DiffTab extends Tab {
     const [usualLeft, usualRight] = USUAL[call.method.name] ?? [own[0]?.name ?? "", own[1]?.name ?? ""];
     const right = call.step === "re-plan" ? "re-planned" : usualRight || usualLeft;
     const counterpart = other && `${USUAL[other.method.name]?.[1] ?? right} in call ${other.id}`;
+    const isDelete = call.step === "delete" && "prior";
+    // A re-plan that only repeats its plan is better seen against the prior state.
+    const [plan, replan] = [`planned in call ${first?.id}`, right].map((wish) =>
+      this.operands.find(({ name }) => name === wish),
+    );
+    const hasMoved = plan && replan && !same(plan.value, replan.value);
     const wishes = [
       this.against === "planned" && first ? undefined : this.against,
       counterpart,
-      first && `planned in call ${first.id}`,
+      hasMoved && plan.name,
+      isDelete,
       usualLeft,
     ];
-    const left = wishes.find((wish) => wish !== right && this.operands.some(({ name }) => name === wish)) ?? "";
+    const left = wishes.find((wish) => wish !== right && this.operands.some(({ name }) => name === wish)) || "";
     this.pair = this.chosen?.every((wish) => this.operands.some(({ name }) => name === wish))
       ? this.chosen
       : [left, right];

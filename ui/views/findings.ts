@@ -13,8 +13,8 @@ import { type Content, View } from "./view.js";
 
 const COLUMNS: readonly Column[] = [
   { title: "" },
-  { title: "RESOURCE", min: 16 },
-  { title: "PATH", min: 12 },
+  { title: "RESOURCE", min: 16, keepsEnd: true },
+  { title: "PATH", min: 12, keepsEnd: true },
   { title: "RULE", min: 12 },
   { title: "WHAT", min: 14 },
 ];

@@ -24,7 +24,7 @@ export class LaunchesView extends View {
     };
     return {
       ...lazyTable(LAUNCH_COLUMNS, launches.length, rowAt, width),
-      detailLines: 16,
+      detailLines: 17,
       empty: "No provider was started.",
     };
   }

@@ -29,7 +29,7 @@ export function lazyTable(
   const elastic = natural.indexOf(Math.max(...natural.filter((_, index) => columns[index]?.min !== undefined)));
   const widths = columnWidths(
     columns,
-    count > SAMPLES ? natural.with(elastic, (natural[elastic] ?? 0) + 16) : natural,
+    count > SAMPLES ? natural.with(elastic, (natural[elastic] ?? 0) + 8) : natural,
     width,
   );
   return {

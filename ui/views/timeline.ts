@@ -1,7 +1,7 @@
-import { groupBy } from "../../src/collections.js";
+import { groupBy, sum } from "../../src/collections.js";
 import { type Call, durationOf, type Launch, type Session } from "../../src/model/records.js";
 import { subjectLine } from "../../src/render/call.js";
-import { fit } from "../../src/render/layout.js";
+import { fit, truncateStart } from "../../src/render/layout.js";
 import { commandText } from "../../src/render/sessions.js";
 import { bold, dim, type Line, line, span } from "../../src/render/styled.js";
 import { count, formatDuration } from "../../src/render/units.js";
@@ -11,9 +11,11 @@ import type { Action } from "../keys.js";
 import { axis, bar, type Extent, load, type Timed } from "./bars.js";
 import { type Content, type Row, View } from "./view.js";
 
-/** A lane with more calls than this starts folded, showing only its slowest. */
-const MAX_UNFOLDED = 12;
+/** In a session with more calls than this, lanes start folded so that all of them can be seen at once. */
+const MAX_UNFOLDED = 40;
+/** A folded lane still shows this many of its slowest calls, if they took this share of its life. */
 const SLOWEST_SHOWN = 3;
+const SLOW_SHARE = 0.1;
 
 type Entry = { readonly session: Session; readonly launch?: Launch; readonly call?: number };
 
@@ -23,6 +25,8 @@ export class TimelineView extends View {
   private readonly toggled = new Set<number>();
   private zoomed: number | undefined;
   private entries: Entry[] = [];
+  /** The sessions whose lanes start unfolded. */
+  private small = new Set<number>();
   /** A launch that has ended never changes. */
   private readonly lanes = new Map<number, { times: Timed[]; slowest: Timed[]; isFinal: boolean }>();
 
@@ -37,6 +41,8 @@ export class TimelineView extends View {
     const { source } = this.host;
     const launches = source.stored?.launches(source.selected) ?? [];
     const bySession = groupBy(launches, ({ session }) => session);
+    const size = (each: readonly Launch[]): number => sum(each.map((launch) => this.laneOf(launch).times.length));
+    this.small = new Set([...bySession].filter(([, each]) => size(each) <= MAX_UNFOLDED).map(([id]) => id));
     this.entries = source.recording
       .sessions()
       .filter(({ id }) => bySession.has(id))
@@ -56,7 +62,7 @@ export class TimelineView extends View {
       this.rowOf(this.entries[index] as Entry, zoomed, labelWidth, width - labelWidth - 8);
     const heading = line(
       dim(zoomed ? `Zoomed to launch ${zoomed.id}.` : "A lane's height is its calls in flight."),
-      dim(" Folded lanes show their slowest."),
+      dim(" Folded lanes show only slow calls."),
     );
     return { heading: [heading], count: this.entries.length, row, empty: "No provider was started." };
   }
@@ -67,14 +73,16 @@ export class TimelineView extends View {
     const times = this.host.source.stored?.callTimes(launch.id) ?? [];
     const took = (call: Timed): number => durationOf(call) ?? Number.MAX_VALUE;
     const least = Float64Array.from(times, took).sort().at(-SLOWEST_SHOWN) ?? 0;
-    const slowest = times.filter((call) => took(call) >= least).slice(0, SLOWEST_SHOWN);
+    const slowest = times
+      .filter((call) => took(call) >= Math.max(least, (durationOf(launch) ?? 0) * SLOW_SHARE))
+      .slice(0, SLOWEST_SHOWN);
     const lane = { times, slowest, isFinal: launch.endedAt !== null };
     this.lanes.set(launch.id, lane);
     return lane;
   }
 
   private isUnfolded(launch: Launch): boolean {
-    return this.laneOf(launch).times.length <= MAX_UNFOLDED !== this.toggled.has(launch.id);
+    return this.small.has(launch.session) !== this.toggled.has(launch.id);
   }
 
   private rowOf(
@@ -127,12 +135,8 @@ export class TimelineView extends View {
     }
     const call = host.source.recording.call(id) as Call;
     const style = call.severity === "error" || call.failed ? "error" : call.endedAt === null ? "unknown" : "accent";
-    const label = line(
-      "    ",
-      call.method.name.replace(/(Resource|Provider)?(Change|Config|State)?$/, ""),
-      " ",
-      call.typeName !== "" && subjectLine(call),
-    );
+    const verb = `    ${call.typeName ? call.method.name.replace(/(Resource)?(Change|Config|State)?$/, "") : call.method.name} `;
+    const label = line(verb, call.typeName !== "" && truncateStart(subjectLine(call), labelWidth - verb.length));
     return {
       line: layout(label, call, [span(bar(call, extent), style)]),
       path: call.address ?? undefined,

@@ -217,13 +217,7 @@ const RULES: Readonly<Record<string, MethodRules>> = {
     misfit: INVALID_UPGRADE,
     check: (answer) => storable(INVALID_UPGRADE, answer, "upgraded_state"),
   },
-  MoveResourceState: {
-    misfit: INVALID_MOVE,
-    check: (answer) => [
-      ...failIf(isNull(get(answer.response, "target_state")), INVALID_MOVE, "The move returned no state."),
-      ...storable(INVALID_MOVE, answer, "target_state"),
-    ],
-  },
+  MoveResourceState: { misfit: INVALID_MOVE, check: (answer) => storable(INVALID_MOVE, answer, "target_state") },
   ReadDataSource: {
     check: ({ response, isDeferred }) =>
       isDeferred

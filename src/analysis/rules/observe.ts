@@ -28,7 +28,8 @@ export function violation(verdict: Verdict, message: string, rest: Partial<Obser
   return { ...verdict, severity: "error", blame: "provider", message, ...rest };
 }
 
-function isEmpty(value: Value | undefined): boolean {
+/** Null, or what the legacy SDK takes for the same. */
+export function isEmpty(value: Value | undefined): boolean {
   if (!value || isNull(value)) return true;
   return isContainer(value) ? sizeOf(value) === 0 : "value" in value && ["", "0", false].includes(value.value);
 }

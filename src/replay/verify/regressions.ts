@@ -1,6 +1,7 @@
 /** How a live answer differs from a healthy recorded one, beyond what the provider was free to choose. */
+
 import { actionOf, forcingPaths } from "../../analysis/rules/action.js";
-import { subjectOf, violation } from "../../analysis/rules/observe.js";
+import { isEmpty, subjectOf, violation } from "../../analysis/rules/observe.js";
 import type { Observation } from "../../model/findings.js";
 import type { DecodedCall } from "../../model/records.js";
 import { memberAt } from "../../protocol/block.js";
@@ -12,6 +13,9 @@ import { get, isNull, isWhollyKnown, NULL, string, type Value, valueAt } from ".
 import { comparable } from "../comparable.js";
 
 const CHANGED = { rule: "changed-answer" } as const;
+
+/** The label of a value that differs from the recorded one. */
+export const LIVE = "live";
 
 const ARTICLES = {
   create: "a create",
@@ -53,6 +57,11 @@ function changedAction(recorded: DecodedCall, live: DecodedCall): Observation[] 
   return found.length > 0 ? found : [violation(CHANGED, `${lead}.`, { path: [], details })];
 }
 
+/** As when only one of two schemas has an attribute or a block. */
+function isEmptyBothWays({ before = NULL, after = NULL }: Change): boolean {
+  return fingerprint(before) === fingerprint(after) && (isNull(before) || isNull(after));
+}
+
 function changedValues(
   recorded: DecodedCall,
   live: DecodedCall,
@@ -63,8 +72,7 @@ function changedValues(
     [recorded, live].every(
       ({ context }) => !subjectBlock(context) || path.length === 0 || memberAt(subjectBlock(context), path),
     );
-  const isEmptyBothWays = ({ before = NULL, after = NULL }: Change): boolean =>
-    fingerprint(before) === fingerprint(after) && (isNull(before) || isNull(after));
+
   return diff(get(recorded.response[0], field), get(live.response[0], field))
     .filter(
       (change) => isShared(change.path) && !isEmptyBothWays(change) && !isJsonRespelling(change) && !isFree(change),
@@ -73,7 +81,7 @@ function changedValues(
       violation(CHANGED, `${subjectOf(path)} in ${field} is not what was recorded.`, {
         path: addressable(path),
         expected: { label: "recorded", value: before },
-        actual: { label: "live", value: after },
+        actual: { label: LIVE, value: after },
       }),
     );
 }
@@ -81,7 +89,7 @@ function changedValues(
 /** `isFaithful` is false if the recorded request held secrets, for which the live one has stand-ins. */
 export function regressions(recorded: DecodedCall, live: DecodedCall, isFaithful: boolean): Observation[] {
   // With other inputs, other computed values are to be expected.
-  const isSameQuestion = isFaithful && fingerprint(comparable(recorded)) === fingerprint(comparable(live));
+  const isSameQuestion = isFaithful && diff(comparable(recorded), comparable(live)).every(isEmptyBothWays);
   const config = get(live.request[0], "config");
   switch (live.call.method.name) {
     case "PlanResourceChange": {
@@ -90,6 +98,7 @@ export function regressions(recorded: DecodedCall, live: DecodedCall, isFaithful
       return changedValues(recorded, live, "planned_state", ({ path, before = NULL, after = NULL }) => {
         const configured: Value | undefined = valueAt(config, path);
         return (
+          (isEmpty(before) && isEmpty(after)) ||
           !isWhollyKnown(before) ||
           !isWhollyKnown(after) ||
           (configured !== undefined && !isNull(configured) && same(configured, after))

@@ -22,7 +22,7 @@ import { secretsOfValue } from "../../values/template.js";
 import { get, NULL, number, string, type Value, withMembers } from "../../values/value.js";
 import { lostAttributes } from "./fit.js";
 import type { RecordedFaults } from "./recorded-faults.js";
-import { regressions } from "./regressions.js";
+import { LIVE, regressions } from "./regressions.js";
 import type { Settings } from "./settings.js";
 import { World } from "./world.js";
 
@@ -66,7 +66,7 @@ export class Verifier {
 
     const note = (observations: readonly Observation[], live?: DecodedCall, calls = [call.id]): void => {
       this.observed.push(...observations.map((observation) => ({ observation, recorded, live, calls })));
-      if (observations.some(({ severity }) => severity === "error")) this.abandoned.add(call.story);
+      if (observations.some(endsStory)) this.abandoned.add(call.story);
     };
     let live: DecodedCall;
     try {
@@ -145,6 +145,11 @@ export class Verifier {
         [first.id, call.id],
       );
   }
+}
+
+/** After a mere change of value, later calls still show what that change does to existing objects. */
+function endsStory({ severity, actual }: Observation): boolean {
+  return severity === "error" && actual?.label !== LIVE;
 }
 
 async function describeFailure(

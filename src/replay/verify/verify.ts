@@ -14,7 +14,8 @@ import { Masker } from "../../secrets/masker.js";
 import { SecretSet } from "../../secrets/secret-set.js";
 import { type Progress, updateIndex } from "../../store/indexer.js";
 import type { Environment } from "../../terraform/files.js";
-import { isProviderNamed, isProvisioner, onBothRegistries, providerType } from "../../terraform/provider-address.js";
+import { isProviderFileName } from "../../terraform/installed.js";
+import { isProviderNamed, isProvisioner, onBothRegistries } from "../../terraform/provider-address.js";
 import { RecordedFaults } from "./recorded-faults.js";
 import { Settings } from "./settings.js";
 import { Verifier } from "./verifier.js";
@@ -51,9 +52,7 @@ export interface Verification {
 
 function chooseProvider({ launches }: Fixture, { binary, address }: VerifyOptions): string {
   const all = unique(launches.map(({ provider }) => provider)).filter((provider) => !isProvisioner(provider));
-  const byFile = all.filter((provider) =>
-    new RegExp(`^terraform-provider-${providerType(provider).replace(/\W/g, "\\$&")}($|[_.])`).test(basename(binary)),
-  );
+  const byFile = all.filter((provider) => isProviderFileName(basename(binary), provider));
   const named = all.filter((provider) =>
     onBothRegistries(provider).some((name) => isProviderNamed(name, address ?? "")),
   );

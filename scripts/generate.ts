@@ -1,0 +1,6 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { generatedFiles } from "./generated.js";
+import { ROOT } from "./toolbox.js";
+
+for (const [file, content] of generatedFiles()) writeFileSync(join(ROOT, file), content);

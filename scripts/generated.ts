@@ -1,0 +1,39 @@
+/** What is derived from a table in the code. `npm run generate` writes it, and a test holds it current. */
+import { join } from "node:path";
+import { z } from "zod";
+import { FIXTURE_SHAPE } from "../src/export/fixture-format.js";
+import { FILTER_FIELDS } from "../src/model/filter.js";
+import { BINDINGS, CONTEXTS, keyLabel } from "../ui/keys.js";
+import { compileProto } from "./compile-proto.js";
+import { markdownTable, withSection } from "./markdown.js";
+import { ROOT } from "./toolbox.js";
+
+function keyTable(): string {
+  const rows = Object.entries(CONTEXTS)
+    .reverse()
+    .flatMap(([context, title]) =>
+      BINDINGS.filter((binding) => binding.context === context).map(({ keys, help }, index) => [
+        index === 0 ? title : "",
+        `\`${keyLabel(keys)}\``,
+        help,
+      ]),
+    );
+  return markdownTable(["Where", "Keys", "Does"], rows);
+}
+
+function filterTable(): string {
+  return markdownTable(
+    ["Term", "Looks at"],
+    [...FILTER_FIELDS.values()].map(({ example, help }) => [`\`${example}\``, help]),
+  );
+}
+
+/** Each file's whole content, by its path in the project. */
+export function generatedFiles(): Map<string, string> {
+  return new Map([
+    ["src/protocol/descriptors.generated.ts", compileProto(join(ROOT, "proto"))],
+    ["docs/fixture.schema.json", `${JSON.stringify(z.toJSONSchema(FIXTURE_SHAPE, { io: "input" }), null, 2)}\n`],
+    ["docs/ui.md", withSection("docs/ui.md", "keys", keyTable())],
+    ["docs/reading.md", withSection("docs/reading.md", "filters", filterTable())],
+  ]);
+}

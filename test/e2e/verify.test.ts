@@ -1,0 +1,104 @@
+import { expect, test } from "vitest";
+import { providerBinary } from "../../scripts/toolbox.js";
+import { APPLY, DESTROY, jsonLines, type Project, project, scenario } from "../support/harness.js";
+import { exported } from "../support/replaying.js";
+
+async function verify(made: Project, fixture: string, provider: string, ...flags: string[]) {
+  const binary = provider.includes("@") ? provider : providerBinary(...provider.split(" "));
+  const { status, stdout, stderr } = await made.tfwire("verify", fixture, "--provider", binary, "--json", ...flags);
+  return { status, stderr, findings: jsonLines(stdout).filter(({ severity }) => severity !== "tolerated") };
+}
+
+async function failing(name: string, ...steps: (readonly string[])[]) {
+  const made = await scenario(name);
+  for (const step of steps) await made.run(...step);
+  return [made, await exported(made)] as const;
+}
+
+test("bug-inconsistent-result fails on random 3.6.0 and passes on 3.6.1, with --apply", async () => {
+  const [made, fixture] = await failing("bug-inconsistent-result", APPLY);
+  expect(await verify(made, fixture, "random 3.6.0", "--apply")).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/^tfwire: --apply: .* will now create/),
+    findings: [
+      { rule: "inconsistent-result", address: "random_shuffle.none", path: ".result_count", expected: 0, actual: 3 },
+    ],
+  });
+  expect(await verify(made, fixture, "hashicorp/random@3.6.1", "--apply")).toMatchObject({
+    status: 0,
+    findings: [{ rule: "fixed", fixed_rule: "inconsistent-result" }],
+  });
+  expect(await verify(made, fixture, "random 3.6.0")).toMatchObject({
+    status: 0,
+    findings: [],
+    stderr: expect.stringContaining("1 recorded fault not checked"),
+  });
+});
+
+test("bug-upgrade-replaces passes on 3.1.0, is a replacement on 3.4.1, and an update on 3.4.2", async () => {
+  const [made, fixture] = await failing("bug-upgrade-replaces", APPLY, ["plan"]);
+  expect(await verify(made, fixture, "random 3.1.0")).toMatchObject({ status: 0, findings: [] });
+  expect(await verify(made, fixture, "random 3.4.1")).toMatchObject({
+    status: 1,
+    findings: [
+      {
+        rule: "changed-answer",
+        recorded_action: "no-op",
+        action: "replace",
+        core_path: ".keepers",
+        path: '.keepers["rotated"]',
+      },
+    ],
+  });
+  const { status, findings } = await verify(made, fixture, "random 3.4.2");
+  expect([status, ...new Set(findings.map(({ action }) => action))]).toEqual([1, "update"]);
+});
+
+test("a crash fails, and passes as fixed on a build that refuses the configuration", async () => {
+  const [made, fixture] = await failing("bug-crash", APPLY);
+  expect(await verify(made, fixture, "random 3.6.0", "--apply")).toMatchObject({
+    status: 1,
+    findings: [{ rule: "crash", type: "random_string", panic: expect.stringMatching(/^panic: /) }],
+  });
+  expect(await verify(made, fixture, "random 3.6.1", "--apply")).toMatchObject({
+    status: 0,
+    findings: [{ rule: "fixed", fixed_rule: "crash" }],
+  });
+});
+
+test("an inconsistent final plan is found again without applying anything", async () => {
+  const [made, fixture] = await failing("bug-final-plan", APPLY, [...APPLY, "-var", "days=40"]);
+  const { status, findings } = await verify(made, fixture, "time 0.14.0");
+  expect(status).toBe(1);
+  expect(findings.filter(({ rule }) => rule === "inconsistent-final-plan").map(({ path }) => path)).toEqual([
+    ".day",
+    ".month",
+    ".rfc3339",
+    ".unix",
+  ]);
+});
+
+test.each([
+  [
+    "lifecycle",
+    [APPLY, [...APPLY, "-var", "step=2"], [...DESTROY, "-var", "step=2"]],
+    ["random 3.9.0", "local 2.9.0", "null 3.3.0", "time 0.14.0"],
+  ],
+  ["values", [APPLY, ["plan"]], ["random 3.9.0", "tls 4.3.0", "archive 2.8.0", "cloudinit 2.4.0", "kubernetes 3.1.0"]],
+  ["modern", [APPLY], ["random 3.9.0", "tls 4.3.0", "local 2.9.0", "time 0.14.0"]],
+])(
+  "a healthy fixture of %s passes on its own providers, and by default changes nothing",
+  async (name, steps, providers) => {
+    const [, fixture] = await failing(name, ...steps);
+    const elsewhere = project();
+    for (const flags of [[], ["--apply"]]) {
+      for (const provider of providers)
+        expect(await verify(elsewhere, fixture, provider, ...flags), `${provider} ${flags}`).toMatchObject({
+          status: 0,
+          findings: [],
+        });
+      expect(elsewhere.has("out")).toBe(flags.length > 0);
+    }
+    expect(elsewhere.processes()).toEqual([]);
+  },
+);

@@ -1,0 +1,81 @@
+/** proto/ against the descriptors that real providers serve. */
+import descriptor from "protobufjs/ext/descriptor.js";
+import { expect, test } from "vitest";
+import { providerBinary } from "../../scripts/toolbox.js";
+import { Channel } from "../../src/plugin/channel.js";
+import { PluginProcess } from "../../src/plugin/launch.js";
+import { ENUMS, MESSAGES, RPCS } from "../../src/protocol/descriptors.generated.js";
+import { parseHandshake } from "../../src/protocol/handshake.js";
+import { fieldData, readFields, writeFields } from "../../src/protocol/protobuf.js";
+import { project } from "../support/harness.js";
+
+async function reflect(binary: string, symbols: string[]) {
+  const plugin = new PluginProcess(binary, { socketDirectory: project().root });
+  const channel = new Channel(parseHandshake(await plugin.firstLine, false), undefined);
+  // Field 4 asks for the file that holds a symbol, and field 4 of the answer lists files.
+  const { messages } = await channel.send(
+    "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo",
+    symbols.map((symbol) => writeFields([[4, Buffer.from(symbol)]])),
+  );
+  channel.close();
+  await plugin.stop();
+  const files = messages.flatMap((message) =>
+    readFields(fieldData(readFields(message), 4)).map(({ data }) => descriptor.FileDescriptorProto.decode(data)),
+  );
+  return files
+    .map((file) => descriptor.FileDescriptorProto.toObject(file, { enums: String, arrays: true }))
+    .filter((file) => !file.package.startsWith("google"));
+}
+
+function* messagesOf(scope: string, list) {
+  for (const message of list) {
+    yield [`${scope}.${message.name}`, message];
+    yield* messagesOf(`${scope}.${message.name}`, message.nestedType);
+  }
+}
+
+/** Upstream copies disagree on these names, which are not on the wire. */
+const RENAMED = { ValidateStateStoreConfig: "ValidateStateStore", EphemeralResourceMetadata: "EphemeralMetadata" };
+const ours = (name: string) => name.replace(/^\./, "").replace(/\w+/g, (word) => RENAMED[word] ?? word);
+
+test.each([
+  ["random", "3.9.0", ["tfplugin5.Provider", "plugin.GRPCStdio", "plugin.GRPCBroker", "plugin.GRPCController"]],
+  ["restapi", "3.0.0", ["tfplugin6.Provider"]],
+  ["kubernetes", "3.1.0", ["tfplugin6.Provider"]],
+])("%s %s", async (name, version, symbols) => {
+  const files = await reflect(providerBinary(name, version), symbols);
+  const messages = new Map(files.flatMap((file) => [...messagesOf(file.package, file.messageType)]));
+  const typeOf = (field) => (field.typeName ? ours(field.typeName) : field.type.replace("TYPE_", "").toLowerCase());
+  const shape = (field) => {
+    const entry = messages.get(field.typeName?.slice(1));
+    if (entry?.options?.mapEntry) return { id: field.number, type: typeOf(entry.field[1]), label: "map" };
+    return {
+      id: field.number,
+      type: typeOf(field),
+      label: field.label === "LABEL_REPEATED" ? "repeated" : field.oneofIndex === undefined ? undefined : "optional",
+    };
+  };
+
+  expect(messages.size).toBeGreaterThan(80);
+  for (const [full, message] of [...messages].filter(([, each]) => !each.options?.mapEntry)) {
+    const known = MESSAGES[ours(full)]?.map(({ id, type, label }) => ({ id, type, label }));
+    expect(known, full).toEqual(expect.arrayContaining(message.field.map(shape)));
+    for (const { name: short, value } of message.enumType)
+      expect(ENUMS[ours(`${full}.${short}`)], short).toMatchObject(
+        Object.fromEntries(value.map((each) => [each.number, each.name])),
+      );
+  }
+  for (const file of files) {
+    for (const service of file.service) {
+      for (const method of service.method) {
+        const expected = {
+          request: ours(method.inputType),
+          response: ours(method.outputType),
+          requestStream: method.clientStreaming ?? false,
+          responseStream: method.serverStreaming ?? false,
+        };
+        expect(RPCS[`/${file.package}.${service.name}/${method.name}`], method.name).toEqual(expected);
+      }
+    }
+  }
+});

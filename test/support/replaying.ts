@@ -1,0 +1,56 @@
+import { copyFileSync } from "node:fs";
+import { expect } from "vitest";
+import { unordered } from "./expectations.js";
+import { exactJson, type Project, project } from "./harness.js";
+
+export async function exported(recorded: Project, ...flags: string[]) {
+  await recorded.must(["tfwire", "export", "--session", "all", "-o", "fixture.json", ...flags]);
+  return recorded.path("fixture.json");
+}
+
+export const replaying = (made: Project, args: readonly string[], ...flags: string[]) => [
+  "tfwire",
+  "replay",
+  "fixture.json",
+  ...flags,
+  "--",
+  made.coreName,
+  ...args,
+];
+
+/** A fresh directory with a fixture, where no provider can be installed and no server runs. */
+export async function freshReplay(fixture: string, from: string | Project, core?: string) {
+  const made = project({ scenario: typeof from === "string" ? from : undefined, core });
+  if (typeof from !== "string") made.write("main.tf", from.read("main.tf"));
+  made.write("../home/.terraformrc", 'provider_installation {\n  filesystem_mirror { path = "/nonexistent" }\n}\n');
+  copyFileSync(fixture, made.path("fixture.json"));
+  await made.must(replaying(made, ["init"]));
+  return made;
+}
+
+export const stateOf = (made: Project) => ({
+  outputs: exactJson(made.read("terraform.tfstate")).outputs,
+  instances: made.instances(),
+});
+
+/** The same state, up to a permutation of instances, and but for the attributes that are `secret`. */
+export function expectSameState(
+  actual: ReturnType<typeof stateOf>,
+  expected: ReturnType<typeof stateOf>,
+  secret = /^$/,
+) {
+  const shape = ({ outputs, instances }) => ({
+    outputs,
+    addresses: Object.keys(instances),
+    resources: unordered(
+      Object.entries(instances).map(([address, attributes]) => {
+        const name = address.replace(/\[\d+\]$/, "");
+        return {
+          name,
+          ...Object.fromEntries(Object.entries(attributes).filter(([key]) => !secret.test(`${name}.${key}`))),
+        };
+      }),
+    ),
+  });
+  expect(shape(actual)).toEqual(shape(expected));
+}
