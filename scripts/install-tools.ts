@@ -1,15 +1,15 @@
-import { CURRENT_NODE, condaClient, HEAVY_PACKAGES, install, TEST_PACKAGES } from "./toolbox.js";
+/** Installs the tests' tools. `--heavy` adds those of the heavy suite. `--current-node` adds that Node, and prints its prefix. */
+import { join } from "node:path";
+import { CURRENT_NODE, condaClient, HEAVY_PACKAGES, install, program, TEST_PACKAGES } from "./toolbox.js";
 
 const client = condaClient();
-const extras = { "--heavy": HEAVY_PACKAGES, "--current-node": [CURRENT_NODE] };
+const [isHeavy, isCurrentNode] = ["--heavy", "--current-node"].map((flag) => process.argv.includes(flag));
 
 if (client) {
-  install(client, [
-    ...TEST_PACKAGES,
-    ...Object.entries(extras).flatMap(([flag, specs]) => (process.argv.includes(flag) ? specs : [])),
-  ]);
+  install(client, [...TEST_PACKAGES, ...(isHeavy ? HEAVY_PACKAGES : []), ...(isCurrentNode ? [CURRENT_NODE] : [])]);
 } else {
   console.error(`No conda client (micromamba, mamba or conda) is on PATH. Tests will use the terraform, tofu and tmux
 on PATH, and install providers in the usual way. Those that need more will fail, each naming what it lacks:
 Terraform 1.5, 0.13 and 0.12, PostgreSQL, moto, the restapi and postgresql providers, and a provider's binary by itself.`);
 }
+if (isCurrentNode) console.log(join(program(CURRENT_NODE, "node"), "../.."));

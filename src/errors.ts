@@ -30,7 +30,9 @@ export function errorCode(error: unknown): string | undefined {
 
 /** Why something failed, in words that fit after a colon. */
 export function reasonOf(error: unknown): string {
-  return SYSTEM_ERRORS[errorCode(error) ?? ""] ?? (error instanceof Error ? error.message : String(error));
+  const message = error instanceof Error ? error.message : String(error);
+  // OpenSSL puts its reason between an error number and a place in its own source.
+  return SYSTEM_ERRORS[errorCode(error) ?? ""] ?? /:SSL routines:\w*:([^:]+)/.exec(message)?.[1] ?? message;
 }
 
 /** The result of `action`, or undefined if it throws: for probes whose failure is an answer. */

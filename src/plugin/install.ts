@@ -17,7 +17,7 @@ export interface Build {
   readonly address?: string;
 }
 
-function cacheDirectory(): string {
+export function cacheDirectory(): string {
   return process.env.TFWIRE_CACHE_DIR || join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "tfwire");
 }
 

@@ -43,8 +43,8 @@ export async function connectTo(
       })
     : connect(netOptions(endpoint));
   await once(socket, tls ? "secureConnect" : "connect");
-  // Whoever uses the socket learns of a failure when it closes.
-  return socket.setNoDelay().on("error", () => {});
+  // Whoever uses the socket learns of a failure when it closes. A TLS alert by itself leaves it open.
+  return socket.setNoDelay().on("error", (error) => socket.destroy(error));
 }
 
 export function describeTls(socket: Socket): TlsLeg | undefined {

@@ -2,15 +2,14 @@
 
 import { mkdirSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, join, resolve } from "node:path";
-import { devOverrides, mergedConfig, readCliConfig } from "../terraform/cli-config.js";
+import { basename, join } from "node:path";
+import { devOverrides, mergedConfig, overrideDirectory, readCliConfig } from "../terraform/cli-config.js";
 import { type Environment, isExecutable } from "../terraform/files.js";
 import {
   type InstalledProvider,
   installedProviders,
   isProviderFileName,
   legacyProviders,
-  providerBinaryIn,
   versionInName,
 } from "../terraform/installed.js";
 import { hideSelections } from "../terraform/legacy-data.js";
@@ -19,7 +18,7 @@ import { parseReattach, type Reattachment } from "../terraform/reattach.js";
 import type { Workspace } from "../terraform/workspace.js";
 import { shellQuote } from "./shell.js";
 import { shimScript } from "./shim.js";
-import { readWrapRecord, SESSION_VARIABLE, shimName } from "./wrap-record.js";
+import { overriddenBuild, SESSION_VARIABLE, shimName } from "./wrap-record.js";
 
 /** Which providers to record, and which builds to use in place of the installed ones. */
 export interface Selection {
@@ -68,13 +67,6 @@ export function isRecordedCommand({ command }: Workspace): boolean {
   const { subcommand, options, operands } = command;
   const isQuestion = ["help", "h", "version", "v"].some((name) => options.has(name));
   return !isQuestion && !UNRECORDED.has(subcommand) && (subcommand !== "providers" || operands[0] === "schema");
-}
-
-/** The build in an override directory. Behind a standing shim that is the real one, or it would be recorded twice. */
-function overriddenBuild(address: string, directory: string): InstalledProvider[] {
-  const wrapped = readWrapRecord(directory, address);
-  const binary = wrapped?.binary ?? providerBinaryIn(directory, address);
-  return binary ? [{ address, binary, version: wrapped?.version ?? versionInName(binary) }] : [];
 }
 
 function chosenBuilds(
@@ -138,7 +130,9 @@ export function intercept(
   const overrides = devOverrides(config, flavour);
   const shimmed = select([
     ...installedProviders(workspace).filter(({ address }) => !overrides.has(address)),
-    ...[...overrides].flatMap(([address, place]) => overriddenBuild(address, resolve(workspace.directory, place))),
+    ...[...overrides].flatMap(([address, place]) =>
+      overriddenBuild(address, overrideDirectory(place, env, workspace.directory)),
+    ),
   ]);
   if (shimmed.length === 0) return { env: session, shimmed, running, legacy };
 

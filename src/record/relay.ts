@@ -111,23 +111,23 @@ class Connection {
   ) {
     const { launch, socket, onClose } = route;
     const coreLeg = attempt(() => describeTls(core.socket));
-    this.upstream = socket.then(
-      (connected) => {
+    this.upstream = socket
+      .then((connected) => {
+        // With TLS 1.3, a provider that refuses our certificate says so only after the handshake: by now, or in a moment.
+        if (connected.destroyed) throw connected.errored ?? new Error("it closed the connection");
         if (coreLeg) launch.secured({ core: coreLeg, provider: describeTls(connected) });
         const session = connect("http://localhost", { ...SESSION_OPTIONS, createConnection: () => connected });
         session.on("connect", () => session.setLocalWindowSize(WINDOW_BYTES * 4));
         session.on("error", (error) => {
-          // With TLS 1.3, a provider that refuses our certificate says so only now.
           if (!this.hasAnswered && /SSL|TLS|HTTP2/.test(errorCode(error) ?? "")) launch.failed(reasonOf(error));
         });
         return session.on("close", () => this.dropCore());
-      },
-      (error: unknown) => {
+      })
+      .catch((error: unknown) => {
         launch.failed(reasonOf(error));
         void this.dropCore();
         return undefined;
-      },
-    );
+      });
     core.on("close", async () => {
       const upstream = await this.upstream;
       // After the calls have noted that it was core who left.

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { attempt } from "../errors.js";
 import type { Edit } from "../terraform/cli-config-edit.js";
 import { readText } from "../terraform/files.js";
+import { type InstalledProvider, providerBinaryIn, versionInName } from "../terraform/installed.js";
 import { isProvisioner, providerType } from "../terraform/provider-address.js";
 
 /** What `wrap` did, kept beside the shim so that `unwrap` can undo it. */
@@ -34,3 +35,10 @@ export const STANDING_SESSION = "standing";
 
 /** `run` sets this to `DIRECTORY/TOKEN`, so that a provisioner's standing shim joins its session. */
 export const SESSION_VARIABLE = "TFWIRE_SESSION";
+
+/** The build in an override directory. Behind a standing shim that is the real one, or it would be recorded twice. */
+export function overriddenBuild(address: string, directory: string): InstalledProvider[] {
+  const wrapped = readWrapRecord(directory, address);
+  const binary = wrapped?.binary ?? providerBinaryIn(directory, address);
+  return binary ? [{ address, binary, version: wrapped?.version ?? versionInName(binary) }] : [];
+}

@@ -1,12 +1,13 @@
 /** Standing shims, which record plain `terraform` commands until they are taken away. */
 
-import { randomBytes } from "node:crypto";
+import { hash, randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, realpathSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { attempt, reasonOf, TfwireError } from "../errors.js";
+import { cacheDirectory } from "../plugin/install.js";
 import { ensureHome } from "../store/location.js";
-import { cliConfigPaths, devOverrides, readCliConfig } from "../terraform/cli-config.js";
+import { cliConfigPaths, devOverrides, overrideDirectory, readCliConfig } from "../terraform/cli-config.js";
 import { addOverride, removeOverride } from "../terraform/cli-config-edit.js";
 import { inFile, isExecutable, isFile, listDirectory, readText } from "../terraform/files.js";
 import { hclString, itemsNamed } from "../terraform/hcl.js";
@@ -16,6 +17,7 @@ import { workspaceOf } from "../terraform/workspace.js";
 import { helperCommand, shellQuote } from "./shell.js";
 import { shimScript } from "./shim.js";
 import {
+  overriddenBuild,
   readWrapRecord,
   SESSION_VARIABLE,
   STANDING_SESSION,
@@ -68,10 +70,7 @@ function findBuild({ name, binary, flavour }: WrapOptions): InstalledProvider {
   const given = binary && { binary: resolve(binary), version: versionInName(binary) };
   if (isProvisioner(name) && given) return { address: name, ...given };
   const overridden = [...devOverrides(readCliConfig(flavour, process.env, process.cwd()), flavour)].flatMap(
-    ([address, place]) => {
-      const found = readWrapRecord(place, address)?.binary ?? providerBinaryIn(resolve(place), address);
-      return found ? [{ address, binary: found, version: versionInName(found) }] : [];
-    },
+    ([address, place]) => overriddenBuild(address, overrideDirectory(place, process.env, process.cwd())),
   );
   const installed = installedProviders(workspaceOf([flavour], process.cwd(), process.env));
   const named = [...installed, ...overridden].filter(({ address }) => isProviderNamed(address, name));
@@ -147,12 +146,22 @@ function registryOf(recording: string): string {
 const registryEntry = (recording: string, address: string): string =>
   join(registryOf(recording), address.replace(/[/:]/g, "_"));
 
+function shimDirectory(address: string, { directory, recording }: WrapOptions): string {
+  // Core finds provisioners in the working directory, with no configuration.
+  if (isProvisioner(address)) return resolve(directory ?? ".");
+  const usual = registryEntry(recording, address);
+  const chosen = resolve(
+    directory ?? (usual.includes("$") ? join(cacheDirectory(), `shim-${hash("sha256", usual).slice(0, 12)}`) : usual),
+  );
+  if (!chosen.includes("$")) return chosen;
+  throw new TfwireError(`core would take the $ in ${chosen} for a variable`, "Choose another directory with --dir.");
+}
+
 export function wrap(options: WrapOptions): WrapRecord {
   const { recording, flavour } = options;
   const { address, binary, version } = findBuild(options);
   if (!isExecutable(binary)) throw new TfwireError(`${binary} is not an executable file`);
-  // Core finds provisioners in the working directory, with no configuration.
-  const directory = resolve(options.directory ?? (isProvisioner(address) ? "." : registryEntry(recording, address)));
+  const directory = shimDirectory(address, options);
   const shim = join(directory, shimName(address));
   const earlier = readWrapRecord(directory, address);
   const rival = isFile(shim) ? shim : isProvisioner(address) ? undefined : providerBinaryIn(directory, address);

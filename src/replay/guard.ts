@@ -11,13 +11,18 @@ const HINT = "Replay in a fresh copy of the configuration with local state, or a
 /** Strings are matched so that what looks like a comment inside one is left alone. */
 const STRINGS_AND_COMMENTS = /("(?:[^"\\\n]|\\.)*")|(?:#|\/\/)[^\n]*|\/\*[\s\S]*?\*\/|<<-?(\w+)\r?\n[\s\S]*?^\s*\2\b/gm;
 
-function backendIn(name: string, text: string): string | undefined {
-  if (!name.endsWith(".json")) {
-    const found = /(?<![\w.-])(?:(?:backend|state_store)\s+"?([\w-]+)"?|(cloud))\s*\{/.exec(
-      text.replace(STRINGS_AND_COMMENTS, "$1").match(/\bterraform\s*\{[\s\S]*/)?.[0] ?? "",
-    );
-    return found?.[1] ?? found?.[2];
+function backendInHcl(text: string): string | undefined {
+  const code = text.replace(STRINGS_AND_COMMENTS, (_, string = "") => string.replace(/[{}]/g, ""));
+  const open: string[] = [];
+  for (const [brace, name = "", label] of code.matchAll(/\}|(?:(?<![\w-])([\w-]+)(?:[ \t]+"?([\w-]+)"?)?[ \t]*)?\{/g)) {
+    if (brace === "}") open.pop();
+    else if (/^terraform (backend|state_store|cloud)$/.test([...open, name].join(" "))) return label ?? name;
+    else open.push(name);
   }
+  return undefined;
+}
+
+function backendInJson(text: string): string | undefined {
   const settings = jsonAt(
     attempt(() => parseJson(text, { edited: true })),
     "terraform",
@@ -37,7 +42,9 @@ export function declaredBackend(directory: string): string | undefined {
   );
   const isOverride = (name: string): boolean => /(^|_)override\.(tf|tofu)/.test(name);
   const ordered = [...files.filter((name) => !isOverride(name)), ...files.filter(isOverride)];
-  return ordered.map((name) => backendIn(name, readText(join(directory, name)))).findLast(Boolean);
+  return ordered
+    .map((name) => (name.endsWith(".json") ? backendInJson : backendInHcl)(readText(join(directory, name))))
+    .findLast(Boolean);
 }
 
 export interface StateStamp {

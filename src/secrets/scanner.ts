@@ -13,8 +13,9 @@ export type PlainSearch = (binary: string, isText: boolean) => Span[];
 /** How many encodings deep a secret is found: JSON in base64 in JSON is three. */
 const MAX_NESTING = 3;
 
-const BASE64_RUN = /[A-Za-z0-9+/_-]{8,}={0,2}/g;
-const HEX_RUN = /[\da-fA-F]{12,}/g;
+// Not `{8,}`, with which V8 runs out of stack on a run of megabytes.
+const BASE64_RUN = /[\w+/-]{8}[\w+/-]*={0,2}/g;
+const HEX_RUN = /[\da-fA-F]{12}[\da-fA-F]*/g;
 
 /**
  * The template of a binary string that holds secrets, or undefined if it holds none. Rather than search

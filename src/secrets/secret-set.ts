@@ -119,7 +119,7 @@ export class SecretSet implements Knowledge {
     const decoded = text.length >= 16 ? fromBase64(text) : undefined;
     if (decoded) this.needles.add(decoded.toString("latin1"), { encoding: "from-base64", of: parts });
     // A key's body is often logged or stored without its armour.
-    const body = text.includes("PRIVATE KEY") ? text.match(/^[A-Za-z0-9+/]{20,}={0,2}$/gm) : undefined;
+    const body = text.includes("PRIVATE KEY") ? text.match(/^[A-Za-z0-9+/]{20,4096}={0,2}$/gm) : undefined;
     for (const line of body ?? []) this.needles.add(line, { secret: this.idOf(line, "private key") });
   }
 

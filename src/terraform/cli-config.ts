@@ -131,3 +131,12 @@ export function mergedConfig(
     installationBlock(overrides, otherMethods ?? (methods.length > 0 ? methods : undefined)),
   ].join("\n");
 }
+
+/** Where an override leads. Newer cores expand variables in it, with no way to escape a `$`; older ones take it as it is. */
+export function overrideDirectory(place: string, env: Environment, cwd: string): string {
+  const expanded = resolve(
+    cwd,
+    place.replace(/\$(?:\{(\w+)\}|(\w+))/g, (_, braced, bare) => env[braced ?? bare] ?? ""),
+  );
+  return existsSync(expanded) ? expanded : resolve(cwd, place);
+}

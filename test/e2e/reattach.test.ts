@@ -140,7 +140,7 @@ test("legacy on Terraform 0.13.7: all of protocol 5.0 is recorded, provisioners 
   made.edit("main.tf", "sleep 1", "sleep 60");
   const { child, done, output } = made.start(made.recorded(...APPLY));
   await eventually(() => expect(output()).toContain("(local-exec): first"));
-  child.kill("SIGINT");
+  process.kill(-child.pid, "SIGINT");
   await done;
   const calls = await made.calls("--reveal", "status=OK");
   const original =
@@ -148,7 +148,7 @@ test("legacy on Terraform 0.13.7: all of protocol 5.0 is recorded, provisioners 
   const expected = METHODS.map(({ path }) => path).filter(
     (path) => path.startsWith("/tfplugin5") && original.test(path),
   );
-  expect(expected).toHaveLength(15);
+  expect(expected).toHaveLength(16);
   expect([...new Set(calls.map(({ wire_method }) => wire_method))].sort()).toEqual(expected.sort());
   expect(JSON.stringify(calls)).not.toContain("$undecodable");
   await made.must(["tfwire", "unwrap"]);

@@ -98,6 +98,13 @@ test("the provider gets core's directory and environment, odd names included, al
   expect((await made.json("sessions"))[0].launches[0].binary).toBe(script);
 });
 
+test("a variable in the user's own dev_overrides is expanded, as core does", async () => {
+  const made = project();
+  overrideWith(made, fakePlugin());
+  made.edit("../home/.terraformrc", made.root, "${HOME}/..");
+  expect(await (await made.record(...APPLY)).calls("method:apply")).toHaveLength(1);
+});
+
 test("prompts work, and the output is core's own", async () => {
   const source = `${requiring({ time: "0.14.0" })}variable "at" {}\nresource "time_static" "a" {\n rfc3339 = var.at\n}\n`;
   const answered = async (command) => {
@@ -137,7 +144,7 @@ test("TF_LOG has the provider's lines as without tfwire, and the recording has t
   ]);
   expect(
     new Set((await made.json("logs", "--launch", String(launch), "--level", "debug")).map(({ level }) => level)),
-  ).toEqual(new Set(["debug"]));
+  ).toEqual(new Set(["debug", "info"]));
 });
 
 test("no TLS when core asks for none", async () => {

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { afterAll, expect, vi } from "vitest";
 import { MAIN, Sandbox, type SandboxOptions } from "../../scripts/sandbox.js";
 import type { RunningServer } from "../../scripts/servers.js";
-import { ROOT } from "../../scripts/toolbox.js";
+import { program, ROOT, TERRAFORM } from "../../scripts/toolbox.js";
 import { isOutOfReach, UNPRIVILEGED_ID, withinReach } from "../../scripts/unprivileged.js";
 import { type Json, JsonNumber, parseJson } from "../../src/values/json.js";
 
@@ -94,7 +94,7 @@ export class Project extends Sandbox {
   /** Gives an initialised project to a user who is not root. Returns the options that run a command as that user. */
   async handOver() {
     if (UNPRIVILEGED_ID === undefined) return {};
-    if (isOutOfReach(ROOT)) {
+    if ([ROOT, process.execPath, program(TERRAFORM)].some(isOutOfReach)) {
       // The CLI and the providers are links into the checkout.
       await this.must([
         "sh",

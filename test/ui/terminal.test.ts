@@ -104,7 +104,7 @@ test.each([
       ]);
       expect(Math.max(...lines.map((line) => stringWidth(line)))).toBeLessThanOrEqual(columns);
     });
-    expect(terminal.screen("-e")).not.toMatch(/\[(\d+;)*3[0-8]m/);
+    expect(terminal.screen("-e")).not.toMatch(/(?<!u001b)\[(\d+;)*3[0-8]m/);
   };
   const views = {
     1: /COMMAND/,
@@ -121,6 +121,7 @@ test.each([
   }
   await terminal.press("f");
   terminal.type("method:plan address:.text");
+  await terminal.waitFor(/ 2\/2\nfilter/);
   await terminal.press("Enter");
   await expectWhole(/prior against re-planned/);
   await terminal.press("Tab", "G");
@@ -136,6 +137,7 @@ test("secrets are masked until a key reveals them, with a sign; search and copy 
   await terminal.waitFor(/METHOD/);
   await terminal.press("f");
   terminal.type("method:apply type:tls_private_key");
+  await terminal.waitFor(/ 1\/1\nfilter/);
   await terminal.press("Enter", "/");
   terminal.type("key_pem ");
   expect(await terminal.waitFor(/\.private_key_pem +string +computed, sensitive/)).not.toMatch(

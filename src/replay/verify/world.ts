@@ -1,4 +1,5 @@
 /** Turns recorded requests into the ones that core would send now, given what the live provider has answered so far. */
+
 import type { DecodedCall } from "../../model/records.js";
 import type { ProviderSchema } from "../../protocol/schema.js";
 import { type CallContext, findSlot, holdsValue, mapFields, subjectBlock } from "../../protocol/slots.js";
@@ -7,6 +8,7 @@ import { fingerprint } from "../../values/equality.js";
 import { plainJson, untyped } from "../../values/json-value.js";
 import {
   entriesOf,
+  forEachLeaf,
   get,
   isNull,
   itemsOf,
@@ -67,6 +69,9 @@ export class World {
   /** Recorded values that the provider chose, and what it has chosen in their place. */
   private readonly chosen = new Tokens<string>();
 
+  /** What configurations have held so far. A choice that equals one of these cannot be told from it, and is left alone. */
+  private readonly configured = new Set<string>();
+
   /** A recorded value with the provider's new choices in it. */
   translate(value: Value): Value {
     return this.chosen.replace(value, (live) => live);
@@ -125,6 +130,7 @@ export class World {
   learn(recorded: DecodedCall, live: DecodedCall): void {
     const { method, story } = recorded.call;
     const [before, now] = [objectOut(recorded), objectOut(live)];
+    forEachLeaf(get(recorded.request[0], "config"), (leaf) => this.configured.add(textOf(leaf)));
     if (method.name === "PlanResourceChange" || method.subject === "ephemeral") this.latest.set(story, now);
     if (method.name === "PlanResourceChange" || isNull(before.state)) return;
 
@@ -138,7 +144,7 @@ export class World {
     if (method.name === "UpgradeResourceState" || method.name === "ReadResource") return;
     for (const change of diff(before.state, now.state)) {
       const [was, is] = [textOf(change.before), textOf(change.after)];
-      if (was.length >= MIN_CHOSEN_LENGTH && is !== "") this.chosen.add(was, is);
+      if (was.length >= MIN_CHOSEN_LENGTH && is !== "" && !this.configured.has(was)) this.chosen.add(was, is);
     }
   }
 

@@ -1,0 +1,38 @@
+/** `npm run bench -- [--write] [TABLE[:CASE]…]` prints the tables. `--write` also puts them in docs/performance.md. */
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { markdownTable, withSection } from "../scripts/markdown.js";
+import { ROOT } from "../scripts/toolbox.js";
+import type { Table } from "./measure.js";
+import { replay, scaling, show } from "./reading.js";
+import { footprint, overhead } from "./recording.js";
+import { cleanUp } from "./subjects.js";
+import { ui } from "./ui.js";
+
+const DOCUMENT = "docs/performance.md";
+const TABLES: Readonly<Record<string, (only?: string) => Promise<Table>>> = {
+  overhead,
+  footprint,
+  scaling,
+  show,
+  replay,
+  ui,
+};
+
+const { values, positionals } = parseArgs({ options: { write: { type: "boolean" } }, allowPositionals: true });
+process.on("SIGINT", () => void cleanUp().then(() => process.exit(130)));
+
+try {
+  for (const wanted of positionals.length > 0 ? positionals : Object.keys(TABLES)) {
+    const [name = "", only] = wanted.split(":");
+    const measure = TABLES[name];
+    if (!measure) throw new Error(`there is no table ${name}, only ${Object.keys(TABLES).join(", ")}`);
+    const { headings, rows } = await measure(only);
+    const table = markdownTable(headings, rows);
+    console.log(`${name}\n\n${table}\n`);
+    if (values.write && only === undefined) writeFileSync(join(ROOT, DOCUMENT), withSection(DOCUMENT, name, table));
+  }
+} finally {
+  await cleanUp();
+}

@@ -1,0 +1,42 @@
+/** Makes the fixtures in recordings/ again from real runs, and the README's screen from one of them. */
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { withSection } from "./markdown.js";
+import { APPLY, DESTROY, Sandbox } from "./sandbox.js";
+import { Terminal } from "./terminal.js";
+import { ROOT } from "./toolbox.js";
+
+const STEPS: Readonly<Record<string, readonly (readonly string[])[]>> = {
+  "bug-inconsistent-result": [APPLY],
+  "bug-final-plan": [APPLY, [...APPLY, "-var", "days=40"]],
+  "bug-crash": [APPLY],
+  lifecycle: [APPLY, [...APPLY, "-var", "step=2"], [...DESTROY, "-var", "step=2"]],
+};
+
+async function writeScreen(sandbox: Sandbox): Promise<void> {
+  const terminal = new Terminal(sandbox, 96, 18);
+  try {
+    terminal.type("tfwire ui");
+    await terminal.waitFor(/! findings/);
+    await terminal.press("!", "Enter");
+    const screen = await terminal.waitFor(/PLANNED +APPLIED/);
+    writeFileSync(
+      join(ROOT, "README.md"),
+      withSection("README.md", "screen", `\`\`\`text\n${screen.trimEnd().replace(/\n{3,}/g, "\n\n")}\n\`\`\``),
+    );
+  } finally {
+    terminal.close();
+  }
+}
+
+for (const [scenario, steps] of Object.entries(STEPS)) {
+  const sandbox = new Sandbox({ scenario });
+  try {
+    await sandbox.init();
+    for (const step of steps) await sandbox.exec(sandbox.recorded(...step));
+    await sandbox.must(["tfwire", "export", "--session", "all", "-o", join(ROOT, "recordings", `${scenario}.json`)]);
+    if (scenario === "bug-inconsistent-result") await writeScreen(sandbox);
+  } finally {
+    sandbox.remove();
+  }
+}
