@@ -7,6 +7,7 @@ import type { Finding, Story } from "../src/model/findings.js";
 import type { Recording } from "../src/model/recording.js";
 import type { Session } from "../src/model/records.js";
 import { latestSessions, selectSessions } from "../src/model/selection.js";
+import { packageFile } from "../src/plugin/package-file.js";
 import type { MaskedRecording } from "../src/secrets/masked-recording.js";
 import { isAnalysed, revisionOf, updateIndex } from "../src/store/indexer.js";
 import type { StoredRecording } from "../src/store/stored-recording.js";
@@ -191,7 +192,7 @@ export class Source {
   private startIndexer(): void {
     const env = { ...process.env, NODE_EXTRA_CA_CERTS: "" };
     // Out of the terminal's reach, where Ctrl-C is for the user's command. A small young generation keeps its memory down.
-    const child = fork(new URL("./indexer-main.js", import.meta.url), [this.options.path], {
+    const child = fork(packageFile("dist/ui/indexer-main.js"), [this.options.path], {
       env,
       detached: true,
       stdio: "ignore",

@@ -1,45 +1,14 @@
-import { createRequire } from "node:module";
-import { Command } from "commander";
+import { readFileSync } from "node:fs";
+import { Command, CommanderError } from "commander";
+import { packageFile } from "../plugin/package-file.js";
+import { EXIT, reportFailure } from "./output.js";
 
-interface CommandModule {
-  register(program: Command): void;
-}
-
-/** Each command is loaded only when it is run, since `run` is on the path of every Terraform command. */
-const COMMANDS: Readonly<Record<string, Readonly<Record<string, () => Promise<CommandModule>>>>> = {
-  "Record:": {
-    run: () => import("./commands/run.js"),
-    wrap: () => import("./commands/wrap.js"),
-    unwrap: () => import("./commands/unwrap.js"),
-    attach: () => import("./commands/attach.js"),
-  },
-  "Look:": {
-    ui: () => import("./commands/ui.js"),
-    explain: () => import("./commands/explain.js"),
-    sessions: () => import("./commands/sessions.js"),
-    calls: () => import("./commands/calls.js"),
-    resources: () => import("./commands/resources.js"),
-    show: () => import("./commands/show.js"),
-    logs: () => import("./commands/logs.js"),
-    diff: () => import("./commands/diff.js"),
-    stats: () => import("./commands/stats.js"),
-    prune: () => import("./commands/prune.js"),
-  },
-  "Share and test:": {
-    export: () => import("./commands/export.js"),
-    replay: () => import("./commands/replay.js"),
-    verify: () => import("./commands/verify.js"),
-  },
-  "Talk to a provider without core:": {
-    doctor: () => import("./commands/doctor.js"),
-    schema: () => import("./commands/schema.js"),
-    call: () => import("./commands/call.js"),
-  },
-};
+/** By heading and by name, the way to load each command. Only the one that is run is loaded. */
+type Commands = Readonly<Record<string, Readonly<Record<string, () => Promise<{ register(program: Command): void }>>>>>;
 
 /** The program, with the one command that `name` is, or else with all of them. */
-export async function createProgram(name?: string): Promise<Command> {
-  const { version }: { version: string } = createRequire(import.meta.url)("tfwire/package.json");
+async function createProgram(commands: Commands, name = ""): Promise<Command> {
+  const { version }: { version: string } = JSON.parse(readFileSync(packageFile("package.json"), "utf8"));
   const program = new Command("tfwire")
     .description("Shows what Terraform or OpenTofu and a provider said to each other, and who broke the rules.")
     .version(version)
@@ -47,10 +16,35 @@ export async function createProgram(name?: string): Promise<Command> {
     .exitOverride()
     .showHelpAfterError("Add --help to see how it is used.")
     .addHelpText("after", "\nExample:\n  tfwire run -- terraform apply\n  tfwire explain");
-  const isKnown = Object.values(COMMANDS).some((group) => Object.hasOwn(group, name ?? ""));
-  for (const [heading, group] of Object.entries(COMMANDS)) {
+
+  const needsAll = name !== "--version" && !Object.values(commands).some((group) => Object.hasOwn(group, name));
+  for (const [heading, group] of Object.entries(commands)) {
     program.commandsGroup(heading);
-    for (const [each, load] of Object.entries(group)) if (!isKnown || each === name) (await load()).register(program);
+    for (const [each, load] of Object.entries(group)) if (needsAll || each === name) (await load()).register(program);
   }
   return program;
+}
+
+/** Runs the command that this process's arguments name, and sets its exit status. */
+export async function execute(commands: Commands): Promise<void> {
+  // A reader that leaves early, such as `head`, is no error. `print` notices, and stops.
+  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+
+  const args = process.argv.slice(2);
+  // `--db FILE` may also come before the command's name.
+  const leading = args[0] === "--db" ? 2 : args[0]?.startsWith("--db=") ? 1 : 0;
+  const name = args[leading];
+  if (leading > 0 && name) args.unshift(...args.splice(leading, 1));
+
+  try {
+    await (await createProgram(commands, name)).parseAsync(args, { from: "user" });
+  } catch (error) {
+    if (error instanceof CommanderError) {
+      process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.failure;
+      return;
+    }
+    reportFailure(error);
+    // These two pass on their command's status, so a failure of their own needs one that commands do not use.
+    process.exitCode = name === "run" || name === "replay" ? EXIT.ownFailure : EXIT.failure;
+  }
 }

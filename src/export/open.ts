@@ -1,4 +1,4 @@
-import { closeSync, existsSync, openSync, readSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { reasonOf, TfwireError } from "../errors.js";
 import type { Recording } from "../model/recording.js";
 import { MaskedRecording } from "../secrets/masked-recording.js";
@@ -9,7 +9,7 @@ import { type Progress, updateIndex } from "../store/indexer.js";
 import { addSnapshot } from "../store/maintenance.js";
 import { StoredRecording } from "../store/stored-recording.js";
 import { WireContents } from "../store/wire-contents.js";
-import { readBytes } from "../terraform/files.js";
+import { readBytes, readHead } from "../terraform/files.js";
 import { readSnapshot } from "../terraform/snapshot.js";
 
 export interface OpenOptions {
@@ -24,11 +24,7 @@ export interface OpenOptions {
 /** By content, since a fixture may have any name. An empty file is a recording that has yet to be written. */
 export function isSqliteFile(path: string): boolean {
   try {
-    const head = Buffer.alloc(16);
-    const file = openSync(path, "r");
-    const length = readSync(file, head);
-    closeSync(file);
-    return length === 0 || head.toString("latin1") === "SQLite format 3\0";
+    return ["", "SQLite format 3\0"].includes(readHead(path, 16).toString("latin1"));
   } catch (cause) {
     throw new TfwireError(`cannot read ${path}: ${reasonOf(cause)}`, undefined, { cause });
   }

@@ -42,9 +42,15 @@ export function toPem(der: Buffer): string {
   return `-----BEGIN CERTIFICATE-----\n${der.toString("base64").replace(/.{1,64}/g, "$&\n")}-----END CERTIFICATE-----\n`;
 }
 
+export function fromPem(pem: string): Buffer {
+  return Buffer.from(pem.replace(/-----.*?-----/g, ""), "base64");
+}
+
+export type Curve = "P-256" | "P-521";
+
 export interface IdentityOptions {
   /** P-521 by default, like core's: a provider that cannot take core's certificate must not take ours. */
-  readonly curve?: "P-256" | "P-521";
+  readonly curve?: Curve;
   /** The name in the subject alternative name, which is where core looks for `localhost`. */
   readonly host?: string;
 }

@@ -5,7 +5,7 @@ import { asBuffer } from "../values/value.js";
 import { type Identity, toPem } from "./certificate.js";
 import { asIs, GRPC_OPTIONS } from "./grpc-options.js";
 import type { WireAnswer } from "./server.js";
-import { checkLocalhost } from "./sockets.js";
+import { checkLocalhost } from "./tls.js";
 
 /** A gRPC connection to a plugin, in bytes. */
 export class Channel {

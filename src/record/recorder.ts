@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { reasonOf, TfwireError } from "../errors.js";
+import type { Curve } from "../plugin/certificate.js";
 import { createIdentity, type Identity } from "../plugin/certificate.js";
 import { exitFromStatus, sendSignal } from "../plugin/processes.js";
 import type { SessionWriter } from "../store/writer.js";
@@ -17,7 +18,10 @@ const LAST_REPORTS_MS = 200;
 
 /** Serves every shim that reports to one directory. shim.ts describes their side. */
 export class Recorder {
-  readonly identity: Identity = createIdentity();
+  readonly identities: Readonly<Record<Curve, Identity>> = {
+    "P-256": createIdentity({ curve: "P-256" }),
+    "P-521": createIdentity(),
+  };
   private readonly sessions = new Map<string, SessionWriter>();
   private readonly launches = new Map<number, ShimmedLaunch>();
   private readonly control: Socket;
@@ -34,10 +38,10 @@ export class Recorder {
       // Opened for writing too, so that it never reports an end between two shims.
       this.control = new Socket({ fd: openSync(fifo, constants.O_RDWR | constants.O_NONBLOCK), writable: false });
       createInterface({ input: this.control }).on("line", (line) => this.receive(line));
-      writeFileSync(
-        `${fifo}.new`,
-        `tfwire_recorder=${process.pid}\ntfwire_certificate=${shellQuote(this.identity.cert)}\n`,
+      const certificates = Object.entries(this.identities).map(
+        ([curve, { cert }]) => `[ $tfwire_curve != ${curve} ] || tfwire_certificate=${shellQuote(cert)}\n`,
       );
+      writeFileSync(`${fifo}.new`, `tfwire_recorder=${process.pid}\n${certificates.join("")}`);
       renameSync(`${fifo}.new`, join(directory, "ready"));
     } catch (cause) {
       clearInterval(this.timer);
@@ -77,7 +81,7 @@ export class Recorder {
       const request = readLaunchRequest(files);
       const session = this.sessions.get(request.session);
       if (!session) throw new Error("it belongs to no session");
-      this.launches.set(pid, new ShimmedLaunch(pid, files, request, session, this.identity));
+      this.launches.set(pid, new ShimmedLaunch(pid, files, request, session, this.identities[request.curve as Curve]));
     } catch (error) {
       // The shim passes this on to its provider, so core fails at once rather than wait for a handshake.
       sendSignal(pid, "SIGTERM");

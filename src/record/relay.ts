@@ -1,18 +1,17 @@
 import {
   type ClientHttp2Session,
   connect,
-  createSecureServer,
   createServer,
   type IncomingHttpHeaders,
   type ServerHttp2Session,
   type ServerHttp2Stream,
 } from "node:http2";
-import type { Server, Socket } from "node:net";
+import { createServer as createListener, type Server, type Socket } from "node:net";
 import { attempt, errorCode, reasonOf } from "../errors.js";
 import { DROPPED_BY } from "../model/records.js";
-import type { Identity } from "../plugin/certificate.js";
 import { within } from "../plugin/launch.js";
-import { describeTls, listen } from "../plugin/sockets.js";
+import { listen } from "../plugin/sockets.js";
+import { describeTls, type MutualTls, secureServer } from "../plugin/tls.js";
 import { frame } from "../protocol/framing.js";
 import type { Endpoint } from "../protocol/handshake.js";
 import { isMainSchema, isStandingStream, METHODS, type Method, methodAt } from "../protocol/methods.js";
@@ -32,8 +31,8 @@ export interface Route {
 }
 
 export interface RelayOptions {
-  /** Without this, the relay serves plaintext. With it, it accepts only the holder of `clientCertificate`. */
-  readonly tls?: { readonly identity: Identity; readonly clientCertificate: string };
+  /** Without this, the relay serves plaintext. With it, it accepts only the holder of core's certificate. */
+  readonly tls?: MutualTls;
   /** Called at a connection's first call that asks something, so core's probes are never routed. */
   readonly route: (first: Method) => Route;
 }
@@ -57,17 +56,9 @@ export class Relay {
   private readonly sockets = new Set<Socket>();
 
   constructor({ tls, route }: RelayOptions) {
-    const server = tls
-      ? createSecureServer({
-          ...SESSION_OPTIONS,
-          key: tls.identity.key,
-          cert: tls.identity.cert,
-          ca: tls.clientCertificate,
-          requestCert: true,
-          rejectUnauthorized: true,
-        })
-      : createServer(SESSION_OPTIONS);
-    this.server = server;
+    const server = createServer(SESSION_OPTIONS);
+    const accept = (socket: Socket): void => void server.emit("connection", socket);
+    this.server = tls ? secureServer(tls, accept) : createListener(accept);
     this.server.on("connection", (socket) => {
       this.sockets.add(socket.setNoDelay().on("close", () => this.sockets.delete(socket)));
     });

@@ -48,7 +48,13 @@ export class RunSessions {
 
     let sockets = 0;
     const socket = (): Endpoint => ({ network: "unix", address: join(directory, `${token}.${sockets++}.sock`) });
-    const context = { session: writer, identity: recorder.identity, directory, cwd: start.workspace.directory, env };
+    const context = {
+      session: writer,
+      identity: recorder.identities["P-521"],
+      directory,
+      cwd: start.workspace.directory,
+      env,
+    };
     const proxies: ReattachProxy[] = await Promise.all([
       ...running
         .filter(({ isRecorded }) => isRecorded)

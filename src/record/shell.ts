@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { fileURLToPath } from "node:url";
+import { packageFile } from "../plugin/package-file.js";
 
 /** Any text as one shell word. */
 export function shellQuote(text: string): string {
@@ -15,6 +15,6 @@ export function shebang(): string {
 }
 
 /** A command that turns the shell into one of our helpers. They need neither variable, and the first doubles Node's start time. */
-export function helperCommand(script: URL): string {
-  return `NODE_EXTRA_CA_CERTS= NODE_OPTIONS= exec ${shellQuote(process.execPath)} ${shellQuote(fileURLToPath(script))}`;
+export function helperCommand(script: string): string {
+  return `NODE_EXTRA_CA_CERTS= NODE_OPTIONS= exec ${shellQuote(process.execPath)} ${shellQuote(packageFile(`dist/src/${script}`))}`;
 }

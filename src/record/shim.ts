@@ -2,7 +2,7 @@
  * The script that core runs in place of a provider. It starts the real one as its own child, so that
  * directory, environment and process group are what core meant. It shares these files with the recorder:
  *
- *   ready          the recorder's pid and certificate, renamed into place once `control` exists
+ *   ready          the recorder's pid and certificates, renamed into place once `control` exists
  *   gone           there will be no recorder, or no longer is one
  *   control        a FIFO that takes `start PID`, `exit PID STATUS` and `done PID`
  *   PID.launch     which provider, for which session, with core's certificate
@@ -10,6 +10,9 @@
  *   PID.stdout, PID.stderr
  *   PID.handshake  the line for core, which the shim prints on SIGUSR1
  */
+import { attempt } from "../errors.js";
+import type { Curve } from "../plugin/certificate.js";
+import { readHead } from "../terraform/files.js";
 import { shebang, shellQuote } from "./shell.js";
 
 export interface ShimSettings {
@@ -30,6 +33,7 @@ export const LAUNCH_FIELDS = [
   "version",
   "corePid",
   "providerPid",
+  "curve",
   "certificate",
 ] as const;
 
@@ -70,7 +74,7 @@ fi
 tfwire_child=$!
 echo $tfwire_child >"$tfwire_files.provider"
 printf '%s\0' "$tfwire_session" "$tfwire_provider" "$tfwire_binary" "$tfwire_version" \
-  $PPID $tfwire_child "$PLUGIN_CLIENT_CERT" >"$tfwire_files.launch"
+  $PPID $tfwire_child $tfwire_curve "$PLUGIN_CLIENT_CERT" >"$tfwire_files.launch"
 tfwire_report start $$
 if [ -e "$tfwire_dir/gone" ] || ! kill -0 "$tfwire_recorder" 2>/dev/null; then
   kill -KILL $tfwire_child
@@ -96,8 +100,18 @@ tfwire_report done $$
 exit $tfwire_status
 `;
 
+/**
+ * Core's key is P-521, which some TLS libraries refuse, and recording must not hide that. Go's takes any
+ * curve, so a Go program, known by the build id near its start, gets one that saves 10 ms at each launch.
+ */
+function curveFor(binary: string): Curve {
+  return /Go\0\0|Go build ID/.test(attempt(() => readHead(binary, 32 * 1024).toString("latin1")) ?? "")
+    ? "P-256"
+    : "P-521";
+}
+
 export function shimScript({ provider, binary, version, session, findRecorder }: ShimSettings): string {
-  const settings = Object.entries({ provider, binary, version: version ?? "", session }).map(
+  const settings = Object.entries({ provider, binary, version: version ?? "", session, curve: curveFor(binary) }).map(
     ([name, value]) => `tfwire_${name}=${shellQuote(value)}`,
   );
   return String.raw`${shebang()}

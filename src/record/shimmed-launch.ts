@@ -1,14 +1,17 @@
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, unlink, writeFileSync } from "node:fs";
 import type { Socket } from "node:net";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { reasonOf } from "../errors.js";
 import type { Exit } from "../model/records.js";
 import type { Identity } from "../plugin/certificate.js";
+import { fromPem } from "../plugin/certificate.js";
 import { MAX_HANDSHAKE_BYTES } from "../plugin/launch.js";
 import { isAlive, sendSignal } from "../plugin/processes.js";
 import { connectTo } from "../plugin/sockets.js";
 import { formatHandshake, type Handshake, isFault, parseHandshake } from "../protocol/handshake.js";
 import { LaunchWriter, type SessionWriter } from "../store/writer.js";
 import { OutputLog } from "./output-log.js";
+import type { Route } from "./relay.js";
 import { Relay } from "./relay.js";
 import { LAUNCH_FIELDS } from "./shim.js";
 import { Spool } from "./spool.js";
@@ -20,7 +23,7 @@ export function readLaunchRequest(files: string): LaunchRequest {
   return Object.fromEntries(LAUNCH_FIELDS.map((name, index) => [name, values[index] ?? ""])) as LaunchRequest;
 }
 
-const SUFFIXES = ["provider", "launch", "stdout", "stderr", "handshake", "pipe", "sock"];
+const SUFFIXES = ["launch", "stdout", "stderr", "handshake", "pipe", "sock"];
 /** Most providers are ready in a few tens of milliseconds, and core waits on us. */
 const EAGER_POLLS = 1000;
 const PIECES_PER_POLL = 8;
@@ -30,7 +33,9 @@ export class ShimmedLaunch {
   private readonly writer: LaunchWriter;
   private readonly stdout: Spool;
   private readonly stderr: Spool;
-  private relay: Relay | undefined;
+  private readonly relay: Relay;
+  private connect = (): Promise<Socket> => Promise.reject(new Error("it has printed no handshake"));
+  private early: Promise<Socket> | undefined;
   private handshakeTimer: NodeJS.Timeout | undefined;
   private hasHandshake = false;
   private exit: Exit | undefined;
@@ -56,6 +61,11 @@ export class ShimmedLaunch {
     });
     this.stdout = new Spool(`${files}.stdout`, new OutputLog(this.writer, "stdout"));
     this.stderr = new Spool(`${files}.stderr`, new OutputLog(this.writer, "stderr"));
+    // Made now, while the provider is starting and nobody waits for us.
+    this.relay = new Relay({
+      tls: certificate === "" ? undefined : { identity, certificate: fromPem(certificate) },
+      route: () => this.route(),
+    });
     this.awaitHandshake(0);
   }
 
@@ -80,8 +90,10 @@ export class ShimmedLaunch {
     this.stderr.close();
     this.writer.end(this.exit ?? { exitCode: null, signal: null });
     this.markReported();
-    this.relay?.close();
-    for (const suffix of SUFFIXES) rmSync(`${this.files}.${suffix}`, { force: true });
+    this.relay.close();
+    rmSync(`${this.files}.provider`, { force: true });
+    // Core is starting the next launch, which should not wait for this.
+    for (const suffix of SUFFIXES) unlink(`${this.files}.${suffix}`, () => {});
   }
 
   private awaitHandshake(polls: number): void {
@@ -109,21 +121,20 @@ export class ShimmedLaunch {
   }
 
   private async startRelay(handshake: Handshake): Promise<string> {
-    const { identity, reported, writer: launch } = this;
+    const { identity, reported } = this;
     const { certificate } = handshake;
-    const connect = (): Promise<Socket> => connectTo(handshake, certificate && { identity, certificate });
-    // Connect now, while core is still reading the line. A failure is dealt with when core calls.
-    let early: Promise<Socket> | undefined = connect();
-    early.then((socket) => reported.then(() => socket.destroy())).catch(() => {});
-    this.relay = new Relay({
-      tls: certificate && { identity, clientCertificate: this.request.certificate },
-      route: () => {
-        const socket = early ?? connect();
-        early = undefined;
-        return { launch, socket, reported };
-      },
-    });
+    this.connect = () => connectTo(handshake, certificate && { identity, certificate });
+    // Connect while core is reading the line. A failure is dealt with when core calls.
+    this.early = nextTurn().then(this.connect);
+    this.early.then((socket) => reported.then(() => socket.destroy())).catch(() => {});
+
     const endpoint = await this.relay.listen({ network: "unix", address: `${this.files}.sock` });
     return formatHandshake({ ...endpoint, protocol: handshake.protocol, certificate: certificate && identity.der });
+  }
+
+  private route(): Route {
+    const socket = this.early ?? this.connect();
+    this.early = undefined;
+    return { launch: this.writer, socket, reported: this.reported };
   }
 }

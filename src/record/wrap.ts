@@ -48,7 +48,7 @@ function startRecorderCode(recording: string): string {
   return `tfwire_dir=/tmp/tfwire-${readText(file).replace(/\W/g, "")}-$PPID
 if command -p mkdir -m 700 "$tfwire_dir" 2>/dev/null; then
   (
-    (${helperCommand(new URL("./wrap-main.js", import.meta.url))} "$tfwire_dir" ${shellQuote(recording)} $PPID) && exit
+    (${helperCommand("record/wrap-main.js")} "$tfwire_dir" ${shellQuote(recording)} $PPID) && exit
     : >"$tfwire_dir/gone"
     while kill -0 $PPID; do command -p sleep 0.1; done
     command -p rm -rf "$tfwire_dir"

@@ -37,7 +37,7 @@ function writeWrapper(bin: string, name: string, socket: string, core: string): 
   const saves = Object.entries(SAVED_VARIABLES).map(
     ([variable, saved]) => `[ -z "\${${variable}+set}" ] || export ${saved}="$${variable}"\n`,
   );
-  const helper = helperCommand(new URL("./wrapper-main.js", import.meta.url));
+  const helper = helperCommand("record/wrapper-main.js");
   mkdirSync(bin, { recursive: true });
   writeFileSync(
     join(bin, name),

@@ -1,9 +1,10 @@
 /** Stands in for a provisioner, which core must launch itself. It does the handshake, and passes bytes to the replay server at its argument. */
+
 import { rmSync } from "node:fs";
 import { connect, createServer, type Socket } from "node:net";
-import { createServer as createTlsServer } from "node:tls";
-import { createIdentity } from "../plugin/certificate.js";
+import { createIdentity, fromPem } from "../plugin/certificate.js";
 import { listen } from "../plugin/sockets.js";
+import { secureServer } from "../plugin/tls.js";
 import { formatHandshake } from "../protocol/handshake.js";
 
 const [target = ""] = process.argv.slice(2);
@@ -18,9 +19,7 @@ function pass(core: Socket): void {
 }
 
 process.on("SIGINT", () => {}).on("exit", () => rmSync(address, { force: true }));
-const server = identity
-  ? createTlsServer({ ...identity, ca, requestCert: true, ALPNProtocols: ["h2"] }, pass)
-  : createServer(pass);
+const server = identity && ca ? secureServer({ identity, certificate: fromPem(ca) }, pass) : createServer(pass);
 console.log(
   formatHandshake({ ...(await listen(server, { network: "unix", address })), protocol: 5, certificate: identity?.der }),
 );

@@ -99,8 +99,9 @@ class Replay implements Supervisor<Replayed> {
   private async open({ command, core, cwd, env }: CoreInvocation): Promise<OpenSession> {
     const workspace = workspaceOf([core, ...command.slice(1)], cwd, env);
     if (!this.options.force) checkSafe(workspace, this.ledger);
-    const variables = await this.variables(workspace, core, env);
+    // First, so that 0.13's view of the data directory has them.
     const removeProvisioners = await this.placeProvisioners(workspace);
+    const variables = await this.variables(workspace, core, env);
     const stamp = (): string => JSON.stringify(workspace.state && stampOf(workspace.state.written));
     const before = stamp();
     return {
@@ -121,7 +122,7 @@ class Replay implements Supervisor<Replayed> {
     const files = await Promise.all(
       names.map(async (name) => {
         const file = join(folder, `terraform-provisioner-${providerType(name).replace(/[^\w-]/g, "")}_v9999.0.0`);
-        const helper = helperCommand(new URL("./provisioner-main.js", import.meta.url));
+        const helper = helperCommand("replay/provisioner-main.js");
         writeFileSync(file, `#!/bin/sh\n${helper} ${shellQuote((await this.stage.endpointOf(name)).address)}\n`, {
           mode: 0o700,
         });

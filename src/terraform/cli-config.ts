@@ -98,7 +98,9 @@ export function installationBlock(
   overrides: Iterable<readonly [string, string]>,
   methods: readonly string[] = ["direct {}"],
 ): string {
-  const lines = ["dev_overrides {", ...overrideLines(overrides).map((line) => `  ${line}`), "}", ...methods];
+  const entries = overrideLines(overrides).map((line) => `  ${line}`);
+  // Terraform 0.13 objects even to an empty block.
+  const lines = [...(entries.length > 0 ? ["dev_overrides {", ...entries, "}"] : []), ...methods];
   return `provider_installation {\n${lines.map((line) => `  ${line}\n`).join("")}}\n`;
 }
 

@@ -1,4 +1,4 @@
-import { accessSync, constants, readdirSync, readFileSync, statSync } from "node:fs";
+import { accessSync, closeSync, constants, openSync, readdirSync, readFileSync, readSync, statSync } from "node:fs";
 import { delimiter, resolve } from "node:path";
 import { attempt, reasonOf, TfwireError } from "../errors.js";
 
@@ -14,6 +14,16 @@ export function readBytes(path: string): Buffer {
     return readFileSync(path);
   } catch (cause) {
     throw new TfwireError(`cannot read ${path}: ${reasonOf(cause)}`, undefined, { cause });
+  }
+}
+
+/** Up to `length` bytes from the start of a file. */
+export function readHead(path: string, length: number): Buffer {
+  const [head, file] = [Buffer.alloc(length), openSync(path, "r")];
+  try {
+    return head.subarray(0, readSync(file, head));
+  } finally {
+    closeSync(file);
   }
 }
 

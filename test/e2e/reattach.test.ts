@@ -140,7 +140,8 @@ test("legacy on Terraform 0.13.7: all of protocol 5.0 is recorded, provisioners 
   made.edit("main.tf", "sleep 1", "sleep 60");
   const { child, done, output } = made.start(made.recorded(...APPLY));
   await eventually(() => expect(output()).toContain("(local-exec): first"));
-  process.kill(-child.pid, "SIGINT");
+  // Ctrl-C would also reach the provisioner's `sleep`, which might then end before core sends Stop.
+  child.kill("SIGTERM");
   await done;
   const calls = await made.calls("--reveal", "status=OK");
   const original =

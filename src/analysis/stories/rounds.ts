@@ -18,9 +18,11 @@ const NEVER_APPLY = new Set(["plan", "refresh", "import", "validate", "query", "
 
 export function roundsOf(session: Session, entries: readonly Entry[]): Round[] {
   const mayApply = !NEVER_APPLY.has(parseCoreCommand(session.command).subcommand);
+  // Terraform 0.12 and 0.13 refresh in a walk of their own, so there only launches for managed resources count.
+  const refreshesApart = /^0\.1[23]\./.test(session.coreVersion ?? "");
   const rounds: Round[] = [];
   // The validate walk starts each provider configuration once, and so does the plan walk.
-  let plansToCome = 0;
+  let [plansToCome, plans] = [0, 0];
   let round: Round | undefined;
 
   for (const [, calls] of [...groupBy(entries, ({ launch }) => launch)].sort(([a], [b]) => a - b)) {
@@ -29,7 +31,7 @@ export function roundsOf(session: Session, entries: readonly Entry[]): Round[] {
     if (!isWalk) {
       if (!calls.some(({ method }) => method.role === "validate" && method.subject !== "provisioner")) continue;
       if (round) [round, plansToCome] = [undefined, 0];
-      plansToCome++;
+      if (!refreshesApart || has("ValidateResourceConfig")) plansToCome++;
       continue;
     }
 
@@ -38,15 +40,16 @@ export function roundsOf(session: Session, entries: readonly Entry[]): Round[] {
     if (!round || (refreshes && round.applyWalk.length > 0)) {
       round = { session, planWalk: [], applyWalk: [] };
       rounds.push(round);
+      plans = 0;
     }
     const plansOnlyDeletes =
       has("PlanResourceChange") &&
       calls.every((entry) => !isMethod(entry, "PlanResourceChange") || entry.facts.action === "delete");
-    const looksApplied =
-      has("PlanResourceChange") && !plansOnlyDeletes && !refreshes && round.planWalk.length >= plansToCome;
+    const looksApplied = has("PlanResourceChange") && !plansOnlyDeletes && !refreshes && plans >= plansToCome;
     const isApply =
       has("ApplyResourceChange") || (mayApply && (looksApplied || (round.applyWalk.length > 0 && !plansOnlyDeletes)));
     (isApply ? round.applyWalk : round.planWalk).push(calls);
+    if (!isApply && (!refreshesApart || has("PlanResourceChange"))) plans++;
   }
   return rounds;
 }

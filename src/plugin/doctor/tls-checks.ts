@@ -5,6 +5,7 @@ import { errorCode, reasonOf } from "../../errors.js";
 import { isFault, parseHandshake } from "../../protocol/handshake.js";
 import { within } from "../launch.js";
 import { connectTo } from "../sockets.js";
+import { UntrustedPeer } from "../tls.js";
 
 import { Examination, type Step } from "./examination.js";
 
@@ -82,12 +83,9 @@ export const tls: Step = async (exam) => {
       advice: "When PLUGIN_CLIENT_CERT is set, serve TLS with the certificate in the handshake line.",
     };
   if (/NO_APPLICATION_PROTOCOL/.test(errorCode(socket) ?? "")) return "a TLS server answers";
-  if (/SELF_SIGNED|UNABLE_TO_VERIFY|SIGNATURE_FAILURE/.test(errorCode(socket) ?? "")) {
-    return {
-      problem: "the certificate that it serves is not the one in its handshake line",
-      advice: "Print the certificate of the key that the server uses.",
-    };
-  }
+  if (socket instanceof UntrustedPeer)
+    return { problem: socket.message, advice: "Print the certificate of the key that the server uses." };
+
   const other = new Examination(exam.binary, exam.directory, exam.timeoutMs, "P-256");
   const line = await within(exam.timeoutMs, other.plugin.firstLine);
   const handshake = parseHandshake(line ?? "", true);
