@@ -80,16 +80,8 @@ export const tenTimesWide = once(async () => {
   return made.init();
 });
 
-/** For each table, the columns that hold the ids of its own rows or of another's. */
-const ID_COLUMNS: Readonly<Record<string, readonly string[]>> = {
-  sessions: ["id"],
-  launches: ["id", "session"],
-  calls: ["id", "launch"],
-  messages: ["id", "call"],
-  output: ["id", "launch"],
-  schemas: ["id", "launch"],
-  snapshots: ["id", "session"],
-};
+const COPIED_TABLES = ["sessions", "launches", "calls", "messages", "output", "schemas", "snapshots"];
+const REFERENCES: Readonly<Record<string, string>> = { session: "sessions", launch: "launches", call: "calls" };
 
 /** Makes a recording into one that was never read. */
 export function dropIndex(made: Sandbox): void {
@@ -101,13 +93,17 @@ export async function copiesOfWide(copies: number): Promise<Sandbox> {
   const made = sandbox();
   copyFileSync((await wide()).path(RECORDING), made.write(RECORDING, ""));
   const db = new Database(made.path(RECORDING));
-  for (const [table, ids] of Object.entries(ID_COLUMNS)) {
+  const sizes = new Map(
+    COPIED_TABLES.map((table) => [table, Number(db.prepare(`SELECT max(id) FROM ${table}`).pluck().get())]),
+  );
+  for (const [table, size] of sizes) {
     const columns = db.prepare<[string], string>("SELECT name FROM pragma_table_info(?)").pluck().all(table);
     for (let copy = 1; copy < copies; copy++) {
-      const values = columns.map((name) =>
-        ids.includes(name) ? `${name} + ${copy * 1e5}` : name === "directory" ? `${name} || ${copy}` : name,
-      );
-      db.exec(`INSERT INTO ${table} SELECT ${values} FROM ${table} WHERE id < 1e5`);
+      const values = columns.map((name) => {
+        const step = name === "id" ? size : sizes.get(REFERENCES[name] ?? "");
+        return step ? `${name} + ${copy * step}` : name === "directory" ? `${name} || ${copy}` : name;
+      });
+      db.exec(`INSERT INTO ${table} SELECT ${values} FROM ${table} WHERE id <= ${size}`);
     }
   }
   db.exec("UPDATE sessions SET run = 'one'").close();

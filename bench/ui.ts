@@ -17,7 +17,7 @@ const TOUR = "k k k PPage g j NPage G k Enter Tab Tab Tab Tab Escape v g G v 3 j
 );
 
 async function until(terminal: Terminal, test: (screen: string) => boolean): Promise<void> {
-  const deadline = Date.now() + 300_000;
+  const deadline = Date.now() + 20_000;
   while (!test(terminal.screen("-e"))) {
     if (Date.now() > deadline) throw new Error(`the screen never changed:\n${terminal.screen()}`);
     await sleep(1);
@@ -91,7 +91,13 @@ export async function ui(): Promise<Table> {
   ];
   for (const made of [small, large, long]) await made.must(["tfwire", "explain"]);
   rows.push(await measure(`${callCount(large)} calls`, large, TOUR));
-  rows.push(await measure("a string of 5 MiB", long, "Enter j Tab j j j j Enter G Escape Tab Escape".split(" ")));
+  rows.push(
+    await measure(
+      "a string of 5 MiB",
+      long,
+      "Enter j Tab j j j j j j j Enter G PPage Escape Tab Tab Escape".split(" "),
+    ),
+  );
   rows.push(
     await measure("one resource", small, "k j Enter Tab Tab Tab Tab Escape v 3 Enter Escape 4 5 6 1 2".split(" ")),
   );

@@ -26,7 +26,7 @@ export class Terminal {
       String(rows),
       "-c",
       sandbox.directory,
-      "env PS1='$ ' sh",
+      "exec env PS1='$ ' sh",
     );
     this.tmux("set", "-g", "status", "off", ";", "set", "-g", "set-clipboard", "on");
     this.resize(columns, rows);

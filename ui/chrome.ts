@@ -1,10 +1,11 @@
 /** The lines around a view: the tabs above it, and the hints below. */
+
 import { groupBy } from "../src/collections.js";
 import { marker } from "../src/render/call.js";
 import { fit, truncate, widthOf, wrap } from "../src/render/layout.js";
 import { commandText } from "../src/render/sessions.js";
 import { bold, dim, type Line, line, span } from "../src/render/styled.js";
-import { formatExit, formatIds } from "../src/render/units.js";
+import { count, formatExit, formatSessions } from "../src/render/units.js";
 import { bindingsFor, type KeyContext } from "./keys.js";
 import type { Source } from "./source.js";
 
@@ -36,7 +37,7 @@ export function statusLine(source: Source, position: string, width: number): Lin
   const title =
     last &&
     line(
-      bold(` ${shown.length > 1 ? "Sessions" : "Session"} ${formatIds(source.selected)}`),
+      bold(` ${shown.length > 3 ? count(shown.length, "session") : formatSessions(source.selected).replace("s", "S")}`),
       "  ",
       outcome,
       dim(`  ${shown.length > 1 ? "last: " : ""}${commandText(last)}`),

@@ -48,8 +48,8 @@ export function* launchLogs(recording: Recording, launch: number): Generator<Log
 
 /** Clocks in two processes, and rounding, put a line this far outside its call at most. */
 const CLOCK_SLACK_MS = 2;
-/** A line is stored at the recorder's next poll. Reading this far past a call's end is sure to have found it. */
-const POLL_SLACK_MS = 2000;
+/** How far to read past a call's end: lines may be a little out of order, and a panic has no time but that of its reading. */
+const READ_PAST_MS = { answered: 100, failed: 2000 };
 
 /**
  * The lines that a provider logged for one call. The provider makes up its request ids, so they are
@@ -61,7 +61,7 @@ export function callLogs(recording: Recording, call: Call): LogLine[] {
   const requests = new Map<unknown, LogLine[]>();
   const loose: LogLine[] = [];
   for (const line of printedLines(recording, call.launch, from)) {
-    if (line.at > to + POLL_SLACK_MS) break;
+    if (line.at > to + READ_PAST_MS[call.status === "OK" ? "answered" : "failed"]) break;
     const { tf_req_id: id, tf_rpc: rpc, tf_resource_type: resource, tf_data_source_type: data } = line.fields;
     const typeName = resource ?? data ?? call.typeName;
     if (id === undefined) {

@@ -40,3 +40,8 @@ export function formatIds(ids: readonly number[]): string {
   const isRange = ids.length > 2 && ids.every((id, index) => id === (ids[0] ?? 0) + index);
   return isRange ? `${ids[0]}-${ids.at(-1)}` : ids.join(",");
 }
+
+/** Such as `session 3` or `sessions 3-5`. */
+export function formatSessions(ids: readonly number[]): string {
+  return `${ids.length === 1 ? "session" : "sessions"} ${formatIds(ids)}`;
+}

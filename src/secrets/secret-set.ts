@@ -16,8 +16,8 @@ export interface NamedSecrets {
 
 const NAMED_BY_USER = "named by you";
 
-/** Longer text is seldom seen twice, and too big to keep around. */
-const MAX_CACHED_LENGTH = 4096;
+/** Longer text is too big to keep much of, but one call holds it several times over. */
+const SHORT_LENGTH = 4096;
 
 /** Every secret of a recording. Ids count up in order of discovery, so they say nothing about the text. */
 export class SecretSet implements Knowledge {
@@ -27,7 +27,8 @@ export class SecretSet implements Knowledge {
   private readonly publicTexts = new Set<string>();
   private readonly needles = new Needles<Part>();
   private readonly shapes: readonly Shape[];
-  private readonly cache = new Cache<string, Part[] | undefined>(20_000);
+  private readonly shortTexts = new Cache<string, Part[] | undefined>(20_000);
+  private readonly longTexts = new Cache<string, Part[] | undefined>(4);
 
   /** `firstId` leaves room for the secrets that a fixture has already masked. */
   constructor(
@@ -93,8 +94,8 @@ export class SecretSet implements Knowledge {
 
   /** The template of text that holds secrets, or undefined. */
   find(text: string): Part[] | undefined {
-    const run = (): Part[] | undefined => findSecrets(toBinary(text), this.search);
-    return text.length > MAX_CACHED_LENGTH ? run() : this.cache.get(text, run);
+    const cache = text.length > SHORT_LENGTH ? this.longTexts : this.shortTexts;
+    return cache.get(text, () => findSecrets(toBinary(text), this.search));
   }
 
   findInBytes(data: Buffer): Part[] | undefined {

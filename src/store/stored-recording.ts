@@ -183,11 +183,12 @@ export class StoredRecording implements Recording {
     return this.sql<number>("SELECT count(*) FROM calls WHERE launch = ?").pluck().get(launch) ?? 0;
   }
 
-  /** When each of a launch's calls began and ended, less go-plugin's own. */
-  callTimes(launch: number): Pick<Call, "id" | "startedAt" | "endedAt">[] {
+  /** When each of a launch's calls began and ended, less go-plugin's own and those that took under `leastMs`. */
+  callTimes(launch: number, leastMs = 0): Pick<Call, "id" | "startedAt" | "endedAt">[] {
     return this.sql<Call>(
-      `SELECT id, ${TIMES} FROM calls WHERE launch = ? AND method NOT GLOB '/plugin.*' ORDER BY id`,
-    ).all(launch);
+      `SELECT id, ${TIMES} FROM calls
+       WHERE launch = ? AND (ended_at - started_at < ?) IS NOT TRUE AND method NOT GLOB '/plugin.*' ORDER BY id`,
+    ).all(launch, leastMs);
   }
 
   hasMarks(session: number): boolean {

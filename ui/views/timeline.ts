@@ -1,4 +1,4 @@
-import { groupBy, sum } from "../../src/collections.js";
+import { ensure, groupBy, sum } from "../../src/collections.js";
 import { type Call, durationOf, type Launch, type Session } from "../../src/model/records.js";
 import { subjectLine } from "../../src/render/call.js";
 import { fit, truncateStart } from "../../src/render/layout.js";
@@ -12,7 +12,7 @@ import { axis, bar, type Extent, load, type Timed } from "./bars.js";
 import { type Content, type Row, View } from "./view.js";
 
 /** In a session with more calls than this, lanes start folded so that all of them can be seen at once. */
-const MAX_UNFOLDED = 40;
+const MAX_UNFOLDED = 60;
 /** A folded lane still shows this many of its slowest calls, if they took this share of its life. */
 const SLOWEST_SHOWN = 3;
 const SLOW_SHARE = 0.1;
@@ -28,7 +28,7 @@ export class TimelineView extends View {
   /** The sessions whose lanes start unfolded. */
   private small = new Set<number>();
   /** A launch that has ended never changes. */
-  private readonly lanes = new Map<number, { times: Timed[]; slowest: Timed[]; isFinal: boolean }>();
+  private readonly ended = new Map<string, Timed[]>();
 
   override act(action: Action): boolean {
     if (action !== "zoom") return super.act(action);
@@ -41,7 +41,8 @@ export class TimelineView extends View {
     const { source } = this.host;
     const launches = source.stored?.launches(source.selected) ?? [];
     const bySession = groupBy(launches, ({ session }) => session);
-    const size = (each: readonly Launch[]): number => sum(each.map((launch) => this.laneOf(launch).times.length));
+    const size = (each: readonly Launch[]): number =>
+      sum(each.map((launch) => source.stored?.callCount(launch.id) ?? 0));
     this.small = new Set([...bySession].filter(([, each]) => size(each) <= MAX_UNFOLDED).map(([id]) => id));
     this.entries = source.recording
       .sessions()
@@ -49,11 +50,8 @@ export class TimelineView extends View {
       .flatMap((session) => [
         { session },
         ...(bySession.get(session.id) ?? []).flatMap((launch) => {
-          const { times, slowest } = this.laneOf(launch);
-          return [
-            { session, launch },
-            ...(this.isUnfolded(launch) ? times : slowest).map(({ id }) => ({ session, launch, call: id })),
-          ];
+          const shown = this.timesOf(launch, !this.isUnfolded(launch));
+          return [{ session, launch }, ...shown.map(({ id }) => ({ session, launch, call: id }))];
         }),
       ]);
     const zoomed = launches.find(({ id }) => id === this.zoomed);
@@ -67,18 +65,21 @@ export class TimelineView extends View {
     return { heading: [heading], count: this.entries.length, row, empty: "No provider was started." };
   }
 
-  private laneOf(launch: Launch): { times: Timed[]; slowest: Timed[] } {
-    const known = this.lanes.get(launch.id);
-    if (known?.isFinal) return known;
-    const times = this.host.source.stored?.callTimes(launch.id) ?? [];
-    const took = (call: Timed): number => durationOf(call) ?? Number.MAX_VALUE;
-    const least = Float64Array.from(times, took).sort().at(-SLOWEST_SHOWN) ?? 0;
-    const slowest = times
-      .filter((call) => took(call) >= Math.max(least, (durationOf(launch) ?? 0) * SLOW_SHARE))
-      .slice(0, SLOWEST_SHOWN);
-    const lane = { times, slowest, isFinal: launch.endedAt !== null };
-    this.lanes.set(launch.id, lane);
-    return lane;
+  /** A launch's calls, or only its slow ones. */
+  private timesOf(launch: Launch, onlySlow = false): Timed[] {
+    const read = (): Timed[] => {
+      const times =
+        this.host.source.stored?.callTimes(launch.id, onlySlow ? (durationOf(launch) ?? 0) * SLOW_SHARE : 0) ?? [];
+      const took = (call: Timed): number => durationOf(call) ?? Number.MAX_VALUE;
+      return onlySlow
+        ? times
+            .sort((a, b) => took(b) - took(a))
+            .slice(0, SLOWEST_SHOWN)
+            .sort((a, b) => a.id - b.id)
+        : times;
+    };
+    const key = `times ${launch.id} ${onlySlow}`;
+    return launch.endedAt === null ? this.host.source.memo(key, read) : ensure(this.ended, key, read);
   }
 
   private isUnfolded(launch: Launch): boolean {
@@ -118,7 +119,7 @@ export class TimelineView extends View {
         ),
       };
     if (id === undefined) {
-      const { times } = this.laneOf(launch);
+      const times = this.timesOf(launch);
       const label = line(
         dim(this.isUnfolded(launch) ? "▾ " : "▸ "),
         bold(providerType(launch.provider)),

@@ -3,7 +3,7 @@ import { bySeverity, type Finding, findingJson, SEVERITIES } from "../../model/f
 import type { Recording } from "../../model/recording.js";
 import { requireStories } from "../../model/selection.js";
 import { findingsLines, findingsSummary } from "../../render/findings.js";
-import { formatIds } from "../../render/units.js";
+import { formatSessions } from "../../render/units.js";
 import { printJson } from "../../values/json.js";
 import { describe } from "../options.js";
 import { EXIT, print, remark, widthOf } from "../output.js";
@@ -32,7 +32,7 @@ function run(resource: string | undefined, options: Options): Promise<void> {
     const elsewhere =
       findings.length === 0 && all.length > 0 ? `; other sessions have ${findingsSummary(all)} (--session all)` : "";
     remark(
-      `${findingsSummary(findings)} in ${sessions.length === 1 ? "session" : "sessions"} ${formatIds(sessions) || "(there are none)"}${elsewhere}`,
+      `${findingsSummary(findings)} in ${sessions.length > 0 ? formatSessions(sessions) : "a recording with no sessions"}${elsewhere}`,
     );
   });
 }

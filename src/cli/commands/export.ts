@@ -7,7 +7,7 @@ import { type Extract, extract } from "../../export/extract.js";
 import { FORMATS } from "../../export/formats.js";
 import { parseIgnoreRule } from "../../export/ignore-rules.js";
 import { isSqliteFile } from "../../export/open.js";
-import { count, formatIds, formatSize } from "../../render/units.js";
+import { count, formatSessions, formatSize } from "../../render/units.js";
 import { MaskedRecording } from "../../secrets/masked-recording.js";
 import { collect, describe } from "../options.js";
 import { print, progress, remark } from "../output.js";
@@ -51,7 +51,7 @@ function reportMasking(recording: MaskedRecording, { maskedPlaces, sessions, cal
   const unmarked = sessions.map(({ id }) => id).filter((id) => withValues.has(id) && !recording.hasMarks(id));
   if (unmarked.length > 0) {
     remark(
-      `warning: no state or plan was there to supply core's sensitivity marks for session ${formatIds(unmarked)}, so sensitive variables may be in clear. Give one with --state or --plan, or name them with --secret`,
+      `warning: no state or plan was there to supply core's sensitivity marks for ${formatSessions(unmarked)}, so sensitive variables may be in clear. Give one with --state or --plan, or name them with --secret`,
     );
   }
 }
@@ -77,10 +77,7 @@ function run(resourceArgument: string | undefined, options: Options): Promise<vo
     if (output === "-") await print([[...pieces].join("").replace(/\n$/, "")]);
     else writeFile(output, pieces, reveal ? 0o600 : 0o666);
     onProgress(1, 1);
-    if (output !== "-")
-      remark(
-        `wrote ${sessions.length > 1 ? "sessions" : "session"} ${formatIds(sessions)} to ${output} (${formatSize(statSync(output).size)})`,
-      );
+    if (output !== "-") remark(`wrote ${formatSessions(sessions)} to ${output} (${formatSize(statSync(output).size)})`);
     if (recording instanceof MaskedRecording) reportMasking(recording, part);
     else remark("warning: nothing is masked, so this file holds every secret in clear");
   });

@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import { reasonOf, TfwireError } from "../../errors.js";
 import { statusFromExit } from "../../plugin/processes.js";
 import { type RunOptions, type RunResult, record } from "../../record/run.js";
-import { count, formatIds } from "../../render/units.js";
+import { count, formatSessions } from "../../render/units.js";
 import { recordingToWrite } from "../../store/location.js";
 import { isExecutable } from "../../terraform/files.js";
 import { fullAddress, isProviderNamed } from "../../terraform/provider-address.js";
@@ -39,7 +39,7 @@ function summary(
     return `${sessions.length > 0 ? "not everything was recorded" : "nothing was recorded"}: ${failure.message}. ${failure.hint ?? ""}`.trim();
   if (sessions.length === 0)
     return "nothing was recorded: no terraform or tofu command that uses providers was run, or it was not found through PATH";
-  const where = `${sessions.length > 1 ? "sessions" : "session"} ${formatIds(sessions)} of ${shortPath(recording)}`;
+  const where = `${formatSessions(sessions)} of ${shortPath(recording)}`;
   const unmatched = only.filter((name) => !providers.some((address) => isProviderNamed(address, name)));
   if (unmatched.length > 0)
     return `recorded ${count(calls, "call")} in ${where}; --only ${unmatched.join(", ")} matches no provider here`;
