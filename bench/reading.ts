@@ -57,6 +57,13 @@ const replayCpu =
   async () =>
     (await usageOf(...(await replayOf(recorded)))).cpuMs;
 
+const directTime =
+  (recorded: Sandbox): Contender =>
+  () => {
+    remove(recorded, "other.tfstate");
+    return timed(() => recorded.must([recorded.coreName, ...APPLY, "-state=other.tfstate"]));
+  };
+
 export async function scaling(): Promise<Table> {
   const [small, medium, large] = [await tenthOfWide(), await wide(), await copiesOfWide(10)];
   const sizes = (pair: readonly Sandbox[]): string => `${pair.map(callCount).join(" and ")} calls`;
@@ -71,6 +78,7 @@ export async function scaling(): Promise<Table> {
   const pair = [small, medium];
   rows.push(await compare(`\`replay\`, tfwire's CPU time, ${sizes(pair)}`, pair.map(replayCpu), 3));
   rows.push(await compare(`\`replay\`, with core, ${sizes(pair)}`, pair.map(replayTime), 3));
+  rows.push(await compare("the same applies without tfwire", pair.map(directTime), 3));
   return { headings: HEADINGS, rows };
 }
 

@@ -59,7 +59,7 @@ const session = z.strictObject({
   directory: z.string().default(".").describe("Relative to the directory that holds those of all sessions."),
   workspace: z.string().default("default"),
   core_version: z.string().optional(),
-  started_at: z.iso.datetime(),
+  started_at: z.iso.datetime({ offset: true }),
   duration_ms: duration,
   ...exit,
   gap: z.string().optional(),

@@ -1,5 +1,5 @@
-import { existsSync } from "node:fs";
-import { reasonOf, TfwireError } from "../errors.js";
+import { existsSync, statSync } from "node:fs";
+import { attempt, reasonOf, TfwireError } from "../errors.js";
 import type { Recording } from "../model/recording.js";
 import { MaskedRecording } from "../secrets/masked-recording.js";
 import { Masker } from "../secrets/masker.js";
@@ -21,10 +21,10 @@ export interface OpenOptions {
   readonly onProgress?: Progress;
 }
 
-/** By content, since a fixture may have any name. An empty file is a recording that has yet to be written. */
+/** By content, since a fixture may have any name.  */
 export function isSqliteFile(path: string): boolean {
   try {
-    return ["", "SQLite format 3\0"].includes(readHead(path, 16).toString("latin1"));
+    return readHead(path, 16).toString("latin1") === "SQLite format 3\0";
   } catch (cause) {
     throw new TfwireError(`cannot read ${path}: ${reasonOf(cause)}`, undefined, { cause });
   }
@@ -32,7 +32,7 @@ export function isSqliteFile(path: string): boolean {
 
 /** Opens a recording or a fixture as it is, without bringing its index up to date. */
 export async function openStored(path: string): Promise<StoredRecording> {
-  if (!existsSync(path))
+  if (!existsSync(path) || attempt(() => statSync(path).size) === 0)
     throw new TfwireError(
       `nothing has been recorded in ${path}`,
       "Record something with: tfwire run -- terraform plan",

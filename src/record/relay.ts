@@ -57,24 +57,12 @@ export class Relay {
 
   constructor({ tls, route }: RelayOptions) {
     const server = createServer(SESSION_OPTIONS);
-    const accept = (socket: Socket): void => void server.emit("connection", socket);
+    const accept = (socket: Socket): void => {
+      server.once("session", (session) => serve(session, socket, route)).emit("connection", socket);
+    };
     this.server = tls ? secureServer(tls, accept) : createListener(accept);
     this.server.on("connection", (socket) => {
       this.sockets.add(socket.setNoDelay().on("close", () => this.sockets.delete(socket)));
-    });
-    server.on("session", (session: ServerHttp2Session) => {
-      let connection: Connection | undefined;
-      const held: [ServerHttp2Stream, IncomingHttpHeaders][] = [];
-      session.on("error", () => {});
-      session.setLocalWindowSize(WINDOW_BYTES * 4);
-      session.on("stream", (stream, headers) => {
-        stream.on("error", () => {});
-        const method = methodAt(headers[":path"] ?? "");
-        held.push([stream, headers]);
-        if (!connection && isStandingStream(method)) return;
-        connection ??= new Connection(session, route(method));
-        for (const each of held.splice(0)) connection.relay(...each);
-      });
     });
   }
 
@@ -88,6 +76,20 @@ export class Relay {
   }
 }
 
+function serve(session: ServerHttp2Session, socket: Socket, route: RelayOptions["route"]): void {
+  let connection: Connection | undefined;
+  const held: [ServerHttp2Stream, IncomingHttpHeaders][] = [];
+  session.on("error", () => {});
+  session.setLocalWindowSize(WINDOW_BYTES * 4);
+  session.on("stream", (stream, headers) => {
+    const method = methodAt(headers[":path"] ?? "");
+    held.push([stream.on("error", () => {}), headers]);
+    if (!connection && isStandingStream(method)) return;
+    connection ??= new Connection(session, socket, route(method));
+    for (const each of held.splice(0)) connection.relay(...each);
+  });
+}
+
 class Connection {
   private readonly upstream: Promise<ClientHttp2Session | undefined>;
   private schemaFetched: Promise<unknown> | undefined;
@@ -98,10 +100,11 @@ class Connection {
 
   constructor(
     private readonly core: ServerHttp2Session,
+    private readonly coreSocket: Socket,
     private readonly route: Route,
   ) {
     const { launch, socket, onClose } = route;
-    const coreLeg = attempt(() => describeTls(core.socket));
+    const coreLeg = attempt(() => describeTls(coreSocket));
     this.upstream = socket
       .then((connected) => {
         // With TLS 1.3, a provider that refuses our certificate says so only after the handshake: by now, or in a moment.
@@ -173,11 +176,11 @@ class Connection {
     }
   }
 
-  /** Resetting its streams instead would turn core's "Plugin did not respond" into "Plugin error". */
+  /** Destroying the session would reset its streams first, which core logs, and which turns core's "Plugin did not respond" into "Plugin error". */
   private async dropCore(): Promise<void> {
     if (this.core.destroyed) return;
     await within(LAST_WORDS_MS, Promise.all([...this.deliveries, !this.isShuttingDown && this.route.reported]));
-    this.core.destroy();
+    this.coreSocket.destroy();
   }
 }
 

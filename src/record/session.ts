@@ -2,11 +2,12 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { withoutVariables } from "../model/command-line.js";
 import type { Exit, Snapshot } from "../model/records.js";
+import type { PackedSnapshot } from "../store/snapshots.js";
 import type { WriteQueue } from "../store/write-queue.js";
 import { now, SessionWriter } from "../store/writer.js";
-import { type FileContents, readSnapshot } from "../terraform/snapshot.js";
 import type { Workspace } from "../terraform/workspace.js";
 import { type CoreFile, readCoreFiles } from "./core-files.js";
+import { packFile } from "./pack-file.js";
 
 /** What is known of a core command when it starts. */
 export interface SessionStart {
@@ -29,7 +30,7 @@ async function askVersion(core: string): Promise<string | undefined> {
 export class CoreSession {
   readonly writer: SessionWriter;
   private readonly before: Promise<unknown>;
-  private readonly parsed = new Map<CoreFile, FileContents>();
+  private readonly parsed = new Map<CoreFile, PackedSnapshot>();
 
   constructor(
     queue: WriteQueue,
@@ -55,14 +56,13 @@ export class CoreSession {
     this.writer.end(exit, endedAt);
   }
 
-  /** A file that cannot be read, such as an encrypted one, costs only addresses and marks. */
   private async keep(moment: Snapshot["moment"], files: readonly CoreFile[]): Promise<void> {
     for (const file of files) {
       const unchanged = [...this.parsed].find(([{ data }]) => data.equals(file.data))?.[1];
-      const contents = unchanged ?? (await readSnapshot(file.path, file.data).catch(() => undefined));
-      if (!contents) continue;
-      this.parsed.set(file, contents);
-      this.writer.snapshot(moment, contents);
+      const packed = unchanged ?? (await packFile(file));
+      if (!packed) continue;
+      this.parsed.set(file, packed);
+      this.writer.snapshot(moment, packed);
     }
   }
 }

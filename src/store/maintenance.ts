@@ -2,13 +2,13 @@ import type { Session } from "../model/records.js";
 import type { FileContents } from "../terraform/snapshot.js";
 import { dropIndex, ensureIndex } from "./index-format.js";
 import { batchWriter, Row } from "./rows.js";
-import { packInstances } from "./snapshots.js";
+import { packSnapshot } from "./snapshots.js";
 import type { StoredRecording } from "./stored-recording.js";
 
 /** Keeps what a state or plan file says, for every later reader too. A file that is already there changes nothing. */
-export function addSnapshot({ db, sql }: StoredRecording, { kind, digest, instances }: FileContents): void {
-  if (sql("SELECT 1 FROM snapshots WHERE session IS NULL AND digest = ?").get(digest)) return;
-  const blob = packInstances(instances);
+export function addSnapshot({ db, sql }: StoredRecording, contents: FileContents): void {
+  if (sql("SELECT 1 FROM snapshots WHERE session IS NULL AND digest = ?").get(contents.digest)) return;
+  const { kind, digest, blob } = packSnapshot(contents);
   batchWriter(db)([
     { row: new Row("blobs"), isNew: true, columns: blob },
     {

@@ -1,12 +1,17 @@
 import { hash } from "node:crypto";
 import { gunzipSync, gzipSync } from "node:zlib";
 import type { Instance } from "../model/records.js";
+import type { FileContents } from "../terraform/snapshot.js";
 import { jsonAt, jsonItems, jsonText, parseJson, printJson } from "../values/json.js";
 import { fromNotation, toNotation } from "../values/notation.js";
 import { formatPath, parsePath } from "../values/path.js";
 
-/** A snapshot's instances as a row of `blobs`. One session's end is the next one's start, so most are shared. */
-export function packInstances(instances: readonly Instance[]): { hash: string; data: Buffer } {
+export interface PackedSnapshot extends Omit<FileContents, "instances"> {
+  /** Its instances as a row of `blobs`. One session's end is the next one's start, so most are shared. */
+  readonly blob: { readonly hash: string; readonly data: Buffer };
+}
+
+export function packSnapshot({ kind, digest, instances }: FileContents): PackedSnapshot {
   const text = printJson(
     instances.map(({ address, typeName, provider, planned, attributes, sensitive }) => ({
       address,
@@ -17,7 +22,7 @@ export function packInstances(instances: readonly Instance[]): { hash: string; d
       sensitive: sensitive.map(formatPath),
     })),
   );
-  return { hash: hash("sha256", text), data: gzipSync(text, { level: 1 }) };
+  return { kind, digest, blob: { hash: hash("sha256", text), data: gzipSync(text, { level: 1 }) } };
 }
 
 export function unpackInstances(data: Buffer): Instance[] {

@@ -1,4 +1,5 @@
 /** What a recorder tells the store, as it happens. */
+
 import { createHash, hash } from "node:crypto";
 import { gzipSync } from "node:zlib";
 import { attempt } from "../errors.js";
@@ -7,9 +8,8 @@ import type { Frame } from "../protocol/framing.js";
 import { carriesSchemas, isMainSchema, type Method, methodAt } from "../protocol/methods.js";
 import { fieldData, readFields } from "../protocol/protobuf.js";
 import type { Side } from "../protocol/slots.js";
-import type { FileContents } from "../terraform/snapshot.js";
 import type { Row } from "./rows.js";
-import { packInstances } from "./snapshots.js";
+import type { PackedSnapshot } from "./snapshots.js";
 import type { WriteQueue } from "./write-queue.js";
 
 /** Milliseconds since the epoch, to a fraction of one. */
@@ -60,8 +60,7 @@ export class SessionWriter {
     this.queue.update(this.row, { gap });
   }
 
-  snapshot(moment: Snapshot["moment"], { kind, digest, instances }: FileContents): void {
-    const blob = packInstances(instances);
+  snapshot(moment: Snapshot["moment"], { kind, digest, blob }: PackedSnapshot): void {
     this.queue.insert("blobs", blob);
     this.queue.insert("snapshots", { session: this.row, moment, kind, digest, blob: blob.hash });
   }

@@ -125,8 +125,11 @@ test("prompts work, and the output is core's own", async () => {
 
 test("TF_LOG has the provider's lines as without tfwire, and the recording has them either way", async () => {
   const made = await configured();
-  const logged = async (command: string[]) =>
-    (await made.must(command, { env: { TF_LOG: "trace" } })).stderr.match(/Received request/g).length;
+  const logged = async (command: string[]) => {
+    const { stderr } = await made.must(command, { env: { TF_LOG: "trace" } });
+    expect(stderr).not.toMatch(/\[ERROR\] provider/);
+    return stderr.match(/Received request/g).length;
+  };
   const expected = await logged(["terraform", "plan"]);
   expect(await logged(made.recorded("plan"))).toBe(expected);
   await made.record("plan");
@@ -145,6 +148,18 @@ test("TF_LOG has the provider's lines as without tfwire, and the recording has t
   expect(
     new Set((await made.json("logs", "--launch", String(launch), "--level", "debug")).map(({ level }) => level)),
   ).toEqual(new Set(["debug", "info"]));
+});
+
+test("a state too large to parse in the recorder still gives addresses and marks", async () => {
+  const made = await configured(
+    `${requiring({ null: "3.3.0" })}resource "null_resource" "a" {\n triggers = { big = file("big"), pin = sensitive("42") }\n}\n`,
+  );
+  made.write("big", "many words ".repeat(100_000));
+  await made.record(...APPLY);
+  expect(await made.calls("method:apply")).toMatchObject([
+    { address: "null_resource.a", request: { config: { triggers: { pin: "‹secret:1›" } } } },
+  ]);
+  await made.expectNothingLeft();
 });
 
 test("no TLS when core asks for none", async () => {

@@ -35,6 +35,14 @@ test("a fixture that is cut short, newer, or no fixture at all is refused", () =
   expect(() => parseFixture("f", '{"version": 4}')).toThrow("neither a tfwire recording nor a fixture");
 });
 
+test("an empty file does not pass for a recording without findings", async () => {
+  const made = project();
+  expect(await made.tfwire("explain", "--db", made.write("empty.json", ""))).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("nothing has been recorded"),
+  });
+});
+
 test("a fixture reads the same with CRLF, a BOM, comments, or as UTF-16", () => {
   const made = project();
   const read = (content: string | Buffer) =>

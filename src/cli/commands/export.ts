@@ -23,7 +23,7 @@ interface Options extends ReadingOptions {
 /** Whole or not at all, so that a failure never leaves half a fixture in place of a good one. */
 function writeFile(path: string, pieces: Iterable<string>, mode: number): void {
   const isSpecial = existsSync(path) && !statSync(path).isFile();
-  if (existsSync(path) && !isSpecial && statSync(path).size > 0 && isSqliteFile(path))
+  if (existsSync(path) && !isSpecial && isSqliteFile(path))
     throw new TfwireError(`${path} is a database, and will not be overwritten`, "Name another file with -o.");
   const draft = isSpecial ? path : `${path}.${process.pid}.tmp`;
   try {
