@@ -40,18 +40,21 @@ const ADVICE: Readonly<Record<Rule, string>> = {
     "Usually an upgrade, read or plan that spells a stored value differently; it should keep the stored one when both mean the same. `ignore_changes` on the path avoids the replacement meanwhile.",
   "changed-answer":
     "This build answers a recorded request differently, which its users will see after upgrading. If that is meant, record the fixture again.",
+  "not-checked": "With --apply, the build makes the objects and secrets that later calls need.",
   fixed: "Record the fixture again to keep the corrected behaviour as a test.",
 };
 
 const TOLERATED =
   "Core lets this pass only because the resource uses the legacy SDK. It becomes an error on moving to the plugin framework";
 
-export function adviceFor({ rule, severity, blame, details }: Observation): string {
+export function adviceFor({ rule, severity, blame, details, path }: Observation): string {
   if (rule === "inconsistent-final-plan" && blame === "input") {
     return "Something that the configuration reads changed after the plan: a file, the clock, a data source or another resource's result. Plan again, or make that input stable.";
   }
   if (rule === "replacement" && blame === "input")
     return "The provider cannot change this in place. If the change is not meant, put the path in `ignore_changes`.";
+  if (rule === "perpetual-diff" && path?.length === 0)
+    return "If the object was deleted outside Terraform, this is right. If it exists, Read looks in the wrong place, or takes an error for absence.";
   if (severity !== "tolerated") return ADVICE[rule];
   return textOf(details?.category) === "change"
     ? `${TOLERATED}, and can already upset resources that use the value.`

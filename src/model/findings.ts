@@ -30,7 +30,8 @@ export type Rule =
   | "perpetual-diff"
   | "replacement"
   | "changed-answer"
-  | "fixed";
+  | "fixed"
+  | "not-checked";
 
 /** A value at a finding's path, and what it is: `planned`, `applied` and so on. */
 export interface Evidence {

@@ -54,6 +54,11 @@ export function requireStories(recording: Recording, name: string): Story[] {
       [storyName(story), ...story.candidates].some((address) => addressMatches(address, name)),
   );
   if (found.length > 0) return found;
+  // A resource that was moved had another address in its earlier calls.
+  const moved = new Set(
+    [...recording.calls()].filter(({ address }) => address && addressMatches(address, name)).map(({ story }) => story),
+  );
+  if (moved.size > 0) return stories.filter(({ id }) => moved.has(id));
   const sameType = stories.filter((story) => name.includes(story.typeName)).map(storyName);
   throw new TfwireError(
     `no recorded resource is called ${name}`,

@@ -62,6 +62,8 @@ export function slotOf({ method, schemas, typeName }: CallContext, field: string
     if (block) return { type: block.type, block };
   }
   if (schemas.isEmpty) throw new TfwireError("the provider's schema was not recorded");
+  if (isNamed(kind) && typeName === "")
+    throw new TfwireError(`the request does not name its ${kind}, as type_name or name does`);
   throw new TfwireError(`the provider has no ${kind} schema${isNamed(kind) ? ` for ${typeName}` : ""}`);
 }
 

@@ -20,7 +20,7 @@ export const STORY_COLUMNS: readonly Column[] = [
 
 export function storyCells(story: Story): Line[] {
   const { severity, lastStep, callCount, sessions, address, ambiguous } = story;
-  const note = ambiguous ? (address ? "has twins" : "ambiguous") : address ? "" : "no address";
+  const note = ambiguous ? (address ? "some calls ambiguous" : "ambiguous") : address ? "" : "no address";
   return [
     [marker(severity)],
     line(storyName(story)),
@@ -34,7 +34,7 @@ export function storyCells(story: Story): Line[] {
 function addressNote({ address, candidates, ambiguous, mode }: Story): string | undefined {
   if (candidates.length > 0)
     return `Ambiguous: this is one of ${candidates.slice(0, 6).join(", ")}${candidates.length > 6 ? " and others" : ""}, which the traffic does not tell apart.`;
-  if (ambiguous) return "Calls marked ? are ambiguous: an identical instance sent the same, so they could be its own.";
+  if (ambiguous) return "Calls marked ? are ambiguous: another instance could have sent the same.";
   return address || mode === "ephemeral"
     ? undefined
     : "No state or saved plan gave its address. See --state and --plan.";

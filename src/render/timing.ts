@@ -32,7 +32,7 @@ export function timingLines(timing: Timing, top: number, width: number): Line[] 
           "No provider busy",
           `${formatDuration(idleMs)} (${Math.round((100 * idleMs) / (wallMs || 1))}%): core's own work, or a prompt`,
         ],
-        ["Calls", String(calls)],
+        ["Calls", `${calls}, not counting go-plugin's own`],
         ["Peak concurrency", String(peakConcurrency)],
       ],
       width,

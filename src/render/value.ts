@@ -45,7 +45,9 @@ export function describeRefinements({ nullable, prefix, min, max, minLength, max
   ].flatMap((part) => part ?? []);
 }
 
-function stringSpans({ value, template }: StringValue, maxLength: number): Line {
+function stringSpans({ value, template }: StringValue, room: number): Line {
+  // Saying how much was cut takes room too.
+  const maxLength = value.length <= room + 16 ? value.length : room;
   const shown = quote(value.slice(0, maxLength).replace(/[\ud800-\udbff]$/, ""));
   const spans = shown.split(/(‹secret:\d+›)/).map((piece, index) => span(piece, index % 2 ? "secret" : "string"));
   const [part] = template ?? [];

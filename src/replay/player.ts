@@ -30,6 +30,8 @@ export interface Miss {
   readonly differences: readonly Change[];
   /** Why a call that matches could not answer, if one does. */
   readonly obstacle?: "used" | "other provider configuration";
+  /** Whether identical instances may have been given each other's results. */
+  readonly hasSiblings: boolean;
 }
 
 type Live = Pick<DecodedCall, "context" | "request">;
@@ -205,7 +207,12 @@ export class Player {
           ? "used"
           : "other provider configuration"
         : undefined;
-    return { nearest: nearest?.candidate.decoded.call, differences: nearest?.differences ?? [], obstacle };
+    return {
+      nearest: nearest?.candidate.decoded.call,
+      differences: nearest?.differences ?? [],
+      obstacle,
+      hasSiblings: this.script.siblings.exist && group.candidates.length > 1,
+    };
   }
 
   /** The live values of supplied secrets, so that reports can mask them. */

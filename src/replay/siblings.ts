@@ -17,6 +17,13 @@ export interface Anonymous {
   readonly chosen: ReadonlyMap<string, string>;
 }
 
+/** What configurations commonly make of a chosen value: itself, `upper` of it, and `substr` from its start. */
+const FORMS: readonly ((text: string) => string)[] = [
+  (text) => text,
+  (text) => text.toUpperCase(),
+  ...[6, 7, 8, 10, 12].map((length) => (text: string) => text.slice(0, length)),
+];
+
 export class Siblings {
   /** Each chosen value, with the group of siblings and the attribute that it belongs to. */
   private readonly tokens = new Tokens<string>();
@@ -34,9 +41,13 @@ export class Siblings {
           : [];
       for (const [path, found] of groupBy(leaves, (each) => formatPath(each.path))) {
         const texts = new Set(found.map(({ leaf }) => textOf(leaf)));
-        if (texts.size > 1) for (const text of texts) this.tokens.add(text, `${group}${path}`);
+        if (texts.size > 1) this.addChoices([...texts], `${group}${path}`);
       }
     }
+  }
+
+  get exist(): boolean {
+    return this.tokens.size > 0;
   }
 
   /** Placeholders are numbered as they first appear, so two requests come out equal when they differ by a permutation of siblings. */
@@ -46,5 +57,13 @@ export class Siblings {
       ensure(placeholders, text, () => `\0${slot}#${placeholders.size}\0`),
     );
     return { request: anonymous, chosen: new Map([...placeholders].map(([text, placeholder]) => [placeholder, text])) };
+  }
+
+  /** A form counts only if it still tells all the siblings apart. */
+  private addChoices(texts: readonly string[], slot: string): void {
+    for (const [index, form] of FORMS.entries()) {
+      const forms = new Set(texts.map(form));
+      if (forms.size === texts.length) for (const text of forms) this.tokens.add(text, `${slot} ${index}`);
+    }
   }
 }

@@ -30,9 +30,12 @@ const OBSTACLES = {
   "other provider configuration": "It matches, but was made under another provider configuration.",
 } as const;
 
+const SIBLINGS =
+  "If that is computed from one of several identical instances: they get their results in any order. Give each an argument of its own, such as a keeper.";
+
 export function describeMiss(
   live: DecodedCall,
-  { nearest, differences, obstacle }: Miss,
+  { nearest, differences, obstacle, hasSiblings }: Miss,
   liveSecrets: readonly string[],
   firstFreeSecret: number,
 ): Unmatched {
@@ -72,6 +75,7 @@ export function describeMiss(
       : [
           `Record it again${lines.length > 0 ? " or, if such a value changes on every run, add an ignore rule to the fixture" : ""}.`,
         ]),
+    ...(hasSiblings && lines.length > 0 ? [SIBLINGS] : []),
   ];
   return {
     provider,

@@ -1,10 +1,11 @@
 import type { DecodedCall, Instance, SecretRecord } from "../model/records.js";
 import { forEachField, SIDES } from "../protocol/slots.js";
+import { diff } from "../values/diff.js";
 import { isWithin } from "../values/path.js";
 import { isTypeWrapper, withoutTypeWrappers } from "../values/type-wrapper.js";
-import { forEachLeaf, NULL, valueAt } from "../values/value.js";
+import { forEachLeaf, get, NULL, textOf, valueAt } from "../values/value.js";
 import { DIGESTS, encode, fromBase64 } from "./encodings.js";
-import { holdsResourceData, leafText, MARKED_BY_CORE, marksFor, pathInValue, placeName } from "./marks.js";
+import { holdsResourceData, leafText, MARKED_BY_CORE, markOf, marksFor, pathInValue, placeName } from "./marks.js";
 import { findShapes, WELL_KNOWN_SHAPES } from "./shapes.js";
 
 /**
@@ -15,6 +16,12 @@ export const DIGEST_SOURCE = "digest source";
 
 /** Not a secret either: a setting, such as a region or an algorithm, that an ephemeral result may repeat. */
 export const PLAIN_SETTING = "plain setting";
+
+/**
+ * A new value for an existing object, which is secret if core marked the old one: a plan that is not saved
+ * leaves no marks of its own. Its `place` is the old value's `markOf`.
+ */
+export const SUCCESSOR = "in place of a marked value";
 
 const DIGEST_BYTES = new Set([16, 20, 28, 32, 48, 64]);
 
@@ -33,11 +40,19 @@ function digestSources(texts: ReadonlySet<string>): string[] {
     : [...texts].filter((text) => isSource(Buffer.from(text)) || isSource(fromBase64(text)));
 }
 
+function successorsIn({ context, request: [request] }: DecodedCall): SecretRecord[] {
+  if (context.method.name !== "PlanResourceChange") return [];
+  return diff(get(request, "prior_state"), get(request, "config")).flatMap(({ path, before, after }) => {
+    const [old, text] = [textOf(before), textOf(after)];
+    return old && text ? [{ text, reason: SUCCESSOR, place: markOf(placeName(context.typeName, path), old) }] : [];
+  });
+}
+
 /** The secrets that a call's own values and schema give away. */
 export function secretsInCall(decoded: DecodedCall): SecretRecord[] {
   const { context, request } = decoded;
   const { subject } = context.method;
-  const found: SecretRecord[] = [];
+  const found = successorsIn(decoded);
   const texts = new Set<string>();
   for (const side of context.method.role === "schema" ? [] : SIDES) {
     for (const message of decoded[side]) {

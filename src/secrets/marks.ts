@@ -35,6 +35,11 @@ export function placeName(typeName: string, path: Path): string {
   );
 }
 
+/** A text at a place, as one key. */
+export function markOf(place: string, text: string): string {
+  return JSON.stringify([place, text]);
+}
+
 /** The text that a leaf could give away. */
 export function leafText(leaf: Value): string {
   if (leaf.kind === "unknown") return leaf.refinements.prefix ?? "";

@@ -55,7 +55,8 @@ export class Masker {
 
     const text = leafText(value);
     if (text === "") return value;
-    const reason = marks.reason(path, value);
+    const isStartOfSecret = value.kind === "unknown" && this.secrets.startsSecret(text);
+    const reason = marks.reason(path, value) ?? (isStartOfSecret ? "start of a secret" : undefined);
     const template = reason
       ? [this.secrets.partOf(text, reason)]
       : value.kind === "bool"

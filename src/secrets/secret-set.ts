@@ -1,9 +1,9 @@
 import { Cache, ensure } from "../collections.js";
 import type { SecretRecord } from "../model/records.js";
 import type { Part } from "../values/value.js";
-import { DIGEST_SOURCE, PLAIN_SETTING } from "./collect.js";
+import { DIGEST_SOURCE, PLAIN_SETTING, SUCCESSOR } from "./collect.js";
 import { DIGESTS, encode, fromBase64, fromBinary, toBinary } from "./encodings.js";
-import { EPHEMERAL_RESULT, type Knowledge } from "./marks.js";
+import { EPHEMERAL_RESULT, type Knowledge, MARKED_BY_CORE, markOf } from "./marks.js";
 import { MIN_SEARCH_LENGTH, Needles } from "./needles.js";
 import { findSecrets, type PlainSearch } from "./scanner.js";
 import { findShapes, type Shape, WELL_KNOWN_SHAPES } from "./shapes.js";
@@ -23,11 +23,12 @@ const SHORT_LENGTH = 4096;
 export class SecretSet implements Knowledge {
   private readonly known = new Map<string, number>();
   private readonly reasons = new Map<number, string>();
-  private readonly places = new Map<string, Set<string>>();
+  private readonly marks = new Set<string>();
   private readonly publicTexts = new Set<string>();
   private readonly needles = new Needles<Part>();
   private readonly shapes: readonly Shape[];
   private readonly shortTexts = new Cache<string, Part[] | undefined>(20_000);
+  private readonly prefixes = new Cache<string, boolean>(20_000);
   private readonly longTexts = new Cache<string, Part[] | undefined>(4);
 
   /** `firstId` leaves room for the secrets that a fixture has already masked. */
@@ -48,14 +49,7 @@ export class SecretSet implements Knowledge {
     }));
     this.shapes = [...WELL_KNOWN_SHAPES, ...named, ...literal];
 
-    const all = [...records, ...values.map((text): SecretRecord => ({ text, reason: NAMED_BY_USER }))];
-    for (const { text, reason, place } of all) {
-      if (reason === PLAIN_SETTING && !this.known.has(text)) this.publicTexts.add(text);
-      const isSecret =
-        reason === EPHEMERAL_RESULT ? !this.isPublic(text) : reason !== PLAIN_SETTING && reason !== DIGEST_SOURCE;
-      if (isSecret && text !== "") this.idOf(text, reason);
-      if (place) ensure(this.places, place, () => new Set<string>()).add(text);
-    }
+    this.takeIn([...records, ...values.map((text): SecretRecord => ({ text, reason: NAMED_BY_USER }))]);
     const secrets = [...this.known.keys()];
     for (const text of secrets) this.needles.add(toBinary(text), this.partOf(text, ""));
     for (const text of secrets) this.addDerived(text, [this.partOf(text, "")]);
@@ -66,11 +60,16 @@ export class SecretSet implements Knowledge {
   }
 
   isMarkedByCore(place: string, text: string): boolean {
-    return this.places.get(place)?.has(text) ?? false;
+    return this.marks.has(markOf(place, text));
   }
 
   isPublic(text: string): boolean {
     return this.publicTexts.has(text);
+  }
+
+  /** Core knows the start of a string before all of it, and that start may be the very part that is secret. */
+  startsSecret(prefix: string): boolean {
+    return this.prefixes.get(prefix, () => [...this.known.keys()].some((text) => text.startsWith(prefix)));
   }
 
   idOf(text: string, reason: string): number {
@@ -113,6 +112,19 @@ export class SecretSet implements Knowledge {
       }));
     return [...known, ...shaped];
   };
+
+  /** `records` are in order of discovery. Some are secrets only in the light of others. */
+  private takeIn(records: readonly SecretRecord[]): void {
+    for (const { text, reason, place } of records)
+      if (place && reason === MARKED_BY_CORE) this.marks.add(markOf(place, text));
+    for (const { text, reason, place = "" } of records) {
+      if (reason === PLAIN_SETTING && !this.known.has(text)) this.publicTexts.add(text);
+      if (reason === PLAIN_SETTING || reason === DIGEST_SOURCE || text === "") continue;
+      if (reason === SUCCESSOR ? !this.marks.has(place) : reason === EPHEMERAL_RESULT && this.isPublic(text)) continue;
+      if (reason === SUCCESSOR) this.marks.add(markOf(JSON.parse(place)[0], text));
+      this.idOf(text, reason);
+    }
+  }
 
   private addDerived(text: string, parts: readonly Part[]): void {
     this.addDigests(text, parts);

@@ -1,6 +1,8 @@
 /** Putting values back where secrets were masked. */
+import { unique } from "../collections.js";
 import { type CallContext, findSlot, holdsValue, mapFields, type Side } from "../protocol/slots.js";
 import { conform } from "../values/conform.js";
+import { formatNotation } from "../values/notation.js";
 import { parseNumber } from "../values/number.js";
 import { parsePlaceholders } from "../values/template.js";
 import type { Type } from "../values/type.js";
@@ -13,6 +15,11 @@ export type SecretLookup = (id: number) => string | undefined;
 /** Letters and digits only, so that no encoding changes it, and of one length, so that none holds another. */
 export function standIn(id: number): string {
   return `TfwireStandIn${String(id).padStart(5, "0")}`;
+}
+
+/** The ids of the secrets that have stand-ins in a value. */
+export function standInsIn(value: Value): number[] {
+  return unique(Array.from(formatNotation(value).matchAll(/TfwireStandIn(\d{5})/g), ([, id]) => Number(id)));
 }
 
 /** A value with each masked string, and each masked key, rebuilt by `fill`. It may leave one masked by returning undefined. */

@@ -95,7 +95,7 @@ test("changing one attribute fails, naming the path and the nearest call as a gu
 
 test("a sibling's call answers for an instance, also downstream and inside longer strings", async () => {
   const resources = `resource "random_id" "a" {\n count = 8\n byte_length = 4\n}
-resource "null_resource" "b" {\n count = 8\n triggers = { name = "\${count.index}-\${random_id.a[count.index].hex}" }\n}
+resource "null_resource" "b" {\n count = 8\n triggers = { name = "\${count.index}-\${random_id.a[count.index].hex}", short = "\${count.index}-\${substr(random_id.a[count.index].hex, 0, 6)}" }\n}
 resource "null_resource" "all" {\n triggers = { ids = join(",", random_id.a[*].dec) }\n}\n`;
   const recorded = await configured(requiring({ random: "3.9.0", null: "3.3.0" }) + resources);
   await (await recorded.record(...APPLY)).record("plan");

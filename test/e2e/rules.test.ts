@@ -435,4 +435,5 @@ test("a healthy move, renewal, identity upgrade and dynamic attribute decode, an
   expect((await made.json("resources", "--session", "all")).filter(({ mode }) => mode === "managed")).toMatchObject([
     { address: "scripted_other.a", sessions: [1, 2, 3] },
   ]);
+  expect(await made.json("show", "scripted_thing.a")).toMatchObject([{ address: "scripted_other.a" }]);
 });

@@ -128,6 +128,21 @@ test("export says what it masked, and warns when core's marks were not to be had
   expect(await triggers()).toEqual({ note: "‹secret:1›", pin: "‹secret:2›", ticket: "T-1234", answer: "42" });
 });
 
+test("a plan that is not saved has no marks, but a new value in a marked place is secret; a new resource gets a warning", async () => {
+  const made = await configured(
+    `${requiring({ random: "3.9.0" })}variable "s" {\n sensitive = true\n}\nresource "random_pet" "a" {\n prefix = var.s\n}\n`,
+  );
+  await made.record(...APPLY, "-var", "s=CANARY-old");
+  await made.record("plan", "-var", "s=CANARY-new");
+  const { stdout, stderr } = await made.tfwire("export", "-o", "-");
+  expectNoSecrets(stdout, ["CANARY-old", "CANARY-new"]);
+  expect(stderr).not.toContain("warning");
+
+  made.write("more.tf", 'resource "random_id" "b" {\n byte_length = 1\n}\n');
+  await made.record("plan", "-var", "s=CANARY-old");
+  expect((await made.tfwire("export", "-o", "-")).stderr).toContain("warning: no state or plan");
+});
+
 test("ephemeral results are masked, but for what only echoes the configuration", async () => {
   const made = await (await scenario("modern")).record("plan");
   const result = async (type: string) => (await made.calls("method:open", `type=${type}`))[0].response.result;

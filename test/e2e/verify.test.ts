@@ -1,6 +1,15 @@
 import { expect, test } from "vitest";
 import { providerBinary } from "../../scripts/toolbox.js";
-import { APPLY, DESTROY, jsonLines, type Project, project, scenario } from "../support/harness.js";
+import {
+  APPLY,
+  configured,
+  DESTROY,
+  jsonLines,
+  type Project,
+  project,
+  requiring,
+  scenario,
+} from "../support/harness.js";
 import { exported } from "../support/replaying.js";
 
 async function verify(made: Project, fixture: string, provider: string, ...flags: string[]) {
@@ -64,6 +73,23 @@ test("a crash fails, and passes as fixed on a build that refuses the configurati
     status: 0,
     findings: [{ rule: "fixed", fixed_rule: "crash" }],
   });
+});
+
+test("with --read, an object that was never made and a stand-in that is refused are not checked, and do not fail", async () => {
+  const resources = `resource "local_file" "a" {\n filename = "out/a"\n content = "x"\n}
+resource "tls_private_key" "a" {\n algorithm = "ED25519"\n}
+data "tls_public_key" "a" {\n private_key_pem = tls_private_key.a.private_key_pem\n}\n`;
+  const made = await configured(requiring({ local: "2.9.0", tls: "4.3.0" }) + resources);
+  const fixture = await exported(await (await made.record(...APPLY)).record("plan"));
+  for (const [provider, reason] of [
+    ["local 2.9.0", "does not exist here"],
+    ["tls 4.3.0", "TFWIRE_SECRET_"],
+  ]) {
+    expect(await verify(project(), fixture, provider, "--read")).toMatchObject({
+      status: 0,
+      findings: [{ rule: "not-checked", message: expect.stringContaining(reason) }],
+    });
+  }
 });
 
 test("an inconsistent final plan is found again without applying anything", async () => {

@@ -217,6 +217,12 @@ test.each([
   ]).toEqual([shown, shown]);
 });
 
+test("the known start of a string that turns out secret is masked, and any other is not", () => {
+  const shown = (prefix: string) =>
+    plainOf(new Masker(knowing("app:hunter22@host-1234")).value(valueFrom({ $unknown: { prefix } }))).$unknown.prefix;
+  expect(["app:hunter22@", "https://"].map(shown)).toEqual(["‹secret:2›", "https://"]);
+});
+
 test("megabytes of one run of letters are searched without overflowing anything", () => {
   const long = "0123456789abcdef".repeat(400_000);
   expect(new Masker(knowing("CANARY-at-the-end")).text(`${long}CANARY-at-the-end`)).toBe(`${long}‹secret:1›`);

@@ -52,7 +52,12 @@ function* inFull(recording: Recording, calls: Iterable<Call>, json: boolean): Ge
 function run(words: string[], options: Options): Promise<void> {
   const { json = false, values, all } = options;
   return reading(options, async (recording, sessions) => {
-    const calls = matching(recording, sessions, words, json || all === true || words.length > 0);
+    const calls = matching(
+      recording,
+      sessions,
+      words,
+      json || all === true || /(^|\s)method[:=]/i.test(words.join(" ")),
+    );
     if (json || values) return print(inFull(recording, calls, json));
     const rows = Array.from(calls, (call) => callCells(call));
     if (rows.length === 0)
@@ -75,10 +80,10 @@ export function register(program: Command): void {
       command,
       "list calls, and their values",
       "tfwire calls --values method:apply type:random_*",
-      "tfwire calls --json '!status:ok'",
+      "tfwire calls --json status:error",
     )
       .argument("[filter...]", "which calls")
       .option("-v, --values", "print each call's decoded values")
-      .option("-a, --all", "include go-plugin's own calls, as a filter and --json do"),
+      .option("-a, --all", "include go-plugin's own calls, as a method filter and --json do"),
   ).action(run);
 }

@@ -48,10 +48,20 @@ function reportMasking(recording: MaskedRecording, { maskedPlaces, sessions, cal
   );
   remark(reasons.length > 0 ? `masked:${reasons.join("")}` : "no secrets were found in what was exported");
   const withValues = new Set(calls.filter(({ story }) => story !== null).map(({ session }) => session));
-  const unmarked = sessions.map(({ id }) => id).filter((id) => withValues.has(id) && !recording.hasMarks(id));
+  // An object with no address was in no state or plan.
+  const unseen = new Set(
+    recording
+      .stories()
+      .filter(({ mode, address, candidates }) => mode === "managed" && !address && candidates.length === 0)
+      .map(({ id }) => id),
+  );
+  const withUnseen = new Set(calls.filter(({ story }) => unseen.has(story ?? 0)).map(({ session }) => session));
+  const unmarked = sessions
+    .map(({ id }) => id)
+    .filter((id) => (withValues.has(id) && !recording.hasMarks(id)) || withUnseen.has(id));
   if (unmarked.length > 0) {
     remark(
-      `warning: no state or plan was there to supply core's sensitivity marks for ${formatSessions(unmarked)}, so sensitive variables may be in clear. Give one with --state or --plan, or name them with --secret`,
+      `warning: no state or plan was there to supply core's sensitivity marks for some or all of ${formatSessions(unmarked)}, so sensitive variables may be in clear. Give one with --state or --plan, or name them with --secret`,
     );
   }
 }

@@ -31,9 +31,9 @@ function parseBuild(assignment: string): [string, string] {
 }
 
 function summary(
-  { sessions, calls, failure, providers, exit }: RunResult,
+  { sessions, calls, failure, providers }: RunResult,
   { recording, only }: RunOptions,
-  isDefault: boolean,
+  next: string,
 ): string {
   if (failure)
     return `${sessions.length > 0 ? "not everything was recorded" : "nothing was recorded"}: ${failure.message}. ${failure.hint ?? ""}`.trim();
@@ -45,7 +45,7 @@ function summary(
     return `recorded ${count(calls, "call")} in ${where}; --only ${unmatched.join(", ")} matches no provider here`;
   if (providers.length === 0)
     return `recorded no calls in ${where}: no installed provider was found. Has this directory been initialised?`;
-  return `recorded ${count(calls, "call")} in ${where}. Next: tfwire ${exit.exitCode === 0 ? "calls" : "explain"}${isDefault ? "" : ` --db ${shortPath(recording)}`}`;
+  return `recorded ${count(calls, "call")} in ${where}. ${next}`;
 }
 
 async function run(command: string[], { db, only = [], provider = [], ui }: Options): Promise<void> {
@@ -58,13 +58,18 @@ async function run(command: string[], { db, only = [], provider = [], ui }: Opti
   };
   const result = await (ui ? (await loadUi("tfwire run without --ui")).recordInUi(options) : record(options));
   process.exitCode = statusFromExit(result.exit);
+  let next = "Next: tfwire calls";
   if (process.exitCode !== 0 && result.sessions.length > 0 && !result.failure) {
     const { printTopFindings } = await import("../after-run.js");
-    await printTopFindings(options.recording, result.sessions).catch((error: unknown) =>
-      remark(`cannot explain the failure: ${reasonOf(error)}`),
-    );
+    try {
+      next = (await printTopFindings(options.recording, result.sessions))
+        ? "Next: tfwire explain"
+        : `No provider call failed. ${next}`;
+    } catch (error) {
+      remark(`cannot explain the failure: ${reasonOf(error)}`);
+    }
   }
-  remark(summary(result, options, db === undefined));
+  remark(summary(result, options, db === undefined ? next : `${next} --db ${shortPath(options.recording)}`));
 }
 
 export function register(program: Command): void {

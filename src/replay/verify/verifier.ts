@@ -20,6 +20,7 @@ import { isWithin } from "../../values/path.js";
 import { exact } from "../../values/plain.js";
 import { secretsOfValue } from "../../values/template.js";
 import { get, NULL, number, string, type Value, withMembers } from "../../values/value.js";
+import { excuseFor } from "./excuses.js";
 import { lostAttributes } from "./fit.js";
 import type { RecordedFaults } from "./recorded-faults.js";
 import { LIVE, regressions } from "./regressions.js";
@@ -37,6 +38,8 @@ export class Verifier {
   readonly sent = new Set<number>();
   readonly secrets: SecretRecord[] = [];
   private readonly world = new World();
+  /** Stories whose object this run has made or changed. */
+  private readonly applied = new Set<number | null>();
   /** Each story's last live plan, to hold its re-plan against. */
   private readonly plans = new Map<number | null, { id: number; live: DecodedCall }>();
   /** Stories whose live course has left the recorded one, so that the rest of them would mean nothing. */
@@ -107,6 +110,16 @@ export class Verifier {
       note([failure], live);
       return failure.rule !== "crash";
     }
+    const excuse =
+      this.faults.isHealthy(call) &&
+      call.method.role !== "configure" &&
+      excuseFor(recorded, live, this.applied.has(call.story));
+    if (excuse) {
+      note([excuse], live);
+      return true;
+    }
+    if (call.method.name === "ApplyResourceChange") this.applied.add(call.story);
+
     const broken = checkAnswer(live, { isReplacementPlan: call.step === "replacement plan" });
     note(broken, live);
     if (broken.some(({ severity }) => severity === "error")) return call.method.role !== "configure";
@@ -148,8 +161,8 @@ export class Verifier {
 }
 
 /** After a mere change of value, later calls still show what that change does to existing objects. */
-function endsStory({ severity, actual }: Observation): boolean {
-  return severity === "error" && actual?.label !== LIVE;
+function endsStory({ rule, severity, actual }: Observation): boolean {
+  return rule === "not-checked" || (severity === "error" && actual?.label !== LIVE);
 }
 
 async function describeFailure(
