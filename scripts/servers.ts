@@ -9,8 +9,8 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ANY_LOOPBACK_PORT, connectTo, listen } from "../src/plugin/sockets.js";
-import { MOTO, POSTGRESQL, program } from "./toolbox.js";
-import { UNPRIVILEGED_ID, withinReach } from "./unprivileged.js";
+import { condaClient, installAt, MOTO, POSTGRESQL, program } from "./toolbox.js";
+import { isOutOfReach, UNPRIVILEGED_ID } from "./unprivileged.js";
 
 export interface RunningServer {
   /** What a scenario needs in its environment to find the server. */
@@ -64,7 +64,9 @@ export async function startPostgres(): Promise<RunningServer> {
   const uid = UNPRIVILEGED_ID;
   const directory = mkdtempSync(join(tmpdir(), "postgres-"));
   const [data, password] = [join(directory, "data"), join(directory, "password")];
-  const prefix = withinReach(join(program(POSTGRESQL, "postgres"), "../.."), join(directory, "copy"));
+  const [usual, client] = [join(program(POSTGRESQL, "postgres"), "../.."), condaClient()];
+  // Its programs have their prefix built in, so a copy would not do.
+  const prefix = client && isOutOfReach(usual) ? installAt(client, POSTGRESQL, join(directory, "prefix")) : usual;
   writeFileSync(password, "CANARY-provider-password\n");
   if (uid) chownSync(directory, uid, uid);
   execFileSync(

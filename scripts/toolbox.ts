@@ -74,25 +74,24 @@ function addToMirror(spec: string): void {
   linkSync(binary, join(target, basename(binary)));
 }
 
+export function installAt(client: string, spec: string, prefix: string): string {
+  const channel = ["--override-channels", "--channel", "conda-forge"];
+  const { status, stdout, stderr } = spawnSync(
+    client,
+    ["create", "--quiet", "--yes", "--prefix", prefix, ...channel, spec],
+    { encoding: "utf8" },
+  );
+  if (status !== 0) throw new Error(`${client} could not install ${spec}:\n${stdout}${stderr}`);
+  return prefix;
+}
+
 /** Installs what is missing, each package in a prefix of its own so that versions can sit side by side. */
 export function install(client: string, specs: readonly string[]): void {
   for (const spec of specs) {
     if (!isInstalled(spec)) {
       console.error(`Installing ${spec} from conda-forge`);
       rmSync(prefixOf(spec), { recursive: true, force: true });
-      const args = [
-        "create",
-        "--quiet",
-        "--yes",
-        "--prefix",
-        prefixOf(spec),
-        "--override-channels",
-        "--channel",
-        "conda-forge",
-        spec,
-      ];
-      const { status, stdout, stderr } = spawnSync(client, args, { encoding: "utf8" });
-      if (status !== 0) throw new Error(`${client} could not install ${spec}:\n${stdout}${stderr}`);
+      installAt(client, spec, prefixOf(spec));
       writeFileSync(join(prefixOf(spec), ".installed"), "");
     }
     addToMirror(spec);

@@ -1,5 +1,5 @@
 /** PostgreSQL refuses to run as root, and root may write to any file. Under root, those parts run as nobody. */
-import { cpSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { dirname } from "node:path";
 
 export const UNPRIVILEGED_ID: number | undefined = process.getuid?.() === 0 ? 65534 : undefined;
@@ -11,11 +11,4 @@ function isOpenToAll(path: string): boolean {
 /** Whether the checkout, say, is in root's home, where the unprivileged user cannot follow. */
 export function isOutOfReach(path: string): boolean {
   return UNPRIVILEGED_ID !== undefined && !isOpenToAll(path);
-}
-
-/** `directory` itself or, if it is out of reach, a copy of it at `spare`. */
-export function withinReach(directory: string, spare: string): string {
-  if (!isOutOfReach(directory)) return directory;
-  cpSync(directory, spare, { recursive: true, verbatimSymlinks: true });
-  return spare;
 }

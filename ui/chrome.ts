@@ -2,7 +2,7 @@
 
 import { groupBy } from "../src/collections.js";
 import { marker } from "../src/render/call.js";
-import { fit, truncate, widthOf, wrap } from "../src/render/layout.js";
+import { fit, truncate, truncateStart, widthOf, wrap } from "../src/render/layout.js";
 import { commandText } from "../src/render/sessions.js";
 import { bold, dim, type Line, line, span } from "../src/render/styled.js";
 import { count, formatExit, formatSessions } from "../src/render/units.js";
@@ -19,7 +19,7 @@ export function tabsLine(titles: readonly string[], current: number, source: Sou
   const tabs = titles.flatMap((title, index) =>
     index === current ? [span(` ${index + 1} ${title} `, "tab")] : line(dim(` ${index + 1} `), `${title} `),
   );
-  return spread(tabs, width >= 100 ? [dim(source.options.path.slice(-(width - 78)))] : [], width);
+  return spread(tabs, width >= 100 ? truncateStart([dim(source.options.path)], width - 72) : [], width);
 }
 
 /** Which sessions are shown, how they stand, and whether secrets are. */

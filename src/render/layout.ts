@@ -86,7 +86,7 @@ export function wrap(spans: Line, width: number, hang = 0): Line[] {
 export interface Column {
   readonly title: string;
   readonly align?: "left" | "right";
-  /** If set, the column may be cut down to this width when the table is too wide. */
+  /** If set, the column may be cut down to this width when the table is too wide. At 0, it gives way first. */
   readonly min?: number;
   /** Whether a cell that is too long loses its start rather than its end. */
   readonly keepsEnd?: boolean;
@@ -99,7 +99,8 @@ export function columnWidths(columns: readonly Column[], natural: readonly numbe
   const widths = natural.map((each) => Math.min(each, width));
   for (let excess = sum(widths) + GAP * (columns.length - 1) - width; excess > 0; excess--) {
     const slack = widths.map((each, index) => (each > (columns[index]?.min ?? each) ? each : 0));
-    const widest = slack.indexOf(Math.max(...slack));
+    const spare = slack.findIndex((each, index) => each > 0 && columns[index]?.min === 0);
+    const widest = spare >= 0 ? spare : slack.indexOf(Math.max(...slack));
     if (!slack[widest]) break;
     widths[widest] = (widths[widest] as number) - 1;
   }

@@ -20,7 +20,7 @@ export const STORY_COLUMNS: readonly Column[] = [
 
 export function storyCells(story: Story): Line[] {
   const { severity, lastStep, callCount, sessions, address, ambiguous } = story;
-  const note = ambiguous ? (address ? "some calls ambiguous" : "ambiguous") : address ? "" : "no address";
+  const note = ambiguous ? (address ? "ambiguous calls" : "ambiguous") : address ? "" : "no address";
   return [
     [marker(severity)],
     line(storyName(story)),

@@ -5,7 +5,7 @@ import { afterAll, expect, vi } from "vitest";
 import { MAIN, Sandbox, type SandboxOptions } from "../../scripts/sandbox.js";
 import type { RunningServer } from "../../scripts/servers.js";
 import { program, ROOT, TERRAFORM } from "../../scripts/toolbox.js";
-import { isOutOfReach, UNPRIVILEGED_ID, withinReach } from "../../scripts/unprivileged.js";
+import { isOutOfReach, UNPRIVILEGED_ID } from "../../scripts/unprivileged.js";
 import { type Json, JsonNumber, parseJson } from "../../src/values/json.js";
 
 export { APPLY, DESTROY } from "../../scripts/sandbox.js";
@@ -104,8 +104,10 @@ export class Project extends Sandbox {
       const copy = join(this.root, "tfwire");
       for (const name of ["dist", "node_modules", "package.json"])
         cpSync(join(ROOT, name), join(copy, name), { recursive: true });
-      const node = withinReach(join(process.execPath, "../.."), join(this.root, "node"));
-      this.provideTfwire(join(node, "bin/node"), MAIN.replace(ROOT, `${copy}/`));
+      const node = isOutOfReach(process.execPath) ? join(this.root, "node/bin/node") : process.execPath;
+      if (node !== process.execPath)
+        cpSync(join(process.execPath, "../.."), join(node, "../.."), { recursive: true, verbatimSymlinks: true });
+      this.provideTfwire(node, MAIN.replace(ROOT, `${copy}/`));
     }
     await this.must(["chown", "-hR", String(UNPRIVILEGED_ID), this.root]);
     return { uid: UNPRIVILEGED_ID };
