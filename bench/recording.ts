@@ -37,8 +37,8 @@ const CASES: readonly Case[] = [
     rounds: 13,
     leftovers: ["terraform.tfstate", "out"],
   },
-  { name: "plan of `wide`", subject: wide, args: ["plan"], rounds: 9 },
-  { name: "plan of `aws`", subject: aws, args: ["plan"], rounds: 7 },
+  { name: "plan of `wide`", subject: wide, args: ["plan"], rounds: 7 },
+  { name: "plan of `aws`", subject: aws, args: ["plan"], rounds: 5 },
 ];
 
 async function compare({ name, subject, args, rounds, isWrapped, leftovers = [] }: Case): Promise<string[]> {
