@@ -1,5 +1,5 @@
 /** How reading, exporting and replaying grow with a recording. */
-import { statSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { APPLY, type Sandbox } from "../scripts/sandbox.js";
 import { formatDuration } from "../src/render/units.js";
 import { type Contender, interleaved, median, ratio, type Table, timed, usageOf } from "./measure.js";
@@ -39,7 +39,7 @@ const firstRead =
 async function replayOf(recorded: Sandbox): Promise<[Sandbox, string[]]> {
   const made = sandbox();
   const replay = ["replay", recorded.path("fixture.json"), "--", made.coreName];
-  made.write("main.tf", recorded.read("main.tf"));
+  for (const name of readdirSync(recorded.directory)) if (name.endsWith(".tf")) made.write(name, recorded.read(name));
   made.env.TF_VAR_port = recorded.env.TF_VAR_port;
   await made.must(["tfwire", ...replay, "init"]);
   return [made, [...replay, ...APPLY]];
