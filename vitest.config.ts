@@ -1,10 +1,10 @@
 import { defineConfig } from "vitest/config";
 
-/** Suites with a command of their own, each in the folder of its name. */
-const SLOW = ["heavy", "install"];
+/** The suites that run real programs, each in the folder of its name, with its time limit. No test asserts a time. */
+const TIMEOUTS_MS = { e2e: 300_000, heavy: 1_800_000, install: 1_800_000 };
 
-// Most tests run real CLIs and providers, which are slow on a busy machine. No test asserts a time.
-const patience = (ms: number) => ({ testTimeout: ms, hookTimeout: ms, globalSetup: "test/support/build-fakes.ts" });
+/** Unit tests take milliseconds, but a busy machine can hold up a property test for much longer. */
+const UNIT_TIMEOUT_MS = 120_000;
 
 export default defineConfig({
   test: {
@@ -12,13 +12,21 @@ export default defineConfig({
     projects: [
       {
         test: {
-          ...patience(300_000),
-          name: "default",
+          name: "unit",
           include: ["test/**/*.test.ts"],
-          exclude: SLOW.map((name) => `test/${name}/**`),
+          exclude: Object.keys(TIMEOUTS_MS).map((name) => `test/${name}/**`),
+          testTimeout: UNIT_TIMEOUT_MS,
         },
       },
-      ...SLOW.map((name) => ({ test: { ...patience(1_800_000), name, include: [`test/${name}/*.test.ts`] } })),
+      ...Object.entries(TIMEOUTS_MS).map(([name, timeoutMs]) => ({
+        test: {
+          name,
+          include: [`test/${name}/*.test.ts`],
+          testTimeout: timeoutMs,
+          hookTimeout: timeoutMs,
+          globalSetup: "test/support/build-fakes.ts",
+        },
+      })),
     ],
   },
 });

@@ -4,8 +4,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { MAIN, type Sandbox } from "../scripts/sandbox.js";
 import { Terminal } from "../scripts/terminal.js";
 import { sum } from "../src/collections.js";
-import { shellQuote } from "../src/record/shell.js";
 import { formatDuration } from "../src/render/units.js";
+import { shellQuote } from "../src/system/shell.js";
 import { median, megabytes, readUsage, reportingUsage, type Table, timed } from "./measure.js";
 import { callCount, configuration, dropIndex, huge, oneResource } from "./subjects.js";
 

@@ -1,7 +1,7 @@
 /** Replaces the compiled programs that core waits for with bundles. Loading their modules one by one takes 40 ms longer. */
 import { build } from "esbuild";
 
-for (const entry of ["cli/run-main", "record/wrap-main", "record/wrapper-main"]) {
+for (const entry of ["bin/run-main", "bin/wrap-main", "bin/wrapper-main"]) {
   await build({
     entryPoints: { [`src/${entry}`]: `src/${entry}.ts` },
     outdir: "dist",

@@ -1,8 +1,28 @@
+/** Turns proto/ into flat tables, so that no command has to read or resolve it at start-up. */
 import { join } from "node:path";
 import protobuf from "protobufjs";
 import type { Field, Rpc } from "../src/protocol/descriptors.js";
 
 const FILES = ["tfplugin5.proto", "tfplugin6.proto", "plugin.proto"];
+
+/** tfwire calls a method by its name in protocol 6. These are the paths that end in another name. */
+const RENAMED: Readonly<Record<string, string>> = {
+  "/tfplugin5.Provider/GetSchema": "GetProviderSchema",
+  "/tfplugin5.Provider/PrepareProviderConfig": "ValidateProviderConfig",
+  "/tfplugin5.Provider/Configure": "ConfigureProvider",
+  "/tfplugin5.Provider/Stop": "StopProvider",
+  "/tfplugin5.Provider/ValidateResourceTypeConfig": "ValidateResourceConfig",
+  "/tfplugin5.Provider/ValidateDataSourceConfig": "ValidateDataResourceConfig",
+  "/tfplugin5.Provisioner/GetSchema": "GetProvisionerSchema",
+  "/tfplugin5.Provisioner/Stop": "StopProvisioner",
+};
+
+/** Messages and enums are keyed by their full names, and RPCs by their gRPC paths. */
+export interface Descriptors {
+  readonly messages: ReadonlyMap<string, readonly Field[]>;
+  readonly enums: ReadonlyMap<string, Readonly<Record<number, string>>>;
+  readonly rpcs: ReadonlyMap<string, Rpc & { readonly name: string }>;
+}
 
 function* walk(node: protobuf.ReflectionObject): Generator<protobuf.ReflectionObject> {
   yield node;
@@ -20,43 +40,44 @@ function describeField(field: protobuf.Field): Field {
   };
 }
 
-function table(declaration: string, rows: [string, unknown][]): string {
-  const lines = rows.map(([key, value]) => `  ${JSON.stringify(key)}: ${JSON.stringify(value)},\n`);
-  return `export const ${declaration} = {\n${lines.join("")}};\n`;
+function describeMethod(method: protobuf.Method): [path: string, rpc: Rpc & { name: string }] {
+  const path = `/${nameOf(method.parent)}/${method.name}`;
+  const rpc = {
+    name: RENAMED[path] ?? method.name,
+    request: nameOf(method.resolvedRequestType),
+    response: nameOf(method.resolvedResponseType),
+    requestStream: method.requestStream === true,
+    responseStream: method.responseStream === true,
+  };
+  return [path, rpc];
 }
 
-/** proto/ as flat tables, so that no command has to read or resolve it at start-up. */
-export function compileProto(directory: string): string {
-  const root = new protobuf.Root().loadSync(
-    FILES.map((file) => join(directory, file)),
-    { keepCase: true },
-  );
+export function readProto(directory: string): Descriptors {
+  const paths = FILES.map((file) => join(directory, file));
+  const root = new protobuf.Root().loadSync(paths, { keepCase: true });
   const nodes = [...walk(root.resolveAll())];
   const messages = nodes.filter((node) => node instanceof protobuf.Type);
   const enums = nodes.filter((node) => node instanceof protobuf.Enum);
-  const rpcs = nodes
-    .filter((node) => node instanceof protobuf.Service)
-    .flatMap((service) =>
-      service.methodsArray.map((method): [string, Rpc] => [
-        `/${nameOf(service)}/${method.name}`,
-        {
-          request: nameOf(method.resolvedRequestType),
-          response: nameOf(method.resolvedResponseType),
-          requestStream: method.requestStream === true,
-          responseStream: method.responseStream === true,
-        },
-      ]),
-    );
+  const methods = nodes.filter((node) => node instanceof protobuf.Service).flatMap((service) => service.methodsArray);
+  return {
+    messages: new Map(messages.map((type) => [nameOf(type), type.fieldsArray.map(describeField)])),
+    enums: new Map(enums.map((type) => [nameOf(type), { ...type.valuesById }])),
+    rpcs: new Map(methods.map(describeMethod)),
+  };
+}
+
+function table(declaration: string, rows: ReadonlyMap<string, unknown>): string {
+  const lines = [...rows].map(([key, value]) => `  ${JSON.stringify(key)}: ${JSON.stringify(value)},\n`);
+  return `export const ${declaration} = {\n${lines.join("")}};\n`;
+}
+
+export function compileDescriptors({ messages, enums, rpcs }: Descriptors): string {
+  const methodNames = new Set([...rpcs.values()].map(({ name }) => `\n  | ${JSON.stringify(name)}`));
   return [
     '// Made from proto/ by `npm run generate`. Do not edit.\nimport type { Field, Rpc } from "./descriptors.js";\n',
-    table(
-      "MESSAGES: Readonly<Record<string, readonly Field[]>>",
-      messages.map((type) => [nameOf(type), type.fieldsArray.map(describeField)]),
-    ),
-    table(
-      "ENUMS: Readonly<Record<string, Readonly<Record<number, string>>>>",
-      enums.map((type) => [nameOf(type), { ...type.valuesById }]),
-    ),
-    table("RPCS: Readonly<Record<string, Rpc>>", rpcs),
+    `export type MethodName =${[...methodNames].join("")};\n`,
+    table("MESSAGES: Readonly<Record<string, readonly Field[]>>", messages),
+    table("ENUMS: Readonly<Record<string, Readonly<Record<number, string>>>>", enums),
+    table("RPCS: Readonly<Record<string, Rpc & { readonly name: MethodName }>>", rpcs),
   ].join("\n");
 }

@@ -1,7 +1,7 @@
 /** Records a real bug of a released provider, and shows what tfwire makes of it. */
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
-import { attempt, reasonOf } from "../src/errors.js";
+import { attemptAnything, reasonOf } from "../src/errors.js";
 import { APPLY, MAIN, Sandbox } from "./sandbox.js";
 import { condaClient, install, OPENTOFU, program, providerPackage, ROOT, TERRAFORM } from "./toolbox.js";
 
@@ -11,7 +11,7 @@ const FALLBACK = `recordings/${SCENARIO}.json`;
 async function prepare(): Promise<Sandbox> {
   const client = condaClient();
   if (client) install(client, [TERRAFORM, providerPackage("random", "3.6.0")]);
-  const core = [TERRAFORM, OPENTOFU].find((spec) => attempt(() => program(spec)));
+  const core = [TERRAFORM, OPENTOFU].find((spec) => attemptAnything(() => program(spec)));
   if (!core) throw new Error("there is no conda client, terraform or tofu on PATH");
 
   const sandbox = new Sandbox({ scenario: SCENARIO, core });

@@ -1,10 +1,11 @@
 /** What is derived from a table in the code. `npm run generate` writes it, and a test holds it current. */
 import { join } from "node:path";
 import { z } from "zod";
-import { FIXTURE_SHAPE } from "../src/export/fixture-format.js";
+import { FIXTURE_SHAPE } from "../src/fixture/format.js";
 import { FILTER_FIELDS } from "../src/model/filter.js";
 import { BINDINGS, CONTEXTS, keyLabel } from "../ui/keys.js";
-import { compileProto } from "./compile-proto.js";
+import { compileDescriptors, readProto } from "./compile-proto.js";
+import { compileViews } from "./compile-views.js";
 import { markdownTable, withSection } from "./markdown.js";
 import { ROOT } from "./toolbox.js";
 
@@ -30,8 +31,10 @@ function filterTable(): string {
 
 /** Each file's whole content, by its path in the project. */
 export function generatedFiles(): Map<string, string> {
+  const descriptors = readProto(join(ROOT, "proto"));
   return new Map([
-    ["src/protocol/descriptors.generated.ts", compileProto(join(ROOT, "proto"))],
+    ["src/protocol/descriptors.generated.ts", compileDescriptors(descriptors)],
+    ["src/protocol/messages.generated.ts", compileViews(descriptors)],
     ["docs/fixture.schema.json", `${JSON.stringify(z.toJSONSchema(FIXTURE_SHAPE, { io: "input" }), null, 2)}\n`],
     ["docs/ui.md", withSection("docs/ui.md", "keys", keyTable())],
     ["docs/reading.md", withSection("docs/reading.md", "filters", filterTable())],

@@ -13,11 +13,11 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, delimiter, dirname, join } from "node:path";
-import { attempt } from "../src/errors.js";
-import { shellQuote } from "../src/record/shell.js";
+import { attemptAnything } from "../src/errors.js";
+import { shellQuote } from "../src/system/shell.js";
 import { cliConfiguration, program, ROOT, TERRAFORM } from "./toolbox.js";
 
-export const MAIN: string = join(ROOT, "dist/src/cli/main.js");
+export const MAIN: string = join(ROOT, "dist/src/bin/main.js");
 export const APPLY: readonly string[] = ["apply", "-auto-approve", "-no-color"];
 export const DESTROY: readonly string[] = ["destroy", "-auto-approve", "-no-color"];
 
@@ -157,7 +157,7 @@ export class Sandbox {
   }
 
   remove(): void {
-    for (const group of this.groups) attempt(() => process.kill(-group, "SIGKILL"));
+    for (const group of this.groups) attemptAnything(() => process.kill(-group, "SIGKILL"));
     rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
   }
 }

@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { attempt } from "../src/errors.js";
+import { attemptAnything } from "../src/errors.js";
 import type { Sandbox } from "./sandbox.js";
 import { program, TMUX } from "./toolbox.js";
 
@@ -74,6 +74,6 @@ export class Terminal {
   }
 
   close(): void {
-    attempt(() => this.tmux("kill-server"));
+    attemptAnything(() => this.tmux("kill-server"));
   }
 }

@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, linkSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { findProgram, listDirectory } from "../src/terraform/files.js";
+import { findProgram, listDirectory } from "../src/system/files.js";
 import { hclString } from "../src/terraform/hcl.js";
 import { PLATFORM, providerBinaryIn } from "../src/terraform/installed.js";
 

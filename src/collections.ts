@@ -1,4 +1,4 @@
-/** The entry for `key`, made on first use. */
+/** The entry for `key`, which `create` makes on first use. */
 export function ensure<K, V>(map: Map<K, V>, key: K, create: () => V): V {
   if (!map.has(key)) map.set(key, create());
   return map.get(key) as V;
@@ -29,7 +29,10 @@ export function minBy<T>(items: Iterable<T>, score: (item: T) => number): T | un
   let lowest = Number.POSITIVE_INFINITY;
   for (const item of items) {
     const value = score(item);
-    if (value < lowest) [best, lowest] = [item, value];
+    if (value < lowest) {
+      best = item;
+      lowest = value;
+    }
   }
   return best;
 }
@@ -43,16 +46,4 @@ export function sum(numbers: Iterable<number>): number {
 /** Orders text by code unit, so that output does not depend on the locale. */
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
-}
-
-/** Remembers the last `capacity` results. */
-export class Cache<K, V> {
-  private readonly entries = new Map<K, V>();
-
-  constructor(private readonly capacity: number) {}
-
-  get(key: K, create: () => V): V {
-    if (this.entries.size >= this.capacity && !this.entries.has(key)) this.entries.clear();
-    return ensure(this.entries, key, create);
-  }
 }

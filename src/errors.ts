@@ -35,8 +35,27 @@ export function reasonOf(error: unknown): string {
   return SYSTEM_ERRORS[errorCode(error) ?? ""] ?? /:SSL routines:\w*:([^:]+)/.exec(message)?.[1] ?? message;
 }
 
-/** The result of `action`, or undefined if it throws: for probes whose failure is an answer. */
-export function attempt<T>(action: () => T): T | undefined {
+/** A failure that a caller expects: an error class such as `SyntaxError`, or a code such as `ENOENT`. */
+export type ExpectedError = string | (abstract new (...args: never[]) => Error);
+
+/** Whether `error` is one of `expected`. A code also matches when it belongs to the error's cause. */
+export function isExpected(error: unknown, expected: readonly ExpectedError[]): boolean {
+  const code = errorCode(error) ?? (error instanceof Error ? errorCode(error.cause) : undefined);
+  return expected.some((each) => (typeof each === "string" ? each === code : error instanceof each));
+}
+
+/** The result of `action`, or undefined if it fails with one of the `expected` errors. Any other error is thrown. */
+export function attempt<T>(expected: readonly [ExpectedError, ...ExpectedError[]], action: () => T): T | undefined {
+  try {
+    return action();
+  } catch (error) {
+    if (isExpected(error, expected)) return undefined;
+    throw error;
+  }
+}
+
+/** @deprecated Use `attempt` with the errors that are expected, or `tryOrLog`. */
+export function attemptAnything<T>(action: () => T): T | undefined {
   try {
     return action();
   } catch {

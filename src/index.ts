@@ -2,7 +2,7 @@
 
 export { TfwireError } from "./errors.js";
 // Recordings and fixtures
-export { type OpenOptions, openRecording } from "./export/open.js";
+export { type OpenOptions, openRecording } from "./fixture/open.js";
 export type { Blame, Finding, Rule, Severity, Story } from "./model/findings.js";
 export type { CallScope, Recording } from "./model/recording.js";
 export type { Call, DecodedCall, Launch, Session } from "./model/records.js";
@@ -14,7 +14,6 @@ export { type Diagnostic, diagnosticsIn } from "./protocol/diagnostics.js";
 export type { ProviderSchema, Schema } from "./protocol/schema.js";
 export { type ServedFixture, type ServeOptions, serveFixture } from "./replay/serve.js";
 export type { Unmatched } from "./replay/unmatched.js";
-export { type Verification, type VerifyOptions, verifyFixture } from "./replay/verify/verify.js";
 // Values
 export { type Change, diff } from "./values/diff.js";
 export { same } from "./values/equality.js";
@@ -25,3 +24,4 @@ export { formatPath, type Path, parsePath } from "./values/path.js";
 export { exact, type Plain, toValue } from "./values/plain.js";
 export { parseType, type Type } from "./values/type.js";
 export { get, textOf, UNKNOWN, type Value, valueAt } from "./values/value.js";
+export { type Verification, type VerifyOptions, verifyFixture } from "./verify/verify.js";

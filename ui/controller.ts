@@ -1,4 +1,4 @@
-import { attempt, reasonOf, TfwireError } from "../src/errors.js";
+import { attemptAnything, reasonOf, TfwireError } from "../src/errors.js";
 import { splitAt, truncate } from "../src/render/layout.js";
 import { dim, type Line, line, plainText, span } from "../src/render/styled.js";
 import { hintsLine, statusLine, tabsLine, waitingLines } from "./chrome.js";
@@ -92,7 +92,7 @@ export class Controller implements Host {
     this.revision++;
     // Timers run only while something does, so an idle UI does nothing.
     this.tick =
-      this.listeners.size > 0 && attempt(() => this.source.isLive)
+      this.listeners.size > 0 && attemptAnything(() => this.source.isLive)
         ? setTimeout(() => this.redraw(), TICK_MS)
         : undefined;
     for (const listener of this.listeners) listener();
@@ -176,7 +176,7 @@ export class Controller implements Host {
   private get contexts(): KeyContext[] {
     return [
       ...(this.command ? (["command"] as const) : []),
-      ...(attempt(() => this.screen?.contexts) ?? ["top"]),
+      ...(attemptAnything(() => this.screen?.contexts) ?? ["top"]),
       "all",
     ];
   }

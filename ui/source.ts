@@ -1,17 +1,22 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { statSync } from "node:fs";
 import { ensure } from "../src/collections.js";
-import { attempt, reasonOf } from "../src/errors.js";
-import { maskRecording, type OpenOptions, openIndexed, openStored } from "../src/export/open.js";
+import { attemptAnything, reasonOf } from "../src/errors.js";
+import { maskRecording, type OpenOptions, openIndexed, openStored } from "../src/fixture/open.js";
 import type { Finding, Story } from "../src/model/findings.js";
 import type { Recording } from "../src/model/recording.js";
 import type { Session } from "../src/model/records.js";
 import { latestSessions, selectSessions } from "../src/model/selection.js";
-import { packageFile } from "../src/plugin/package-file.js";
 import type { MaskedRecording } from "../src/secrets/masked-recording.js";
 import { isAnalysed, revisionOf, updateIndex } from "../src/store/indexer.js";
 import type { StoredRecording } from "../src/store/stored-recording.js";
-import type { IndexerNews } from "./indexer-main.js";
+import { packageFile } from "../src/system/package-file.js";
+
+/** What the indexing process tells the UI. */
+export type IndexerNews =
+  | { readonly kind: "progress"; readonly done: number; readonly total: number }
+  | { readonly kind: "indexed" | "analysed" }
+  | { readonly kind: "failed"; readonly reason: string };
 
 export interface SourceOptions extends OpenOptions {
   readonly path: string;
@@ -160,7 +165,7 @@ export class Source {
   }
 
   private async refresh(): Promise<void> {
-    const stats = attempt(() => statSync(this.options.path));
+    const stats = attemptAnything(() => statSync(this.options.path));
     // A file with nothing in it yet is being made by a recorder.
     const inode = stats?.size ? stats.ino : undefined;
     if (inode !== this.inode) await this.reopen(inode);
@@ -192,7 +197,7 @@ export class Source {
   private startIndexer(): void {
     const env = { ...process.env, NODE_EXTRA_CA_CERTS: "" };
     // Out of the terminal's reach, where Ctrl-C is for the user's command. A small young generation keeps its memory down.
-    const child = fork(packageFile("dist/ui/indexer-main.js"), [this.options.path], {
+    const child = fork(packageFile("dist/src/bin/indexer-main.js"), [this.options.path], {
       env,
       detached: true,
       stdio: "ignore",

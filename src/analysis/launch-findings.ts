@@ -97,7 +97,7 @@ function checkCrash(
   lost: readonly Entry[],
   sources: Sources,
 ): Report | undefined {
-  const wasShutDown = entries.some(({ method }) => method.name === "Shutdown");
+  const wasShutDown = entries.some(({ method }) => method.kind === "Shutdown");
   const hasFailed = launch.signal !== null || (launch.exitCode ?? 0) !== 0;
   if (lost.length === 0 && (wasShutDown || !hasFailed)) return undefined;
   const stderr = plainOutput(sources, launch.id, "stderr");
@@ -168,7 +168,7 @@ function checkStatus(call: Call, launch: Launch, session: Session, sources: Sour
     return tooLarge(call, sources);
   if (status === "UNIMPLEMENTED" && (OPTIONAL_METHODS.has(method.name) || method.role === "unknown")) return undefined;
   // Core stops a query once it has enough results.
-  if ((status === PENDING && session.live) || (status === "CANCELLED" && method.name === "ListResource"))
+  if ((status === PENDING && session.live) || (status === "CANCELLED" && method.kind === "ListResource"))
     return undefined;
   if (status !== PENDING && status !== DROPPED && status !== "CANCELLED") {
     const title =

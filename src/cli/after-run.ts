@@ -1,4 +1,4 @@
-import { openRecording } from "../export/open.js";
+import { openRecording } from "../fixture/open.js";
 import { findingGroupLines, groupFindings } from "../render/findings.js";
 import { BLANK, dim } from "../render/styled.js";
 import { printAside, widthOf } from "./output.js";

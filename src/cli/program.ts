@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
-import { packageFile } from "../plugin/package-file.js";
+import { packageFile } from "../system/package-file.js";
 import { EXIT, reportFailure } from "./output.js";
 
 /** By heading and by name, the way to load each command. Only the one that is run is loaded. */

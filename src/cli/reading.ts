@@ -1,7 +1,7 @@
 /** What the commands that read a recording have in common. */
 import type { Command } from "commander";
 import { errorCode, reasonOf, TfwireError } from "../errors.js";
-import { openRecording } from "../export/open.js";
+import { openRecording } from "../fixture/open.js";
 import type { Recording } from "../model/recording.js";
 import { selectSessions } from "../model/selection.js";
 import type { NamedSecrets } from "../secrets/secret-set.js";

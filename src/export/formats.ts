@@ -1,8 +1,8 @@
+import type { Extract } from "../fixture/extract.js";
+import { type FixtureOptions, fixtureJson } from "../fixture/write.js";
 import { callJson } from "../model/json.js";
 import type { Recording } from "../model/recording.js";
 import { printJson } from "../values/json.js";
-import type { Extract } from "./extract.js";
-import { type FixtureOptions, fixtureJson } from "./fixture-write.js";
 import { mockFile } from "./mock.js";
 import { otlpJson } from "./otlp.js";
 

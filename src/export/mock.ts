@@ -1,4 +1,6 @@
 /** A `.tfmock.hcl` file, which gives `mock_provider` the values that the real provider computed. */
+
+import type { Extract } from "../fixture/extract.js";
 import { compareNames } from "../model/findings.js";
 import type { DecodedCall } from "../model/records.js";
 import type { Block } from "../protocol/block.js";
@@ -7,7 +9,6 @@ import { hclString } from "../terraform/hcl.js";
 import { isInfinite } from "../values/number.js";
 import { isIdentifier, stepName } from "../values/path.js";
 import { childrenOf, get, isNull, object, sizeOf, type Value } from "../values/value.js";
-import type { Extract } from "./extract.js";
 
 /** Only what the provider chose: core refuses a mocked value for an attribute that is not computed. */
 function computedPart(block: Block, state: Value, config: Value): Value {

@@ -1,6 +1,7 @@
 /** Sessions as OpenTelemetry traces, in OTLP's JSON encoding: a span for each session, launch and call. */
 import { hash } from "node:crypto";
 import { groupBy } from "../collections.js";
+import type { Extract } from "../fixture/extract.js";
 import type { Finding } from "../model/findings.js";
 import type { Recording } from "../model/recording.js";
 import type { Call, Launch, Session } from "../model/records.js";
@@ -9,7 +10,6 @@ import { STATUSES } from "../protocol/status.js";
 import { commandText } from "../render/sessions.js";
 import type { Printable } from "../values/json.js";
 import { formatPath } from "../values/path.js";
-import type { Extract } from "./extract.js";
 
 const SPAN_KIND = { internal: 1, client: 3 };
 const STATUS_ERROR = 2;

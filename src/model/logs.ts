@@ -18,7 +18,7 @@ function linesOf(text: string): string[] {
 /** What a provider printed after its handshake, which go-plugin sends through a gRPC stream. */
 function* streamedLines(recording: Recording, launch: number): Generator<LogLine> {
   for (const call of recording.calls({ launch })) {
-    if (call.method.name !== "StreamStdio") continue;
+    if (call.method.kind !== "StreamStdio") continue;
     for (const message of recording.decode(call).response) {
       const stream = textOf(message, "channel") === "STDOUT" ? "stdout" : "stderr";
       const data = "entries" in message ? message.entries.get("data") : undefined;

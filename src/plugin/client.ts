@@ -9,11 +9,12 @@ import { type Handshake, isFault, parseHandshake } from "../protocol/handshake.j
 import { findMethod, METHODS, type Method } from "../protocol/methods.js";
 import { NO_SCHEMA, ProviderSchema } from "../protocol/schema.js";
 import { type CallContext, typeNameIn } from "../protocol/slots.js";
+import { makePrivateDirectory, removeDirectory } from "../system/private-directory.js";
+import { within } from "../system/timers.js";
 import { type Plain, toValue } from "../values/plain.js";
 import { createIdentity } from "./certificate.js";
 import { Channel } from "./channel.js";
-import { EXIT_GRACE_MS, HANDSHAKE_TIMEOUT_MS, type LaunchOptions, PluginProcess, within } from "./launch.js";
-import { makePrivateDirectory, removeDirectory } from "./private-directory.js";
+import { EXIT_GRACE_MS, HANDSHAKE_TIMEOUT_MS, type LaunchOptions, PluginProcess } from "./launch.js";
 import { completeRequest } from "./requests.js";
 
 export interface ClientOptions extends Pick<LaunchOptions, "cwd" | "env"> {
@@ -62,7 +63,7 @@ export class ProviderClient {
   method(name: string): Method {
     const method = findMethod(name, this.protocol);
     if (method && method.role !== "plumbing") return method;
-    if (method?.name === "StopProvider") return method;
+    if (method?.kind === "StopProvider") return method;
     const names = METHODS.filter(({ path }) => path.startsWith(`/tfplugin${this.protocol}.Provider/`)).map(
       (each) => each.name,
     );

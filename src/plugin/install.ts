@@ -2,14 +2,14 @@ import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, realpathSync, renameSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { attempt, reasonOf, TfwireError } from "../errors.js";
+import { attemptAnything, reasonOf, TfwireError } from "../errors.js";
+import { findProgram, isExecutable, isFile } from "../system/files.js";
+import { removeDirectory } from "../system/private-directory.js";
 import { mergedConfig, overrideItems, readCliConfig } from "../terraform/cli-config.js";
-import { findProgram, isExecutable, isFile } from "../terraform/files.js";
 import { hclString } from "../terraform/hcl.js";
 import { installedProviders } from "../terraform/installed.js";
 import { fullAddress, providerType } from "../terraform/provider-address.js";
 import { usualFlavour, workspaceOf } from "../terraform/workspace.js";
-import { removeDirectory } from "./private-directory.js";
 
 export interface Build {
   readonly binary: string;
@@ -70,7 +70,7 @@ function install(name: string, version: string, onInstall?: (what: string) => vo
       removeDirectory(config);
       if (existsSync(home) && !installedIn(home)) removeDirectory(home);
       // Another process may have got there first, with the same result.
-      attempt(() => renameSync(work, home));
+      attemptAnything(() => renameSync(work, home));
     } finally {
       removeDirectory(work);
     }

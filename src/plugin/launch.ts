@@ -2,7 +2,8 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { reasonOf, TfwireError } from "../errors.js";
 import type { Exit, OutputStream } from "../model/records.js";
 import { MAGIC_COOKIE } from "../protocol/handshake.js";
-import type { Environment } from "../terraform/files.js";
+import type { Environment } from "../system/files.js";
+import { within } from "../system/timers.js";
 import type { Identity } from "./certificate.js";
 
 export interface LaunchOptions {
@@ -22,15 +23,6 @@ export const MAX_HANDSHAKE_BYTES = 64 * 1024;
 /** How long core lets a plugin take to exit after Shutdown. */
 export const EXIT_GRACE_MS = 2000;
 const MAX_STDERR_CHARACTERS = 256 * 1024;
-
-/** `promise`'s result, or undefined if it takes longer than `ms`. */
-export async function within<T>(ms: number, promise: Promise<T>): Promise<T | undefined> {
-  let timer: NodeJS.Timeout | undefined;
-  const timeout = new Promise<undefined>((resolve) => {
-    timer = setTimeout(() => resolve(undefined), ms);
-  });
-  return Promise.race([promise, timeout]).finally(() => clearTimeout(timer));
-}
 
 /** A plugin, started as core starts one. */
 export class PluginProcess {

@@ -1,4 +1,4 @@
-import { attempt } from "../errors.js";
+import { attemptAnything } from "../errors.js";
 import { completeBlock } from "../protocol/block.js";
 import { MESSAGES } from "../protocol/descriptors.generated.js";
 import { proposedNewState } from "../protocol/proposed-state.js";
@@ -20,7 +20,7 @@ export function completeRequest(context: CallContext, given: Value): Value {
     planned_state: NULL,
     terraform_version: string(CORE_VERSION),
     client_capabilities: object({ write_only_attributes_allowed: bool(true) }),
-    ...(attempt(() => context.schemas.schema("providerMeta")) && { provider_meta: NULL }),
+    ...(attemptAnything(() => context.schemas.schema("providerMeta")) && { provider_meta: NULL }),
   };
   const missing = Object.entries(defaults).filter(([name]) => fields.has(name) && !entriesOf(given).has(name));
   const request = mapFields(context, "request", withMembers(given, Object.fromEntries(missing)), (value, place) => {

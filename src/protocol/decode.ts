@@ -1,5 +1,5 @@
 import { append, compareText, ensure } from "../collections.js";
-import { attempt, reasonOf, TfwireError } from "../errors.js";
+import { attemptAnything, reasonOf, TfwireError } from "../errors.js";
 import { parseJson } from "../values/json.js";
 import { decodeJsonValue, untyped } from "../values/json-value.js";
 import { type Annotation, decodeMsgpack } from "../values/msgpack-decode.js";
@@ -19,10 +19,10 @@ export type Annotator = (place: Place, data: Buffer) => (note: Annotation) => vo
 /** The subject that a request names, read without decoding its values. */
 export function peekTypeName(method: Method, request: Uint8Array | undefined): string {
   const fields = MESSAGES[method.request] ?? [];
-  const wire = (request && attempt(() => readFields(request))) ?? [];
+  const wire = (request && attemptAnything(() => readFields(request))) ?? [];
   const named = fields.find((field) => NAME_FIELDS.includes(field.name) || field.name === "meta");
   const data = named && fieldData(wire, named.id);
-  return (named?.name === "meta" && data ? attempt(() => readMapEntry(data)[0]) : data?.toString()) ?? "";
+  return (named?.name === "meta" && data ? attemptAnything(() => readMapEntry(data)[0]) : data?.toString()) ?? "";
 }
 
 /**
@@ -158,7 +158,7 @@ function readAttributePath(message: Buffer): Path {
 /** A source over the bytes of a schema answer. It decodes only the entries that are asked for. */
 export function wireSource(path: string, data: Uint8Array): SchemaSource {
   const context: CallContext = { method: methodAt(path), schemas: NO_SCHEMA, typeName: "" };
-  const wire = attempt(() => readFields(data)) ?? [];
+  const wire = attemptAnything(() => readFields(data)) ?? [];
   const maps = new Map<Field | undefined, Map<string, Buffer>>();
   const fieldNamed = (name: string): Field | undefined =>
     MESSAGES[context.method.response]?.find((field) => field.name === name);

@@ -1,5 +1,5 @@
 import { X509Certificate } from "node:crypto";
-import { attempt } from "../errors.js";
+import { attemptAnything } from "../errors.js";
 
 export const MAGIC_COOKIE = {
   TF_PLUGIN_MAGIC_COOKIE: "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2",
@@ -91,7 +91,7 @@ export function parseHandshake(line: string, tls: boolean): Handshake | Handshak
     return fault(5, "it is not standard base64", "Encode the DER bytes on one line, with + and / and no PEM armour.");
   }
   const certificate = Buffer.from(encoded, "base64");
-  if (!attempt(() => new X509Certificate(certificate))?.raw.equals(certificate)) {
+  if (!attemptAnything(() => new X509Certificate(certificate))?.raw.equals(certificate)) {
     return fault(5, "it is not a DER certificate", "Encode the certificate's DER bytes, not its PEM text or its key.");
   }
   return { ...handshake, certificate };

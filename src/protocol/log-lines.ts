@@ -1,4 +1,4 @@
-import { attempt } from "../errors.js";
+import { attemptAnything } from "../errors.js";
 
 export const LOG_LEVELS: readonly string[] = ["trace", "debug", "info", "warn", "error"];
 
@@ -16,7 +16,7 @@ const CRASH_START =
 
 /** Reads one line of a plugin's stderr as core does. */
 export function parseLogLine(line: string): LogEntry {
-  const json: unknown = line.startsWith("{") ? attempt(() => JSON.parse(line)) : undefined;
+  const json: unknown = line.startsWith("{") ? attemptAnything(() => JSON.parse(line)) : undefined;
   if (typeof json !== "object" || json === null) {
     const level = /^(?:[\d/]+ [\d:.]+ )?\[(TRACE|DEBUG|INFO|WARN|ERROR)\]/.exec(line)?.[1]?.toLowerCase();
     return { level: level ?? (CRASH_START.test(line) ? "error" : "debug"), message: line, fields: {} };

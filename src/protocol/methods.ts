@@ -1,4 +1,4 @@
-import { RPCS } from "./descriptors.generated.js";
+import { type MethodName, RPCS } from "./descriptors.generated.js";
 import type { Rpc } from "./descriptors.js";
 
 /** Which of a provider's schemas types a method's values. */
@@ -9,7 +9,9 @@ export type Subject =
 export type Role = "plumbing" | "schema" | "validate" | "configure" | "compute" | "read" | "change";
 
 export interface Method extends Rpc {
-  /** Protocol 6's name, or the last part of the path for a method that we do not know. */
+  /** Which method it is, by its name in protocol 6. Compare this rather than `name`: the compiler checks it. */
+  readonly kind: MethodName | "unknown";
+  /** The name to show: `kind`, or the last part of the path for a method that tfwire does not know. */
   readonly name: string;
   /** The gRPC path, such as `/tfplugin5.Provider/GetSchema`. */
   readonly path: string;
@@ -17,17 +19,15 @@ export interface Method extends Rpc {
   readonly subject?: Subject;
 }
 
-type Row = readonly [role: Role, subject?: Subject, protocol5Name?: string];
-
-const TABLE: Readonly<Record<string, Row>> = {
+const TABLE: Readonly<Record<MethodName, readonly [role: Role, subject?: Subject]>> = {
   GetMetadata: ["schema"],
-  GetProviderSchema: ["schema", undefined, "GetSchema"],
+  GetProviderSchema: ["schema"],
   GetResourceIdentitySchemas: ["schema"],
   GetFunctions: ["schema"],
-  ValidateProviderConfig: ["validate", "provider", "PrepareProviderConfig"],
-  ConfigureProvider: ["configure", "provider", "Configure"],
-  StopProvider: ["plumbing", undefined, "Stop"],
-  ValidateResourceConfig: ["validate", "resource", "ValidateResourceTypeConfig"],
+  ValidateProviderConfig: ["validate", "provider"],
+  ConfigureProvider: ["configure", "provider"],
+  StopProvider: ["plumbing"],
+  ValidateResourceConfig: ["validate", "resource"],
   UpgradeResourceState: ["compute", "resource"],
   UpgradeResourceIdentity: ["compute", "resource"],
   ReadResource: ["read", "resource"],
@@ -36,7 +36,7 @@ const TABLE: Readonly<Record<string, Row>> = {
   ImportResourceState: ["read", "resource"],
   MoveResourceState: ["compute", "resource"],
   GenerateResourceConfig: ["compute", "resource"],
-  ValidateDataResourceConfig: ["validate", "data", "ValidateDataSourceConfig"],
+  ValidateDataResourceConfig: ["validate", "data"],
   ReadDataSource: ["read", "data"],
   CallFunction: ["compute", "function"],
   ValidateEphemeralResourceConfig: ["validate", "ephemeral"],
@@ -56,27 +56,20 @@ const TABLE: Readonly<Record<string, Row>> = {
   LockState: ["change", "stateStore"],
   UnlockState: ["change", "stateStore"],
   DeleteState: ["change", "stateStore"],
-  GetProvisionerSchema: ["schema", undefined, "GetSchema"],
+  GetProvisionerSchema: ["schema"],
   ValidateProvisionerConfig: ["validate", "provisioner"],
   ProvisionResource: ["change", "provisioner"],
-  StopProvisioner: ["plumbing", undefined, "Stop"],
+  StopProvisioner: ["plumbing"],
   StreamStdio: ["plumbing"],
   StartStream: ["plumbing"],
   Shutdown: ["plumbing"],
 };
 
-function pathsOf(name: string, [, subject, protocol5Name = name]: Row): string[] {
-  if (subject === "provisioner" || name.includes("Provisioner")) return [`/tfplugin5.Provisioner/${protocol5Name}`];
-  const plumbing = ["Stdio", "Broker", "Controller"].map((service) => `/plugin.GRPC${service}/${name}`);
-  return [`/tfplugin5.Provider/${protocol5Name}`, `/tfplugin6.Provider/${name}`, ...plumbing];
-}
-
-/** Every method that we know, once for each protocol that has it. */
-export const METHODS: readonly Method[] = Object.entries(TABLE).flatMap(([name, row]) =>
-  pathsOf(name, row).flatMap((path) => {
-    const rpc = RPCS[path];
-    return rpc ? [{ ...rpc, name, path, role: row[0], subject: row[1] }] : [];
-  }),
+/** Every known method, once for each protocol that has it, in the order of the table. */
+export const METHODS: readonly Method[] = Object.entries(TABLE).flatMap(([name, [role, subject]]) =>
+  Object.entries(RPCS)
+    .filter(([, rpc]) => rpc.name === name)
+    .map(([path, rpc]) => ({ ...rpc, kind: rpc.name, path, role, subject })),
 );
 
 const BY_PATH = new Map(METHODS.map((method) => [method.path, method]));
@@ -90,6 +83,7 @@ export function methodAt(path: string): Method {
   const known = BY_PATH.get(path);
   if (known) return known;
   return {
+    kind: "unknown",
     name: wireName(path),
     path,
     role: "unknown",
@@ -102,8 +96,8 @@ export function methodAt(path: string): Method {
 
 /** Both protocols' names for a method. */
 export function namesOf(method: Method): string[] {
-  const protocol5Name = method.role === "unknown" ? undefined : TABLE[method.name]?.[2];
-  return protocol5Name ? [method.name, protocol5Name] : [method.name];
+  const wireNames = METHODS.filter(({ kind }) => kind === method.kind).map(({ path }) => wireName(path));
+  return [...new Set([method.name, ...wireNames])];
 }
 
 /** The method that either protocol's name stands for, as `protocol` has it. */
@@ -117,15 +111,15 @@ export function findMethod(name: string, protocol: number): Method | undefined {
 
 /** Whether a method's answer carries schemas that other calls are decoded with. */
 export function carriesSchemas(method: Method): boolean {
-  return method.role === "schema" && method.name !== "GetMetadata";
+  return method.role === "schema" && method.kind !== "GetMetadata";
 }
 
 /** Whether a method returns a plugin's main schema. */
 export function isMainSchema(method: Method): boolean {
-  return method.role === "schema" && method.name.endsWith("Schema");
+  return method.kind === "GetProviderSchema" || method.kind === "GetProvisionerSchema";
 }
 
 /** Core opens these two on every connection, and waits for neither. They last as long as the plugin does. */
-export function isStandingStream({ name }: Method): boolean {
-  return name === "StreamStdio" || name === "StartStream";
+export function isStandingStream({ kind }: Method): boolean {
+  return kind === "StreamStdio" || kind === "StartStream";
 }

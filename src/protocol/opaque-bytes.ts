@@ -1,6 +1,6 @@
 /** Bytes that core does not look into, such as private data, shown as what they hold where that loses nothing. */
 import { isUtf8 } from "node:buffer";
-import { attempt } from "../errors.js";
+import { attemptAnything } from "../errors.js";
 import { parseJson, printJson } from "../values/json.js";
 import { plainJson, untyped } from "../values/json-value.js";
 import { type Path, ValueError } from "../values/path.js";
@@ -8,7 +8,7 @@ import { asBuffer, bytes, mapChildren, string, type Value } from "../values/valu
 
 /** The value of JSON text, if printing it again gives the same text. */
 function losslessJson(text: string): Value | undefined {
-  const value = attempt(() => untyped(parseJson(text)));
+  const value = attemptAnything(() => untyped(parseJson(text)));
   return value && printJson(plainJson(value)) === text ? value : undefined;
 }
 

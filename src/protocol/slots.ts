@@ -1,4 +1,4 @@
-import { attempt, TfwireError } from "../errors.js";
+import { attemptAnything, TfwireError } from "../errors.js";
 import type { Path } from "../values/path.js";
 import { BOOL, NUMBER, STRING, type Type } from "../values/type.js";
 import { entriesOf, mapChildren, textOf, type Value } from "../values/value.js";
@@ -68,7 +68,7 @@ export function slotOf({ method, schemas, typeName }: CallContext, field: string
 }
 
 export function findSlot(context: CallContext, field: string, index = 0): Slot | undefined {
-  return attempt(() => slotOf(context, field, index));
+  return attemptAnything(() => slotOf(context, field, index));
 }
 
 /** The block of the thing that a call is about. */

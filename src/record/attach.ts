@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { reasonOf, TfwireError } from "../errors.js";
-import { makePrivateDirectory, removeDirectory } from "../plugin/private-directory.js";
 import { ANY_LOOPBACK_PORT, connectTo } from "../plugin/sockets.js";
 import { WriteQueue } from "../store/write-queue.js";
+import { makePrivateDirectory, removeDirectory } from "../system/private-directory.js";
 import { fullAddress } from "../terraform/provider-address.js";
 import { formatReattach, type Reattachment } from "../terraform/reattach.js";
 import { AttachedSessions } from "./attached-sessions.js";

@@ -1,6 +1,7 @@
 import { isMainSchema, type Method } from "../protocol/methods.js";
 import type { WriteQueue } from "../store/write-queue.js";
-import { now, SessionWriter } from "../store/writer.js";
+import { SessionWriter } from "../store/writer.js";
+import { now } from "../system/timers.js";
 import type { RunningProviderHooks } from "./reattach-proxy.js";
 
 /** A command is taken to be over when core has held no connection for this long. */

@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import { attempt } from "../errors.js";
+import { attemptAnything } from "../errors.js";
 import type { Snapshot } from "../model/records.js";
-import { readBytes } from "../terraform/files.js";
+import { readBytes } from "../system/files.js";
 import type { Workspace } from "../terraform/workspace.js";
 
 export interface CoreFile {
@@ -26,9 +26,11 @@ export function readCoreFiles(
   const plan = given ? resolve(directory, given) : undefined;
   // A plan that failed leaves an older file in place.
   const isStale =
-    moment === "end" && plan !== undefined && (attempt(() => statSync(plan).mtimeMs) ?? 0) < startedAt - CLOCK_SLACK_MS;
+    moment === "end" &&
+    plan !== undefined &&
+    (attemptAnything(() => statSync(plan).mtimeMs) ?? 0) < startedAt - CLOCK_SLACK_MS;
   return [moment === "start" ? state?.read : state?.written, isStale ? undefined : plan].flatMap((path) => {
-    const data = path && attempt(() => readBytes(path));
+    const data = path && attemptAnything(() => readBytes(path));
     return path && data ? [{ path, data }] : [];
   });
 }

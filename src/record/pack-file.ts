@@ -1,6 +1,6 @@
 import { fork } from "node:child_process";
-import { packageFile } from "../plugin/package-file.js";
 import { type PackedSnapshot, packSnapshot } from "../store/snapshots.js";
+import { packageFile } from "../system/package-file.js";
 import { readSnapshot } from "../terraform/snapshot.js";
 import type { CoreFile } from "./core-files.js";
 
@@ -15,7 +15,7 @@ export function packHere({ path, data }: CoreFile): Promise<PackedSnapshot | und
 export function packFile(file: CoreFile): Promise<PackedSnapshot | undefined> {
   if (file.data.length <= MAX_INLINE_BYTES) return packHere(file);
   // Detached, since Ctrl-C is for the user's command. It ends when this process does.
-  const child = fork(packageFile("dist/src/record/pack-file-main.js"), {
+  const child = fork(packageFile("dist/src/bin/pack-file-main.js"), {
     detached: true,
     stdio: "ignore",
     serialization: "advanced",

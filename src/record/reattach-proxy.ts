@@ -10,12 +10,12 @@ import { connectTo } from "../plugin/sockets.js";
 import { type Endpoint, isFault, parseHandshake } from "../protocol/handshake.js";
 import { crashReport } from "../protocol/log-lines.js";
 import type { Method } from "../protocol/methods.js";
+import { Relay, type Route } from "../proxy/relay.js";
+import { OutputLog } from "../shim/output-log.js";
 import { LaunchWriter, type SessionWriter } from "../store/writer.js";
-import type { Environment } from "../terraform/files.js";
+import type { Environment } from "../system/files.js";
 import type { InstalledProvider } from "../terraform/installed.js";
 import type { Reattachment } from "../terraform/reattach.js";
-import { OutputLog } from "./output-log.js";
-import { Relay, type Route } from "./relay.js";
 
 export interface ReattachProxy {
   /** What core should be given in place of the provider's own entry. */

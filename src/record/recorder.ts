@@ -7,10 +7,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { reasonOf, TfwireError } from "../errors.js";
 import type { Curve } from "../plugin/certificate.js";
 import { createIdentity, type Identity } from "../plugin/certificate.js";
-import { exitFromStatus, sendSignal } from "../plugin/processes.js";
+import { readLaunchRequest, ShimmedLaunch } from "../shim/shimmed-launch.js";
 import type { SessionWriter } from "../store/writer.js";
-import { shellQuote } from "./shell.js";
-import { readLaunchRequest, ShimmedLaunch } from "./shimmed-launch.js";
+import { exitFromStatus, sendSignal } from "../system/processes.js";
+import { shellQuote } from "../system/shell.js";
 
 const POLL_INTERVAL_MS = 50;
 /** After core has gone, its shims get this long to report how their providers ended. */

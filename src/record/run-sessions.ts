@@ -1,16 +1,17 @@
 import { join } from "node:path";
 import type { TfwireError } from "../errors.js";
+import type { OpenSession } from "../host/wrappers.js";
 import type { Endpoint } from "../protocol/handshake.js";
+import type { Interception } from "../shim/interception.js";
 import { WriteQueue } from "../store/write-queue.js";
-import { now, type SessionWriter } from "../store/writer.js";
-import type { Environment } from "../terraform/files.js";
+import type { SessionWriter } from "../store/writer.js";
+import type { Environment } from "../system/files.js";
+import { now } from "../system/timers.js";
 import { fullAddress } from "../terraform/provider-address.js";
 import { formatReattach } from "../terraform/reattach.js";
-import type { Interception } from "./interception.js";
 import { proxyLaunching, proxyRunning, type ReattachProxy } from "./reattach-proxy.js";
 import { Recorder } from "./recorder.js";
 import { CoreSession, type SessionStart } from "./session.js";
-import type { OpenSession } from "./wrappers.js";
 
 export interface Recorded {
   /** The ids of the sessions that reached the file. */

@@ -1,13 +1,13 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { attempt, reasonOf, TfwireError } from "../errors.js";
+import { attemptAnything, reasonOf, TfwireError } from "../errors.js";
+import { type Supervised, type Supervisor, supervise } from "../host/supervise.js";
+import type { CoreInvocation, OpenSession } from "../host/wrappers.js";
 import type { Exit } from "../model/records.js";
+import { intercept, isRecordedCommand, type Selection } from "../shim/interception.js";
 import { workspaceOf } from "../terraform/workspace.js";
 import { readCoreFiles } from "./core-files.js";
-import { type CoreInvocation, intercept, isRecordedCommand, type Selection } from "./interception.js";
 import type { Recorded, RunSessions } from "./run-sessions.js";
-import { type Supervised, type Supervisor, supervise } from "./supervise.js";
-import type { OpenSession } from "./wrappers.js";
 
 export interface RunOptions extends Selection, Supervised {
   /** The absolute path of the recording. */
@@ -103,7 +103,7 @@ class Run implements Supervisor<Omit<RunResult, "exit">> {
     this.sessions ??= import("./run-sessions.js")
       .then(({ RunSessions }) => new RunSessions(this.directory, this.options.recording))
       .catch((error: unknown) => {
-        attempt(() => writeFileSync(join(this.directory, "gone"), ""));
+        attemptAnything(() => writeFileSync(join(this.directory, "gone"), ""));
         throw error;
       });
     return this.sessions;

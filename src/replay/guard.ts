@@ -1,7 +1,7 @@
 /** Made-up answers must not reach real state. */
 import { join } from "node:path";
-import { attempt, TfwireError } from "../errors.js";
-import { isFile, listDirectory, readText } from "../terraform/files.js";
+import { attemptAnything, TfwireError } from "../errors.js";
+import { isFile, listDirectory, readText } from "../system/files.js";
 import type { Workspace } from "../terraform/workspace.js";
 import { JsonNumber, jsonAt, jsonItems, jsonText, parseJson } from "../values/json.js";
 import type { Ledger } from "./ledger.js";
@@ -24,7 +24,7 @@ function backendInHcl(text: string): string | undefined {
 
 function backendInJson(text: string): string | undefined {
   const settings = jsonAt(
-    attempt(() => parseJson(text, { edited: true })),
+    attemptAnything(() => parseJson(text, { edited: true })),
     "terraform",
   );
   for (const block of Array.isArray(settings) ? settings : [settings]) {
@@ -57,7 +57,7 @@ export interface StateStamp {
 export function stampOf(path: string): StateStamp | undefined {
   const text = isFile(path) ? readText(path) : "";
   if (text.trim() === "") return undefined;
-  const state = attempt(() => parseJson(text, { edited: true }));
+  const state = attemptAnything(() => parseJson(text, { edited: true }));
   const serial = jsonAt(state, "serial");
   const isEmpty = Array.isArray(jsonAt(state, "resources")) && jsonItems(state, "resources").length === 0;
   return {

@@ -3,10 +3,10 @@ import { hash } from "node:crypto";
 import { renameSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { z } from "zod";
-import { attempt, reasonOf, TfwireError } from "../errors.js";
-import type { Fixture } from "../export/fixture-read.js";
+import { attemptAnything, reasonOf, TfwireError } from "../errors.js";
+import type { Fixture } from "../fixture/read.js";
 import { ensureHome, HOME_DIRECTORY } from "../store/location.js";
-import { isFile, readText } from "../terraform/files.js";
+import { isFile, readText } from "../system/files.js";
 import type { Progress } from "./player.js";
 
 const LEDGER = z.object({
@@ -23,7 +23,7 @@ export class Ledger {
   constructor({ sessions }: Fixture, reset: boolean) {
     // Not a hash of the file, so that adding an ignore rule does not lose the place.
     this.key = hash("sha256", JSON.stringify(sessions.map(({ id, startedAt }) => [id, startedAt]))).slice(0, 16);
-    const saved = isFile(this.path) ? attempt(() => LEDGER.parse(JSON.parse(readText(this.path)))) : this.data;
+    const saved = isFile(this.path) ? attemptAnything(() => LEDGER.parse(JSON.parse(readText(this.path)))) : this.data;
     if (!saved && !reset) throw new TfwireError(`${this.path} is damaged`, "Start again with --reset.");
     this.data = saved ?? this.data;
     if (reset) delete this.data.progress[this.key];

@@ -1,5 +1,5 @@
 import { minBy, sum } from "../collections.js";
-import type { FixtureLaunch } from "../export/fixture-read.js";
+import type { FixtureLaunch } from "../fixture/read.js";
 import type { Call, DecodedCall } from "../model/records.js";
 import type { Change } from "../values/diff.js";
 import type { Value } from "../values/value.js";
@@ -46,7 +46,7 @@ interface Found {
 const MAX_COMPARED = 2000;
 
 function changesTheWorld({ method }: Pick<Call, "method">): boolean {
-  return method.name === "ApplyResourceChange";
+  return method.kind === "ApplyResourceChange";
 }
 
 /** Picks the recorded answer for each live request. It does no I/O. */

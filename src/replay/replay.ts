@@ -1,16 +1,15 @@
 import { mkdirSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import { attempt, TfwireError } from "../errors.js";
-import type { Fixture, FixtureLaunch } from "../export/fixture-read.js";
-import type { IgnoreRule } from "../export/ignore-rules.js";
+import { attemptAnything, TfwireError } from "../errors.js";
+import type { IgnoreRule } from "../fixture/ignore-rules.js";
+import type { Fixture, FixtureLaunch } from "../fixture/read.js";
+import { type Supervised, type Supervisor, supervise } from "../host/supervise.js";
+import type { CoreInvocation, OpenSession } from "../host/wrappers.js";
 import type { Call, Exit } from "../model/records.js";
-import type { CoreInvocation } from "../record/interception.js";
-import { helperCommand, shellQuote } from "../record/shell.js";
-import { type Supervised, type Supervisor, supervise } from "../record/supervise.js";
-import type { OpenSession } from "../record/wrappers.js";
+import type { Environment } from "../system/files.js";
+import { helperCommand, shellQuote } from "../system/shell.js";
 import { devOverrides, readCliConfig } from "../terraform/cli-config.js";
-import type { Environment } from "../terraform/files.js";
 import { installedProviders, legacyProviders, PLATFORM } from "../terraform/installed.js";
 import { hideSelections } from "../terraform/legacy-data.js";
 import { isProviderNamed, isProvisioner, providerType } from "../terraform/provider-address.js";
@@ -122,7 +121,7 @@ class Replay implements Supervisor<Replayed> {
     const files = await Promise.all(
       names.map(async (name) => {
         const file = join(folder, `terraform-provisioner-${providerType(name).replace(/[^\w-]/g, "")}_v9999.0.0`);
-        const helper = helperCommand("replay/provisioner-main.js");
+        const helper = helperCommand("provisioner-main.js");
         writeFileSync(file, `#!/bin/sh\n${helper} ${shellQuote((await this.stage.endpointOf(name)).address)}\n`, {
           mode: 0o700,
         });
@@ -132,7 +131,7 @@ class Replay implements Supervisor<Replayed> {
     return () => {
       for (const file of files) rmSync(file, { force: true });
       for (let empty = folder; created && empty.startsWith(created); empty = dirname(empty))
-        attempt(() => rmdirSync(empty));
+        attemptAnything(() => rmdirSync(empty));
     };
   }
 }
@@ -147,7 +146,7 @@ export async function replay(fixture: Fixture, options: ReplayOptions): Promise<
 
   // With every apply played and nothing left in state, as after a test or a destroy, the story starts again.
   const used = new Set(ledger.progress?.used);
-  const isSpent = fixture.calls.every(({ call }) => call.method.name !== "ApplyResourceChange" || used.has(call.id));
+  const isSpent = fixture.calls.every(({ call }) => call.method.kind !== "ApplyResourceChange" || used.has(call.id));
   const isOver =
     isSpent &&
     !isScript &&

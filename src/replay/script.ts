@@ -1,7 +1,7 @@
 /** A fixture's calls, arranged for finding the one that answers a live request. */
 import { append, ensure, groupBy, unique } from "../collections.js";
-import type { Fixture } from "../export/fixture-read.js";
-import { type IgnoreRule, ignoredPaths } from "../export/ignore-rules.js";
+import { type IgnoreRule, ignoredPaths } from "../fixture/ignore-rules.js";
+import type { Fixture } from "../fixture/read.js";
 import type { DecodedCall } from "../model/records.js";
 import { type CallContext, SIDES } from "../protocol/slots.js";
 import { expand } from "../secrets/encodings.js";
@@ -126,11 +126,11 @@ export class Script {
     this.candidates = calls.map((decoded): Candidate => {
       const { method, session, provider, launch } = decoded.call;
       // A session's first apply starts a phase. In a test, so does the first after the next validation.
-      if (method.name === "ApplyResourceChange" && !applying.has(session)) {
+      if (method.kind === "ApplyResourceChange" && !applying.has(session)) {
         applying.add(session);
         phase++;
       }
-      if (method.name === "ValidateResourceConfig" && !configured.has(launch)) applying.delete(session);
+      if (method.kind === "ValidateResourceConfig" && !configured.has(launch)) applying.delete(session);
       const request = comparable(decoded);
       const candidate = { decoded, request, anonymous: this.siblings.anonymise(request), phase };
       append(this.byKind, kindOf(provider, decoded.context), candidate);

@@ -1,13 +1,13 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ensure, unique } from "../collections.js";
-import { type Fixture, type FixtureLaunch, readFixture } from "../export/fixture-read.js";
-import { type IgnoreRule, parseIgnoreRule } from "../export/ignore-rules.js";
+import { type IgnoreRule, parseIgnoreRule } from "../fixture/ignore-rules.js";
+import { type Fixture, type FixtureLaunch, readFixture } from "../fixture/read.js";
 import type { Call } from "../model/records.js";
-import { makePrivateDirectory, removeDirectory } from "../plugin/private-directory.js";
 import { type CallHandler, type PluginServer, servePlugin } from "../plugin/server.js";
 import { ANY_LOOPBACK_PORT } from "../plugin/sockets.js";
 import type { Endpoint } from "../protocol/handshake.js";
+import { makePrivateDirectory, removeDirectory } from "../system/private-directory.js";
 import { type ConfigFile, mergedConfig, readCliConfig } from "../terraform/cli-config.js";
 import { hclString } from "../terraform/hcl.js";
 import { isProviderNamed, isProvisioner, onBothRegistries } from "../terraform/provider-address.js";

@@ -30,7 +30,7 @@ export class Siblings {
 
   constructor(calls: readonly DecodedCall[]) {
     const creates = calls.filter(
-      ({ call, request }) => call.method.name === "ApplyResourceChange" && isNull(get(request[0], "prior_state")),
+      ({ call, request }) => call.method.kind === "ApplyResourceChange" && isNull(get(request[0], "prior_state")),
     );
     const groups = groupBy(creates, (decoded) => `${decoded.call.provider} ${exactKey(comparable(decoded))}`);
     for (const [group, siblings] of [...groups.values()].entries()) {

@@ -1,6 +1,5 @@
-import type { FixtureLaunch } from "../export/fixture-read.js";
+import type { FixtureLaunch } from "../fixture/read.js";
 import { type Call, DROPPED_BY, UNLINKED } from "../model/records.js";
-import { within } from "../plugin/launch.js";
 import type { CallHandler, WireAnswer } from "../plugin/server.js";
 import { decodeMessage, peekTypeName } from "../protocol/decode.js";
 import { errorResponse } from "../protocol/diagnostics.js";
@@ -10,6 +9,7 @@ import { NO_SCHEMA } from "../protocol/schema.js";
 import type { CallContext } from "../protocol/slots.js";
 import { DROPPED, PENDING } from "../protocol/status.js";
 import { unmaskMessage } from "../secrets/stand-ins.js";
+import { within } from "../system/timers.js";
 import { entriesOf, object, type Value } from "../values/value.js";
 import type { Player } from "./player.js";
 import { describeMiss, type Unmatched } from "./unmatched.js";
@@ -113,11 +113,11 @@ export class StandInProvider {
         call.provider === this.provider &&
         call.method === method &&
         call.status === "OK" &&
-        (call.failed || call.method.name === "GetMetadata"),
+        (call.failed || call.method.kind === "GetMetadata"),
     );
     const answer = recorded?.response[0] ?? this.launch?.answers.get(method.name);
     if (answer) return answerWith(context, [unmaskMessage(context, "response", answer, () => undefined)]);
-    if (method.name === "GetFunctions") return answerWith(context, [object({ functions: this.functions() })]);
+    if (method.kind === "GetFunctions") return answerWith(context, [object({ functions: this.functions() })]);
     if (!isMainSchema(method)) return failure("UNIMPLEMENTED", "not recorded");
     const failed = launches.find(({ provider }) => provider === this.provider);
     if (failed) this.events.onCrash(failed);

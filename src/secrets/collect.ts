@@ -41,7 +41,7 @@ function digestSources(texts: ReadonlySet<string>): string[] {
 }
 
 function successorsIn({ context, request: [request] }: DecodedCall): SecretRecord[] {
-  if (context.method.name !== "PlanResourceChange") return [];
+  if (context.method.kind !== "PlanResourceChange") return [];
   return diff(get(request, "prior_state"), get(request, "config")).flatMap(({ path, before, after }) => {
     const [old, text] = [textOf(before), textOf(after)];
     return old && text ? [{ text, reason: SUCCESSOR, place: markOf(placeName(context.typeName, path), old) }] : [];

@@ -1,4 +1,5 @@
-import { Cache, ensure } from "../collections.js";
+import { Cache } from "../cache.js";
+import { ensure } from "../collections.js";
 import type { SecretRecord } from "../model/records.js";
 import type { Part } from "../values/value.js";
 import { DIGEST_SOURCE, PLAIN_SETTING, SUCCESSOR } from "./collect.js";

@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import type Sqlite from "better-sqlite3";
 import { ensure } from "../collections.js";
-import { attempt, errorCode, reasonOf, TfwireError } from "../errors.js";
+import { attemptAnything, errorCode, reasonOf, TfwireError } from "../errors.js";
 import { APPLICATION_ID, MIGRATIONS, migrate, pragmaNumber } from "./format.js";
 import { ensureHome } from "./location.js";
 
@@ -79,7 +79,7 @@ export function openForWriting(path: string, patienceMs: number): Database {
     // SQLite gives its side files the mode of the main one.
     const file = openSync(path, "a", 0o600);
     const stats = fstatSync(file);
-    if (stats.isFile() && stats.size === 0) attempt(() => fchmodSync(file, 0o600));
+    if (stats.isFile() && stats.size === 0) attemptAnything(() => fchmodSync(file, 0o600));
     closeSync(file);
     return prepare(new SqliteDatabase(path, { timeout: patienceMs }), path);
   } catch (error) {
@@ -94,7 +94,9 @@ export function openInMemory(): Database {
 /** Readers keep the index in the file. One that cannot be written is read into memory, and indexed there. */
 export function openForReading(path: string): Database {
   try {
-    const isWritable = [path, dirname(path)].every((each) => attempt(() => accessSync(each, constants.W_OK) ?? true));
+    const isWritable = [path, dirname(path)].every((each) =>
+      attemptAnything(() => accessSync(each, constants.W_OK) ?? true),
+    );
     if (isWritable)
       return prepare(new SqliteDatabase(path, { fileMustExist: true, timeout: READER_PATIENCE_MS }), path);
     const image = existsSync(`${path}-wal`)

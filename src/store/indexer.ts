@@ -4,7 +4,7 @@ import { hash } from "node:crypto";
 import { type Analysis, analyse } from "../analysis/analyse.js";
 import { factsOf } from "../analysis/facts.js";
 import type { Entry } from "../analysis/sources.js";
-import { Cache } from "../collections.js";
+import { Cache } from "../cache.js";
 import { compareNames, storyName } from "../model/findings.js";
 import type { Call, DecodedCall, SecretRecord } from "../model/records.js";
 import { methodAt } from "../protocol/methods.js";

@@ -11,10 +11,10 @@ import type {
   Session,
   Snapshot,
 } from "../model/records.js";
-import { isAlive } from "../plugin/processes.js";
 import { methodAt } from "../protocol/methods.js";
 import type { ProviderSchema } from "../protocol/schema.js";
 import { PENDING } from "../protocol/status.js";
+import { isAlive } from "../system/processes.js";
 import { type Database, statements } from "./database.js";
 import { ensureIndex, unpackFinding } from "./index-format.js";
 import { unpackInstances } from "./snapshots.js";

@@ -1,6 +1,7 @@
 import { gunzipSync } from "node:zlib";
-import { Cache, groupBy } from "../collections.js";
-import { attempt } from "../errors.js";
+import { Cache } from "../cache.js";
+import { groupBy } from "../collections.js";
+import { attemptAnything } from "../errors.js";
 import type { AnnotatedValue, Call, DecodedCall } from "../model/records.js";
 import { type Annotator, decodeMessage, peekTypeName, wireSource } from "../protocol/decode.js";
 import { MAX_MESSAGE_BYTES } from "../protocol/framing.js";
@@ -39,7 +40,7 @@ interface SchemaRow {
 
 function inflated({ data, compressed }: MessageRow): Buffer | undefined {
   return data && compressed
-    ? attempt(() => gunzipSync(data, { maxOutputLength: MAX_MESSAGE_BYTES }))
+    ? attemptAnything(() => gunzipSync(data, { maxOutputLength: MAX_MESSAGE_BYTES }))
     : (data ?? undefined);
 }
 

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { attempt, TfwireError } from "../errors.js";
+import { attemptAnything, TfwireError } from "../errors.js";
 import { type Database, isBusy, openForWriting, storeError } from "./database.js";
 import { batchWriter, type Columns, Row, type Table, type Write } from "./rows.js";
 
@@ -48,10 +48,10 @@ export class WriteQueue {
     // Once more, for the marks that a failure has just queued.
     this.flush(true);
     clearTimeout(this.timer);
-    if (this.open && attempt(() => statSync(this.path).ino) !== this.open.inode) {
+    if (this.open && attemptAnything(() => statSync(this.path).ino) !== this.open.inode) {
       this.failure = new TfwireError(`${this.path} was deleted or replaced during the run`);
     }
-    attempt(() => this.open?.db.close());
+    attemptAnything(() => this.open?.db.close());
   }
 
   private enqueue(write: Write): void {
@@ -102,6 +102,6 @@ export class WriteQueue {
     for (const row of this.sessions)
       this.update(row, { gap: `Some traffic is missing: ${failure.message.replace(this.path, "the recording")}.` });
     // A checkpoint lets the write-ahead log start over, which on a full disk makes room for the mark.
-    attempt(() => this.open?.db.pragma("wal_checkpoint(RESTART)"));
+    attemptAnything(() => this.open?.db.pragma("wal_checkpoint(RESTART)"));
   }
 }

@@ -2,24 +2,20 @@
 
 import { createHash, hash } from "node:crypto";
 import { gzipSync } from "node:zlib";
-import { attempt } from "../errors.js";
+import { attemptAnything } from "../errors.js";
 import type { Exit, Launch, OutputStream, Session, Snapshot, TlsFacts } from "../model/records.js";
 import type { Frame } from "../protocol/framing.js";
 import { carriesSchemas, isMainSchema, type Method, methodAt } from "../protocol/methods.js";
 import { fieldData, readFields } from "../protocol/protobuf.js";
 import type { Side } from "../protocol/slots.js";
+import { now } from "../system/timers.js";
 import type { Row } from "./rows.js";
 import type { PackedSnapshot } from "./snapshots.js";
 import type { WriteQueue } from "./write-queue.js";
 
-/** Milliseconds since the epoch, to a fraction of one. */
-export function now(): number {
-  return performance.timeOrigin + performance.now();
-}
-
 /** A provider sends its schema's maps in another order each time, so the hash is of the fields in any order. */
 function schemaHash(data: Buffer): string {
-  const fields = attempt(() => readFields(data)) ?? [{ id: 0, data }];
+  const fields = attemptAnything(() => readFields(data)) ?? [{ id: 0, data }];
   return hash(
     "sha256",
     fields
@@ -159,8 +155,8 @@ export class CallWriter {
     });
     this.sizes[side] += size;
     session.queue.update(this.row, { request_bytes: this.sizes.request, response_bytes: this.sizes.response });
-    if (data && side === "request" && this.method.name === "ConfigureProvider" && !session.coreVersion) {
-      const version = attempt(() => fieldData(readFields(data), 1)?.toString());
+    if (data && side === "request" && this.method.kind === "ConfigureProvider" && !session.coreVersion) {
+      const version = attemptAnything(() => fieldData(readFields(data), 1)?.toString());
       if (version) session.setCoreVersion(version);
     }
   }

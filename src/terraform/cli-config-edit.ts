@@ -1,5 +1,5 @@
 /** Adds a `dev_overrides` entry to a CLI configuration's text, and takes it out again, touching nothing else. */
-import { attempt } from "../errors.js";
+import { attemptAnything } from "../errors.js";
 import { installationMethods, overrideItems, overrideLines, parseConfigFile } from "./cli-config.js";
 import { type HclItem, hclString, itemsNamed } from "./hcl.js";
 import { fullAddress, onBothRegistries } from "./provider-address.js";
@@ -37,7 +37,7 @@ function newlineOf(source: string): string {
 
 function sameProvider({ keys }: HclItem, address: string): boolean {
   const [key = ""] = keys;
-  const own = attempt(() => fullAddress(key, "terraform"));
+  const own = attemptAnything(() => fullAddress(key, "terraform"));
   const isShort = key.split("/").length < 3 || address.split("/").length < 3;
   return own !== undefined && (isShort ? onBothRegistries(own) : [own]).includes(fullAddress(address, "terraform"));
 }

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { type Environment, inFile, isFile, listDirectory, readText } from "../system/files.js";
 import { type Json, JsonNumber, parseJson } from "../values/json.js";
-import { type Environment, inFile, isFile, listDirectory, readText } from "./files.js";
 import { type HclItem, hclString, itemsNamed, parseHcl } from "./hcl.js";
 import { type Flavour, fullAddress } from "./provider-address.js";
 

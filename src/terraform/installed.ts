@@ -1,9 +1,9 @@
 import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { attempt } from "../errors.js";
+import { attemptAnything } from "../errors.js";
+import { inFile, isFile, listDirectory, readText } from "../system/files.js";
 import { type Json, jsonAt, jsonItems, jsonText, parseJson } from "../values/json.js";
-import { inFile, isFile, listDirectory, readText } from "./files.js";
 import { itemsNamed, parseHcl } from "./hcl.js";
 import { DEFAULT_HOSTS, providerType } from "./provider-address.js";
 import type { Workspace } from "./workspace.js";
@@ -74,7 +74,7 @@ export function legacyProviders(
 ): InstalledProvider[] {
   if (isFile(join(directory, ".terraform.lock.hcl"))) return [];
   const plugins = join(dataDirectory, "plugins");
-  const read = (...path: string[]): Json | undefined => attempt(() => parseJson(readText(join(...path))));
+  const read = (...path: string[]): Json | undefined => attemptAnything(() => parseJson(readText(join(...path))));
   const selections = read(plugins, "selections.json");
   if (selections instanceof Map) {
     return inPackages(

@@ -1,7 +1,7 @@
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { type Environment, isFile, listDirectory, readText } from "../system/files.js";
 import { parseJson, printJson } from "../values/json.js";
-import { type Environment, isFile, listDirectory, readText } from "./files.js";
 import type { Workspace } from "./workspace.js";
 
 const SELECTIONS = "selections.json";

@@ -3,15 +3,15 @@
  * but these few fields have not moved since Terraform 1.0; tests hold them against `show -json`.
  */
 import { unzipSync } from "fflate";
-import { attempt, TfwireError } from "../errors.js";
+import { attemptAnything, TfwireError } from "../errors.js";
 import { parseAddress } from "../model/address.js";
 import type { Instance } from "../model/records.js";
 import { fieldData, readFields, type WireField } from "../protocol/protobuf.js";
+import { MAX_FILE_BYTES } from "../system/files.js";
 import { type Json, parseJson } from "../values/json.js";
 import { plainJson } from "../values/json-value.js";
 import { decodeMsgpack } from "../values/msgpack-decode.js";
 import { asBuffer, NULL, type Value } from "../values/value.js";
-import { MAX_FILE_BYTES } from "./files.js";
 import { markedPath, providerIn, stateInstances } from "./state-file.js";
 
 const PLAN = { resourceChanges: 3 };
@@ -33,7 +33,7 @@ function stepOf(message: Buffer): Json | undefined {
   const fields = readFields(message);
   return (
     fieldData(fields, STEP.attributeName)?.toString() ??
-    attempt(() => plainJson(dynamicValue(fieldData(fields, STEP.elementKey))))
+    attemptAnything(() => plainJson(dynamicValue(fieldData(fields, STEP.elementKey))))
   );
 }
 
@@ -59,7 +59,7 @@ function plannedInstance(message: Buffer): Instance[] {
 export function planInstances(archive: Uint8Array): Instance[] {
   const wanted = ({ name, originalSize }: { name: string; originalSize: number }): boolean =>
     (name === "tfplan" || name === "tfstate") && originalSize <= MAX_FILE_BYTES;
-  const { tfplan, tfstate } = attempt(() => unzipSync(archive, { filter: wanted })) ?? {};
+  const { tfplan, tfstate } = attemptAnything(() => unzipSync(archive, { filter: wanted })) ?? {};
   if (!tfplan)
     throw new TfwireError("it is a damaged archive, or not a saved plan", "`terraform plan -out=FILE` writes one.");
   const prior = tfstate?.length ? stateInstances(parseJson(asBuffer(tfstate).toString())) : [];

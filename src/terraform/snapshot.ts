@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
 import type { Instance, Snapshot } from "../model/records.js";
+import { decodeText, inFile } from "../system/files.js";
 import { parseJson } from "../values/json.js";
 import { isNull } from "../values/value.js";
-import { decodeText, inFile } from "./files.js";
 import { isShowJson, shownInstances } from "./show-json.js";
 import { stateInstances } from "./state-file.js";
 

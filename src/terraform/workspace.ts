@@ -1,9 +1,9 @@
 import { realpathSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { attempt } from "../errors.js";
+import { attemptAnything } from "../errors.js";
 import { type CoreCommand, parseCoreCommand } from "../model/command-line.js";
+import { type Environment, findProgram, readText } from "../system/files.js";
 import { type Json, jsonAt, jsonText, parseJson } from "../values/json.js";
-import { type Environment, findProgram, readText } from "./files.js";
 import { DEFAULT_HOSTS, type Flavour } from "./provider-address.js";
 
 /** Where one core command works, and with which files. */
@@ -26,7 +26,7 @@ export function isCoreProgram(program: string): boolean {
 }
 
 export function flavourOf(program: string): Flavour {
-  return /tofu/i.test(basename(attempt(() => realpathSync(program)) ?? program) + basename(program))
+  return /tofu/i.test(basename(attemptAnything(() => realpathSync(program)) ?? program) + basename(program))
     ? "tofu"
     : "terraform";
 }
@@ -45,10 +45,11 @@ function withImpliedArguments(command: readonly string[], env: Environment): Cor
 export function workspaceOf(commandLine: readonly string[], cwd: string, env: Environment): Workspace {
   const command = withImpliedArguments(commandLine, env);
   const given = resolve(cwd, command.chdir ?? "");
-  const directory = attempt(() => realpathSync(given)) ?? given;
+  const directory = attemptAnything(() => realpathSync(given)) ?? given;
   const dataDirectory = resolve(directory, env.TF_DATA_DIR || ".terraform");
-  const name = env.TF_WORKSPACE || attempt(() => readText(join(dataDirectory, "environment")).trim()) || "default";
-  const saved: Json | undefined = attempt(() => parseJson(readText(join(dataDirectory, "terraform.tfstate"))));
+  const name =
+    env.TF_WORKSPACE || attemptAnything(() => readText(join(dataDirectory, "environment")).trim()) || "default";
+  const saved: Json | undefined = attemptAnything(() => parseJson(readText(join(dataDirectory, "terraform.tfstate"))));
   const backend = jsonText(saved, "backend", "type") ?? jsonText(saved, "state_store", "type") ?? "local";
 
   const settings = jsonAt(saved, "backend", "config");
@@ -64,7 +65,7 @@ export function workspaceOf(commandLine: readonly string[], cwd: string, env: En
 
 /** The CLI that the user most likely means when no command says: by the address, the lock file, or what is installed. */
 export function usualFlavour(address = ""): Flavour {
-  const lockFile = attempt(() => readText(".terraform.lock.hcl")) ?? "";
+  const lockFile = attemptAnything(() => readText(".terraform.lock.hcl")) ?? "";
   if (`${address} ${lockFile}`.includes(DEFAULT_HOSTS.tofu) || lockFile.includes('"tofu init"')) return "tofu";
   return !findProgram("terraform", process.env) && findProgram("tofu", process.env) ? "tofu" : "terraform";
 }

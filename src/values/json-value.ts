@@ -1,4 +1,4 @@
-import { attempt } from "../errors.js";
+import { attemptAnything } from "../errors.js";
 import { conform } from "./conform.js";
 import { type Json, JsonNumber } from "./json.js";
 import { parseNumber } from "./number.js";
@@ -46,5 +46,5 @@ export function decodeJsonValue(json: Json, type: Type): Value {
 
 /** Raw state as a value of `type`, which need not be quite the one that wrote it. Undefined if it cannot be made to fit. */
 export function fitRawState(raw: Value, type: Type): Value | undefined {
-  return attempt(() => conform(raw, type, { unwrap: unwrapDynamic, fill: true, drop: true }));
+  return attemptAnything(() => conform(raw, type, { unwrap: unwrapDynamic, fill: true, drop: true }));
 }

@@ -1,5 +1,5 @@
 import jsonc from "jsonc-parser";
-import { attempt, TfwireError } from "../errors.js";
+import { attemptAnything, TfwireError } from "../errors.js";
 import { MAX_DEPTH } from "./path.js";
 
 /** A number literal, kept as written. */
@@ -90,7 +90,7 @@ export function parseJson(source: string, { edited = false }: JsonOptions = {}):
 
 /** The JSON object or array that a string holds, if it holds one. */
 export function parseJsonDocument(text: string): Json | undefined {
-  return /^\s*[[{]/.test(text) ? attempt(() => parseJson(text)) : undefined;
+  return /^\s*[[{]/.test(text) ? attemptAnything(() => parseJson(text)) : undefined;
 }
 
 /** JSON allows these raw, but a terminal acts on them. */

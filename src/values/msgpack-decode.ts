@@ -1,4 +1,4 @@
-import { attempt } from "../errors.js";
+import { attemptAnything } from "../errors.js";
 import { checkTupleLength, completeEntries } from "./conform.js";
 import { type Token, TokenReader } from "./msgpack-tokens.js";
 import { parseNumber } from "./number.js";
@@ -73,7 +73,7 @@ class Decoder {
     const start = this.reader.offset;
     const token = this.reader.next(path);
     const text = token.kind === "bin" ? token.data.toString() : token.kind === "str" ? token.value : "";
-    const type = attempt(() => parseType(text));
+    const type = attemptAnything(() => parseType(text));
     if (!type) throw new ValueError(path, "a dynamic value must start with its type, as JSON");
     if (this.annotate) this.note(start, token, path, "key", string(formatType(type)));
     if (type.kind !== "dynamic") return { ...this.read(type, path), type };

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { Bindings } from "../../src/replay/bindings.js";
 import { Match } from "../../src/replay/match.js";
-import { fitToBlock } from "../../src/replay/verify/fit.js";
 import { expand } from "../../src/secrets/encodings.js";
 import { formatPath, parsePath } from "../../src/values/path.js";
 import { mapChildren, object, string } from "../../src/values/value.js";
+import { fitToBlock } from "../../src/verify/fit.js";
 import { fc, typedValue } from "../support/arbitraries.js";
 import { contextOf, plainOf, valueFrom } from "../support/calls.js";
 

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { servePlugin } from "../../src/plugin/server.js";
 import { ANY_LOOPBACK_PORT } from "../../src/plugin/sockets.js";
-import { shellQuote } from "../../src/record/shell.js";
+import { shellQuote } from "../../src/system/shell.js";
 import { installationBlock } from "../../src/terraform/cli-config.js";
 import { formatReattach } from "../../src/terraform/reattach.js";
 import { FAKE_PLUGIN } from "./build-fakes.js";

@@ -2,9 +2,9 @@
 import { describe, expect, test } from "vitest";
 import { withoutVariables } from "../../src/model/command-line.js";
 import { declaredBackend } from "../../src/replay/guard.js";
+import { decodeText } from "../../src/system/files.js";
 import { devOverrides, mergedConfig, parseConfigFile, readCliConfig } from "../../src/terraform/cli-config.js";
 import { addOverride, removeOverride } from "../../src/terraform/cli-config-edit.js";
-import { decodeText } from "../../src/terraform/files.js";
 import { hclString, parseHcl } from "../../src/terraform/hcl.js";
 import { parseLockFile } from "../../src/terraform/installed.js";
 import { parseReattach } from "../../src/terraform/reattach.js";

@@ -58,7 +58,7 @@ function operandsOf(decoded: DecodedCall, suffix = ""): Operand[] {
           return;
         const name =
           field.name === "new_state"
-            ? call.method.name === "ReadResource"
+            ? call.method.kind === "ReadResource"
               ? "read"
               : "applied"
             : (NAMES[field.name] ?? formatPath(path).slice(1));

@@ -1,4 +1,4 @@
-import { attempt } from "../../errors.js";
+import { attemptAnything } from "../../errors.js";
 import type { DecodedCall } from "../../model/records.js";
 import { memberAt } from "../../protocol/block.js";
 import { subjectBlock } from "../../protocol/slots.js";
@@ -11,7 +11,7 @@ export type Action = "create" | "update" | "replace" | "delete" | "no-op";
 /** The paths that a plan's answer says require replacement, whether or not they changed. */
 export function replacePaths({ response }: DecodedCall): Path[] {
   return itemsOf(get(response[0], "requires_replace")).flatMap(
-    (path) => attempt(() => [parsePath(textOf(path))]) ?? [],
+    (path) => attemptAnything(() => [parsePath(textOf(path))]) ?? [],
   );
 }
 
@@ -30,7 +30,7 @@ export function actionOf(decoded: DecodedCall): Action {
   const [request] = decoded.request;
   const prior = get(request, "prior_state");
   if (isNull(prior)) return "create";
-  if (decoded.call.method.name === "ApplyResourceChange")
+  if (decoded.call.method.kind === "ApplyResourceChange")
     return isNull(get(request, "planned_state")) ? "delete" : "update";
   if (isNull(get(request, "config"))) return "delete";
   if (forcingPaths(decoded).length > 0) return "replace";

@@ -1,5 +1,5 @@
 /** The rules that one call's answer can break by itself. */
-import { attempt } from "../../errors.js";
+import { attemptAnything } from "../../errors.js";
 import type { Observation } from "../../model/findings.js";
 import type { DecodedCall } from "../../model/records.js";
 import { membersAlong, someMember } from "../../protocol/block.js";
@@ -250,7 +250,7 @@ function checkValues({ decoded, context, response }: Answer, misfit: Verdict): O
     if (value.kind === "undecodable") {
       // Without a schema the fault is in the recording, not in the provider.
       if (!findSlot(place.context, place.field.name, place.index)) return [];
-      const path = attempt(() => parsePath(value.path)) ?? [];
+      const path = attemptAnything(() => parsePath(value.path)) ?? [];
       return [
         violation(
           isIdentity ? ofIdentity(IDENTITY_MISMATCH) : misfit,
@@ -270,7 +270,7 @@ function reportDiagnostics({ context, response }: Answer): Observation[] {
     severity: isError ? "error" : "note",
     blame: context.method.role === "validate" ? "input" : "unknown",
     message: detail ? `${summary}: ${detail}` : summary,
-    path: path ? attempt(() => parsePath(path)) : undefined,
+    path: path ? attemptAnything(() => parsePath(path)) : undefined,
     details: { summary: string(summary) },
   }));
 }

@@ -96,7 +96,7 @@ function savedPlanOf(round: Round, earlier: readonly Round[], { snapshots }: Sou
 /** Gives addresses to plans for new objects, from a plan file. Returns whether any matched. */
 function sightPlans(instances: readonly Instance[], calls: readonly Link[], session: number): boolean {
   const plans = groupBy(
-    calls.filter(({ entry }) => entry.method.name === "PlanResourceChange" && entry.facts.action === "create"),
+    calls.filter(({ entry }) => entry.method.kind === "PlanResourceChange" && entry.facts.action === "create"),
     ({ entry }) => `${entry.typeName} ${entry.facts.planned}`,
   );
   const changes = groupBy(

@@ -1,10 +1,10 @@
 import type { Command } from "commander";
 import { TfwireError } from "../../errors.js";
+import { ENDING_SIGNALS } from "../../host/command.js";
 import { attach } from "../../record/attach.js";
-import { ENDING_SIGNALS } from "../../record/command.js";
-import { shellQuote } from "../../record/shell.js";
 import { count } from "../../render/units.js";
 import { recordingToWrite } from "../../store/location.js";
+import { shellQuote } from "../../system/shell.js";
 import { parseReattach } from "../../terraform/reattach.js";
 import { dbOption, describe } from "../options.js";
 import { print, remark, shortPath } from "../output.js";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { type Check, examine } from "../../plugin/doctor/doctor.js";
+import { type Check, examine } from "../../doctor/doctor.js";
 import { wrap } from "../../render/layout.js";
 import { dim, type Line, line, type Span, span } from "../../render/styled.js";
 import { printJson } from "../../values/json.js";

@@ -3,10 +3,10 @@ import { dirname } from "node:path";
 import { type Command, Option } from "commander";
 import { groupBy, sum } from "../../collections.js";
 import { reasonOf, TfwireError } from "../../errors.js";
-import { type Extract, extract } from "../../export/extract.js";
 import { FORMATS } from "../../export/formats.js";
-import { parseIgnoreRule } from "../../export/ignore-rules.js";
-import { isSqliteFile } from "../../export/open.js";
+import { type Extract, extract } from "../../fixture/extract.js";
+import { parseIgnoreRule } from "../../fixture/ignore-rules.js";
+import { isSqliteFile } from "../../fixture/open.js";
 import { count, formatSessions, formatSize } from "../../render/units.js";
 import { MaskedRecording } from "../../secrets/masked-recording.js";
 import { collect, describe } from "../options.js";
@@ -77,9 +77,7 @@ function run(resourceArgument: string | undefined, options: Options): Promise<vo
         "`tfwire sessions` lists them; choose with --session.",
       );
     const kept =
-      recording.kind === "fixture"
-        ? (await import("../../export/fixture-read.js")).readFixture(recording.path).ignore
-        : [];
+      recording.kind === "fixture" ? (await import("../../fixture/read.js")).readFixture(recording.path).ignore : [];
     const pieces = FORMATS[format](recording, part, {
       masked: !reveal,
       ignore: [...kept, ...(options.ignore ?? []).map(parseIgnoreRule)],

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { type Command, InvalidArgumentError } from "commander";
 import { TfwireError } from "../../errors.js";
-import { openStored } from "../../export/open.js";
+import { openStored } from "../../fixture/open.js";
 import { count, formatIds, formatSize } from "../../render/units.js";
 import { storeError } from "../../store/database.js";
 import { recordingToRead } from "../../store/location.js";

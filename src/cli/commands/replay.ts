@@ -1,11 +1,11 @@
 import type { Command } from "commander";
-import { readFixture } from "../../export/fixture-read.js";
-import { parseIgnoreRule } from "../../export/ignore-rules.js";
-import { statusFromExit } from "../../plugin/processes.js";
+import { parseIgnoreRule } from "../../fixture/ignore-rules.js";
+import { readFixture } from "../../fixture/read.js";
 import { crashReport } from "../../protocol/log-lines.js";
 import { count, formatExit } from "../../render/units.js";
 import { Ledger } from "../../replay/ledger.js";
 import { replay } from "../../replay/replay.js";
+import { statusFromExit } from "../../system/processes.js";
 import { collect, describe } from "../options.js";
 import { EXIT, remark, reportFailure } from "../output.js";
 

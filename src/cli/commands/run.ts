@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import { reasonOf, TfwireError } from "../../errors.js";
-import { statusFromExit } from "../../plugin/processes.js";
 import { type RunOptions, type RunResult, record } from "../../record/run.js";
 import { count, formatSessions } from "../../render/units.js";
 import { recordingToWrite } from "../../store/location.js";
-import { isExecutable } from "../../terraform/files.js";
+import { isExecutable } from "../../system/files.js";
+import { statusFromExit } from "../../system/processes.js";
 import { fullAddress, isProviderNamed } from "../../terraform/provider-address.js";
 import { loadUi } from "../load-ui.js";
 import { collect, dbOption, describe, splitAssignment } from "../options.js";

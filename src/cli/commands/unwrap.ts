@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import { TfwireError } from "../../errors.js";
-import { standingShims, unwrap } from "../../record/wrap.js";
+import { standingShims, unwrap } from "../../shim/wrap.js";
 import { recordingToRead } from "../../store/location.js";
 import { isProviderNamed } from "../../terraform/provider-address.js";
 import { usualFlavour } from "../../terraform/workspace.js";

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { TfwireError } from "../../errors.js";
-import { wrap } from "../../record/wrap.js";
 import { linesOf } from "../../render/styled.js";
+import { wrap } from "../../shim/wrap.js";
 import { recordingToWrite } from "../../store/location.js";
 import { installationBlock } from "../../terraform/cli-config.js";
 import { PROVISIONER_PREFIX } from "../../terraform/provider-address.js";

@@ -1,5 +1,0 @@
-/** Packs one large state or plan file for a recorder. */
-import type { CoreFile } from "./core-files.js";
-import { packHere } from "./pack-file.js";
-
-process.on("message", async (file: CoreFile) => process.send?.((await packHere(file)) ?? false));

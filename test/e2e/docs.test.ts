@@ -1,0 +1,89 @@
+/** The docs' examples, run as they are written. */
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import Database from "better-sqlite3";
+import { expect, test } from "vitest";
+import { ROOT } from "../../scripts/toolbox.js";
+import { ENCODINGS } from "../../src/secrets/encodings.js";
+import { APPLY, configured, project } from "../support/harness.js";
+
+const page = (name: string) => readFileSync(join(ROOT, "docs", name), "utf8");
+const EXAMPLES = [...page("library.md").matchAll(/^## (.*)\n\n```js\n([\s\S]*?)```\n\n```text\n([\s\S]*?)```/gm)].map(
+  (match) => match.slice(1),
+);
+
+test("every example of the library has its output", () => {
+  expect(EXAMPLES).toHaveLength(page("library.md").match(/^```js/gm).length);
+});
+
+test.each(EXAMPLES)("library: %s", async (_title, code, output) => {
+  const made = project({ scenario: "bug-inconsistent-result" });
+  copyFileSync(join(ROOT, "recordings/bug-inconsistent-result.json"), made.path("bug.json"));
+  mkdirSync(made.path("node_modules"));
+  symlinkSync(ROOT, made.path("node_modules/tfwire"));
+  expect((await made.must([process.execPath, made.write("example.mjs", code)])).stdout).toBe(output);
+  expect(made.processes()).toEqual([]);
+});
+
+test("the recording format's page has every column, and its query runs", async () => {
+  const made = await (await configured()).record(...APPLY);
+  await made.calls();
+  const db = new Database(made.path(".tfwire/recording.db"));
+  const text = page("recording-format.md");
+  const columns = db
+    .prepare(
+      "SELECT t.name, c.name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.name NOT GLOB 'index_*' AND t.name NOT GLOB 'sqlite_*'",
+    )
+    .raw()
+    .all();
+  for (const [table, column] of columns) expect(text).toMatch(new RegExp(`^\\| \`${table}\` .*\`${column}\``, "m"));
+  expect(db.prepare(/```sql\n([^`]*)/.exec(text)[1]).all()).toEqual([
+    { address: "random_pet.a", ms: expect.any(Number) },
+  ]);
+  db.close();
+});
+
+test("the protocol guide's bytes are those of a real run", async () => {
+  const made = await configured();
+  made.edit("main.tf", "{}\n", '{ prefix = "web" }\n');
+  await made.record("plan");
+  const db = new Database(made.path(".tfwire/recording.db"));
+  const real = db
+    .prepare(
+      "SELECT lower(hex(data)) FROM messages m JOIN calls c ON c.id = m.call WHERE method LIKE '%/PlanResourceChange'",
+    )
+    .pluck()
+    .all();
+  db.close();
+  const listings = page("protocol.md").match(/^ {4}0a [\s\S]*?\n\n/gm);
+  const patterns = listings.map((listing) => listing.replace(/\w+: .*| |\n/g, "").replace("…", ".*"));
+  expect(real).toEqual(patterns.map((pattern) => expect.stringMatching(new RegExp(`^${pattern}$`))));
+});
+
+test("the fixture format's page names every encoding", () => {
+  for (const name of ENCODINGS.keys())
+    expect(page("fixtures.md")).toContain(`\`${name.replace(/.*-unpadded/, "-unpadded")}\``);
+});
+
+test.each(readdirSync(join(ROOT, "recordings")))(
+  "recordings/%s opens, and has an error only if it is of a bug",
+  async (name) => {
+    expect((await project().tfwire("explain", "--db", join(ROOT, "recordings", name))).status).toBe(
+      Number(name.startsWith("bug-")),
+    );
+  },
+);
+
+test.each([
+  ["a CLI", /^\$ tfwire run -- terraform apply[\s\S]*inconsistent result after apply/m, () => process.env.PATH],
+  ["none", /shows recordings\/bug-inconsistent-result\.json instead/, () => "/nonexistent"],
+])("with %s, the demo shows result_count planned as 0 and applied as 3", async (name, origin, path) => {
+  const made = project();
+  const env = { ...process.env, PATH: path(), ...(name === "none" && { TFWIRE_TOOLS: made.path("none") }) };
+  const { stdout, stderr } = await made.must(
+    [process.execPath, join(ROOT, "node_modules/.bin/tsx"), join(ROOT, "scripts/demo.ts")],
+    { env },
+  );
+  expect(stdout + stderr).toMatch(origin);
+  expect(stdout).toMatch(/\.result_count +0 +0 +0 +3/);
+});
