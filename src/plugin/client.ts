@@ -5,16 +5,14 @@ import { type Call, type DecodedCall, type Exit, UNLINKED } from "../model/recor
 import { decodeMessage, wireSource } from "../protocol/decode.js";
 import { diagnosticsIn, hasError } from "../protocol/diagnostics.js";
 import { encodeMessage } from "../protocol/encode.js";
-import { type Handshake, isFault, parseHandshake } from "../protocol/handshake.js";
+import { type Handshake, isFault } from "../protocol/handshake.js";
 import { findMethod, METHODS, type Method } from "../protocol/methods.js";
 import { NO_SCHEMA, ProviderSchema } from "../protocol/schema.js";
 import { type CallContext, typeNameIn } from "../protocol/slots.js";
-import { makePrivateDirectory, removeDirectory } from "../system/private-directory.js";
-import { within } from "../system/timers.js";
 import { type Plain, toValue } from "../values/plain.js";
 import { createIdentity } from "./certificate.js";
 import { Channel } from "./channel.js";
-import { EXIT_GRACE_MS, HANDSHAKE_TIMEOUT_MS, type LaunchOptions, PluginProcess } from "./launch.js";
+import { EXIT_GRACE_MS, type LaunchOptions, launchPlugin, type PluginProcess } from "./launch.js";
 import { completeRequest } from "./requests.js";
 
 export interface ClientOptions extends Pick<LaunchOptions, "cwd" | "env"> {
@@ -32,29 +30,22 @@ export class ProviderClient {
     readonly plugin: PluginProcess,
     private readonly channel: Channel,
     private readonly address: string,
-    private readonly cleanUp: () => void,
   ) {}
 
   /** Starts a provider of either protocol, with mutual TLS, and fetches its schemas. */
   static async launch(binary: string, { cwd, env, address = binary }: ClientOptions = {}): Promise<ProviderClient> {
-    const [identity, socketDirectory] = [createIdentity(), makePrivateDirectory()];
-    const plugin = new PluginProcess(resolve(binary), { cwd, env, identity, socketDirectory });
-    // A provider does not notice that its parent has gone.
-    const abandon = (): void => {
-      process.off("exit", abandon);
-      plugin.signal("SIGKILL");
-      removeDirectory(socketDirectory);
-    };
-    process.on("exit", abandon);
-    let client: ProviderClient | undefined;
+    const identity = createIdentity();
+    const plugin = launchPlugin(resolve(binary), { cwd, env, identity });
+    let channel: Channel | undefined;
     try {
       const handshake = await readHandshake(binary, plugin);
-      client = new ProviderClient(handshake.protocol, plugin, new Channel(handshake, identity), address, abandon);
+      channel = new Channel(handshake, identity);
+      const client = new ProviderClient(handshake.protocol, plugin, channel, address);
       await client.fetchSchemas(binary);
       return client;
     } catch (error) {
-      client?.channel.close();
-      abandon();
+      channel?.close();
+      await plugin.stop();
       throw error;
     }
   }
@@ -106,9 +97,7 @@ export class ProviderClient {
   async close(): Promise<Exit> {
     await this.channel.send("/plugin.GRPCController/Shutdown", [Buffer.alloc(0)], EXIT_GRACE_MS);
     this.channel.close();
-    const exit = await this.plugin.stop(EXIT_GRACE_MS);
-    this.cleanUp();
-    return exit;
+    return this.plugin.stop(EXIT_GRACE_MS);
   }
 
   private async fetchSchemas(binary: string): Promise<void> {
@@ -135,7 +124,7 @@ function doctorHint(binary: string): string {
 }
 
 async function readHandshake(binary: string, plugin: PluginProcess): Promise<Handshake> {
-  const handshake = parseHandshake((await within(HANDSHAKE_TIMEOUT_MS, plugin.firstLine)) ?? "", true);
+  const { handshake } = await plugin.started;
   if (!isFault(handshake)) return handshake;
   throw new TfwireError(
     `the handshake of ${binary} failed on its ${handshake.field}: ${handshake.problem}`,

@@ -34,6 +34,9 @@ export const HANDSHAKE_FIELDS = [
   "multiplexing",
 ] as const;
 
+/** Core reads the handshake with Go's `bufio.Scanner`, which gives up on a longer line. */
+export const MAX_HANDSHAKE_BYTES = 64 * 1024;
+
 /** go-plugin takes a sixth field this short for something other than a certificate. */
 const MAX_IGNORED_CERTIFICATE_LENGTH = 50;
 
