@@ -3,10 +3,14 @@ import { findingGroupLines, groupFindings } from "../render/findings.js";
 import { BLANK, dim } from "../render/styled.js";
 import { printAside, widthOf } from "./output.js";
 
+/** Limits that keep the summary short. `tfwire explain` prints the rest. */
 const MAX_GROUPS = 3;
-const MAX_PER_GROUP = 5;
+const MAX_FINDINGS_PER_GROUP = 5;
 
-/** Says what went wrong in a command that failed, after core has had its say. Returns whether `explain` has anything to say. */
+/**
+ * Prints the most important findings of a failed command to stderr, below core's own output.
+ * Returns whether the sessions have any findings, printed or not.
+ */
 export async function printTopFindings(path: string, sessions: readonly number[]): Promise<boolean> {
   const recording = await openRecording(path);
   const findings = recording.findings().filter(({ session }) => sessions.includes(session));
@@ -16,13 +20,12 @@ export async function printTopFindings(path: string, sessions: readonly number[]
   const relevant = errors.length > 0 ? errors : findings.filter(({ rule }) => rule === "perpetual-diff");
   const shown = groupFindings(relevant)
     .slice(0, MAX_GROUPS)
-    .map((group) => group.slice(0, MAX_PER_GROUP));
-  const hidden = relevant.length - shown.flat().length;
+    .map((group) => group.slice(0, MAX_FINDINGS_PER_GROUP));
   if (shown.length === 0) return findings.length > 0;
-  printAside([
-    ...shown.flatMap((group) => [BLANK, ...findingGroupLines(group, widthOf(process.stderr))]),
-    ...(hidden > 0 ? [[dim(`and ${hidden} more`)]] : []),
-    BLANK,
-  ]);
+
+  const lines = shown.flatMap((group) => [BLANK, ...findingGroupLines(group, widthOf(process.stderr))]);
+  const hiddenCount = relevant.length - shown.flat().length;
+  if (hiddenCount > 0) lines.push([dim(`and ${hiddenCount} more`)]);
+  printAside([...lines, BLANK]);
   return true;
 }

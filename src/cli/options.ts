@@ -1,10 +1,12 @@
+/** Parsers and help text that several commands share. */
 import { type Command, InvalidArgumentError, Option } from "commander";
 
-/** For an option that may be given several times. */
+/** Parses an option that may be given several times into a list of its values. */
 export function collect(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];
 }
 
+/** Parses an option's value. Fifteen digits always fit a JavaScript number exactly. */
 export function wholeNumber(value: string): number {
   if (!/^\d{1,15}$/.test(value)) throw new InvalidArgumentError("It must be a whole number.");
   return Number(value);
@@ -16,16 +18,14 @@ export function dbOption(): Option {
 
 /** Gives a command its summary and the examples that end its help. */
 export function describe(command: Command, summary: string, ...examples: string[]): Command {
-  return command
-    .description(summary)
-    .addHelpText(
-      "after",
-      `\nExample${examples.length > 1 ? "s" : ""}:\n${examples.map((example) => `  ${example}`).join("\n")}`,
-    );
+  const heading = examples.length > 1 ? "Examples:" : "Example:";
+  const lines = examples.map((example) => `  ${example}`);
+  return command.description(summary).addHelpText("after", `\n${heading}\n${lines.join("\n")}`);
 }
 
-/** `NAME=VALUE` as its two halves. With no `=`, the name is empty. */
+/** Splits `NAME=VALUE` at the first `=`. With no `=`, the name is empty and the whole text is the value. */
 export function splitAssignment(text: string): [name: string, value: string] {
   const at = text.indexOf("=");
-  return [text.slice(0, Math.max(0, at)), text.slice(at + 1)];
+  if (at < 0) return ["", text];
+  return [text.slice(0, at), text.slice(at + 1)];
 }

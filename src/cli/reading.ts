@@ -25,30 +25,34 @@ export interface ReadingOptions extends SecretOptions {
   readonly plan?: string[];
 }
 
+/** Adds the options of `SecretOptions`. */
 export function withSecretOptions(command: Command): Command {
   return command
     .optionsGroup("Secrets:")
     .option("--reveal", "show secrets")
     .option("--secret <value>", "mask this value too", collect)
     .option("--secret-env <name>", "mask this environment variable's value too", collect)
-    .option("--secret-pattern <regex>", "mask what this matches too, or its first group", collect)
+    .option("--secret-pattern <regex>", "also mask the matches of this pattern, or of its first group", collect)
     .optionsGroup("Options:");
 }
 
+/** Adds the options that say what to read and what to mask: all of `ReadingOptions` but `--json`. */
 export function withSourceOptions(command: Command): Command {
   return withSecretOptions(
     command
       .addOption(dbOption())
       .option("-s, --session <ids>", "an id, a list, a range or `all` (default: the latest run)")
       .option("--state <file>", "take addresses and sensitivity marks from this state too", collect)
-      .option("--plan <file>", "the same from a saved plan, or its `show -json`", collect),
+      .option("--plan <file>", "take them from this saved plan too, or from its `show -json` output", collect),
   );
 }
 
+/** Adds all the options of `ReadingOptions`. */
 export function withReadingOptions(command: Command): Command {
   return withSourceOptions(command.option("--json", "print JSON"));
 }
 
+/** The values and patterns that the user asked to have masked. */
 export function namedSecrets({ secret = [], secretEnv = [], secretPattern = [] }: SecretOptions): NamedSecrets {
   const fromEnvironment = secretEnv.map((name) => {
     const value = process.env[name];
@@ -65,11 +69,12 @@ export function namedSecrets({ secret = [], secretEnv = [], secretPattern = [] }
   return { values: [...secret, ...fromEnvironment], patterns };
 }
 
+/** The state and plan files that the user gave as further sources of addresses and sensitivity marks. */
 export function extraFiles({ state = [], plan = [] }: ReadingOptions): string[] {
   return [...state, ...plan];
 }
 
-/** Opens the recording, and gives `use` the sessions to report on. */
+/** Opens the recording, calls `use` with it and the ids of the sessions to report on, and closes it again. */
 export async function reading(
   options: ReadingOptions,
   use: (recording: Recording, sessions: number[]) => Promise<void>,
@@ -83,8 +88,9 @@ export async function reading(
   });
   try {
     const sessions = selectSessions(recording, options.session);
-    for (const { id, gap } of recording.sessions())
+    for (const { id, gap } of recording.sessions()) {
       if (gap && sessions.includes(id)) remark(`session ${id} has a gap. ${gap}`);
+    }
     await use(recording, sessions);
   } catch (error) {
     throw errorCode(error)?.startsWith("SQLITE_") ? storeError(path, error) : error;

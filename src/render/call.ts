@@ -1,14 +1,15 @@
+/** A call as text: a row of a table, or in full with its messages and diagnostics. */
 import type { Severity } from "../model/findings.js";
-import { type AnnotatedValue, type Call, type DecodedCall, durationOf } from "../model/records.js";
-import { diagnosticsIn } from "../protocol/diagnostics.js";
+import { type Call, type DecodedCall, durationOf } from "../model/records.js";
+import { type Diagnostic, diagnosticsIn } from "../protocol/diagnostics.js";
+import type { Method } from "../protocol/methods.js";
 import { SIDES, type Side } from "../protocol/slots.js";
 import { DROPPED, PENDING } from "../protocol/status.js";
-import { formatPath } from "../values/path.js";
-import { asBuffer, sizeOf, textOf } from "../values/value.js";
-import { type Column, fields, table, wrap } from "./layout.js";
+import { sizeOf } from "../values/value.js";
+import { type Column, fields, wrap } from "./layout.js";
 import { BLANK, bold, dim, indent, type Line, line, linesOf, type Span, type Style, span } from "./styled.js";
 import { formatClock, formatDuration, formatSize } from "./units.js";
-import { inlineValue, valueLines } from "./value.js";
+import { valueLines } from "./value-tree.js";
 
 export const SEVERITY_STYLES: Readonly<Record<Severity, Style>> = {
   error: "error",
@@ -17,23 +18,33 @@ export const SEVERITY_STYLES: Readonly<Record<Severity, Style>> = {
 };
 const MARKERS: Readonly<Record<Severity, string>> = { error: "✗", tolerated: "~", note: "i" };
 
+/** The one-character sign of a severity, which starts a row of a list. */
 export function marker(severity: Severity | null): Span {
   return severity ? span(MARKERS[severity], SEVERITY_STYLES[severity]) : span("");
 }
 
+/** How a call ended. A call whose gRPC status is OK reads `error` if its response has an error diagnostic. */
 export function statusSpan({ status, failed, method }: Call): Span {
   if (status === PENDING) return span("pending", "unknown");
-  // This is how go-plugin's own streams end on every clean exit.
+  // go-plugin's own streams end like this on every clean exit, so it is not shown as a failure.
   if (method.role === "plumbing" && (status === DROPPED || status === "CANCELLED")) return dim("closed");
-  return status === "OK" && !failed ? span("OK", "good") : span(status === "OK" ? "error" : status, "error");
+  if (status !== "OK") return span(status, "error");
+  return failed ? span("error", "error") : span("OK", "good");
+}
+
+/** Lists of calls hide the plumbing, but not a Stop call, since it shows that core was interrupted. */
+export function isStop({ kind }: Method): boolean {
+  return kind === "StopProvider" || kind === "StopProvisioner";
 }
 
 /** A provider's address without its host. */
 export function shortProvider(address: string): string {
-  return address.replace(/^[^/]*\.[^/]*\//, "");
+  const hostEnd = address.indexOf("/") + 1;
+  const hasHost = address.slice(0, hostEnd).includes(".");
+  return hasHost ? address.slice(hostEnd) : address;
 }
 
-/** The address if it is known, or else the type, or else the provider. */
+/** What a call is about: the resource's address if it is known, or else its type, or else the provider. */
 export function subjectLine({ address, typeName, provider, ambiguous }: Call): Line {
   if (address) return line(address);
   return typeName ? line(typeName, ambiguous && dim("[?]")) : [dim(shortProvider(provider))];
@@ -51,9 +62,10 @@ export const CALL_COLUMNS: readonly Column[] = [
   { title: "STATUS", min: 7 },
 ];
 
-/** `now` gives a pending call its running time. */
+/** The cells for `CALL_COLUMNS`. If `now` is given, a pending call shows how long it has been running. */
 export function callCells(call: Call, now?: number): Line[] {
-  const took = durationOf(call) ?? (now && now - call.startedAt);
+  const endedAt = call.endedAt ?? now;
+  const duration = endedAt === undefined ? "" : formatDuration(Math.max(0, endedAt - call.startedAt));
   return [
     [marker(call.severity)],
     line(String(call.id)),
@@ -61,23 +73,24 @@ export function callCells(call: Call, now?: number): Line[] {
     line(call.method.name),
     subjectLine(call),
     [dim(call.step ?? "")],
-    line(took === undefined ? "" : formatDuration(Math.max(0, took))),
+    line(duration),
     [dim(formatSize(call.requestBytes + call.responseBytes))],
     [statusSpan(call)],
   ];
 }
 
 export function callTitle(call: Call): Line {
-  const took = durationOf(call);
+  const durationMs = durationOf(call);
   return line(
     bold(`Call ${call.id}  ${call.method.name}  `),
     subjectLine(call),
     "  ",
     statusSpan(call),
-    took !== null && dim(`  ${formatDuration(took)}`),
+    durationMs !== null && dim(`  ${formatDuration(durationMs)}`),
   );
 }
 
+/** Where and when a call was made, and how large it was. */
 export function callFacts(call: Call, width: number): Line[] {
   return fields(
     [
@@ -91,37 +104,35 @@ export function callFacts(call: Call, width: number): Line[] {
   );
 }
 
-export function diagnosticLines({ response }: Pick<DecodedCall, "response">, width: number): Line[] {
-  return response
-    .flatMap(diagnosticsIn)
-    .flatMap(({ isError, summary, detail, path }) => [
-      ...wrap(
-        line(
-          isError ? span("Error: ", "error") : span("Warning: ", "warning"),
-          bold(summary),
-          path !== "" && dim(`  at ${path}`),
-        ),
-        width,
-        2,
-      ),
-      ...(detail ? indent(linesOf(detail)).flatMap((each) => wrap(each, width)) : []),
-    ]);
+function oneDiagnosticLines({ isError, summary, detail, path }: Diagnostic, width: number): Line[] {
+  const label = isError ? span("Error: ", "error") : span("Warning: ", "warning");
+  const heading = line(label, bold(summary), path !== "" && dim(`  at ${path}`));
+  const details = detail ? indent(linesOf(detail)) : [];
+  return [...wrap(heading, width, 2), ...details.flatMap((each) => wrap(each, width))];
 }
 
+/** The errors and warnings in a call's responses. */
+export function diagnosticLines({ response }: Pick<DecodedCall, "response">, width: number): Line[] {
+  return response.flatMap(diagnosticsIn).flatMap((diagnostic) => oneDiagnosticLines(diagnostic, width));
+}
+
+/** The request or the response of a call. The messages of a stream are numbered. */
 export function sideLines(decoded: DecodedCall, side: Side, maxLength?: number): Line[] {
   const messages = decoded[side];
   const title = side === "request" ? "Request" : "Response";
-  if (messages.length === 0)
-    return [line(bold(title), dim(decoded.call.status === PENDING && side === "response" ? "  none yet" : "  none"))];
-  return messages.flatMap((message, index) => [
-    line(
-      bold(decoded.call.method[`${side}Stream`] ? `${title} ${index + 1} of ${messages.length}` : title),
-      message.kind === "object" && sizeOf(message) === 0 && dim("  empty"),
-    ),
-    ...indent(valueLines(message, maxLength)),
-  ]);
+  if (messages.length === 0) {
+    const isAwaited = decoded.call.status === PENDING && side === "response";
+    return [line(bold(title), dim(isAwaited ? "  none yet" : "  none"))];
+  }
+  const isStream = decoded.call.method[`${side}Stream`];
+  return messages.flatMap((message, index) => {
+    const heading = isStream ? `${title} ${index + 1} of ${messages.length}` : title;
+    const isEmpty = message.kind === "object" && sizeOf(message) === 0;
+    return [line(bold(heading), isEmpty && dim("  empty")), ...indent(valueLines(message, maxLength))];
+  });
 }
 
+/** A call in full, as `show` prints it. `maxLength` limits how much of a long string is shown. */
 export function callLines(decoded: DecodedCall, width: number, maxLength?: number): Line[] {
   const diagnostics = diagnosticLines(decoded, width);
   return [
@@ -130,48 +141,4 @@ export function callLines(decoded: DecodedCall, width: number, maxLength?: numbe
     ...SIDES.flatMap((side) => [BLANK, ...sideLines(decoded, side, maxLength)]),
     ...(diagnostics.length > 0 ? [BLANK, ...diagnostics] : []),
   ];
-}
-
-const HEX_COLUMNS: readonly Column[] = [
-  { title: "AT", align: "right" },
-  { title: "BYTES" },
-  { title: "FORMAT" },
-  { title: "PATH", min: 10, keepsEnd: true },
-  { title: "MEANING", min: 10 },
-];
-
-/** MessagePack token by token. `maxBytes` limits how much of one token is shown. */
-export function hexLines(values: readonly AnnotatedValue[], width: number, maxBytes = 48): Line[] {
-  const bytesPerRow = width < 110 ? 6 : 12;
-  return values.flatMap(({ side, field, rows }, index) => {
-    const cells = rows.flatMap(({ start, end, path, format, role, value, data }) => {
-      const shown = data && asBuffer(data).subarray(0, maxBytes);
-      const groups = shown?.toString("hex").match(new RegExp(`.{1,${bytesPerRow * 2}}`, "g")) ?? [];
-      const [first = [span("(masked)", "secret")], ...rest] = groups.map((group) =>
-        line(group.replace(/..(?!$)/g, "$& ")),
-      );
-      const meaning =
-        role === "value"
-          ? inlineValue(value, 60)
-          : [
-              dim(
-                role === "key" && format.startsWith("bin")
-                  ? `type ${textOf(value)}`
-                  : role === "key"
-                    ? "key"
-                    : textOf(value),
-              ),
-            ];
-      const more = shown && shown.length < end - start ? [[dim(`… of ${formatSize(end - start)}`)]] : [];
-      return [
-        [[dim(start.toString(16).padStart(4, "0"))], first, [dim(format)], line(formatPath(path)), meaning],
-        ...[...rest, ...more].map((hex) => [BLANK, hex]),
-      ];
-    });
-    return [
-      ...(index > 0 ? [BLANK] : []),
-      line(bold(`${side}${formatPath(field)}`), dim(`  ${formatSize(rows.at(-1)?.end ?? 0)} of MessagePack`)),
-      ...indent(table(HEX_COLUMNS, cells, width - 2)),
-    ];
-  });
 }

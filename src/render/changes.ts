@@ -1,29 +1,44 @@
+/** The differences between two values, calls or sessions, side by side. */
 import type { StoryComparison } from "../analysis/compare.js";
 import type { Change } from "../values/diff.js";
+import type { StringValue } from "../values/value.js";
 import { table } from "./layout.js";
-import { BLANK, bold, dim, indent, type Line, line, span } from "./styled.js";
+import { bold, dim, indent, joinSections, type Line, line, span } from "./styled.js";
 import { inlineValue, pathLabel } from "./value.js";
 
-/** Enough of a value for a wide terminal's column. */
+/** How many characters of a value are rendered for a table's cell. It is enough to fill a column of a wide terminal. */
 export const CELL_LENGTH = 300;
 
+/** When two strings start with more equal characters than this, that start is left out. */
+const MAX_COMMON_PREFIX_LENGTH = 40;
+/** How many of the equal characters are still shown before the first difference. */
+const CONTEXT_LENGTH = 8;
+
 function sign({ before, after }: Change): Line {
-  return [before && after ? span("~", "warning") : before ? span("-", "removed") : span("+", "added")];
+  if (before && after) return [span("~", "warning")];
+  return [before ? span("-", "removed") : span("+", "added")];
 }
 
-/** Two long strings as they read from just before their first difference, which a column would otherwise cut off. */
-function fromFirstDifference({ before, after }: Change): Line[] {
-  if (before?.kind !== "string" || after?.kind !== "string")
-    return [inlineValue(before, CELL_LENGTH), inlineValue(after, CELL_LENGTH)];
-  let shared = 0;
-  while (shared < before.value.length && before.value[shared] === after.value[shared]) shared++;
-  const skip = shared > 40 ? shared - 8 : 0;
-  return [before, after].map((side) =>
-    line(
-      skip > 0 && dim("…"),
-      inlineValue(skip > 0 ? { kind: "string", value: side.value.slice(skip) } : side, CELL_LENGTH),
-    ),
-  );
+function commonPrefixLength(a: string, b: string): number {
+  let length = 0;
+  while (length < a.length && a[length] === b[length]) length++;
+  return length;
+}
+
+function stringFrom({ value }: StringValue, start: number): Line {
+  return line(dim("…"), inlineValue({ kind: "string", value: value.slice(start) }, CELL_LENGTH));
+}
+
+/** The two sides of a change. Long strings start just before their first difference, so that the column shows it. */
+function valueCells({ before, after }: Change): Line[] {
+  if (before?.kind === "string" && after?.kind === "string") {
+    const prefixLength = commonPrefixLength(before.value, after.value);
+    if (prefixLength > MAX_COMMON_PREFIX_LENGTH) {
+      const start = prefixLength - CONTEXT_LENGTH;
+      return [stringFrom(before, start), stringFrom(after, start)];
+    }
+  }
+  return [inlineValue(before, CELL_LENGTH), inlineValue(after, CELL_LENGTH)];
 }
 
 /** Changes side by side, under the names of the two things compared. The first line is the heading. */
@@ -38,27 +53,22 @@ export function changeLines(
     { title: left, min: 12 },
     { title: right, min: 12 },
   ];
-  return table(
-    columns,
-    changes.map((change) => [sign(change), pathLabel(change.path, change.inner), ...fromFirstDifference(change)]),
-    width,
-  );
+  const rows = changes.map((change) => [sign(change), pathLabel(change.path, change.inner), ...valueCells(change)]);
+  return table(columns, rows, width);
 }
 
+/** How two sessions differ, with a section for each resource. */
 export function comparisonLines(
   comparisons: readonly StoryComparison[],
-  sessions: readonly [number, number],
+  [first, second]: readonly [number, number],
   width: number,
 ): Line[] {
-  return comparisons.flatMap(({ name, before, after, changes }, index) => [
-    ...(index > 0 ? [BLANK] : []),
-    line(
-      bold(name),
-      !(before && after) &&
-        dim(`  only in session ${sessions[before ? 0 : 1]}: ${(before ?? after)?.action ?? "refreshed"}`),
-    ),
-    ...(changes.length > 0
-      ? indent(changeLines(changes, [`SESSION ${sessions[0]}`, `SESSION ${sessions[1]}`], width - 2))
-      : []),
-  ]);
+  const sections = comparisons.map(({ name, before, after, changes }) => {
+    const isInBoth = before && after;
+    const action = (before ?? after)?.action ?? "refreshed";
+    const heading = line(bold(name), !isInBoth && dim(`  only in session ${before ? first : second}: ${action}`));
+    if (changes.length === 0) return [heading];
+    return [heading, ...indent(changeLines(changes, [`SESSION ${first}`, `SESSION ${second}`], width - 2))];
+  });
+  return joinSections(sections);
 }

@@ -10,8 +10,8 @@ const LEVEL_STYLES: Readonly<Record<string, Style>> = {
   error: "error",
 };
 
-/** The same on every line of a launch or a call, or of no use to a reader. `--json` has them. */
-const QUIET_FIELDS = new Set([
+/** These fields are the same on every line of a launch or a call, or are of no use to a reader. `--json` has them. */
+const HIDDEN_FIELDS = new Set([
   "@caller",
   "@module",
   "tf_provider_addr",
@@ -21,9 +21,10 @@ const QUIET_FIELDS = new Set([
   "timestamp",
 ]);
 
+/** One line of a provider's log: the time, the level, the message, and its fields as `name=value`. */
 export function logLine({ at, level, message, fields, stream }: LogLine): Line {
   const extras = Object.entries(fields)
-    .filter(([name]) => !QUIET_FIELDS.has(name))
+    .filter(([name]) => !HIDDEN_FIELDS.has(name))
     .map(([name, value]) => ` ${name}=${JSON.stringify(value)}`);
   const label = stream === "stdout" ? dim("out  ") : span(level.padEnd(5), LEVEL_STYLES[level]);
   return line(dim(formatClock(at)), " ", label, " ", message, dim(extras.join("")));

@@ -1,12 +1,13 @@
-import type { Block, Member } from "../protocol/block.js";
-import { typeIn } from "../protocol/block.js";
+/** A provider's schemas as text, as `tfwire schema` prints them. */
+import { type Block, type Member, typeIn } from "../protocol/block.js";
+import { FunctionMessage, type FunctionParameterMessage } from "../protocol/messages.generated.js";
 import { isNamed, type ProviderSchema, type SchemaKind } from "../protocol/schema.js";
 import { formatType } from "../values/type.js";
-import { get, isNull, itemsOf, textOf, type Value } from "../values/value.js";
 import { type Column, table } from "./layout.js";
-import { BLANK, bold, dim, indent, type Line, line, span } from "./styled.js";
+import { bold, dim, indent, joinSections, type Line, line, span } from "./styled.js";
 
-const KINDS: readonly (readonly [SchemaKind, string])[] = [
+/** The kinds of schema in the order in which they are printed. */
+const KINDS: readonly (readonly [kind: SchemaKind, label: string])[] = [
   ["provider", "provider"],
   ["resource", "resource"],
   ["identity", "identity of"],
@@ -18,62 +19,70 @@ const KINDS: readonly (readonly [SchemaKind, string])[] = [
   ["function", "function"],
 ];
 
-const FLAGS = {
-  required: "required",
-  optional: "optional",
-  computed: "computed",
-  sensitive: "sensitive",
-  writeOnly: "write-only",
-  deprecated: "deprecated",
-} as const;
+const FLAGS: readonly (readonly [flag: keyof Member, label: string])[] = [
+  ["required", "required"],
+  ["optional", "optional"],
+  ["computed", "computed"],
+  ["sensitive", "sensitive"],
+  ["writeOnly", "write-only"],
+  ["deprecated", "deprecated"],
+];
 
+/** The flags that are set on an attribute, such as `optional` and `computed`. */
 export function memberFlags(member: Member): string[] {
-  return Object.entries(FLAGS).flatMap(([flag, word]) => (member[flag as keyof typeof FLAGS] ? [word] : []));
+  return FLAGS.filter(([flag]) => member[flag]).map(([, label]) => label);
 }
 
+/** An attribute's type or, for a block or a nested attribute, its nesting mode, such as `block list`. */
 export function memberTypeName({ type, nested, isBlock }: Member): string {
-  return nested ? `${isBlock ? "block" : "nested"} ${nested.nesting}` : formatType(type);
+  if (!nested) return formatType(type);
+  return `${isBlock ? "block" : "nested"} ${nested.nesting}`;
 }
 
-function memberRows(block: Block, isDescribed: boolean, depth = 0): Line[][] {
+function memberRows(block: Block, showsDescriptions: boolean, depth = 0): Line[][] {
   return [...block.members.values()].flatMap((member) => [
     [
       line("  ".repeat(depth), member.name),
       [span(memberTypeName(member), "accent")],
       line(memberFlags(member).join(", ")),
-      [dim(isDescribed ? member.description.replace(/\s+/g, " ") : "")],
+      [dim(showsDescriptions ? member.description.replace(/\s+/g, " ") : "")],
     ],
-    ...(member.nested ? memberRows(member.nested.block, isDescribed, depth + 1) : []),
+    ...(member.nested ? memberRows(member.nested.block, showsDescriptions, depth + 1) : []),
   ]);
 }
 
-function signatureLine(message: Value): Line {
-  const parameter = (each: Value, suffix = ""): string =>
-    `${textOf(each, "name")}${suffix} ${formatType(typeIn(each))}`;
-  const variadic = get(message, "variadic_parameter");
-  const parameters = [
-    ...itemsOf(get(message, "parameters")).map((each) => parameter(each)),
-    ...(isNull(variadic) ? [] : [parameter(variadic, "...")]),
-  ];
-  return line(`(${parameters.join(", ")}) `, span(formatType(typeIn(get(message, "return"))), "accent"));
+function formatParameter(parameter: FunctionParameterMessage, nameSuffix = ""): string {
+  return `${parameter.name}${nameSuffix} ${formatType(typeIn(parameter.asValue))}`;
 }
 
+function signatureLine(signature: FunctionMessage): Line {
+  const parameters = signature.parameters.map((parameter) => formatParameter(parameter));
+  if (signature.variadic_parameter.isPresent) parameters.push(formatParameter(signature.variadic_parameter, "..."));
+  const returnType = formatType(typeIn(signature.return.asValue));
+  return line(`(${parameters.join(", ")}) `, span(returnType, "accent"));
+}
+
+/** An attribute's name, type, flags and description. */
 const COLUMNS: readonly Column[] = [{ title: "" }, { title: "", min: 24 }, { title: "" }, { title: "", min: 0 }];
 
-/** A provider's schemas as a tree. With `only`, just those of that name, and with their descriptions. */
-export function schemaLines(schemas: ProviderSchema, only: string | undefined, width: number): Line[] {
-  const sections = KINDS.flatMap(([kind, word]) =>
-    (isNamed(kind) ? schemas.names(kind) : [""])
-      .filter((name) => only === undefined || only === (name || word))
-      .map((name): Line[] => {
-        const title = line(dim(`${word} `), bold(name));
-        if (kind === "function") return [line(title, signatureLine(schemas.message(kind, name) as Value))];
-        const schema = schemas.schema(kind, name);
-        return [
-          line(title, schema !== undefined && schema.version > 0n && dim(`  version ${schema.version}`)),
-          ...indent(table(COLUMNS, schema ? memberRows(schema.block, only !== undefined) : [], width - 2)),
-        ];
-      }),
-  );
-  return sections.flatMap((section, index) => (index > 0 ? [BLANK, ...section] : section));
+/** A provider's schemas as a tree. If `onlyName` is given, just those of that name, with their descriptions. */
+export function schemaLines(schemas: ProviderSchema, onlyName: string | undefined, width: number): Line[] {
+  const section = (kind: SchemaKind, label: string, name: string): Line[] => {
+    const title = line(dim(`${label} `), bold(name));
+    if (kind === "function") return [line(title, signatureLine(new FunctionMessage(schemas.message(kind, name))))];
+    const schema = schemas.schema(kind, name);
+    if (!schema) return [title];
+    const rows = memberRows(schema.block, onlyName !== undefined);
+    return [
+      line(title, schema.version > 0n && dim(`  version ${schema.version}`)),
+      ...indent(table(COLUMNS, rows, width - 2)),
+    ];
+  };
+  const sections = KINDS.flatMap(([kind, label]) => {
+    // The provider's own schema has no name, and is asked for by its label.
+    const names = isNamed(kind) ? schemas.names(kind) : [""];
+    const wanted = names.filter((name) => onlyName === undefined || onlyName === (name || label));
+    return wanted.map((name) => section(kind, label, name));
+  });
+  return joinSections(sections);
 }

@@ -1,3 +1,4 @@
+/** Sessions and launches as text. */
 import { durationOf, type Launch, type Session, type TlsLeg } from "../model/records.js";
 import { HANDSHAKE_FIELDS, isFault, parseHandshake, splitHandshake } from "../protocol/handshake.js";
 import { shortProvider } from "./call.js";
@@ -16,32 +17,37 @@ export const SESSION_COLUMNS: readonly Column[] = [
   { title: "DIRECTORY", min: 9, keepsEnd: true },
 ];
 
+/** A session's command line, without the directory of its program. */
 export function commandText({ command: [program, ...args] }: Pick<Session, "command">): string {
-  return program === undefined ? "(attached)" : [program.replace(/^.*[\\/]/, ""), ...args].join(" ");
+  if (program === undefined) return "(attached)";
+  const programName = program.replace(/^.*[\\/]/, "");
+  return [programName, ...args].join(" ");
 }
 
+/** How a process ended. `isLive` says whether a recorder is still writing its session. */
 function outcome(process: Session | Launch, isLive: boolean): Span {
   if (process.endedAt === null) return isLive ? span("running", "unknown") : span("cut short", "error");
-  return span(
-    formatExit(process),
-    process.exitCode === 0 ? "good" : process.exitCode === null && !process.signal ? "dim" : "error",
-  );
+  if (process.exitCode === 0) return span(formatExit(process), "good");
+  const isExitUnknown = process.exitCode === null && !process.signal;
+  return span(formatExit(process), isExitUnknown ? "dim" : "error");
 }
 
-function took(process: Session | Launch): Line {
-  const ms = durationOf(process);
-  return line(ms === null ? "" : formatDuration(ms));
+function durationCell(process: Session | Launch): Line {
+  const durationMs = durationOf(process);
+  return line(durationMs === null ? "" : formatDuration(durationMs));
 }
 
-export function sessionCells(session: Session, calls: number): Line[] {
+/** The cells for `SESSION_COLUMNS`. */
+export function sessionCells(session: Session, callCount: number): Line[] {
+  const endedWithGap = session.gap !== null && session.endedAt !== null;
   return [
     line(String(session.id)),
     [dim(formatDate(session.startedAt))],
     line(commandText(session)),
     [dim(session.coreVersion ?? "")],
-    line(String(calls)),
-    took(session),
-    line(outcome(session, session.live), session.gap !== null && session.endedAt !== null && span(" (gap)", "error")),
+    line(String(callCount)),
+    durationCell(session),
+    line(outcome(session, session.live), endedWithGap && span(" (gap)", "error")),
     [dim(session.directory)],
   ];
 }
@@ -56,77 +62,85 @@ export const LAUNCH_COLUMNS: readonly Column[] = [
   { title: "RESULT" },
 ];
 
-export function launchCells(launch: Launch, calls: number, isLive: boolean): Line[] {
+/** The cells for `LAUNCH_COLUMNS`. */
+export function launchCells(launch: Launch, callCount: number, isLive: boolean): Line[] {
   const { id, startedAt, provider, version } = launch;
   return [
     line(String(id)),
     [dim(formatClock(startedAt))],
     line(shortProvider(provider)),
     [dim(version ?? "")],
-    line(String(calls)),
-    took(launch),
+    line(String(callCount)),
+    durationCell(launch),
     [outcome(launch, isLive)],
   ];
 }
 
-function describeLeg(leg: TlsLeg | undefined): string | undefined {
-  return leg && `${leg.version}, ${leg.cipher}, ALPN ${leg.alpn || "none"}, its key is ${leg.peerKey}`;
+function describeTls(leg: TlsLeg | undefined): string | undefined {
+  if (!leg) return undefined;
+  return `${leg.version}, ${leg.cipher}, ALPN ${leg.alpn || "none"}, its key is ${leg.peerKey}`;
 }
 
+function handshakeFieldText(name: string, text: string): string {
+  if (name === "certificate" && text.length > 50) return `${text.slice(0, 24)}… (${text.length} characters)`;
+  return text || "(empty)";
+}
+
+/** The handshake line field by field, with the problem beside the field that is wrong. */
 function handshakeLines({ handshake, mutualTls, binary }: Launch, width: number): Line[] {
-  if (handshake === null)
+  if (handshake === null) {
     return [[dim(binary === null ? "none: the provider was already running" : "none was printed")]];
+  }
   const result = parseHandshake(handshake, mutualTls);
   const fault = isFault(result) ? result : undefined;
-  const rows =
-    fault?.field === "line"
-      ? [["line", handshake] as const]
-      : splitHandshake(handshake).map((text, index) => [HANDSHAKE_FIELDS[index] ?? "extra", text] as const);
+  const row = (name: string, text: string): [string, Line] => {
+    const problem = name === fault?.field && span(`  ✗ ${fault.problem}`, "error");
+    return [name, line(handshakeFieldText(name, text), problem)];
+  };
+  if (fault?.field === "line") return fields([row("line", handshake)], width);
+  const rows = splitHandshake(handshake).map((text, index) => row(HANDSHAKE_FIELDS[index] ?? "extra", text));
+  return fields(rows, width);
+}
+
+function tlsLines({ tls, mutualTls }: Launch, width: number): Line[] {
+  if (!tls.core && !tls.provider) {
+    return [[dim(mutualTls ? "asked for, but never established" : "none: core asked for plaintext")]];
+  }
   return fields(
-    rows.map(([name, text]) => {
-      const shown =
-        name === "certificate" && text.length > 50
-          ? `${text.slice(0, 24)}… (${text.length} characters)`
-          : text || "(empty)";
-      return [name, name === fault?.field ? line(shown, span(`  ✗ ${fault.problem}`, "error")) : shown];
-    }),
+    [
+      ["with core", describeTls(tls.core)],
+      ["with provider", describeTls(tls.provider)],
+    ],
     width,
   );
 }
 
-export function launchLines(launch: Launch, isLive: boolean, width: number): Line[] {
-  const { id, provider, binary, version, startedAt, readyAt, mutualTls, tls, error } = launch;
-  const process = fields(
+function processLines(launch: Launch, isLive: boolean, width: number): Line[] {
+  const { session, binary, version, startedAt, readyAt, endedAt, error } = launch;
+  // A provider that was already running has no binary, and no start-up time to show.
+  const hasStartUpTime = readyAt !== null && binary !== null;
+  const ready = hasStartUpTime ? `, ready after ${formatDuration(readyAt - startedAt)}` : "";
+  return fields(
     [
       ["binary", binary],
       ["version", version],
-      [
-        "started",
-        `${formatClock(startedAt)} in session ${launch.session}${readyAt === null || binary === null ? "" : `, ready after ${formatDuration(readyAt - startedAt)}`}`,
-      ],
-      ["ended", line(outcome(launch, isLive), launch.endedAt !== null && line(" after ", took(launch)))],
+      ["started", `${formatClock(startedAt)} in session ${session}${ready}`],
+      ["ended", line(outcome(launch, isLive), endedAt !== null && line(" after ", durationCell(launch)))],
       ["error", error && [span(error, "error")]],
     ],
-    width - 2,
+    width,
   );
-  const legs = fields(
-    [
-      ["with core", describeLeg(tls.core)],
-      ["with provider", describeLeg(tls.provider)],
-    ],
-    width - 2,
-  );
+}
+
+/** A launch in full: its handshake, its TLS connections and its process. */
+export function launchLines(launch: Launch, isLive: boolean, width: number): Line[] {
   return [
-    line(bold(`Launch ${id}  `), provider),
+    line(bold(`Launch ${launch.id}  `), launch.provider),
     [bold("Handshake")],
     ...indent(handshakeLines(launch, width - 2)),
     [bold("TLS")],
-    ...indent(
-      legs.length > 0
-        ? legs
-        : [[dim(mutualTls ? "asked for, but never established" : "none: core asked for plaintext")]],
-    ),
+    ...indent(tlsLines(launch, width - 2)),
     [bold("Process")],
-    ...indent(process),
+    ...indent(processLines(launch, isLive, width - 2)),
   ];
 }

@@ -1,12 +1,13 @@
-import { COLUMNS, type Episode } from "../analysis/episodes.js";
+/** A resource's story as text: a row of a list, or a table of its values for each plan and apply. */
+import { COLUMNS, type Episode, type EpisodeRow } from "../analysis/episodes.js";
 import { unique } from "../collections.js";
 import { type Story, storyName } from "../model/findings.js";
 import { isNull } from "../values/value.js";
 import { marker } from "./call.js";
 import { CELL_LENGTH } from "./changes.js";
 import { type Column, table, wrap } from "./layout.js";
-import { BLANK, bold, dim, indent, type Line, line, span } from "./styled.js";
-import { formatIds } from "./units.js";
+import { bold, dim, indent, joinSections, type Line, line, type Span, span } from "./styled.js";
+import { capitalise, formatIds, formatSessions } from "./units.js";
 import { inlineValue, pathLabel } from "./value.js";
 
 export const STORY_COLUMNS: readonly Column[] = [
@@ -18,26 +19,41 @@ export const STORY_COLUMNS: readonly Column[] = [
   { title: "", min: 0 },
 ];
 
+/** How many of an ambiguous story's possible addresses are listed. */
+const MAX_CANDIDATES = 6;
+
+const FORCES_REPLACEMENT = span("!", "error");
+const TURNED_UNKNOWN = span("*", "unknown");
+
+function shortAddressNote({ address, ambiguous }: Story): string {
+  if (ambiguous) return address ? "ambiguous calls" : "ambiguous";
+  return address ? "" : "no address";
+}
+
+/** The cells for `STORY_COLUMNS`. */
 export function storyCells(story: Story): Line[] {
-  const { severity, lastStep, callCount, sessions, address, ambiguous } = story;
-  const note = ambiguous ? (address ? "ambiguous calls" : "ambiguous") : address ? "" : "no address";
+  const { severity, lastStep, callCount, sessions } = story;
   return [
     [marker(severity)],
     line(storyName(story)),
     line(lastStep),
     line(String(callCount)),
     [dim(formatIds(sessions))],
-    [dim(note)],
+    [dim(shortAddressNote(story))],
   ];
 }
 
+/** Why a story has no address, or why some of its calls have none. */
 function addressNote({ address, candidates, ambiguous, mode }: Story): string | undefined {
-  if (candidates.length > 0)
-    return `Ambiguous: this is one of ${candidates.slice(0, 6).join(", ")}${candidates.length > 6 ? " and others" : ""}, which the traffic does not tell apart.`;
+  if (candidates.length > 0) {
+    const listed = candidates.slice(0, MAX_CANDIDATES).join(", ");
+    const others = candidates.length > MAX_CANDIDATES ? " and others" : "";
+    return `Ambiguous: this is one of ${listed}${others}, which the traffic does not tell apart.`;
+  }
   if (ambiguous) return "Calls marked ? are ambiguous: another instance could have sent the same.";
-  return address || mode === "ephemeral"
-    ? undefined
-    : "No state or saved plan gave its address. See --state and --plan.";
+  // An ephemeral resource is never in a state or a plan, so --state and --plan would not help.
+  if (address || mode === "ephemeral") return undefined;
+  return "No state or saved plan gave its address. See --state and --plan.";
 }
 
 export function storyHeading(story: Story, width: number): Line[] {
@@ -48,16 +64,22 @@ export function storyHeading(story: Story, width: number): Line[] {
   ];
 }
 
+/** Such as `Session 1: create`. A saved plan and its apply are one episode in two sessions. */
 export function episodeHeading({ calls, action }: Episode): Line {
   const sessions = unique(calls.map(({ session }) => session));
   return line(
-    bold(`${sessions.length > 1 ? "Sessions" : "Session"} ${sessions.join(" and ")}`),
+    bold(capitalise(formatSessions(sessions))),
     ": ",
     span(action ?? "refresh", action === "replace" ? "warning" : "accent"),
   );
 }
 
-/** The first line is the table's heading; the rest match `episode.rows`. */
+function rowMarker({ forcesReplacement, turnedUnknown }: EpisodeRow): Span {
+  if (forcesReplacement) return FORCES_REPLACEMENT;
+  return turnedUnknown ? TURNED_UNKNOWN : span("");
+}
+
+/** An episode's values by path. The first line is the table's heading, and the rest match `episode.rows`. */
 export function episodeTable({ values, rows }: Episode, width: number): Line[] {
   if (rows.length === 0) return [];
   const shown = COLUMNS.filter((column) => !isNull(values[column]));
@@ -66,36 +88,39 @@ export function episodeTable({ values, rows }: Episode, width: number): Line[] {
     { title: "PATH", min: 22, keepsEnd: true },
     ...shown.map((column) => ({ title: column.toUpperCase(), min: 7 })),
   ];
-  const cells = rows.map(({ path, cells: row, forcesReplacement, turnedUnknown }) => [
-    [forcesReplacement ? span("!", "error") : turnedUnknown ? span("*", "unknown") : span("")],
-    pathLabel(path),
-    ...shown.map((column) => inlineValue(row[column], CELL_LENGTH)),
+  const cells = rows.map((row) => [
+    [rowMarker(row)],
+    pathLabel(row.path),
+    ...shown.map((column) => inlineValue(row.cells[column], CELL_LENGTH)),
   ]);
   return table(columns, cells, width);
 }
 
+/** A line that explains the markers in an episode's table, or no line if it has none. */
 export function episodeLegend({ rows }: Episode): Line[] {
-  const notes = [
-    rows.some((row) => row.forcesReplacement) && line(span("!", "error"), dim(" forces replacement")),
-    rows.some((row) => row.turnedUnknown && !row.forcesReplacement) &&
-      line(span("*", "unknown"), dim(" computed, and turned unknown by the provider")),
-  ].flatMap((note) => (note ? [note] : []));
-  return notes.length > 0 ? [notes.flatMap((note, index) => (index > 0 ? line("   ", note) : note))] : [];
+  const markers = new Set(rows.map(rowMarker));
+  const forces = markers.has(FORCES_REPLACEMENT) && line(FORCES_REPLACEMENT, dim(" forces replacement"));
+  const unknown =
+    markers.has(TURNED_UNKNOWN) && line(TURNED_UNKNOWN, dim(" computed, and turned unknown by the provider"));
+  if (!forces && !unknown) return [];
+  const separator = forces && unknown ? "   " : undefined;
+  return [line(forces, separator, unknown)];
 }
 
-export function storyLines(story: Story, episodes: readonly Episode[], width: number): Line[] {
-  return [
-    ...storyHeading(story, width),
-    ...episodes.flatMap((episode) => {
-      const calls = episode.calls
-        .filter(({ step }) => step !== "validate")
-        .map(({ step, id, ambiguous }) => `${step} ${id}${ambiguous ? "?" : ""}`);
-      const body = [
-        ...wrap([dim(`calls: ${calls.join(", ")}`)], width - 2, 7),
-        ...episodeTable(episode, width - 2),
-        ...episodeLegend(episode),
-      ];
-      return [BLANK, episodeHeading(episode), ...indent(body)];
-    }),
+function episodeLines(episode: Episode, width: number): Line[] {
+  const label = "calls: ";
+  const calls = episode.calls
+    .filter(({ step }) => step !== "validate")
+    .map(({ step, id, ambiguous }) => `${step} ${id}${ambiguous ? "?" : ""}`);
+  const body = [
+    ...wrap([dim(label + calls.join(", "))], width - 2, label.length),
+    ...episodeTable(episode, width - 2),
+    ...episodeLegend(episode),
   ];
+  return [episodeHeading(episode), ...indent(body)];
+}
+
+/** A story in full, as `show ADDRESS` prints it. */
+export function storyLines(story: Story, episodes: readonly Episode[], width: number): Line[] {
+  return joinSections([storyHeading(story, width), ...episodes.map((episode) => episodeLines(episode, width))]);
 }

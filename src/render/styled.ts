@@ -1,6 +1,10 @@
+/** Lines of styled text. Commands and the UI build their output from these, and `paint` turns one into a string. */
 import { unicodeEscape } from "../values/json.js";
 
-/** Only the terminal's own palette, and none of the colours that vanish on a light or a dark theme. */
+/**
+ * The ANSI Select Graphic Rendition parameters of each style. They use only the terminal's own palette, and avoid the
+ * colours that are unreadable on a light or a dark theme.
+ */
 const SGR = {
   dim: "2",
   bold: "1",
@@ -33,20 +37,24 @@ export type Line = readonly Span[];
 const UNSAFE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
 const SHORT_ESCAPES: Readonly<Record<string, string>> = { "\n": "\\n", "\r": "\\r", "\t": "    " };
 
-/** Text from the wire stays text: whatever a terminal would act on is spelt out. */
+/** Escapes every character that a terminal would act on, so that text from a provider cannot control the screen. */
 export function span(text: string, style?: Style): Span {
   return { text: text.replace(UNSAFE, (character) => SHORT_ESCAPES[character] ?? unicodeEscape(character)), style };
 }
 
+/** Joins its parts into one line. `false` and undefined are skipped, so a part can be written `condition && part`. */
 export function line(...parts: (string | Span | Line | false | undefined)[]): Line {
-  return parts.flatMap((part) => (typeof part === "string" ? [span(part)] : part || []));
+  return parts.flatMap((part) => {
+    if (typeof part === "string") return span(part);
+    return part || [];
+  });
 }
 
 export const dim = (text: string): Span => span(text, "dim");
 export const bold = (text: string): Span => span(text, "bold");
 export const BLANK: Line = [];
 
-/** Text that has its own line breaks. */
+/** Splits text at its line breaks. A break at the very end does not add an empty line. */
 export function linesOf(text: string, style?: Style): Line[] {
   return text
     .replace(/\r?\n$/, "")
@@ -59,15 +67,26 @@ export function indent(lines: readonly Line[], spaces = 2): Line[] {
   return lines.map((each) => (each.length > 0 ? [margin, ...each] : each));
 }
 
+/** The lines of all sections, with a blank line between one section and the next. */
+export function joinSections(sections: readonly (readonly Line[])[]): Line[] {
+  return sections.flatMap((section, index) => (index > 0 ? [BLANK, ...section] : section));
+}
+
 export function plainText(spans: Line): string {
   return spans.map(({ text }) => text).join("");
 }
 
-/** Without colour, `attributes` keeps bold, dim and inverse, which a full-screen view cannot do without. */
+function withoutColour(parameters: string): string {
+  return parameters.replace(/;?3\d$/, "");
+}
+
+/** A line with its escape sequences. The mode `attributes` drops colour but keeps bold, dim and inverse, for the UI. */
 export function paint(spans: Line, mode: "colour" | "attributes" | "plain"): string {
   if (mode === "plain") return plainText(spans);
-  const codeOf = (style: Style): string => (mode === "colour" ? SGR[style] : SGR[style].replace(/;?3\d$/, ""));
-  return spans
-    .map(({ text, style }) => (style && codeOf(style) ? `\x1b[${codeOf(style)}m${text}\x1b[0m` : text))
-    .join("");
+  const painted = spans.map(({ text, style }) => {
+    if (!style) return text;
+    const parameters = mode === "colour" ? SGR[style] : withoutColour(SGR[style]);
+    return parameters ? `\x1b[${parameters}m${text}\x1b[0m` : text;
+  });
+  return painted.join("");
 }

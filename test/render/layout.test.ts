@@ -2,7 +2,7 @@ import stringWidth from "string-width";
 import { expect, test } from "vitest";
 import { fit, table, truncateStart, wrap } from "../../src/render/layout.js";
 import { line, plainText } from "../../src/render/styled.js";
-import { valueLines } from "../../src/render/value.js";
+import { valueLines } from "../../src/render/value-tree.js";
 import { fc, typedValue } from "../support/arbitraries.js";
 
 const mixed = fc.string({

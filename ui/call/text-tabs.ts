@@ -1,6 +1,7 @@
 import { callLogs } from "../../src/model/logs.js";
-import { callFacts, diagnosticLines, hexLines } from "../../src/render/call.js";
+import { callFacts, diagnosticLines } from "../../src/render/call.js";
 import { findingGroupLines, groupFindings } from "../../src/render/findings.js";
+import { hexLines } from "../../src/render/hex.js";
 import { wrap } from "../../src/render/layout.js";
 import { logLine } from "../../src/render/logs.js";
 import { BLANK, dim } from "../../src/render/styled.js";

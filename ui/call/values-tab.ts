@@ -1,7 +1,7 @@
 import type { DecodedCall } from "../../src/model/records.js";
 import { findSlot, type SIDES } from "../../src/protocol/slots.js";
 import { dim, line } from "../../src/render/styled.js";
-import { memberRows, type ValueRow } from "../../src/render/value.js";
+import { memberRows, type ValueRow } from "../../src/render/value-tree.js";
 import { formatPath, isWithin, type Path } from "../../src/values/path.js";
 import { list, NULL, numbered, object, sizeOf, type Value, valueAt } from "../../src/values/value.js";
 import type { Action } from "../keys.js";

@@ -3,7 +3,7 @@ import { FILTER_FIELDS, parseFilter } from "../../model/filter.js";
 import { callJson } from "../../model/json.js";
 import type { Recording } from "../../model/recording.js";
 import type { Call } from "../../model/records.js";
-import { CALL_COLUMNS, callCells, callLines, callTitle } from "../../render/call.js";
+import { CALL_COLUMNS, callCells, callLines, callTitle, isStop } from "../../render/call.js";
 import { table } from "../../render/layout.js";
 import { BLANK, type Line } from "../../render/styled.js";
 import { printJson } from "../../values/json.js";
@@ -16,57 +16,62 @@ interface Options extends ReadingOptions {
   readonly all?: boolean;
 }
 
-function* matching(
+/**
+ * The filter's text, from the command's arguments. The shell has removed the quotes around a phrase, so they are put
+ * back: the argument `text:two words` becomes `text:"two words"`. A single argument is taken as a whole filter.
+ */
+function filterText(words: readonly string[]): string {
+  const terms = words.map((word) => {
+    const isUnquotedPhrase = words.length > 1 && /\s/.test(word) && !word.includes('"');
+    return isUnquotedPhrase ? word.replace(/^([!-]?(?:[a-z]+[:=])?)(.*)$/s, '$1"$2"') : word;
+  });
+  return terms.join(" ");
+}
+
+function* matchingCalls(
   recording: Recording,
   sessions: number[],
   words: readonly string[],
-  showsAll: boolean,
+  { json, all }: Options,
 ): Generator<Call> {
-  // The shell has taken off the quotes that kept a phrase together.
-  const text = words
-    .map((word) =>
-      words.length > 1 && /\s/.test(word) && !word.includes('"')
-        ? word.replace(/^([!-]?(?:[a-z]+[:=])?)(.*)$/s, '$1"$2"')
-        : word,
-    )
-    .join(" ");
-  const filter = parseFilter(text);
+  const filter = parseFilter(filterText(words));
+  const hasMethodTerm = /(^|\s)method[:=]/i.test(words.join(" "));
+  const includesPlumbing = json || all || hasMethodTerm;
   for (const call of recording.calls({ sessions })) {
-    if ((showsAll || call.method.role !== "plumbing" || call.method.name.startsWith("Stop")) && filter(call, recording))
-      yield call;
+    const isListed = includesPlumbing || call.method.role !== "plumbing" || isStop(call.method);
+    if (isListed && filter(call, recording)) yield call;
   }
 }
 
-function* inFull(recording: Recording, calls: Iterable<Call>, json: boolean): Generator<Line | string> {
+function* jsonLines(recording: Recording, calls: Iterable<Call>): Generator<string> {
+  for (const call of calls) yield printJson(callJson(recording.decode(call)));
+}
+
+function* linesWithValues(recording: Recording, calls: Iterable<Call>): Generator<Line> {
   for (const call of calls) {
-    if (json) yield printJson(callJson(recording.decode(call)));
-    // A schema would bury everything else. `show` prints it.
-    else
-      yield* [
-        ...(call.method.role === "schema" ? [callTitle(call)] : callLines(recording.decode(call), widthOf())),
-        BLANK,
-      ];
+    // A schema is far longer than all the other calls, so it gets only its title. `show` prints it in full.
+    if (call.method.role === "schema") yield callTitle(call);
+    else yield* callLines(recording.decode(call), widthOf());
+    yield BLANK;
   }
 }
 
 function run(words: string[], options: Options): Promise<void> {
-  const { json = false, values, all } = options;
   return reading(options, async (recording, sessions) => {
-    const calls = matching(
-      recording,
-      sessions,
-      words,
-      json || all === true || /(^|\s)method[:=]/i.test(words.join(" ")),
-    );
-    if (json || values) return print(inFull(recording, calls, json));
+    const calls = matchingCalls(recording, sessions, words, options);
+    if (options.json) return print(jsonLines(recording, calls));
+    if (options.values) return print(linesWithValues(recording, calls));
+
     const rows = Array.from(calls, (call) => callCells(call));
-    if (rows.length === 0)
-      return remark(
-        `no calls${words.length > 0 ? " match" : ""} in ${options.session ? "those sessions" : "the latest run; try --session all"}`,
-      );
+    if (rows.length === 0) {
+      const problem = words.length > 0 ? "no calls match" : "no calls";
+      const scope = options.session ? "those sessions" : "the latest run; try --session all";
+      return remark(`${problem} in ${scope}`);
+    }
     await print(table(CALL_COLUMNS, rows, widthOf()));
-    if (process.stdout.isTTY)
-      remark("`tfwire show ID` gives a call's values, and `tfwire calls --values` those of all");
+    if (process.stdout.isTTY) {
+      remark("`tfwire show ID` prints one call's values, and `tfwire calls --values` prints those of every call");
+    }
   });
 }
 

@@ -12,31 +12,40 @@ import { describe } from "../options.js";
 import { EXIT, print, remark, widthOf } from "../output.js";
 import { type ReadingOptions, reading, withReadingOptions } from "../reading.js";
 
-function ofCalls(recording: Recording, a: string, b: string, json: boolean): (Line | string)[] {
+interface Options extends ReadingOptions {
+  readonly sessions?: boolean;
+}
+
+function diffCalls(recording: Recording, a: string, b: string, json: boolean): (Line | string)[] {
   const changes = compareCalls(recording, requireCall(recording, a), requireCall(recording, b));
-  if (json || changes.length === 0) return changes.map((change) => printJson(changeJson(change)));
+  if (changes.length === 0) return [];
+  if (json) return changes.map((change) => printJson(changeJson(change)));
   return changeLines(changes, [`CALL ${a}`, `CALL ${b}`], widthOf());
 }
 
-function ofSessions(recording: Recording, a: string, b: string, json: boolean): (Line | string)[] {
-  const [first, second] = [a, b].map((id) => only(selectSessions(recording, id)));
+function diffSessions(recording: Recording, a: string, b: string, json: boolean): (Line | string)[] {
+  const first = only(selectSessions(recording, a));
+  const second = only(selectSessions(recording, b));
   if (first === undefined || second === undefined)
     throw new TfwireError("--sessions compares two single sessions", "Write it like: tfwire diff --sessions 3 5");
   const comparisons = compareSessions(recording, first, second);
   if (!json) return comparisonLines(comparisons, [first, second], widthOf());
-  return comparisons.map(({ name, typeName, before, after, changes }) =>
-    printJson({
+  return comparisons.map(({ name, typeName, before, after, changes }) => {
+    const isInBoth = before && after;
+    const session = before ? first : second;
+    return printJson({
       resource: name,
       type: typeName,
-      only_in: before && after ? null : before ? first : second,
+      only_in: isInBoth ? null : session,
       changes: changes.map(changeJson),
-    }),
-  );
+    });
+  });
 }
 
-function run(a: string, b: string, options: ReadingOptions & { sessions?: boolean }): Promise<void> {
+function run(a: string, b: string, options: Options): Promise<void> {
   return reading(options, async (recording) => {
-    const lines = (options.sessions ? ofSessions : ofCalls)(recording, a, b, options.json ?? false);
+    const diff = options.sessions ? diffSessions : diffCalls;
+    const lines = diff(recording, a, b, options.json ?? false);
     process.exitCode = lines.length > 0 ? EXIT.findings : EXIT.ok;
     if (lines.length === 0) remark("no differences");
     await print(lines);
@@ -52,7 +61,7 @@ export function register(program: Command): void {
       "tfwire diff --sessions 3 5",
     )
       .argument("<a>", "a call's id")
-      .argument("<b>", "another")
+      .argument("<b>", "the id of the call to compare it with")
       .option("--sessions", "the ids are those of sessions"),
   ).action(run);
 }

@@ -13,27 +13,31 @@ interface Options extends ReadingOptions {
   readonly failOn: "error" | "tolerated" | "never";
 }
 
-function about(recording: Recording, findings: Finding[], resource: string | undefined): Finding[] {
+/** The findings about an address, a module or a type. With no `resource`, all of them. */
+function findingsAbout(recording: Recording, findings: Finding[], resource: string | undefined): Finding[] {
   if (resource === undefined) return findings;
   const stories = new Set(requireStories(recording, resource).map(({ id }) => id));
   return findings.filter(({ story, typeName }) => (story !== null && stories.has(story)) || typeName === resource);
 }
 
+/** Whether any finding is as severe as `--fail-on` names, or worse. */
+function shouldFail(findings: readonly Finding[], failOn: Options["failOn"]): boolean {
+  if (failOn === "never") return false;
+  return findings.some(({ severity }) => SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(failOn));
+}
+
 function run(resource: string | undefined, options: Options): Promise<void> {
   return reading(options, async (recording, sessions) => {
-    const all = about(recording, recording.findings(), resource);
+    const all = findingsAbout(recording, recording.findings(), resource);
     const findings = all.filter(({ session }) => sessions.includes(session)).sort(bySeverity);
-    const failing: readonly string[] =
-      options.failOn === "never" ? [] : SEVERITIES.slice(0, SEVERITIES.indexOf(options.failOn) + 1);
-    process.exitCode = findings.some(({ severity }) => failing.includes(severity)) ? EXIT.findings : EXIT.ok;
+    process.exitCode = shouldFail(findings, options.failOn) ? EXIT.findings : EXIT.ok;
     if (options.json) return print(findings.map((finding) => printJson(findingJson(finding))));
 
     await print(findingsLines(findings, widthOf()));
-    const elsewhere =
-      findings.length === 0 && all.length > 0 ? `; other sessions have ${findingsSummary(all)} (--session all)` : "";
-    remark(
-      `${findingsSummary(findings)} in ${sessions.length > 0 ? formatSessions(sessions) : "a recording with no sessions"}${elsewhere}`,
-    );
+    const scope = sessions.length > 0 ? formatSessions(sessions) : "a recording with no sessions";
+    const areAllElsewhere = findings.length === 0 && all.length > 0;
+    const elsewhere = areAllElsewhere ? `; other sessions have ${findingsSummary(all)} (--session all)` : "";
+    remark(`${findingsSummary(findings)} in ${scope}${elsewhere}`);
   });
 }
 
@@ -47,7 +51,7 @@ export function register(program: Command): void {
     )
       .argument("[resource]", "only this address, module or type")
       .addOption(
-        new Option("--fail-on <severity>", "exit with 1 on a finding this bad or worse")
+        new Option("--fail-on <severity>", "exit with 1 on a finding of this severity or worse")
           .choices(["error", "tolerated", "never"])
           .default("error"),
       ),

@@ -18,38 +18,53 @@ interface Options extends ReadingOptions {
   readonly level: string;
 }
 
-function* chosenLines(recording: Recording, sessions: number[], { launch, call }: Options): Generator<LogLine> {
-  if (call !== undefined) return yield* callLogs(recording, requireCall(recording, call));
-  const launches =
-    launch === undefined ? recording.launches(sessions) : recording.launches().filter(({ id }) => id === launch);
-  if (launch !== undefined && launches.length === 0)
+function launchIds(recording: Recording, sessions: number[], launch: number | undefined): number[] {
+  if (launch === undefined) return recording.launches(sessions).map(({ id }) => id);
+  if (!recording.launches().some(({ id }) => id === launch)) {
     throw new TfwireError(`there is no launch ${launch}`, "`tfwire sessions --launches` lists them.");
-  for (const { id } of launches) yield* launchLogs(recording, id);
+  }
+  return [launch];
 }
 
-function* formatted(
-  recording: Recording,
-  lines: Iterable<LogLine>,
-  { level, json }: Options,
-): Generator<Line | string> {
-  const providers = new Map(recording.launches().map(({ id, provider }) => [id, provider]));
-  let previous: number | undefined;
+/** The lines of the call or the launch that the options name, or else those of every launch in `sessions`. */
+function* selectedLines(recording: Recording, sessions: number[], { launch, call }: Options): Generator<LogLine> {
+  if (call !== undefined) {
+    yield* callLogs(recording, requireCall(recording, call));
+    return;
+  }
+  for (const id of launchIds(recording, sessions, launch)) yield* launchLogs(recording, id);
+}
+
+function* atOrAbove(level: string, lines: Iterable<LogLine>): Generator<LogLine> {
   for (const each of lines) {
-    if (LOG_LEVELS.indexOf(each.level) < LOG_LEVELS.indexOf(level)) continue;
-    const { launch, stream, at, message, fields } = each;
-    if (json)
-      yield printJson({ launch, stream, at: isoTime(at), level: each.level, message, fields: fields as Printable });
-    else
-      yield* [...(launch === previous ? [] : [line(bold(`Launch ${launch}  `), providers.get(launch))]), logLine(each)];
-    previous = launch;
+    if (LOG_LEVELS.indexOf(each.level) >= LOG_LEVELS.indexOf(level)) yield each;
+  }
+}
+
+function* jsonLines(lines: Iterable<LogLine>): Generator<string> {
+  for (const { launch, stream, at, level, message, fields } of lines) {
+    yield printJson({ launch, stream, at: isoTime(at), level, message, fields: fields as Printable });
+  }
+}
+
+/** The lines as text, with a heading wherever a new launch starts. */
+function* textLines(recording: Recording, lines: Iterable<LogLine>): Generator<Line> {
+  const providers = new Map(recording.launches().map(({ id, provider }) => [id, provider]));
+  let previousLaunch: number | undefined;
+  for (const each of lines) {
+    if (each.launch !== previousLaunch) yield line(bold(`Launch ${each.launch}  `), providers.get(each.launch));
+    yield logLine(each);
+    previousLaunch = each.launch;
   }
 }
 
 function run(options: Options): Promise<void> {
   return reading(options, (recording, sessions) => {
-    if (recording.kind === "fixture")
+    if (recording.kind === "fixture") {
       remark("a fixture keeps no trace logs, only what a provider printed when it failed");
-    return print(formatted(recording, chosenLines(recording, sessions, options), options));
+    }
+    const lines = atOrAbove(options.level, selectedLines(recording, sessions, options));
+    return print(options.json ? jsonLines(lines) : textLines(recording, lines));
   });
 }
 

@@ -12,13 +12,15 @@ import { remark, shortPath } from "../output.js";
 interface Options {
   readonly db?: string;
   readonly keep?: number;
+  /** In milliseconds. */
   readonly olderThan?: number;
   readonly dryRun?: boolean;
 }
 
 const UNIT_SECONDS: Readonly<Record<string, number>> = { s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };
 
-function age(text: string): number {
+/** Parses an age such as `12h` into milliseconds. */
+function parseAgeMs(text: string): number {
   const [, amount, unit = ""] = /^(\d+(?:\.\d+)?)([smhdw])$/.exec(text) ?? [];
   if (!amount) throw new InvalidArgumentError("Write it like 30m, 12h, 7d or 2w.");
   return Number(amount) * (UNIT_SECONDS[unit] ?? 0) * 1000;
@@ -30,21 +32,20 @@ async function run({ db, keep, olderThan, dryRun }: Options): Promise<void> {
   const path = recordingToRead(db);
   const recording = await openStored(path);
   try {
-    if (recording.db.memory)
-      throw new TfwireError(
-        `${shortPath(path)} is ${recording.kind === "fixture" ? "a fixture" : "read-only"}, and cannot be pruned`,
-      );
-    const ids = sessionsToPrune(recording.sessions(), {
-      keep,
-      before: olderThan === undefined ? undefined : Date.now() - olderThan,
-    }).map(({ id }) => id);
-    const which = `${count(ids.length, "session")}${ids.length > 0 ? ` (${formatIds(ids)})` : ""}`;
-    if (dryRun) return remark(`would remove ${which}`);
-    const before = statSync(path).size;
+    // A fixture and a read-only recording are opened as copies in memory, so pruning would not change the file.
+    if (recording.db.memory) {
+      const reason = recording.kind === "fixture" ? "a fixture" : "read-only";
+      throw new TfwireError(`${shortPath(path)} is ${reason}, and cannot be pruned`);
+    }
+    const before = olderThan === undefined ? undefined : Date.now() - olderThan;
+    const ids = sessionsToPrune(recording.sessions(), { keep, before }).map(({ id }) => id);
+    const sessions = ids.length > 0 ? `${count(ids.length, "session")} (${formatIds(ids)})` : "0 sessions";
+    if (dryRun) return remark(`would remove ${sessions}`);
+
+    const oldSize = formatSize(statSync(path).size);
     if (ids.length > 0) removeSessions(recording, ids);
-    remark(
-      `removed ${which}; ${shortPath(path)} went from ${formatSize(before)} to ${formatSize(statSync(path).size)}`,
-    );
+    const newSize = formatSize(statSync(path).size);
+    remark(`removed ${sessions}; ${shortPath(path)} went from ${oldSize} to ${newSize}`);
   } catch (error) {
     throw storeError(path, error);
   } finally {
@@ -60,8 +61,8 @@ export function register(program: Command): void {
     "tfwire prune --older-than 7d",
   )
     .option("--keep <count>", "keep this many of the newest sessions, whatever their age", wholeNumber)
-    .option("--older-than <age>", "remove only sessions older than this, such as 12h or 7d", age)
-    .option("--dry-run", "only say what would go")
+    .option("--older-than <age>", "remove only sessions older than this, such as 12h or 7d", parseAgeMs)
+    .option("--dry-run", "only say which sessions would be removed")
     .addOption(dbOption())
     .action(run);
 }

@@ -1,40 +1,42 @@
 import type { Command } from "commander";
 import { sessionJson } from "../../model/json.js";
+import type { Recording } from "../../model/recording.js";
+import type { Session } from "../../model/records.js";
 import { table } from "../../render/layout.js";
 import { launchLines, SESSION_COLUMNS, sessionCells } from "../../render/sessions.js";
-import { BLANK } from "../../render/styled.js";
+import { joinSections, type Line } from "../../render/styled.js";
 import { printJson } from "../../values/json.js";
 import { describe } from "../options.js";
 import { print, widthOf } from "../output.js";
 import { type ReadingOptions, reading, withReadingOptions } from "../reading.js";
 
-function run(options: ReadingOptions & { launches?: boolean }): Promise<void> {
-  return reading(
-    { ...options, session: options.session ?? (options.launches ? undefined : "all") },
-    (recording, ids) => {
-      const sessions = recording.sessions().filter(({ id }) => ids.includes(id));
-      const calls = (id: number): number => recording.callIds({ sessions: [id] }).length;
-      if (options.json)
-        return print(
-          sessions.map((session) =>
-            printJson(sessionJson(session, recording.launches([session.id]), calls(session.id))),
-          ),
-        );
-      const launches = options.launches
-        ? sessions.flatMap(({ id, live }) =>
-            recording.launches([id]).flatMap((launch) => [BLANK, ...launchLines(launch, live, widthOf())]),
-          )
-        : [];
-      return print([
-        ...table(
-          SESSION_COLUMNS,
-          sessions.map((session) => sessionCells(session, calls(session.id))),
-          widthOf(),
-        ),
-        ...launches,
-      ]);
-    },
-  );
+interface Options extends ReadingOptions {
+  readonly launches?: boolean;
+}
+
+function callCount(recording: Recording, { id }: Session): number {
+  return recording.callIds({ sessions: [id] }).length;
+}
+
+function jsonLine(recording: Recording, session: Session): string {
+  return printJson(sessionJson(session, recording.launches([session.id]), callCount(recording, session)));
+}
+
+function launchSections(recording: Recording, { id, live }: Session): Line[][] {
+  return recording.launches([id]).map((launch) => launchLines(launch, live, widthOf()));
+}
+
+function run(options: Options): Promise<void> {
+  // The plain list covers every session by default. With --launches that would be too long, so it is the latest run.
+  const defaultSessions = options.launches ? undefined : "all";
+  return reading({ ...options, session: options.session ?? defaultSessions }, (recording, ids) => {
+    const sessions = recording.sessions().filter(({ id }) => ids.includes(id));
+    if (options.json) return print(sessions.map((session) => jsonLine(recording, session)));
+
+    const rows = sessions.map((session) => sessionCells(session, callCount(recording, session)));
+    const launches = options.launches ? sessions.flatMap((session) => launchSections(recording, session)) : [];
+    return print(joinSections([table(SESSION_COLUMNS, rows, widthOf()), ...launches]));
+  });
 }
 
 export function register(program: Command): void {

@@ -1,13 +1,15 @@
 import type { Command } from "commander";
-import { type Episode, episodesOf } from "../../analysis/episodes.js";
+import { type Episode, type EpisodeRow, episodesOf } from "../../analysis/episodes.js";
 import { TfwireError } from "../../errors.js";
+import type { Story } from "../../model/findings.js";
 import { callJson, storyJson } from "../../model/json.js";
 import type { Recording } from "../../model/recording.js";
-import type { AnnotatedValue } from "../../model/records.js";
+import type { AnnotatedValue, Call } from "../../model/records.js";
 import { requireCall, requireStories } from "../../model/selection.js";
-import { callLines, callTitle, hexLines } from "../../render/call.js";
+import { callLines, callTitle } from "../../render/call.js";
+import { hexLines } from "../../render/hex.js";
 import { storyLines } from "../../render/story.js";
-import { BLANK, type Line } from "../../render/styled.js";
+import { BLANK, joinSections } from "../../render/styled.js";
 import { type Printable, printJson } from "../../values/json.js";
 import { toNotation } from "../../values/notation.js";
 import { formatPath } from "../../values/path.js";
@@ -33,63 +35,74 @@ function annotatedJson({ side, field, rows }: AnnotatedValue): Printable {
   return { side, field: formatPath(field), tokens };
 }
 
+function episodeRowJson({ path, cells, forcesReplacement, turnedUnknown }: EpisodeRow): Printable {
+  // The column `re-planned` is the member `replanned`.
+  const values = Object.entries(cells).map(([column, value]) => [column.replace("-", ""), toNotation(value)]);
+  return {
+    path: formatPath(path),
+    ...Object.fromEntries(values),
+    forces_replacement: forcesReplacement,
+    turned_unknown: turnedUnknown,
+  };
+}
+
 function episodeJson({ calls, action, rows }: Episode): Printable {
   return {
     action,
     calls: calls.map(({ id, session, step, ambiguous }) => ({ id, session, step, ambiguous })),
-    changes: rows.map(({ path, cells, forcesReplacement, turnedUnknown }) => ({
-      path: formatPath(path),
-      ...Object.fromEntries(
-        Object.entries(cells).map(([column, value]) => [column.replace("-", ""), toNotation(value)]),
-      ),
-      forces_replacement: forcesReplacement,
-      turned_unknown: turnedUnknown,
-    })),
+    changes: rows.map(episodeRowJson),
   };
 }
 
-function showCall(recording: Recording, id: string, { json, hex, full }: Options): Promise<void> {
-  const call = requireCall(recording, id);
-  const limit = full ? Number.MAX_SAFE_INTEGER : undefined;
-  if (!hex)
-    return print(
-      json ? [printJson(callJson(recording.decode(call)))] : callLines(recording.decode(call), widthOf(), limit),
-    );
-  if (recording.kind === "fixture")
+/** With `--full` there is no limit on the length of a value. Without it, each renderer uses its default. */
+function lengthLimit({ full }: Options): number | undefined {
+  return full ? Number.MAX_SAFE_INTEGER : undefined;
+}
+
+function showValues(recording: Recording, call: Call, options: Options): Promise<void> {
+  const decoded = recording.decode(call);
+  if (options.json) return print([printJson(callJson(decoded))]);
+  return print(callLines(decoded, widthOf(), lengthLimit(options)));
+}
+
+function showBytes(recording: Recording, call: Call, options: Options): Promise<void> {
+  if (recording.kind === "fixture") {
     throw new TfwireError(
       "a fixture keeps decoded values, not bytes",
       "Use --hex on the recording that it was made from.",
     );
+  }
   const values = recording.annotate(call);
-  if (values.length === 0)
-    throw new TfwireError(`call ${id} has no MessagePack values`, "Leave out --hex to see what it has.");
-  return print(
-    json
-      ? values.map((value) => printJson(annotatedJson(value)))
-      : [callTitle(call), BLANK, ...hexLines(values, widthOf(), limit)],
-  );
+  if (values.length === 0) {
+    throw new TfwireError(`call ${call.id} has no MessagePack values`, "Leave out --hex to see what it has.");
+  }
+  if (options.json) return print(values.map((value) => printJson(annotatedJson(value))));
+  return print([callTitle(call), BLANK, ...hexLines(values, widthOf(), lengthLimit(options))]);
+}
+
+function showStories(recording: Recording, resource: string, sessions: number[], { json }: Options): Promise<void> {
+  const stories = requireStories(recording, resource);
+  const isInSessions = ({ calls }: Episode): boolean => calls.some(({ session }) => sessions.includes(session));
+  const episodes = (story: Story): Episode[] => episodesOf(recording, story).filter(isInSessions);
+  if (!json) return print(joinSections(stories.map((story) => storyLines(story, episodes(story), widthOf()))));
+
+  const lines = stories.map((story) => {
+    const summary = storyJson(story, recording.callIds({ story: story.id }));
+    return printJson({ ...summary, episodes: episodes(story).map(episodeJson) });
+  });
+  return print(lines);
 }
 
 function run(target: string, options: Options): Promise<void> {
-  // A story is about what happened across commands, so all of it is shown unless sessions are named.
+  // A story spans several commands, so all of it is shown unless sessions are named.
   return reading({ ...options, session: options.session ?? "all" }, (recording, sessions) => {
-    if (/^\d+$/.test(target)) return showCall(recording, target, options);
+    const isCallId = /^\d+$/.test(target);
+    if (isCallId) {
+      const call = requireCall(recording, target);
+      return options.hex ? showBytes(recording, call, options) : showValues(recording, call, options);
+    }
     if (options.hex) throw new TfwireError("--hex shows the bytes of one call", "Give a call's id.");
-    return print(
-      requireStories(recording, target).flatMap((story, index): (Line | string)[] => {
-        const episodes = episodesOf(recording, story).filter(({ calls }) =>
-          calls.some(({ session }) => sessions.includes(session)),
-        );
-        if (options.json)
-          return [
-            printJson({
-              ...storyJson(story, recording.callIds({ story: story.id })),
-              episodes: episodes.map(episodeJson),
-            }),
-          ];
-        return [...(index > 0 ? [BLANK] : []), ...storyLines(story, episodes, widthOf())];
-      }),
-    );
+    return showStories(recording, target, sessions, options);
   });
 }
 

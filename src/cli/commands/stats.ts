@@ -8,24 +8,24 @@ import { describe, wholeNumber } from "../options.js";
 import { print, widthOf } from "../output.js";
 import { type ReadingOptions, reading, withReadingOptions } from "../reading.js";
 
+interface Options extends ReadingOptions {
+  readonly top: number;
+}
+
+function groupJson({ name, calls, totalMs, medianMs, maxMs }: TimeGroup): Printable {
+  return { name, count: calls, total_ms: roundMs(totalMs), median_ms: roundMs(medianMs), max_ms: roundMs(maxMs) };
+}
+
 function timingJson(timing: Timing, top: number): Printable {
-  const groups = (all: readonly TimeGroup[]): Printable =>
-    all.map(({ name, calls, totalMs, medianMs, maxMs }) => ({
-      name,
-      count: calls,
-      total_ms: roundMs(totalMs),
-      median_ms: roundMs(medianMs),
-      max_ms: roundMs(maxMs),
-    }));
   return {
     wall_ms: roundMs(timing.wallMs),
     idle_ms: roundMs(timing.idleMs),
     calls: timing.calls,
     peak_concurrency: timing.peakConcurrency,
-    by_method: groups(timing.byMethod),
-    by_type: groups(timing.byType),
-    by_resource: groups(timing.byResource),
-    launches: groups(timing.launches),
+    by_method: timing.byMethod.map(groupJson),
+    by_type: timing.byType.map(groupJson),
+    by_resource: timing.byResource.map(groupJson),
+    launches: timing.launches.map(groupJson),
     slowest: timing.slowest.slice(0, top).map((call) => ({
       id: call.id,
       method: call.method.name,
@@ -36,12 +36,11 @@ function timingJson(timing: Timing, top: number): Printable {
   };
 }
 
-function run(options: ReadingOptions & { top: number }): Promise<void> {
+function run(options: Options): Promise<void> {
   return reading(options, (recording, sessions) => {
     const timing = timingOf(recording, sessions);
-    return print(
-      options.json ? [printJson(timingJson(timing, options.top))] : timingLines(timing, options.top, widthOf()),
-    );
+    if (options.json) return print([printJson(timingJson(timing, options.top))]);
+    return print(timingLines(timing, options.top, widthOf()));
   });
 }
 
