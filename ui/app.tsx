@@ -1,3 +1,4 @@
+/** The Ink side of the UI: it passes keys to the controller, and draws the lines that the controller returns. */
 import { Box, type Key, Text, useInput, useStdout } from "ink";
 import { memo, type ReactElement, useEffect, useSyncExternalStore } from "react";
 import { type Line, paint } from "../src/render/styled.js";
@@ -27,15 +28,16 @@ const CHARACTER_NAMES: Readonly<Record<string, string>> = {
   "\x03": "ctrl-c",
 };
 
-/** Ink gives quick typing and pastes as one input. */
+/** The names of the keys in one input event. There can be several: Ink delivers fast typing and pastes as one event. */
 function keysOf(input: string, key: Key): string[] {
   if (key.tab) return [key.shift ? "shift-tab" : "tab"];
   const named = Object.entries(KEY_NAMES).find(([flag]) => key[flag as keyof Key]);
   if (named) return [named[1]];
-  return key.ctrl ? [`ctrl-${input}`] : [...input].map((character) => CHARACTER_NAMES[character] ?? character);
+  if (key.ctrl) return [`ctrl-${input}`];
+  return [...input].map((character) => CHARACTER_NAMES[character] ?? character);
 }
 
-/** Lines are fitted and painted before Ink sees them, so a row that has not changed costs React nothing. */
+/** Lines are fitted and painted before Ink sees them, so React can skip a row whose text has not changed. */
 const Row = memo(({ text }: { text: string }): ReactElement => <Text>{text || " "}</Text>);
 
 function Lines({ lines }: { lines: readonly Line[] }): ReactElement {
@@ -60,10 +62,12 @@ export function App({ controller }: { controller: Controller }): ReactElement {
     const redraw = (): void => controller.redraw();
     stdout.on("resize", redraw);
     redraw();
-    return () => void stdout.off("resize", redraw);
+    return () => {
+      stdout.off("resize", redraw);
+    };
   }, [stdout, controller]);
 
-  // One line short: given the whole screen, Ink clears it for every frame, which flickers.
+  // The last row stays empty. If the output fills the screen, Ink clears it for every frame, which flickers.
   const { header, body, pane, footer } = controller.frame(stdout.columns || 80, (stdout.rows || 24) - 1);
   return (
     <Box flexDirection="column">

@@ -2,14 +2,21 @@ import type { ChildProcess } from "node:child_process";
 import { stripVTControlCharacters } from "node:util";
 import { splitAt } from "../src/render/layout.js";
 import { type Line, line } from "../src/render/styled.js";
+import { logFailure } from "../src/system/debug.js";
 
-/** A command that runs under the UI: what it has printed, and the way to answer it. */
+/** Core prints a variable's name, and then its description, within this many lines above its prompt. */
+const PROMPT_CONTEXT_LINES = 12;
+
+/** A command that runs under the UI: what it has printed, and the way to answer its prompts. */
 export class CommandOutput {
-  /** How it ended, once it has. */
-  ending: string | undefined;
-  /** The last may be unfinished. */
+  /** How it ended, such as `exit 0`, or undefined while it runs. */
+  outcome: string | undefined;
+  /** The last line may be unfinished. */
   private readonly lines: string[] = [""];
-  private chunks: [NodeJS.WriteStream, string][] | undefined = [];
+  /** The output as it came, for `release` to print. */
+  private chunks: { stream: NodeJS.WriteStream; text: string }[] = [];
+  /** Whether the UI has gone, so that output goes straight to the terminal. */
+  private isReleased = false;
   private child: ChildProcess | undefined;
   onChange = (): void => {};
 
@@ -17,19 +24,20 @@ export class CommandOutput {
 
   attach(child: ChildProcess): void {
     this.child = child;
-    child.stdin?.on("error", () => {});
+    child.stdin?.on("error", logFailure("write to the command's stdin"));
     child.stdout?.setEncoding("utf8").on("data", (text: string) => this.add(process.stdout, text));
     child.stderr?.setEncoding("utf8").on("data", (text: string) => this.add(process.stderr, text));
-    if (!this.chunks && child.stdin) process.stdin.pipe(child.stdin);
+    if (this.isReleased && child.stdin) process.stdin.pipe(child.stdin);
   }
 
   add(stream: NodeJS.WriteStream, text: string): void {
-    if (!this.chunks) {
+    if (this.isReleased) {
       stream.write(text);
       return;
     }
-    this.chunks.push([stream, text]);
-    for (const each of `${this.lines.pop()}${text}`.split(/\r?\n/)) this.lines.push(each);
+    this.chunks.push({ stream, text });
+    const unfinished = this.lines.pop() ?? "";
+    for (const each of (unfinished + text).split(/\r?\n/)) this.lines.push(each);
     this.onChange();
   }
 
@@ -44,13 +52,12 @@ export class CommandOutput {
   /** The last `height` rows, with long lines broken. */
   tail(width: number, height: number): Line[] {
     const rows: Line[] = [];
-    for (
-      let index = this.lines.length - (this.lines.at(-1) === "" ? 2 : 1);
-      index >= 0 && rows.length < height;
-      index--
-    ) {
+    const endsWithNewline = this.lines.at(-1) === "";
+    const lastIndex = this.lines.length - (endsWithNewline ? 2 : 1);
+    for (let index = lastIndex; index >= 0 && rows.length < height; index--) {
       const pieces: Line[] = [];
-      for (let rest = this.lineAt(index); rest.length > 0 && pieces.length < height; ) {
+      let rest = this.lineAt(index);
+      while (rest.length > 0 && pieces.length < height) {
         const [head, tail] = splitAt(rest, width);
         pieces.push(head);
         rest = tail;
@@ -60,28 +67,32 @@ export class CommandOutput {
     return rows.slice(-height);
   }
 
-  /** Identifies the prompt that core is waiting at, if it is at one. */
-  get prompt(): number | undefined {
-    return !this.ending && /Enter a value: $/.test(stripVTControlCharacters(this.lines.at(-1) ?? ""))
-      ? this.lines.length
-      : undefined;
+  /** The line number of the prompt that core is waiting at, if there is one. It tells one prompt from the next. */
+  get promptLine(): number | undefined {
+    if (this.outcome) return undefined;
+    const lastLine = stripVTControlCharacters(this.lines.at(-1) ?? "");
+    return lastLine.endsWith("Enter a value: ") ? this.lines.length : undefined;
   }
 
   /** Whether the prompt is for a variable, whose value may be secret, and not for an approval. */
   get asksForVariable(): boolean {
-    return this.lines.slice(-12).some((each) => /^(var|provider)\./.test(stripVTControlCharacters(each)));
+    return this.lines
+      .slice(-PROMPT_CONTEXT_LINES)
+      .some((each) => /^(var|provider)\./.test(stripVTControlCharacters(each)));
   }
 
   answer(text: string): void {
-    this.add(process.stdout, `${this.asksForVariable ? "" : text}\n`);
+    const echo = this.asksForVariable ? "" : text;
+    this.add(process.stdout, `${echo}\n`);
     this.child?.stdin?.write(`${text}\n`);
   }
 
   /** Leaves the command to the plain terminal: what it has printed so far is printed there, and the rest follows. */
   release(): void {
-    for (const [stream, text] of this.chunks ?? []) stream.write(text);
-    this.chunks = undefined;
-    if (this.ending || !this.child?.stdin) return;
+    for (const { stream, text } of this.chunks) stream.write(text);
+    this.chunks = [];
+    this.isReleased = true;
+    if (this.outcome || !this.child?.stdin) return;
     process.stdin.ref().setEncoding("utf8").pipe(this.child.stdin);
   }
 }

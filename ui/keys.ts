@@ -1,6 +1,6 @@
 /** Every key of the UI. This table drives the input, the footer's hints, the help screen and docs/ui.md. */
 
-/** Where a key works. A view is in several of these at once, the most particular first. */
+/** Where a key works. A view is in several of these at once, the most specific first. */
 export const CONTEXTS = {
   command: "Under run --ui",
   calls: "Calls",
@@ -22,7 +22,7 @@ interface Binding {
   readonly keys: readonly string[];
   readonly action: string;
   readonly help: string;
-  /** Its word in the footer, if it is worth the room. */
+  /** The key's label in the footer. A key without one is listed only in the help. */
   readonly hint?: string;
 }
 
@@ -41,7 +41,7 @@ export const BINDINGS = [
     context: "calls",
     keys: ["v"],
     action: "showAll",
-    help: "show or fold away validation and plumbing calls",
+    help: "show or hide schema, validation and go-plugin calls",
     hint: "all calls",
   },
   { context: "calls", keys: ["F"], action: "follow", help: "follow the newest call again", hint: "follow" },
@@ -61,7 +61,7 @@ export const BINDINGS = [
     context: "tree",
     keys: ["enter", "space"],
     action: "open",
-    help: "fold or unfold; on a string, read it whole",
+    help: "fold or unfold; on a string, open it in full",
     hint: "fold",
   },
   { context: "tree", keys: ["l", "right"], action: "unfold", help: "unfold" },
@@ -99,17 +99,18 @@ export const BINDINGS = [
     context: "all",
     keys: ["ctrl-c"],
     action: "interrupt",
-    help: "quit; while a command runs, press it twice to interrupt that",
+    help: "quit; while a command runs, press it twice to interrupt the command",
   },
 ] as const satisfies readonly Binding[];
 
 export type Action = (typeof BINDINGS)[number]["action"];
 
-/** The bindings in force, those of the most particular context first. */
+/** The bindings in force, those of the most specific context first. */
 export function bindingsFor(contexts: readonly KeyContext[]): (Binding & { action: Action })[] {
   return contexts.flatMap((context) => BINDINGS.filter((binding) => binding.context === context));
 }
 
+/** The keys of a binding as the help lists them. A long run, such as the digits, is written as a range. */
 export function keyLabel(keys: readonly string[]): string {
   return keys.length > 4 ? `${keys[0]} to ${keys.at(-1)}` : keys.join(", ");
 }

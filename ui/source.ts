@@ -1,7 +1,7 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { statSync } from "node:fs";
 import { ensure } from "../src/collections.js";
-import { attemptAnything, reasonOf } from "../src/errors.js";
+import { reasonOf } from "../src/errors.js";
 import { maskRecording, type OpenOptions, openIndexed, openStored } from "../src/fixture/open.js";
 import type { Finding, Story } from "../src/model/findings.js";
 import type { Recording } from "../src/model/recording.js";
@@ -10,6 +10,7 @@ import { latestSessions, selectSessions } from "../src/model/selection.js";
 import type { MaskedRecording } from "../src/secrets/masked-recording.js";
 import { isAnalysed, revisionOf, updateIndex } from "../src/store/indexer.js";
 import type { StoredRecording } from "../src/store/stored-recording.js";
+import { tryOrLog } from "../src/system/debug.js";
 import { packageFile } from "../src/system/package-file.js";
 
 /** What the indexing process tells the UI. */
@@ -28,25 +29,28 @@ export interface SourceOptions extends OpenOptions {
 
 const POLL_MS = 120;
 
-/** The recording behind the UI: it waits for the file, notices changes, and has them indexed elsewhere. */
+/** The recording behind the UI: it waits for the file, notices changes, and has a child process index them. */
 export class Source {
   stored: StoredRecording | undefined;
   isRevealed: boolean;
   /** Goes up whenever anything that a view shows may have changed. */
   version = 0;
-  /** Goes up when stories and findings have been worked out again. */
-  analyses = 0;
-  /** Until every call has been looked through for secrets, no value can be shown. */
+  /** Goes up when stories and findings have been computed again. */
+  analysisVersion = 0;
+  /** Whether every call has been searched for secrets. Until then, no value may be shown. */
   isIndexed = false;
   /** What is going on in the background, or what went wrong there. */
   status = "";
+  /** The sessions that the user picked, or undefined to follow the newest run. */
   private chosen: readonly number[] | undefined;
-  private masked: { recording: MaskedRecording; secrets: number } | undefined;
+  private masked: { recording: MaskedRecording; maskVersion: number } | undefined;
   private memos = new Map<string, unknown>();
-  private revision = "";
+  /** The state of the recording and its index at the last poll. */
+  private lastSeen = "";
+  /** Identifies the open file, so that it is opened again if it is deleted or replaced. */
   private inode: number | undefined;
   private indexer: ChildProcess | undefined;
-  private timer: NodeJS.Timeout | undefined;
+  private pollTimer: NodeJS.Timeout | undefined;
   private hasFailed = false;
   private isClosed = false;
 
@@ -60,21 +64,25 @@ export class Source {
   /** Throws if the file is there and cannot be opened. */
   async start(): Promise<void> {
     const { path, files = [], session } = this.options;
-    if (files.length > 0) (await openIndexed(path, { files })).close();
+    if (files.length > 0) {
+      // Opening it with the state and plan files stores what they say in the recording, where the indexer finds it.
+      const indexed = await openIndexed(path, { files });
+      indexed.close();
+    }
     await this.refresh();
     if (this.stored && (session !== undefined || this.stored.kind === "fixture"))
-      this.choose(selectSessions(this.stored, session));
-    this.schedule();
+      this.select(selectSessions(this.stored, session));
+    this.schedulePoll();
   }
 
   close(): void {
     this.isClosed = true;
-    clearTimeout(this.timer);
+    clearTimeout(this.pollTimer);
     this.indexer?.kill();
     this.stored?.close();
   }
 
-  /** The recording as it is to be shown. Only for views, which exist only once there is one. */
+  /** The recording, masked unless secrets are revealed. Use it only while `stored` is set, as the views do. */
   get recording(): Recording {
     return this.isRevealed ? (this.stored as StoredRecording) : this.maskedRecording();
   }
@@ -85,23 +93,21 @@ export class Source {
 
   /** The ids of the sessions that the views show. */
   get selected(): readonly number[] {
+    if (this.chosen) return this.chosen;
     const { since = 0 } = this.options;
-    return (
-      this.chosen ??
-      this.memo("selected", () => latestSessions(this.sessions.filter(({ startedAt }) => startedAt >= since)))
-    );
+    return this.memo("selected", () => latestSessions(this.sessions.filter(({ startedAt }) => startedAt >= since)));
   }
 
   get isLive(): boolean {
     return this.sessions.some(({ id, live }) => live && this.selected.includes(id));
   }
 
-  get isFollowing(): boolean {
-    return this.chosen === undefined;
+  isSessionLive(session: number): boolean {
+    return this.sessions.some(({ id, live }) => live && id === session);
   }
 
-  /** With no ids, the newest run is followed. */
-  choose(ids: readonly number[] | undefined): void {
+  /** Sets the sessions that the views show. With no ids, the newest run is followed. */
+  select(ids: readonly number[] | undefined): void {
     this.chosen = ids;
     this.changed();
   }
@@ -127,7 +133,7 @@ export class Source {
     return this.memo("findings", () => this.stored?.findingIds(this.selected) ?? []);
   }
 
-  /** Computes something once for each version. */
+  /** Keeps the result of `compute` under `key` until `version` changes. */
   memo<T>(key: string, compute: () => T): T {
     return ensure(this.memos, key, compute) as T;
   }
@@ -138,9 +144,10 @@ export class Source {
   }
 
   private maskedRecording(): MaskedRecording {
-    const [stored, secrets] = [this.stored as StoredRecording, this.maskVersion];
-    if (!this.masked || this.masked.secrets !== secrets)
-      this.masked = { recording: maskRecording(stored, this.options.secrets), secrets };
+    const { maskVersion } = this;
+    if (!this.masked || this.masked.maskVersion !== maskVersion) {
+      this.masked = { recording: maskRecording(this.stored as StoredRecording, this.options.secrets), maskVersion };
+    }
     return this.masked.recording;
   }
 
@@ -150,23 +157,24 @@ export class Source {
     this.onChange();
   }
 
-  private schedule(): void {
+  private schedulePoll(): void {
     if (this.isClosed) return;
-    this.timer = setTimeout(async () => {
+    this.pollTimer = setTimeout(async () => {
       await this.refresh().catch((error: unknown) => this.fail(reasonOf(error)));
-      this.schedule();
+      this.schedulePoll();
     }, POLL_MS);
   }
 
   private fail(reason: string): void {
-    const isNews = this.status !== reason;
-    [this.status, this.hasFailed] = [reason, true];
-    if (isNews) this.changed();
+    this.hasFailed = true;
+    if (this.status === reason) return;
+    this.status = reason;
+    this.changed();
   }
 
   private async refresh(): Promise<void> {
-    const stats = attemptAnything(() => statSync(this.options.path));
-    // A file with nothing in it yet is being made by a recorder.
+    const stats = tryOrLog("look for the recording", () => statSync(this.options.path, { throwIfNoEntry: false }));
+    // An empty file counts as missing: a recorder has only just created it.
     const inode = stats?.size ? stats.ino : undefined;
     if (inode !== this.inode) await this.reopen(inode);
     const { stored } = this;
@@ -175,32 +183,43 @@ export class Source {
     const revision = revisionOf(stored);
     const isCurrent = isAnalysed(stored, revision);
     if (!isCurrent && !this.indexer && !this.hasFailed) this.startIndexer();
-    // Another reader may have done the work.
-    const stamp = `${revision} ${isCurrent}`;
-    if (stamp === this.revision) return;
-    this.revision = stamp;
-    if (isCurrent) [this.isIndexed, this.analyses, this.status] = [true, this.analyses + 1, ""];
+    // The index can become current without a message from our indexer, if another reader has updated it.
+    const seen = `${revision} ${isCurrent}`;
+    if (seen === this.lastSeen) return;
+    this.lastSeen = seen;
+    if (isCurrent) {
+      this.isIndexed = true;
+      this.analysisVersion++;
+      this.status = "";
+    }
     this.changed();
   }
 
   private async reopen(inode: number | undefined): Promise<void> {
     const opened = inode === undefined ? undefined : await openStored(this.options.path);
-    // A fixture, or a copy of a read-only file, is in this process's memory, where no other can index it.
+    // A fixture, or a copy of a read-only file, is in this process's memory, so it has to be indexed here.
     if (opened?.db.memory) updateIndex(opened);
     this.indexer?.kill();
     this.stored?.close();
-    [this.stored, this.inode, this.masked, this.revision] = [opened, inode, undefined, ""];
-    [this.isIndexed, this.hasFailed, this.status] = [false, false, ""];
+    this.stored = opened;
+    this.inode = inode;
+    this.masked = undefined;
+    this.lastSeen = "";
+    this.isIndexed = false;
+    this.hasFailed = false;
+    this.status = "";
     this.changed();
   }
 
   private startIndexer(): void {
+    // Node would spend time loading these certificates at start-up, and the indexer makes no connections.
     const env = { ...process.env, NODE_EXTRA_CA_CERTS: "" };
-    // Out of the terminal's reach, where Ctrl-C is for the user's command. A small young generation keeps its memory down.
     const child = fork(packageFile("dist/src/bin/indexer-main.js"), [this.options.path], {
       env,
+      // In its own process group, it does not get the SIGINT that is meant for the user's command.
       detached: true,
       stdio: "ignore",
+      // A small young generation in V8's heap keeps its memory use down.
       execArgv: ["--max-semi-space-size=2"],
     });
     this.indexer = child;
@@ -209,18 +228,28 @@ export class Source {
       this.indexer = undefined;
       if (code !== 0 && !child.killed) this.fail(`indexing stopped (${signal ?? code})`);
     });
-    child.on("message", (news: IndexerNews) => {
-      if (this.isClosed) return;
-      if (news.kind === "failed") return this.fail(news.reason);
-      this.status =
-        news.kind === "progress"
-          ? `indexing ${Math.floor((100 * news.done) / news.total)}%`
-          : news.kind === "indexed" && !this.isLive
-            ? "analysing"
-            : "";
-      this.isIndexed ||= news.kind !== "progress";
-      if (news.kind === "analysed") this.analyses++;
-      this.changed();
-    });
+    child.on("message", (message: IndexerNews) => this.onIndexerMessage(message));
+  }
+
+  private onIndexerMessage(message: IndexerNews): void {
+    if (this.isClosed) return;
+    switch (message.kind) {
+      case "failed":
+        this.fail(message.reason);
+        return;
+      case "progress":
+        this.status = `indexing ${Math.floor((100 * message.done) / message.total)}%`;
+        break;
+      case "indexed":
+        this.status = this.isLive ? "" : "analysing";
+        this.isIndexed = true;
+        break;
+      case "analysed":
+        this.status = "";
+        this.isIndexed = true;
+        this.analysisVersion++;
+        break;
+    }
+    this.changed();
   }
 }

@@ -1,3 +1,4 @@
+/** The UI's two entry points: `tfwire ui` and `tfwire run --ui`. */
 import { render } from "ink";
 import { reasonOf } from "../src/errors.js";
 import { withoutVariables } from "../src/model/command-line.js";
@@ -7,20 +8,19 @@ import { App } from "./app.js";
 import { CommandOutput } from "./command-output.js";
 import { Controller } from "./controller.js";
 import type { SourceOptions } from "./source.js";
-import { takeScreen } from "./terminal.js";
+import { enterAlternateScreen } from "./terminal.js";
 
 /** Draws until the user quits or one of `signals` comes, and leaves the terminal as it was. */
-async function present(controller: Controller, signals: readonly NodeJS.Signals[]): Promise<void> {
-  const restore = takeScreen();
+async function drawUntilQuit(controller: Controller, signals: readonly NodeJS.Signals[]): Promise<void> {
+  const restore = enterAlternateScreen();
   for (const signal of signals) process.on(signal, controller.quit);
   try {
     const ink = render(<App controller={controller} />, {
       exitOnCtrlC: false,
       patchConsole: false,
-
       maxFps: 120,
     });
-    // The terminal rewraps what was drawn, after which only a fresh start is right.
+    // On a resize the terminal rewraps what was drawn, so Ink can no longer erase it line by line. Clear the screen.
     const onResize = (): void => {
       ink.clear();
       process.stdout.write("\x1b[2J\x1b[H");
@@ -37,13 +37,14 @@ async function present(controller: Controller, signals: readonly NodeJS.Signals[
   }
 }
 
+/** Shows a recording or a fixture until the user quits. */
 export async function showUi(options: SourceOptions): Promise<void> {
   const controller = new Controller(options);
   await controller.source.start().catch((error: unknown) => {
     controller.close();
     throw error;
   });
-  await present(controller, ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"]);
+  await drawUntilQuit(controller, ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"]);
 }
 
 /** Records a command with the UI around it. Quitting leaves the command running in the plain terminal. */
@@ -54,16 +55,19 @@ export async function recordInUi(options: RunOptions): Promise<RunResult> {
 
   const warn = (message: string): void => output.add(process.stderr, `tfwire: ${message}\n`);
   const recorded = record({ ...options, warn, stdio: "pipe", onStart: (child) => output.attach(child) });
-  const end = (ending: string): void => {
-    output.ending = ending;
+  const showOutcome = (outcome: string): void => {
+    output.outcome = outcome;
     output.onChange();
   };
   recorded.then(
-    ({ exit }) => end(formatExit(exit)),
+    ({ exit }) => showOutcome(formatExit(exit)),
+    // The caller gets the error, from the promise that this function returns.
     () => controller.quit(),
   );
-  // SIGINT is the command's own business. Even if the UI fails, the command is seen through.
-  await present(controller, ["SIGTERM", "SIGHUP"]).catch((error: unknown) => warn(`the UI failed: ${reasonOf(error)}`));
+  // SIGINT is meant for the command, and does not close the UI. If the UI fails, the command still runs to its end.
+  await drawUntilQuit(controller, ["SIGTERM", "SIGHUP"]).catch((error: unknown) =>
+    warn(`the UI failed: ${reasonOf(error)}`),
+  );
   output.release();
   return recorded.finally(() => process.stdin.unpipe().unref());
 }

@@ -1,30 +1,39 @@
 import { spawn } from "node:child_process";
+import { logFailure } from "../src/system/debug.js";
 
 /** Terminals drop longer OSC 52 sequences. */
 const MAX_COPIED_BYTES = 100_000;
 
+const ENTER_ALTERNATE_SCREEN = "\x1b[?1049h";
+const LEAVE_ALTERNATE_SCREEN = "\x1b[?1049l";
+const CURSOR_TO_TOP_LEFT = "\x1b[H";
+const SHOW_CURSOR = "\x1b[?25h";
+
 /** Switches to the alternate screen. The returned function, which also runs at any exit, puts the terminal back. */
-export function takeScreen(): () => void {
+export function enterAlternateScreen(): () => void {
   const restore = (): void => {
     process.off("exit", restore);
     if (process.stdin.isRaw) process.stdin.setRawMode(false);
-    process.stdout.write("\x1b[?1049l\x1b[?25h");
+    process.stdout.write(LEAVE_ALTERNATE_SCREEN + SHOW_CURSOR);
   };
+  // The signal-exit package would not do here. Ink loads an older version of it, which replaces the newer one's patch
+  // of `process.emit`, and then the newer one's hooks do not run on `process.exit` or an uncaught error.
   process.on("exit", restore);
-  process.stdout.write("\x1b[?1049h\x1b[H");
+  process.stdout.write(ENTER_ALTERNATE_SCREEN + CURSOR_TO_TOP_LEFT);
   return restore;
 }
 
 /** Puts text on the clipboard, by way of the terminal so that it works over SSH too. Returns what to tell the user. */
-export function copy(text: string): string {
+export function copyToClipboard(text: string): string {
   const data = Buffer.from(text);
   if (data.length > MAX_COPIED_BYTES)
     return `That is ${data.length} bytes, and a terminal takes ${MAX_COPIED_BYTES}. Use tfwire show --json`;
   process.stdout.write(`\x1b]52;c;${data.toString("base64")}\x07`);
-  // Apple's own terminal ignores that.
-  if (process.platform === "darwin")
-    spawn("pbcopy", { stdio: ["pipe", "ignore", "ignore"] })
-      .on("error", () => {})
-      .stdin.end(data);
-  return `Copied ${text.length > 60 ? `${text.length} characters` : text}`;
+  // Apple's Terminal ignores OSC 52.
+  if (process.platform === "darwin") {
+    const pbcopy = spawn("pbcopy", { stdio: ["pipe", "ignore", "ignore"] });
+    pbcopy.on("error", logFailure("run pbcopy"));
+    pbcopy.stdin.end(data);
+  }
+  return text.length > 60 ? `Copied ${text.length} characters` : `Copied ${text}`;
 }

@@ -7,22 +7,36 @@ import type { Action, KeyContext } from "../keys.js";
 import { StoryView } from "../views/story.js";
 import type { Host, Row, Screen } from "../views/view.js";
 import { DiffTab } from "./diff-tab.js";
-import type { Subject, Tab } from "./tab.js";
+import type { CurrentCall, Tab } from "./tab.js";
 import { BytesTab, DiagnosticsTab, LogsTab } from "./text-tabs.js";
 import { ValuesTab } from "./values-tab.js";
 
+/** Marks a call so that the diffs of other calls compare with it, or unmarks it if it is marked already. */
 export function toggleMark(host: Host, id: number | undefined): void {
-  host.marked = host.marked === id ? undefined : id;
-  host.say(
-    host.marked === undefined ? "Unmarked" : `Marked call ${id}. The diff of any other call now compares with it.`,
+  host.markedCall = host.markedCall === id ? undefined : id;
+  host.showMessage(
+    host.markedCall === undefined ? "Unmarked" : `Marked call ${id}. The diff of any other call now compares with it.`,
   );
+}
+
+type TabTitle = "Diff" | "Values" | "Diagnostics";
+
+/** The tab that a call opens on: the one that best shows the finding that led here, or else the call's outcome. */
+function initialTab(call: Call | undefined, { rule, path, expected, actual }: Partial<Observation>): TabTitle {
+  const hasDiff = call !== undefined && DiffTab.hasDefaultPair(call);
+  if (rule) {
+    if (hasDiff && expected && actual) return "Diff";
+    return path?.length && rule !== "diagnostic" ? "Values" : "Diagnostics";
+  }
+  if (hasDiff && call.status === "OK" && !call.failed) return "Diff";
+  return call?.severity === "error" ? "Diagnostics" : "Values";
 }
 
 /** One call, in tabs. */
 export class CallView implements Screen {
   private readonly tabs: readonly Tab[];
-  private index: number;
-  private subject: (Subject & { readonly key: string }) | undefined;
+  private tabIndex: number;
+  private cached: (CurrentCall & { readonly key: string }) | undefined;
 
   /** `focus` is the finding or the path that led here. */
   constructor(
@@ -30,25 +44,16 @@ export class CallView implements Screen {
     private readonly id: number,
     focus: Partial<Observation> = {},
   ) {
-    const subject = (): Subject => this.currentSubject();
-    const { path, expected, actual, rule } = focus;
-    const [diff, values, diagnostics] = [
-      new DiffTab(host, subject, path, expected?.label),
-      new ValuesTab(host, subject, path),
-      new DiagnosticsTab(host, subject),
+    const currentCall = (): CurrentCall => this.currentCall();
+    this.tabs = [
+      new DiffTab(host, currentCall, focus.path, focus.expected?.label),
+      new ValuesTab(host, currentCall, focus.path),
+      new BytesTab(host, currentCall),
+      new DiagnosticsTab(host, currentCall),
+      new LogsTab(host, currentCall),
     ];
-    this.tabs = [diff, values, new BytesTab(host, subject), diagnostics, new LogsTab(host, subject)];
-
-    const { call } = this;
-    const isAnswered = call?.status === "OK" && !call.failed;
-    const ofFinding =
-      expected && actual && call && DiffTab.suits(call)
-        ? diff
-        : path?.length && rule !== "diagnostic"
-          ? values
-          : diagnostics;
-    const usual = call && isAnswered && DiffTab.suits(call) ? diff : call?.severity === "error" ? diagnostics : values;
-    this.index = this.tabs.indexOf(rule ? ofFinding : usual);
+    const initial = initialTab(this.call, focus);
+    this.tabIndex = this.tabs.findIndex(({ title }) => title === initial);
   }
 
   get contexts(): readonly KeyContext[] {
@@ -64,13 +69,12 @@ export class CallView implements Screen {
   }
 
   act(action: Action): boolean {
-    const { host, tabs, call } = this;
-    if (action === "nextTab" || action === "previousTab")
-      this.index = (this.index + (action === "nextTab" ? 1 : tabs.length - 1)) % tabs.length;
-    else if (action === "mark") toggleMark(host, this.id);
-    else if (action === "story" && call?.story) host.push(new StoryView(host, call.story));
-    else if (action === "story") host.say("This call is not part of a resource's story");
-    else return this.isReady && this.tab.act(action);
+    if (action === "nextTab") this.switchTab(1);
+    else if (action === "previousTab") this.switchTab(-1);
+    else if (action === "mark") toggleMark(this.host, this.id);
+    else if (action === "story") this.openStory();
+    else if (this.isReady) return this.tab.act(action);
+    else return false;
     return true;
   }
 
@@ -81,23 +85,31 @@ export class CallView implements Screen {
   render(width: number, height: number): Line[] {
     const { call, host } = this;
     if (!call) return [[dim("This call is no longer in the recording.")]];
-    const running =
-      call.endedAt === null &&
-      host.source.isLive &&
-      dim(`  ${formatDuration(Math.max(0, Date.now() - call.startedAt))}`);
-    const tabs = this.tabs.map(({ title }, index) => span(` ${title} `, index === this.index ? "tab" : undefined));
+    const isRunning = call.endedAt === null && host.source.isLive;
+    const timer = isRunning && dim(`  ${formatDuration(Math.max(0, Date.now() - call.startedAt))}`);
+    const tabs = this.tabs.map(({ title }, index) => span(` ${title} `, index === this.tabIndex ? "tab" : undefined));
     const body = this.isReady
       ? this.tab.render(width, height - 2)
       : [[], [dim("  Values are shown once the recording has been searched for secrets…")]];
     return [
-      line(callTitle(call), running),
-      line(tabs, call.id === host.marked && span("  ● marked", "accent")),
+      line(callTitle(call), timer),
+      line(tabs, call.id === host.markedCall && span("  ● marked", "accent")),
       ...body,
     ];
   }
 
+  private switchTab(direction: 1 | -1): void {
+    this.tabIndex = (this.tabIndex + direction + this.tabs.length) % this.tabs.length;
+  }
+
+  private openStory(): void {
+    const story = this.call?.story;
+    if (story) this.host.push(new StoryView(this.host, story));
+    else this.host.showMessage("This call is not part of a resource's story");
+  }
+
   private get tab(): Tab {
-    return this.tabs[this.index] as Tab;
+    return this.tabs[this.tabIndex] as Tab;
   }
 
   private get call(): Call | undefined {
@@ -110,12 +122,14 @@ export class CallView implements Screen {
   }
 
   /** Decodes the call again only if it, or the set of secrets, has changed. */
-  private currentSubject(): Subject {
+  private currentCall(): CurrentCall {
     const { source } = this.host;
     const call = this.call as Call;
     const key = JSON.stringify([{ ...call, method: null }, source.stored?.indexedThrough(call), source.maskVersion]);
-    if (this.subject?.key !== key)
-      this.subject = { key, decoded: source.recording.decode(call), generation: (this.subject?.generation ?? 0) + 1 };
-    return this.subject;
+    if (this.cached?.key !== key) {
+      const generation = (this.cached?.generation ?? 0) + 1;
+      this.cached = { key, decoded: source.recording.decode(call), generation };
+    }
+    return this.cached;
   }
 }

@@ -1,5 +1,5 @@
 import type { DecodedCall } from "../../src/model/records.js";
-import { type Block, memberAt } from "../../src/protocol/block.js";
+import { type Block, type Member, memberAt } from "../../src/protocol/block.js";
 import { wrap } from "../../src/render/layout.js";
 import { memberFlags, memberTypeName } from "../../src/render/schema.js";
 import { bold, dim, type Line, line, span } from "../../src/render/styled.js";
@@ -9,9 +9,10 @@ import { formatType } from "../../src/values/type.js";
 import { typeOf, type Value } from "../../src/values/value.js";
 import { type Host, View } from "../views/view.js";
 
-/** The call that a set of tabs is about. It is a new object whenever the call, or what may be shown of it, changes. */
-export interface Subject {
+/** The call that a set of tabs shows. */
+export interface CurrentCall {
   readonly decoded: DecodedCall;
+  /** Goes up whenever the call changes, or the masking of its values does. */
   readonly generation: number;
 }
 
@@ -21,17 +22,35 @@ export abstract class Tab extends View {
 
   constructor(
     host: Host,
-    protected readonly subject: () => Subject,
+    protected readonly currentCall: () => CurrentCall,
   ) {
     super(host);
   }
 
-  protected override stamp(): unknown {
-    return this.subject().generation;
+  protected override cacheKey(): unknown {
+    return this.currentCall().generation;
   }
 }
 
-/** What the schema says of the attribute at `path`: its type, flags and description. */
+const MAX_TYPE_LENGTH = 200;
+const MAX_DESCRIPTION_LENGTH = 1000;
+
+/** A value's own type. That of an object is too long to spell out, and that of an untyped null is not known. */
+function valueTypeName(value: Value | undefined): string {
+  if (!value) return "";
+  const type = typeOf(value);
+  if (type.kind === "object") return "object";
+  return type.kind === "dynamic" ? "" : formatType(type);
+}
+
+/** The flags of an attribute. For a path inside the attribute, they come after its name and type. */
+function flagsText(member: Member | undefined, isWholeMember: boolean): string {
+  if (!member) return "";
+  if (isWholeMember) return memberFlags(member).join(", ");
+  return `in ${member.name}: ${[memberTypeName(member), ...memberFlags(member)].join(", ")}`;
+}
+
+/** What the schema says of the attribute at `path`: a line with its type and flags, then its description. */
 export function describeAttribute(
   block: Block | undefined,
   path: Path,
@@ -40,33 +59,25 @@ export function describeAttribute(
   name = formatPath(path),
 ): Line[] {
   const member = memberAt(block, path);
-  const isOwn = member !== undefined && member.name === path.at(-1);
-  const own = value && typeOf(value);
-  const type =
-    isOwn && !value?.type
-      ? memberTypeName(member)
-      : own?.kind === "object"
-        ? "object"
-        : own && own.kind !== "dynamic"
-          ? formatType(own)
-          : "";
-  const flags = member
-    ? `${isOwn ? "" : `in ${member.name}: `}${[!isOwn && memberTypeName(member), ...memberFlags(member)].filter(Boolean).join(", ")}`
-    : "";
-  return [
-    line(
-      bold(name),
-      "  ",
-      span(type.slice(0, 200), "accent"),
-      value?.type !== undefined && dim(" (dynamic)"),
-      "  ",
-      flags,
-    ),
-    ...(member?.description ? wrap([dim(member.description.replace(/\s+/g, " ").slice(0, 1000))], width) : []),
-  ];
+  const isWholeMember = member !== undefined && member.name === path.at(-1);
+  // Only a value in a dynamic position carries a type of its own.
+  const isDynamic = value?.type !== undefined;
+  const typeName = isWholeMember && !isDynamic ? memberTypeName(member) : valueTypeName(value);
+  const summary = line(
+    bold(name),
+    "  ",
+    span(typeName.slice(0, MAX_TYPE_LENGTH), "accent"),
+    isDynamic && dim(" (dynamic)"),
+    "  ",
+    flagsText(member, isWholeMember),
+  );
+  if (!member?.description) return [summary];
+  const description = member.description.replace(/\s+/g, " ").slice(0, MAX_DESCRIPTION_LENGTH);
+  return [summary, ...wrap([dim(description)], width)];
 }
 
-/** A string as itself, and anything else as JSON. */
+/** What is copied for a value: a string as it is, and anything else as JSON. */
 export function clipboardText(value: Value | undefined): string {
-  return value?.kind === "string" ? value.value : value ? formatNotation(value) : "";
+  if (!value) return "";
+  return value.kind === "string" ? value.value : formatNotation(value);
 }

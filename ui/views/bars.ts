@@ -1,63 +1,67 @@
-/** Times drawn as rows of cells. */
+/** The timeline's graphics: spans of time drawn as rows of terminal cells. */
 import type { Call } from "../../src/model/records.js";
 import { dim, type Line, span } from "../../src/render/styled.js";
 import { formatDuration } from "../../src/render/units.js";
 
 export type Timed = Pick<Call, "id" | "startedAt" | "endedAt">;
 
-export interface Extent {
+/** The time from `from` to `to`, drawn across `cells` terminal cells. */
+export interface TimeScale {
   readonly from: number;
   readonly to: number;
-  /** Where something that has not ended is drawn to. */
+  /** The time up to which something that has not ended is drawn. */
   readonly now: number;
   readonly cells: number;
 }
 
 const HEIGHTS = "▁▂▃▄▅▆▇█";
-/** Core's default parallelism, which fills a lane to the top. */
-const FULL_LOAD = 10;
-const TICK_SPACING = 12;
+/** This many calls in flight are drawn at full height. It is core's default parallelism. */
+const FULL_HEIGHT_CALLS = 10;
+const CELLS_PER_TICK = 12;
 
-/** A span of time in cells, which need not be whole. */
-function place({ startedAt, endedAt }: Timed, { from, to, now, cells }: Extent): [number, number] {
+/** Where a span of time starts and ends, in cells. The positions can be fractional. */
+function cellRange({ startedAt, endedAt }: Timed, { from, to, now, cells }: TimeScale): [start: number, end: number] {
   const cellAt = (at: number): number => ((at - from) / (to - from)) * cells;
   return [cellAt(startedAt), cellAt(endedAt ?? now)];
 }
 
-export function bar(call: Timed, extent: Extent): string {
-  const [start, end] = place(call, extent);
-  if (end < 0 || start >= extent.cells) return "";
-  const [first, length] = [Math.max(0, Math.floor(start)), Math.min(end, extent.cells) - Math.max(0, start)];
-  return (
-    " ".repeat(first) +
-    (length < 0.5 ? "▏" : "█".repeat(Math.min(extent.cells - first, Math.max(1, Math.round(length)))))
-  );
+/** A call as a horizontal bar. One that takes less than half a cell is a thin line. */
+export function bar(call: Timed, scale: TimeScale): string {
+  const [start, end] = cellRange(call, scale);
+  if (end < 0 || start >= scale.cells) return "";
+  const firstCell = Math.max(0, Math.floor(start));
+  const margin = " ".repeat(firstCell);
+  const visibleLength = Math.min(end, scale.cells) - Math.max(0, start);
+  if (visibleLength < 0.5) return `${margin}▏`;
+  return margin + "█".repeat(Math.min(scale.cells - firstCell, Math.round(visibleLength)));
 }
 
-/** A launch's life as a line, raised by the mean number of calls in flight. */
-export function load(launch: Timed, calls: readonly Timed[], extent: Extent): Line {
-  const busy = new Float64Array(Math.max(0, extent.cells));
+/** A graph of a launch. Each cell's height is the mean number of calls in flight, and a dot means running but idle. */
+export function concurrencyGraph(launch: Timed, calls: readonly Timed[], scale: TimeScale): Line {
+  const inFlight = new Float64Array(Math.max(0, scale.cells));
   for (const call of calls) {
-    const [start, end] = place(call, extent);
-    for (let cell = Math.max(0, Math.floor(start)); cell < Math.min(end, busy.length); cell++)
-      busy[cell] = (busy[cell] ?? 0) + Math.min(end, cell + 1) - Math.max(start, cell);
+    const [start, end] = cellRange(call, scale);
+    for (let cell = Math.max(0, Math.floor(start)); cell < Math.min(end, inFlight.length); cell++) {
+      const overlap = Math.min(end, cell + 1) - Math.max(start, cell);
+      inFlight[cell] = (inFlight[cell] ?? 0) + overlap;
+    }
   }
-  const [born, died] = place(launch, extent);
-  return Array.from(busy, (mean, cell) => {
-    if (mean > 0)
-      return span(
-        HEIGHTS.charAt(Math.min(HEIGHTS.length - 1, Math.floor((mean / FULL_LOAD) * HEIGHTS.length))),
-        "good",
-      );
-    return dim(cell + 1 > born && cell < died ? "·" : " ");
+  const [launchStart, launchEnd] = cellRange(launch, scale);
+  return Array.from(inFlight, (mean, cell) => {
+    if (mean > 0) {
+      const level = Math.floor((mean / FULL_HEIGHT_CALLS) * HEIGHTS.length);
+      return span(HEIGHTS.charAt(Math.min(HEIGHTS.length - 1, level)), "good");
+    }
+    const isRunning = cell + 1 > launchStart && cell < launchEnd;
+    return dim(isRunning ? "·" : " ");
   });
 }
 
 /** Ticks labelled with the time since `origin`. */
-export function axis({ from, to, cells }: Extent, origin: number): Line {
-  const ticks = Array.from({ length: Math.max(0, Math.floor(cells / TICK_SPACING)) }, (_, tick) => {
-    const ms = from - origin + ((tick * TICK_SPACING) / cells) * (to - from);
-    return `│${ms === 0 ? "0" : formatDuration(ms)}`.padEnd(TICK_SPACING);
+export function axis({ from, to, cells }: TimeScale, origin: number): Line {
+  const ticks = Array.from({ length: Math.max(0, Math.floor(cells / CELLS_PER_TICK)) }, (_, tick) => {
+    const ms = from - origin + ((tick * CELLS_PER_TICK) / cells) * (to - from);
+    return `│${ms === 0 ? "0" : formatDuration(ms)}`.padEnd(CELLS_PER_TICK);
   });
   return [dim(ticks.join(""))];
 }

@@ -19,6 +19,7 @@ const COLUMNS: readonly Column[] = [
   { title: "WHAT", min: 14 },
 ];
 
+/** The findings of the selected sessions, worst first. */
 export class FindingsView extends View {
   readonly contexts = ["openable", "top"] as const;
 
@@ -31,31 +32,31 @@ export class FindingsView extends View {
       const finding = source.finding(id);
       if (!finding) return { cells: [] };
       const { severity, rule, path, innerPath, expected, actual, message, call } = finding;
-      const what =
+      const summary =
         expected && actual
           ? line(inlineValue(expected.value, 40), dim(" → "), inlineValue(actual.value, 40))
           : line(message.slice(0, 200));
-      // Read again each time, so that revealing secrets shows in it.
-      const whole = new TextView(host, (room) => findingGroupLines([source.finding(id) ?? finding], room));
+      // The finding is read again on each draw, so that the text follows when secrets are revealed or masked.
+      const fullText = new TextView(host, (room) => findingGroupLines([source.finding(id) ?? finding], room));
       return {
         cells: [
           [marker(severity)],
           line(findingSubject(finding)),
           path ? pathLabel(path, innerPath) : [],
           [dim(rule)],
-          what,
+          summary,
         ],
         path: path && formatPath(path),
         value: () => printJson(findingJson(finding)),
         detail: () => findingGroupLines([finding], width),
-        open: () => host.push(call === null ? whole : new CallView(host, call, finding)),
+        open: () => host.push(call === null ? fullText : new CallView(host, call, finding)),
       };
     };
     const isDone = source.isIndexed && source.status === "";
     return {
       ...lazyTable(COLUMNS, ids.length, rowAt, width),
       detailLines: 12,
-      empty: isDone ? "No findings: everyone kept to the rules." : "Analysing…",
+      empty: isDone ? "No findings in these sessions." : "Analysing…",
     };
   }
 }

@@ -4,6 +4,7 @@ import { lazyTable, type TableRow } from "./lazy-table.js";
 import { TextView } from "./text.js";
 import { type Content, View } from "./view.js";
 
+/** The provider processes of the selected sessions. */
 export class LaunchesView extends View {
   readonly contexts = ["openable", "top"] as const;
 
@@ -13,7 +14,7 @@ export class LaunchesView extends View {
     const launches = source.recording.launches(source.selected);
     const rowAt = (index: number): TableRow => {
       const launch = launches[index] as Launch;
-      const isLive = source.sessions.some(({ id, live }) => live && id === launch.session);
+      const isLive = source.isSessionLive(launch.session);
       return {
         cells: launchCells(launch, source.stored?.callCount(launch.id) ?? 0, isLive),
         path: launch.binary ?? "",

@@ -6,32 +6,37 @@ export interface TableRow extends Omit<Row, "line"> {
   readonly cells: readonly Line[];
 }
 
-/** The rows that column widths are taken from, spread evenly over the table. */
-const SAMPLES = 60;
+/** Column widths are measured on at most this many rows, spread evenly over the table. */
+const MAX_SAMPLED_ROWS = 60;
+/** The extra cells that one column gets when some rows were not measured. */
+const SPARE_WIDTH = 8;
 
-/** A table whose rows are made only when shown. `least` gives columns room for what a sample may miss. */
+function sampleIndexes(count: number): number[] {
+  const size = Math.min(count, MAX_SAMPLED_ROWS);
+  return Array.from({ length: size }, (_, step) => Math.round((step * (count - 1)) / Math.max(1, size - 1)));
+}
+
+/** Widens the widest column that can be cut, in case a row that was not measured has a longer cell there. */
+function withSpareWidth(columns: readonly Column[], widths: readonly number[]): number[] {
+  const flexibleWidths = widths.filter((_, index) => columns[index]?.min !== undefined);
+  const widest = widths.indexOf(Math.max(...flexibleWidths));
+  return widths.with(widest, (widths[widest] ?? 0) + SPARE_WIDTH);
+}
+
+/** A table whose rows are made only when they are shown. `minWidths` leaves room for what the sample may miss. */
 export function lazyTable(
   columns: readonly Column[],
   count: number,
   rowAt: (index: number) => TableRow,
   width: number,
-  least: readonly number[] = [],
+  minWidths: readonly number[] = [],
 ): Pick<Content, "heading" | "count" | "row"> {
-  const size = Math.min(count, SAMPLES);
-  const sample = [
-    headings(columns),
-    ...Array.from({ length: size }, (_, step) => rowAt(Math.round((step * (count - 1)) / Math.max(1, size - 1))).cells),
-  ];
-  const natural = columns.map((_, index) =>
-    Math.max(least[index] ?? 0, ...sample.map((cells) => widthOf(cells[index] ?? []))),
+  const sample = [headings(columns), ...sampleIndexes(count).map((index) => rowAt(index).cells)];
+  const measured = columns.map((_, index) =>
+    Math.max(minWidths[index] ?? 0, ...sample.map((cells) => widthOf(cells[index] ?? []))),
   );
-  // Spare room goes to the widest column that can be cut, in case a longer cell is among the rest.
-  const elastic = natural.indexOf(Math.max(...natural.filter((_, index) => columns[index]?.min !== undefined)));
-  const widths = columnWidths(
-    columns,
-    count > SAMPLES ? natural.with(elastic, (natural[elastic] ?? 0) + 8) : natural,
-    width,
-  );
+  const wanted = count > MAX_SAMPLED_ROWS ? withSpareWidth(columns, measured) : measured;
+  const widths = columnWidths(columns, wanted, width);
   return {
     heading: [tableRow(columns, widths, headings(columns))],
     count,

@@ -1,10 +1,10 @@
 import type { CommandOutput } from "../command-output.js";
 import { type Content, type Host, View } from "./view.js";
 
-/** All that the command has printed. At the bottom, it follows. */
+/** Everything that the command has printed. While the cursor is on the last line, it follows new output. */
 export class OutputView extends View {
   readonly contexts = ["nested"] as const;
-  private seen = 0;
+  private previousLineCount = 0;
 
   constructor(
     host: Host,
@@ -13,14 +13,14 @@ export class OutputView extends View {
     super(host);
   }
 
-  protected override stamp(): unknown {
+  protected override cacheKey(): unknown {
     return this.output.lineCount;
   }
 
   protected build(): Content {
     const { output } = this;
-    if (this.cursor >= this.seen - 1) this.cursor = output.lineCount - 1;
-    this.seen = output.lineCount;
+    if (this.cursor >= this.previousLineCount - 1) this.cursor = output.lineCount - 1;
+    this.previousLineCount = output.lineCount;
     return { count: output.lineCount, row: (index) => ({ line: output.lineAt(index) }) };
   }
 }

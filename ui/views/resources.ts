@@ -4,12 +4,13 @@ import { lazyTable, type TableRow } from "./lazy-table.js";
 import { StoryView } from "./story.js";
 import { type Content, View } from "./view.js";
 
+/** The resource instances of the selected sessions, one row for each story. */
 export class ResourcesView extends View {
   readonly contexts = ["openable", "top"] as const;
 
-  protected override stamp(): unknown {
-    const { analyses, selected, isRevealed, status } = this.host.source;
-    return [analyses, selected, isRevealed, status === ""];
+  protected override cacheKey(): unknown {
+    const { analysisVersion, selected, isRevealed, status } = this.host.source;
+    return [analysisVersion, selected, isRevealed, status === ""];
   }
 
   protected build(width: number): Content {
@@ -18,9 +19,8 @@ export class ResourcesView extends View {
     const ids = source.stored?.storyIds(source.selected) ?? [];
     const rowAt = (index: number): TableRow => {
       const story = source.story(ids[index] ?? 0);
-      return story
-        ? { cells: storyCells(story), path: storyName(story), open: () => host.push(new StoryView(host, story.id)) }
-        : { cells: [] };
+      if (!story) return { cells: [] };
+      return { cells: storyCells(story), path: storyName(story), open: () => host.push(new StoryView(host, story.id)) };
     };
     return {
       ...lazyTable(STORY_COLUMNS, ids.length, rowAt, width, [1]),

@@ -9,15 +9,17 @@ import { lazyTable, type TableRow } from "./lazy-table.js";
 import { type Content, View } from "./view.js";
 
 const NARROW_WIDTH = 110;
-/** The detail below the table has these too. */
+/** Below `NARROW_WIDTH` these columns are left out. The detail under the table shows them anyway. */
 const WIDE_ONLY = new Set(["STARTED", "DIRECTORY"]);
 
+/** Every session of the recording, newest first. The selected ones have a marker. */
 export class SessionsView extends View {
   readonly contexts = ["openable", "sessions", "top"] as const;
 
   override act(action: Action): boolean {
-    if (action !== "allSessions" && action !== "follow") return super.act(action);
-    this.show(action === "follow" ? undefined : this.host.source.sessions.map(({ id }) => id));
+    if (action === "allSessions") this.show(this.host.source.sessions.map(({ id }) => id));
+    else if (action === "follow") this.show(undefined);
+    else return super.act(action);
     return true;
   }
 
@@ -58,8 +60,9 @@ export class SessionsView extends View {
     };
   }
 
+  /** Selects sessions and goes to their calls. With no ids, the newest run is followed. */
   private show(ids: readonly number[] | undefined): void {
-    this.host.source.choose(ids);
-    this.host.goTo("calls");
+    this.host.source.select(ids);
+    this.host.showCalls();
   }
 }

@@ -1,15 +1,45 @@
-import { COLUMNS, type Episode, episodesOf } from "../../src/analysis/episodes.js";
+import { COLUMNS, type Episode, type EpisodeRow, episodesOf } from "../../src/analysis/episodes.js";
+import type { Call } from "../../src/model/records.js";
 import { marker, statusSpan } from "../../src/render/call.js";
 import { fields } from "../../src/render/layout.js";
 import { episodeHeading, episodeLegend, episodeTable, storyHeading } from "../../src/render/story.js";
-import { dim, indent, line } from "../../src/render/styled.js";
+import { dim, indent, type Line, line } from "../../src/render/styled.js";
 import { inlineValue } from "../../src/render/value.js";
 import { formatNotation } from "../../src/values/notation.js";
 import { formatPath, type Path } from "../../src/values/path.js";
-import { NULL } from "../../src/values/value.js";
+import { NULL, type Value } from "../../src/values/value.js";
 import { CallView } from "../call/call-view.js";
 import { type Content, type Host, type Row, rowsOf, View } from "./view.js";
 
+function callLine(call: Call): Line {
+  return line(
+    call.severity ? line(marker(call.severity), " ") : "  ",
+    `${call.step}`.padEnd(17),
+    dim(`call ${call.id}${call.ambiguous ? "?" : ""}`.padEnd(12)),
+    statusSpan(call),
+  );
+}
+
+function plannedNote({ forcesReplacement, turnedUnknown }: EpisodeRow): string {
+  if (forcesReplacement) return " (forces replacement)";
+  return turnedUnknown ? " (turned unknown by the provider)" : "";
+}
+
+/** An attribute's values one below the other, where they have more room than in the table. */
+function attributeDetail(row: EpisodeRow, width: number): Line[] {
+  const values = COLUMNS.map((column): [string, Line | undefined] => {
+    const value = row.cells[column];
+    if (!value) return [column, undefined];
+    return [column, line(inlineValue(value, width - 20), column === "planned" && dim(plannedNote(row)))];
+  });
+  return fields(values, width);
+}
+
+function latestValue({ cells }: EpisodeRow): Value {
+  return COLUMNS.map((column) => cells[column]).findLast(Boolean) ?? NULL;
+}
+
+/** The story of one resource instance: for each plan and apply, its calls and a table of its values. */
 export class StoryView extends View {
   readonly contexts = ["openable", "nested"] as const;
 
@@ -20,8 +50,8 @@ export class StoryView extends View {
     super(host);
   }
 
-  protected override stamp(): unknown {
-    return [this.host.source.analyses, this.host.source.isRevealed];
+  protected override cacheKey(): unknown {
+    return [this.host.source.analysisVersion, this.host.source.isRevealed];
   }
 
   protected build(width: number): Content {
@@ -36,49 +66,28 @@ export class StoryView extends View {
   }
 
   private episodeRows(episode: Episode, width: number): Row[] {
-    const { host } = this;
     const calls = episode.calls.filter(({ step, severity }) => step !== "validate" || severity);
-    const main = calls.findLast(({ step }) => step !== "upgrade") ?? episode.calls[0];
-    const open =
-      (id = 0, path?: Path) =>
-      (): void =>
-        host.push(new CallView(host, id, { path }));
-    const [heading, ...table] = indent(episodeTable(episode, width - 2));
-    return [
-      { line: episodeHeading(episode), open: open(main?.id), detail: () => episodeLegend(episode) },
-      ...calls.map(
-        (call): Row => ({
-          line: line(
-            call.severity ? line(marker(call.severity), " ") : "  ",
-            `${call.step}`.padEnd(17),
-            dim(`call ${call.id}${call.ambiguous ? "?" : ""}`.padEnd(12)),
-            statusSpan(call),
-          ),
-          open: open(call.id),
-        }),
-      ),
-      ...(heading ? [{ line: heading, detail: () => episodeLegend(episode) }] : []),
-      ...episode.rows.map(({ path, cells, forcesReplacement, turnedUnknown }, index): Row => {
-        const note = forcesReplacement
-          ? " (forces replacement)"
-          : turnedUnknown
-            ? " (turned unknown by the provider)"
-            : "";
-        return {
-          line: table[index] ?? [],
-          path: formatPath(path),
-          value: () => formatNotation(COLUMNS.map((column) => cells[column]).findLast(Boolean) ?? NULL),
-          detail: () =>
-            fields(
-              COLUMNS.map((column) => [
-                column,
-                cells[column] && line(inlineValue(cells[column], width - 20), column === "planned" && dim(note)),
-              ]),
-              width,
-            ),
-          open: open(main?.id, path),
-        };
-      }),
-    ];
+    // The episode's heading and its attributes open this call.
+    const mainCall = calls.findLast(({ step }) => step !== "upgrade") ?? episode.calls[0];
+    const legend = (): Line[] => episodeLegend(episode);
+    const [tableHeading, ...tableLines] = indent(episodeTable(episode, width - 2));
+
+    const rows: Row[] = [{ line: episodeHeading(episode), open: () => this.openCall(mainCall), detail: legend }];
+    for (const call of calls) rows.push({ line: callLine(call), open: () => this.openCall(call) });
+    if (tableHeading) rows.push({ line: tableHeading, detail: legend });
+    for (const [index, row] of episode.rows.entries()) {
+      rows.push({
+        line: tableLines[index] ?? [],
+        path: formatPath(row.path),
+        value: () => formatNotation(latestValue(row)),
+        detail: () => attributeDetail(row, width),
+        open: () => this.openCall(mainCall, row.path),
+      });
+    }
+    return rows;
+  }
+
+  private openCall(call: Call | undefined, path?: Path): void {
+    if (call) this.host.push(new CallView(this.host, call.id, { path }));
   }
 }

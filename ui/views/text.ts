@@ -19,7 +19,27 @@ export class TextView extends View {
   }
 }
 
-/** A string of any length. It is cut into rows by count, not measured, so that megabytes cost nothing until shown. */
+/** The offsets at which the rows of `text` start. A row ends at a newline, or after `rowLength` code units. */
+function rowStarts(text: string, rowLength: number): number[] {
+  const starts: number[] = [];
+  let lineStart = 0;
+  while (lineStart <= text.length) {
+    const newline = text.indexOf("\n", lineStart);
+    const lineEnd = newline < 0 ? text.length : newline;
+    let start = lineStart;
+    starts.push(start);
+    while (lineEnd - start > rowLength) {
+      start += rowLength;
+      const splitsSurrogatePair = /[\udc00-\udfff]/.test(text.charAt(start));
+      if (splitsSurrogatePair) start++;
+      starts.push(start);
+    }
+    lineStart = lineEnd + 1;
+  }
+  return starts;
+}
+
+/** One string in full. Rows are cut by length and not by measured width, which would be slow for megabytes of text. */
 export class StringView extends View {
   readonly contexts = ["nested"] as const;
 
@@ -31,21 +51,15 @@ export class StringView extends View {
     super(host);
   }
 
-  protected override stamp(): unknown {
+  protected override cacheKey(): unknown {
     return this.host.source.isRevealed;
   }
 
   protected build(width: number): Content {
     const text = this.text();
-    // Anything but plain ASCII may take two cells, or be spelt out.
-    const perRow = /[^\n -~]/.test(text) ? Math.max(1, width >> 1) : width;
-    const starts: number[] = [];
-    for (let start = 0, newline = -1; start <= text.length; ) {
-      if (newline < start) newline = (text.indexOf("\n", start) + 1 || text.length + 1) - 1;
-      starts.push(start);
-      const isSplitPair = /[\udc00-\udfff]/.test(text.charAt(start + perRow));
-      start = newline - start <= perRow ? newline + 1 : start + perRow + Number(isSplitPair);
-    }
+    // A character that is not plain ASCII may take two cells or be escaped, so such text gets shorter rows.
+    const isPlainAscii = !/[^\n -~]/.test(text);
+    const starts = rowStarts(text, isPlainAscii ? width : Math.max(1, Math.floor(width / 2)));
     const row = (index: number): Row => ({
       line: line(text.slice(starts[index], starts[index + 1]).replace(/\n$/, "")),
       path: this.title,
@@ -55,6 +69,7 @@ export class StringView extends View {
   }
 }
 
+/** The help screen: every key, starting with those that work everywhere. */
 export function helpLines(width: number): Line[] {
   const keyWidth = Math.max(...BINDINGS.map(({ keys }) => keyLabel(keys).length)) + 2;
   return Object.entries(CONTEXTS)

@@ -3,32 +3,93 @@ import { type Call, durationOf, type Launch, type Session } from "../../src/mode
 import { subjectLine } from "../../src/render/call.js";
 import { fit, truncateStart } from "../../src/render/layout.js";
 import { commandText } from "../../src/render/sessions.js";
-import { bold, dim, type Line, line, span } from "../../src/render/styled.js";
+import { bold, dim, type Line, line, type Style, span } from "../../src/render/styled.js";
 import { count, formatDuration } from "../../src/render/units.js";
 import { providerType } from "../../src/terraform/provider-address.js";
 import { CallView } from "../call/call-view.js";
 import type { Action } from "../keys.js";
-import { axis, bar, type Extent, load, type Timed } from "./bars.js";
-import { type Content, type Row, View } from "./view.js";
+import { axis, bar, concurrencyGraph, type Timed, type TimeScale } from "./bars.js";
+import { type Content, type Row, toggleMember, View } from "./view.js";
 
 /** In a session with more calls than this, lanes start folded so that all of them can be seen at once. */
-const MAX_UNFOLDED = 60;
-/** A folded lane still shows this many of its slowest calls, if they took this share of its life. */
+const MAX_UNFOLDED_CALLS = 60;
+/** A folded lane still shows this many of its slowest calls, if they took this share of the launch's time. */
 const SLOWEST_SHOWN = 3;
 const SLOW_SHARE = 0.1;
 
-type Entry = { readonly session: Session; readonly launch?: Launch; readonly call?: number };
+const MAX_LABEL_WIDTH = 60;
+const DURATION_WIDTH = 7;
+/** The graph of a running launch is drawn again when its end has moved by this much. */
+const GRAPH_REFRESH_MS = 200;
+
+/** One row: a session's heading, the lane of one of its launches, or a call of that launch. */
+interface Entry {
+  readonly session: Session;
+  readonly launch?: Launch;
+  readonly callId?: number;
+}
+
+/** How a row is divided: its label, its duration, and then its graph. */
+interface RowLayout {
+  readonly labelWidth: number;
+  readonly scale: TimeScale;
+}
+
+/** The time up to which unfinished things are drawn. If the recorder died, the last known start or end is used. */
+function drawnUntil({ session, launch }: Entry): number {
+  if (session.endedAt !== null) return session.endedAt;
+  if (session.live) return Date.now();
+  return launch?.endedAt ?? launch?.startedAt ?? session.startedAt;
+}
+
+function layoutOf(entry: Entry, zoomed: Launch | undefined, width: number): RowLayout {
+  const labelWidth = Math.min(MAX_LABEL_WIDTH, Math.floor(width * 0.45));
+  const now = drawnUntil(entry);
+  const { startedAt, endedAt } = zoomed?.session === entry.session.id ? zoomed : entry.session;
+  const to = Math.max(endedAt ?? now, startedAt + 1);
+  return { labelWidth, scale: { from: startedAt, to, now, cells: width - labelWidth - DURATION_WIDTH - 1 } };
+}
+
+function rowLine({ labelWidth, scale }: RowLayout, label: Line, timed: Timed | undefined, graph: Line): Line {
+  const duration = timed ? formatDuration((timed.endedAt ?? scale.now) - timed.startedAt) : "";
+  return line(fit(label, labelWidth), fit([dim(duration)], DURATION_WIDTH, "right"), " ", graph);
+}
+
+function sessionRow(session: Session, layout: RowLayout): Row {
+  const label = line(bold(`Session ${session.id}`), ` ${commandText(session)}`);
+  return { line: rowLine(layout, label, undefined, axis(layout.scale, session.startedAt)) };
+}
+
+/** The method and the resource. Beside a resource, the method's name is shortened: `PlanResourceChange` to `Plan`. */
+function callLabel(call: Call, width: number): Line {
+  if (call.typeName === "") return line(`    ${call.method.name} `);
+  const method = `    ${call.method.name.replace(/(Resource)?(Change|Config|State)?$/, "")} `;
+  return line(method, truncateStart(subjectLine(call), width - method.length));
+}
+
+function barStyle({ severity, failed, endedAt }: Call): Style {
+  if (severity === "error" || failed) return "error";
+  return endedAt === null ? "unknown" : "accent";
+}
+
+/** The slowest of the calls, in the order in which they started. A pending call counts as the slowest. */
+function slowestOf(calls: readonly Timed[]): Timed[] {
+  const durationMs = (call: Timed): number => durationOf(call) ?? Number.MAX_VALUE;
+  const slowest = calls.toSorted((a, b) => durationMs(b) - durationMs(a)).slice(0, SLOWEST_SHOWN);
+  return slowest.sort((a, b) => a.id - b.id);
+}
 
 /** A lane for each launch, showing how many calls it had in flight, and under it a bar for each call. */
 export class TimelineView extends View {
   readonly contexts = ["openable", "timeline", "top"] as const;
+  /** The launches that the user has folded or unfolded, against the way that they started. */
   private readonly toggled = new Set<number>();
   private zoomed: number | undefined;
   private entries: Entry[] = [];
   /** The sessions whose lanes start unfolded. */
-  private small = new Set<number>();
-  /** A launch that has ended never changes. */
-  private readonly ended = new Map<string, Timed[]>();
+  private smallSessions = new Set<number>();
+  /** The call times of launches that have ended, which never change. */
+  private readonly endedTimes = new Map<string, Timed[]>();
 
   override act(action: Action): boolean {
     if (action !== "zoom") return super.act(action);
@@ -41,23 +102,21 @@ export class TimelineView extends View {
     const { source } = this.host;
     const launches = source.stored?.launches(source.selected) ?? [];
     const bySession = groupBy(launches, ({ session }) => session);
-    const size = (each: readonly Launch[]): number =>
-      sum(each.map((launch) => source.stored?.callCount(launch.id) ?? 0));
-    this.small = new Set([...bySession].filter(([, each]) => size(each) <= MAX_UNFOLDED).map(([id]) => id));
-    this.entries = source.recording
-      .sessions()
-      .filter(({ id }) => bySession.has(id))
-      .flatMap((session) => [
-        { session },
-        ...(bySession.get(session.id) ?? []).flatMap((launch) => {
-          const shown = this.timesOf(launch, !this.isUnfolded(launch));
-          return [{ session, launch }, ...shown.map(({ id }) => ({ session, launch, call: id }))];
-        }),
-      ]);
+    this.smallSessions = new Set();
+    for (const [session, ofSession] of bySession) {
+      const callCount = sum(ofSession.map(({ id }) => source.stored?.callCount(id) ?? 0));
+      if (callCount <= MAX_UNFOLDED_CALLS) this.smallSessions.add(session);
+    }
+    const sessions = source.recording.sessions();
+    this.entries = sessions.flatMap((session) => this.entriesOf(session, bySession.get(session.id) ?? []));
+
     const zoomed = launches.find(({ id }) => id === this.zoomed);
-    const labelWidth = Math.min(60, Math.floor(width * 0.45));
-    const row = (index: number): Row =>
-      this.rowOf(this.entries[index] as Entry, zoomed, labelWidth, width - labelWidth - 8);
+    const row = (index: number): Row => {
+      const entry = this.entries[index] as Entry;
+      const layout = layoutOf(entry, zoomed, width);
+      if (entry.callId !== undefined) return this.callRow(entry.callId, layout);
+      return entry.launch ? this.laneRow(entry.launch, layout) : sessionRow(entry.session, layout);
+    };
     const heading = line(
       dim(zoomed ? `Zoomed to launch ${zoomed.id}.` : "A lane's height is its calls in flight."),
       dim(" Folded lanes show only slow calls."),
@@ -65,81 +124,56 @@ export class TimelineView extends View {
     return { heading: [heading], count: this.entries.length, row, empty: "No provider was started." };
   }
 
-  /** A launch's calls, or only its slow ones. */
-  private timesOf(launch: Launch, onlySlow = false): Timed[] {
+  private entriesOf(session: Session, launches: readonly Launch[]): Entry[] {
+    if (launches.length === 0) return [];
+    const entries: Entry[] = [{ session }];
+    for (const launch of launches) {
+      entries.push({ session, launch });
+      const calls = this.callTimes(launch, this.isUnfolded(launch) ? "all" : "slowest");
+      for (const { id } of calls) entries.push({ session, launch, callId: id });
+    }
+    return entries;
+  }
+
+  private callTimes(launch: Launch, which: "all" | "slowest"): Timed[] {
+    const { source } = this.host;
     const read = (): Timed[] => {
-      const times =
-        this.host.source.stored?.callTimes(launch.id, onlySlow ? (durationOf(launch) ?? 0) * SLOW_SHARE : 0) ?? [];
-      const took = (call: Timed): number => durationOf(call) ?? Number.MAX_VALUE;
-      return onlySlow
-        ? times
-            .sort((a, b) => took(b) - took(a))
-            .slice(0, SLOWEST_SHOWN)
-            .sort((a, b) => a.id - b.id)
-        : times;
+      if (which === "all") return source.stored?.callTimes(launch.id, 0) ?? [];
+      const minDurationMs = (durationOf(launch) ?? 0) * SLOW_SHARE;
+      return slowestOf(source.stored?.callTimes(launch.id, minDurationMs) ?? []);
     };
-    const key = `times ${launch.id} ${onlySlow}`;
-    return launch.endedAt === null ? this.host.source.memo(key, read) : ensure(this.ended, key, read);
+    const key = `times ${launch.id} ${which}`;
+    return launch.endedAt === null ? source.memo(key, read) : ensure(this.endedTimes, key, read);
   }
 
   private isUnfolded(launch: Launch): boolean {
-    return this.small.has(launch.session) !== this.toggled.has(launch.id);
+    const startsUnfolded = this.smallSessions.has(launch.session);
+    return startsUnfolded !== this.toggled.has(launch.id);
   }
 
-  private rowOf(
-    { session, launch, call: id }: Entry,
-    zoomed: Launch | undefined,
-    labelWidth: number,
-    cells: number,
-  ): Row {
-    const { host } = this;
-    const now =
-      session.endedAt ?? (session.live ? Date.now() : (launch?.endedAt ?? launch?.startedAt ?? session.startedAt));
-    const shown = zoomed?.session === session.id ? zoomed : session;
-    const extent: Extent = {
-      from: shown.startedAt,
-      to: Math.max(shown.endedAt ?? now, shown.startedAt + 1),
-      now,
-      cells,
+  private laneRow(launch: Launch, layout: RowLayout): Row {
+    const { scale } = layout;
+    const calls = this.callTimes(launch, "all");
+    const label = line(
+      dim(this.isUnfolded(launch) ? "▾ " : "▸ "),
+      bold(providerType(launch.provider)),
+      dim(` launch ${launch.id}, ${count(calls.length, "call")}`),
+    );
+    const key = `lane ${launch.id} ${scale.from} ${Math.round(scale.to / GRAPH_REFRESH_MS)} ${scale.cells}`;
+    const graph = this.host.source.memo(key, () => concurrencyGraph(launch, calls, scale));
+    const open = (): void => {
+      toggleMember(this.toggled, launch.id);
+      this.invalidate();
     };
-    const layout = (label: Line, took: Timed | undefined, graph: Line): Line =>
-      line(
-        fit(label, labelWidth),
-        fit([dim(took ? formatDuration((took.endedAt ?? now) - took.startedAt) : "")], 7, "right"),
-        " ",
-        graph,
-      );
+    return { line: rowLine(layout, label, launch, graph), open };
+  }
 
-    if (!launch)
-      return {
-        line: layout(
-          line(bold(`Session ${session.id}`), ` ${commandText(session)}`),
-          undefined,
-          axis(extent, session.startedAt),
-        ),
-      };
-    if (id === undefined) {
-      const times = this.timesOf(launch);
-      const label = line(
-        dim(this.isUnfolded(launch) ? "▾ " : "▸ "),
-        bold(providerType(launch.provider)),
-        dim(` launch ${launch.id}, ${count(times.length, "call")}`),
-      );
-      const open = (): void => {
-        if (!this.toggled.delete(launch.id)) this.toggled.add(launch.id);
-        this.invalidate();
-      };
-      const graph = host.source.memo(`lane ${launch.id} ${extent.from} ${Math.round(extent.to / 200)} ${cells}`, () =>
-        load(launch, times, extent),
-      );
-      return { line: layout(label, launch, graph), open };
-    }
+  private callRow(id: number, layout: RowLayout): Row {
+    const { host } = this;
     const call = host.source.recording.call(id) as Call;
-    const style = call.severity === "error" || call.failed ? "error" : call.endedAt === null ? "unknown" : "accent";
-    const verb = `    ${call.typeName ? call.method.name.replace(/(Resource)?(Change|Config|State)?$/, "") : call.method.name} `;
-    const label = line(verb, call.typeName !== "" && truncateStart(subjectLine(call), labelWidth - verb.length));
+    const graph = [span(bar(call, layout.scale), barStyle(call))];
     return {
-      line: layout(label, call, [span(bar(call, extent), style)]),
+      line: rowLine(layout, callLabel(call, layout.labelWidth), call, graph),
       path: call.address ?? undefined,
       open: () => host.push(new CallView(host, id)),
     };

@@ -6,12 +6,15 @@ import type { Source } from "../source.js";
 /** What a view can ask of the application around it. */
 export interface Host {
   readonly source: Source;
-  /** The call that others are compared with. */
-  marked: number | undefined;
+  /** The id of the call that others are compared with. */
+  markedCall: number | undefined;
+  /** Opens a screen on top of the current one. */
   push(view: Screen): void;
-  goTo(view: "calls"): void;
+  showCalls(): void;
+  /** Asks for a line of text in the footer. If `accept` throws, the question stays open and shows the error. */
   ask(label: string, initial: string, accept: (text: string) => void): void;
-  say(message: string): void;
+  /** Shows a message in the footer until the next key. */
+  showMessage(message: string): void;
   redraw(): void;
 }
 
@@ -20,6 +23,7 @@ export interface Row {
   /** Shown below the rows while this one is selected. */
   readonly detail?: () => Line[];
   readonly open?: () => void;
+  /** What the keys for copying a path and a value put on the clipboard. */
   readonly path?: string;
   readonly value?: () => string;
 }
@@ -43,28 +47,36 @@ export function textRows(lines: readonly Line[]): Pick<Content, "count" | "row">
   return { count: lines.length, row: (index) => ({ line: lines[index] ?? [] }) };
 }
 
+/** Adds `member` to the set, or removes it if it is there already. */
+export function toggleMember<T>(set: Set<T>, member: T): void {
+  if (set.has(member)) set.delete(member);
+  else set.add(member);
+}
+
 /** What fills the middle of the terminal. */
 export type Screen = Pick<View, "contexts" | "selected" | "position" | "act" | "search" | "render">;
 
-/** Long work is done in slices of this length, with keys served in between. */
+/** Long work is done in slices of this length, and keys are handled in between. */
 export const SLICE_MS = 8;
 
 /** Rows with a cursor. Every screen is one of these, or tabs of them. */
 export abstract class View {
   abstract readonly contexts: readonly KeyContext[];
   cursor = 0;
+  /** The index of the first visible row. */
   private top = 0;
   private pageSize = 1;
   private width = 80;
   private cached: { key: string; content: Content } | undefined;
-  private searches = 0;
+  /** Goes up with each search and each move. A search that is under way stops when it changes. */
+  private searchCount = 0;
 
   constructor(protected readonly host: Host) {}
 
   protected abstract build(width: number): Content;
 
-  /** The content is built again when this changes. */
-  protected stamp(): unknown {
+  /** The content is built again when this changes. It is compared as text. */
+  protected cacheKey(): unknown {
     return this.host.source.version;
   }
 
@@ -73,7 +85,7 @@ export abstract class View {
   }
 
   protected get content(): Content {
-    const key = `${this.width} ${this.stamp()}`;
+    const key = `${this.width} ${this.cacheKey()}`;
     if (this.cached?.key !== key) this.cached = { key, content: this.build(this.width) };
     this.cursor = Math.max(0, Math.min(this.cursor, this.cached.content.count - 1));
     return this.cached.content;
@@ -97,58 +109,80 @@ export abstract class View {
 
   /** Returns false if the action is not one of this view's. */
   act(action: Action): boolean {
-    const far = Number.MAX_SAFE_INTEGER;
+    const toTheEnd = Number.MAX_SAFE_INTEGER;
     const steps: Partial<Record<Action, number>> = {
       down: 1,
       up: -1,
       pageDown: this.pageSize,
       pageUp: -this.pageSize,
-      first: -far,
-      last: far,
+      first: -toTheEnd,
+      last: toTheEnd,
     };
     if (steps[action] !== undefined) this.moveTo(this.cursor + steps[action]);
     else if (action === "open") this.selected?.open?.();
     else return false;
-    this.searches++;
+    this.searchCount++;
     return true;
   }
 
-  /** Moves to the next row that holds `text`, going round the end. Any later move calls it off. */
+  /** Moves to the next row that contains `text`, wrapping around at the end. Any later move cancels the search. */
   async search(text: string, direction: 1 | -1): Promise<void> {
-    const [search, start, { count }] = [++this.searches, this.cursor, this.content];
-    let deadline = performance.now() + SLICE_MS;
-    for (let step = 1; step <= count && search === this.searches; step++) {
+    this.searchCount++;
+    const thisSearch = this.searchCount;
+    const start = this.cursor;
+    const { count } = this.content;
+    let sliceEnd = performance.now() + SLICE_MS;
+    for (let step = 1; step <= count && thisSearch === this.searchCount; step++) {
       const index = (start + direction * step + count) % count;
-      if (plainText(this.content.row(index).line).toLowerCase().includes(text.toLowerCase())) {
+      const rowText = plainText(this.content.row(index).line);
+      if (rowText.toLowerCase().includes(text.toLowerCase())) {
         this.moveTo(index);
-        return this.host.say("");
+        this.host.showMessage("");
+        return;
       }
-      if (performance.now() < deadline) continue;
+      if (performance.now() < sliceEnd) continue;
       await new Promise(setImmediate);
-      deadline = performance.now() + SLICE_MS;
+      sliceEnd = performance.now() + SLICE_MS;
     }
-    if (search === this.searches) this.host.say(`No row has "${text}"`);
+    if (thisSearch === this.searchCount) this.host.showMessage(`No row has "${text}"`);
   }
 
   /** Exactly `height` lines. */
   render(width: number, height: number): Line[] {
     this.width = width;
     const { heading = [], count, row, empty = "", detailLines = 0 } = this.content;
-    const detailHeight =
-      count > 0 && detailLines > 0 ? Math.min(detailLines + 1, Math.floor((height - heading.length) / 2)) : 0;
-    this.pageSize = Math.max(1, height - heading.length - detailHeight);
-    this.top = Math.max(0, Math.min(this.top, this.cursor, count - this.pageSize), this.cursor - this.pageSize + 1);
+    const room = height - heading.length;
+    // The detail has a rule above it, and takes at most half of the room.
+    const hasDetail = count > 0 && detailLines > 0;
+    const detailHeight = hasDetail ? Math.min(detailLines + 1, Math.floor(room / 2)) : 0;
+    this.pageSize = Math.max(1, room - detailHeight);
+    this.scrollToCursor(count);
 
+    const emptyTextOffset = Math.min(1, this.pageSize - 1);
     const rows = Array.from({ length: this.pageSize }, (_, offset): Line => {
+      if (count === 0 && offset === emptyTextOffset) return line("  ", dim(empty));
       const index = this.top + offset;
-      if (index >= count) return count === 0 && offset === Math.min(1, this.pageSize - 1) ? line("  ", dim(empty)) : [];
-      return index === this.cursor ? [span(plainText(fit(row(index).line, width)), "inverse")] : row(index).line;
+      if (index >= count) return [];
+      const text = row(index).line;
+      return index === this.cursor ? [span(plainText(fit(text, width)), "inverse")] : text;
     });
-    const detail = detailHeight > 0 ? [[dim("─".repeat(width))], ...(this.selected?.detail?.() ?? [])] : [];
-    const shown = Array.from({ length: detailHeight }, (_, index) => {
-      const isCut = index === detailHeight - 1 && detail.length > detailHeight;
-      return line(detail[index], isCut && dim(" …"));
+    return [...heading, ...rows, ...this.renderDetail(width, detailHeight)].slice(0, height);
+  }
+
+  /** Scrolls as little as it takes to show the cursor and to leave no empty space below the last row. */
+  private scrollToCursor(count: number): void {
+    const lowestTop = Math.max(0, this.cursor - this.pageSize + 1);
+    const highestTop = Math.min(this.cursor, count - this.pageSize);
+    this.top = Math.max(lowestTop, Math.min(this.top, highestTop));
+  }
+
+  /** A rule and the selected row's detail, in exactly `height` lines. */
+  private renderDetail(width: number, height: number): Line[] {
+    if (height <= 0) return [];
+    const lines = [[dim("─".repeat(width))], ...(this.selected?.detail?.() ?? [])];
+    return Array.from({ length: height }, (_, index) => {
+      const isCut = index === height - 1 && lines.length > height;
+      return line(lines[index], isCut && dim(" …"));
     });
-    return [...heading, ...rows, ...shown].slice(0, height);
   }
 }
