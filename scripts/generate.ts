@@ -1,3 +1,4 @@
+/** Writes the generated files. `npm run generate` runs this. */
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { generatedFiles } from "./generated.js";

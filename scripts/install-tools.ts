@@ -3,10 +3,13 @@ import { join } from "node:path";
 import { CURRENT_NODE, condaClient, HEAVY_PACKAGES, install, program, TEST_PACKAGES } from "./toolbox.js";
 
 const client = condaClient();
-const [isHeavy, isCurrentNode] = ["--heavy", "--current-node"].map((flag) => process.argv.includes(flag));
+const isHeavy = process.argv.includes("--heavy");
+const isCurrentNode = process.argv.includes("--current-node");
 
 if (client) {
-  install(client, [...TEST_PACKAGES, ...(isHeavy ? HEAVY_PACKAGES : []), ...(isCurrentNode ? [CURRENT_NODE] : [])]);
+  install(client, TEST_PACKAGES);
+  if (isHeavy) install(client, HEAVY_PACKAGES);
+  if (isCurrentNode) install(client, [CURRENT_NODE]);
 } else {
   console.error(`No conda client (micromamba, mamba or conda) is on PATH. Tests will use the terraform, tofu and tmux
 on PATH, and install providers in the usual way. Those that need more will fail, each naming what it lacks:

@@ -6,6 +6,7 @@ import { APPLY, DESTROY, Sandbox } from "./sandbox.js";
 import { Terminal } from "./terminal.js";
 import { ROOT } from "./toolbox.js";
 
+/** For each scenario, the arguments of the core commands to record. */
 const STEPS: Readonly<Record<string, readonly (readonly string[])[]>> = {
   "bug-inconsistent-result": [APPLY],
   "bug-final-plan": [APPLY, [...APPLY, "-var", "days=40"]],
@@ -20,10 +21,9 @@ async function writeScreen(sandbox: Sandbox): Promise<void> {
     await terminal.waitFor(/! findings/);
     await terminal.press("!", "Enter");
     const screen = await terminal.waitFor(/PLANNED +APPLIED/);
-    writeFileSync(
-      join(ROOT, "README.md"),
-      withSection("README.md", "screen", `\`\`\`text\n${screen.trimEnd().replace(/\n{3,}/g, "\n\n")}\n\`\`\``),
-    );
+    const compact = screen.trimEnd().replace(/\n{3,}/g, "\n\n");
+    const codeBlock = ["```text", compact, "```"].join("\n");
+    writeFileSync(join(ROOT, "README.md"), withSection("README.md", "screen", codeBlock));
   } finally {
     terminal.close();
   }

@@ -13,7 +13,8 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, delimiter, dirname, join } from "node:path";
-import { attemptAnything } from "../src/errors.js";
+import { attempt } from "../src/errors.js";
+import { logFailure } from "../src/system/debug.js";
 import { shellQuote } from "../src/system/shell.js";
 import { cliConfiguration, program, ROOT, TERRAFORM } from "./toolbox.js";
 
@@ -46,7 +47,7 @@ export interface StartOptions {
 export interface SandboxOptions {
   /** A folder of test/scenarios to start from. */
   readonly scenario?: string;
-  /** The package of the CLI. */
+  /** The conda package of the CLI, such as `TERRAFORM`. */
   readonly core?: string;
   /** The name of the working directory. */
   readonly name?: string;
@@ -58,11 +59,13 @@ export class Sandbox {
   /** `terraform` or `tofu`, which is on the sandbox's PATH, as `tfwire` is. */
   readonly coreName: string;
   readonly env: Record<string, string | undefined>;
+  /** The process groups of the commands that are still running. */
   private readonly groups = new Set<number>();
 
   constructor({ scenario, core = TERRAFORM, name = scenario ?? "work" }: SandboxOptions = {}) {
     this.directory = join(this.root, name);
-    const [bin, home] = [join(this.root, "bin"), join(this.root, "home")];
+    const bin = join(this.root, "bin");
+    const home = join(this.root, "home");
     for (const each of [this.directory, bin, home]) mkdirSync(each, { recursive: true });
     if (scenario) cpSync(join(ROOT, "test/scenarios", scenario), this.directory, { recursive: true });
 
@@ -70,11 +73,20 @@ export class Sandbox {
     symlinkSync(program(core), join(bin, this.coreName));
     this.provideTfwire(process.execPath, MAIN);
     writeFileSync(join(home, ".terraformrc"), cliConfiguration());
-    const passed = Object.entries(process.env).filter(([key]) => /^(LANG|LC_ALL|SSL_CERT_\w+|\w+_PROXY)$/i.test(key));
+    const inherited = Object.entries(process.env).filter(([key]) =>
+      /^(LANG|LC_ALL|SSL_CERT_\w+|\w+_PROXY)$/i.test(key),
+    );
     const path = [bin, dirname(process.execPath), "/usr/bin", "/bin"].join(delimiter);
-    this.env = { ...Object.fromEntries(passed), PATH: path, HOME: home, CHECKPOINT_DISABLE: "1", SANDBOX: this.root };
+    this.env = {
+      ...Object.fromEntries(inherited),
+      PATH: path,
+      HOME: home,
+      CHECKPOINT_DISABLE: "1",
+      SANDBOX: this.root,
+    };
   }
 
+  /** Makes `tfwire` on the sandbox's PATH run the script `main` with the program `node`. */
   provideTfwire(node: string, main: string): void {
     writeFileSync(join(this.root, "bin/tfwire"), `#!/bin/sh\nexec ${shellQuote(node)} ${shellQuote(main)} "$@"\n`, {
       mode: 0o755,
@@ -99,6 +111,7 @@ export class Sandbox {
     return this.path(file);
   }
 
+  /** Replaces text in a file, and throws if that changes nothing. */
   edit(file: string, from: string | RegExp, to: string): void {
     const edited = this.read(file).replace(from, () => to);
     if (edited === this.read(file)) throw new Error(`${file} does not hold ${from}`);
@@ -120,7 +133,8 @@ export class Sandbox {
         printed[stream] += text;
       });
     }
-    child.stdin.on("error", () => {});
+    // A command may exit without reading its input.
+    child.stdin.on("error", logFailure(`write to the stdin of ${name}`));
     if (input !== undefined) child.stdin.end(input);
     if (child.pid) this.groups.add(child.pid);
     const done = new Promise<Outcome>((resolve, reject) => {
@@ -132,6 +146,7 @@ export class Sandbox {
     return { child, done, output: () => printed.stdout + printed.stderr };
   }
 
+  /** Runs a command to its end. Its stdin is empty unless `input` is given. */
   exec(command: readonly string[], options: StartOptions = {}): Promise<Outcome> {
     return this.start(command, { input: "", ...options }).done;
   }
@@ -156,8 +171,10 @@ export class Sandbox {
     return ["tfwire", "run", "--", this.coreName, ...args];
   }
 
+  /** Kills what is still running, and deletes the sandbox. */
   remove(): void {
-    for (const group of this.groups) attemptAnything(() => process.kill(-group, "SIGKILL"));
+    // A group may have ended already. On macOS, one that holds only zombies gives EPERM.
+    for (const group of this.groups) attempt(["ESRCH", "EPERM"], () => process.kill(-group, "SIGKILL"));
     rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
   }
 }

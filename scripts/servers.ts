@@ -8,6 +8,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import { isExpected } from "../src/errors.js";
 import { ANY_LOOPBACK_PORT, connectTo, listen } from "../src/plugin/sockets.js";
 import { condaClient, installAt, MOTO, POSTGRESQL, program } from "./toolbox.js";
 import { isOutOfReach, UNPRIVILEGED_ID } from "./unprivileged.js";
@@ -18,20 +19,27 @@ export interface RunningServer {
   close(): Promise<void>;
 }
 
+const STARTUP_POLL_MS = 200;
+
+/** Listens on a free loopback port, and returns the port. */
 async function listenAnywhere(server: ReturnType<typeof createServer>): Promise<string> {
-  return (await listen(server, ANY_LOOPBACK_PORT)).address.replace(/.*:/, "");
+  const { address } = await listen(server, ANY_LOOPBACK_PORT);
+  return address.slice(address.lastIndexOf(":") + 1);
 }
 
 /** An in-memory JSON store for the restapi provider. Bodies are kept as text, so that it rounds no number. */
 export async function startObjectStore(): Promise<RunningServer> {
   const objects = new Map<string, string>();
+  /** One object, or with no id the list of all. */
+  const read = (id: string | undefined): string | undefined =>
+    id ? objects.get(id) : `[${[...objects.values()].join(",")}]`;
   const server = createServer(async (request, response) => {
-    const key = new URL(request.url ?? "", "http://localhost").pathname.split("/")[2];
+    // The path is /COLLECTION or /COLLECTION/ID.
+    const id = new URL(request.url ?? "", "http://localhost").pathname.split("/")[2];
     const body = await text(request);
-    if (request.method === "DELETE") objects.delete(key ?? "");
+    if (request.method === "DELETE") objects.delete(id ?? "");
     else if (body) objects.set(JSON.parse(body).id, body);
-    const answer =
-      request.method !== "GET" ? body || "{}" : key ? objects.get(key) : `[${[...objects.values()].join(",")}]`;
+    const answer = request.method === "GET" ? read(id) : body || "{}";
     response.writeHead(answer ? 200 : 404, { "content-type": "application/json" }).end(answer ?? "{}");
   });
   return {
@@ -40,33 +48,56 @@ export async function startObjectStore(): Promise<RunningServer> {
   };
 }
 
+async function freePort(): Promise<string> {
+  const server = createServer();
+  const port = await listenAnywhere(server);
+  await once(server.close(), "close");
+  return port;
+}
+
+async function acceptsConnections(port: string): Promise<boolean> {
+  try {
+    const socket = await connectTo({ network: "tcp", address: `127.0.0.1:${port}` });
+    socket.destroy();
+    return true;
+  } catch (error) {
+    if (isExpected(error, ["ECONNREFUSED", "ECONNRESET"])) return false;
+    throw error;
+  }
+}
+
+/** Starts a server on a free port, and waits until it accepts connections. */
 async function startProcess(
   binary: string,
-  args: (port: string) => string[],
+  argsForPort: (port: string) => string[],
   uid?: number,
 ): Promise<{ port: string; stop: () => Promise<void> }> {
-  const probe = createServer();
-  const port = await listenAnywhere(probe);
-  await once(probe.close(), "close");
-  const child = spawn(binary, args(port), { stdio: "ignore", cwd: tmpdir(), uid, gid: uid });
+  const port = await freePort();
+  const child = spawn(binary, argsForPort(port), { stdio: "ignore", cwd: tmpdir(), uid, gid: uid });
   const exited = once(child, "exit");
-  for (let isUp = false; !isUp; await sleep(200)) {
+  let isListening = false;
+  while (!isListening) {
     if (child.exitCode !== null) throw new Error(`${binary} exited with ${child.exitCode}`);
-    isUp = await connectTo({ network: "tcp", address: `127.0.0.1:${port}` }).then(
-      (socket) => socket.destroy().destroyed,
-      () => false,
-    );
+    isListening = await acceptsConnections(port);
+    // Wait after a success too: PostgreSQL accepts connections a moment before it accepts queries.
+    await sleep(STARTUP_POLL_MS);
   }
-  return { port, stop: async () => void (child.kill("SIGINT") && (await exited)) };
+  const stop = async (): Promise<void> => {
+    const wasRunning = child.kill("SIGINT");
+    if (wasRunning) await exited;
+  };
+  return { port, stop };
 }
 
 export async function startPostgres(): Promise<RunningServer> {
   const uid = UNPRIVILEGED_ID;
   const directory = mkdtempSync(join(tmpdir(), "postgres-"));
-  const [data, password] = [join(directory, "data"), join(directory, "password")];
-  const [usual, client] = [join(program(POSTGRESQL, "postgres"), "../.."), condaClient()];
-  // Its programs have their prefix built in, so a copy would not do.
-  const prefix = client && isOutOfReach(usual) ? installAt(client, POSTGRESQL, join(directory, "prefix")) : usual;
+  const data = join(directory, "data");
+  const password = join(directory, "password");
+  const client = condaClient();
+  let prefix = join(program(POSTGRESQL, "postgres"), "../..");
+  // If the unprivileged user cannot reach it, install it again. A copy would not work: its prefix is compiled in.
+  if (client && isOutOfReach(prefix)) prefix = installAt(client, POSTGRESQL, join(directory, "prefix"));
   writeFileSync(password, "CANARY-provider-password\n");
   if (uid) chownSync(directory, uid, uid);
   execFileSync(
@@ -76,7 +107,7 @@ export async function startPostgres(): Promise<RunningServer> {
   );
   const { port, stop } = await startProcess(
     join(prefix, "bin/postgres"),
-    (free) => ["-D", data, "-p", free, "-h", "127.0.0.1", "-k", "", "-F"],
+    (port) => ["-D", data, "-p", port, "-h", "127.0.0.1", "-k", "", "-F"],
     uid,
   );
   return {
@@ -85,8 +116,9 @@ export async function startPostgres(): Promise<RunningServer> {
   };
 }
 
+/** Starts moto, which imitates the AWS APIs. */
 export async function startMoto(): Promise<RunningServer> {
-  const { port, stop } = await startProcess(program(MOTO, "moto_server"), (free) => ["-H", "127.0.0.1", "-p", free]);
+  const { port, stop } = await startProcess(program(MOTO, "moto_server"), (port) => ["-H", "127.0.0.1", "-p", port]);
   return {
     env: { TF_VAR_port: port, AWS_EC2_METADATA_DISABLED: "true", AWS_ENDPOINT_URL: `http://127.0.0.1:${port}` },
     close: stop,

@@ -2,11 +2,14 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { attemptAnything } from "../src/errors.js";
+import { tryOrLog } from "../src/system/debug.js";
 import type { Sandbox } from "./sandbox.js";
 import { program, TMUX } from "./toolbox.js";
 
-const PATIENCE_MS = 60_000;
+const WAIT_TIMEOUT_MS = 60_000;
+const POLL_MS = 50;
+/** Without a pause after each key, an Escape and the key after it would be read as one sequence. */
+const KEY_PAUSE_MS = 60;
 
 export class Terminal {
   /** Opens a shell in the sandbox, on a tmux server of its own. */
@@ -43,16 +46,16 @@ export class Terminal {
     });
   }
 
+  /** Types a line and presses Enter. */
   type(text: string): void {
     this.tmux("send-keys", "-l", text, ";", "send-keys", "Enter");
   }
 
-  /** Keys go by tmux's names, such as `Enter` and `C-c`. */
+  /** Presses keys, given by their names in tmux, such as `Enter` and `C-c`. */
   async press(...keys: string[]): Promise<void> {
     for (const key of keys) {
       this.tmux("send-keys", key);
-      // Or an Escape and the next key would read as one.
-      await sleep(60);
+      await sleep(KEY_PAUSE_MS);
     }
   }
 
@@ -66,14 +69,17 @@ export class Terminal {
 
   /** Returns the screen once it shows `pattern`. */
   async waitFor(pattern: RegExp): Promise<string> {
-    for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(50)) {
+    const deadline = Date.now() + WAIT_TIMEOUT_MS;
+    while (Date.now() < deadline) {
       const screen = this.screen();
       if (pattern.test(screen)) return screen;
+      await sleep(POLL_MS);
     }
     throw new Error(`the screen never showed ${pattern}:\n${this.screen()}`);
   }
 
   close(): void {
-    attemptAnything(() => this.tmux("kill-server"));
+    // The server is gone already if its shell has exited.
+    tryOrLog("stop the tmux server", () => this.tmux("kill-server"));
   }
 }

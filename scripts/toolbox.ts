@@ -37,7 +37,13 @@ export const CURRENT_NODE = "nodejs=26.10.0";
 export const providerPackage = (name: string, version: string): string => `terraform-provider-${name}=${version}`;
 
 export const TEST_PACKAGES: readonly string[] = [
-  ...[TERRAFORM, OPENTOFU, "terraform=1.5.7", "terraform=0.13.7", "terraform=0.12.31", POSTGRESQL, TMUX],
+  TERRAFORM,
+  OPENTOFU,
+  "terraform=1.5.7",
+  "terraform=0.13.7",
+  "terraform=0.12.31",
+  POSTGRESQL,
+  TMUX,
   ...Object.entries(PROVIDER_VERSIONS).flatMap(([name, versions]) =>
     versions.map((version) => providerPackage(name, version)),
   ),
@@ -46,10 +52,12 @@ export const TEST_PACKAGES: readonly string[] = [
 /** The aws provider alone is 1.3 GB. */
 export const HEAVY_PACKAGES: readonly string[] = [MOTO, providerPackage("aws", "6.46.0")];
 
+/** The path of micromamba, mamba or conda, whichever is found first. */
 export function condaClient(): string | undefined {
   return ["micromamba", "mamba", "conda"].map((name) => findProgram(name, process.env)).find(Boolean);
 }
 
+/** Where a package is installed. A `spec` is `NAME=VERSION`, as conda takes it. */
 function prefixOf(spec: string): string {
   return join(TOOLS, spec.replace("=", "-"));
 }
@@ -62,6 +70,7 @@ function mirrorDirectory(name: string, version: string): string {
   return join(MIRROR, "registry.terraform.io", "hashicorp", name, version, PLATFORM);
 }
 
+/** If the package is a provider, links its binary into the mirror. */
 function addToMirror(spec: string): void {
   const [, name, version] = /^terraform-provider-(.+)=(.+)$/.exec(spec) ?? [];
   if (!name || !version || existsSync(mirrorDirectory(name, version))) return;
@@ -74,6 +83,7 @@ function addToMirror(spec: string): void {
   linkSync(binary, join(target, basename(binary)));
 }
 
+/** Installs one package into the directory `prefix`, and returns that. */
 export function installAt(client: string, spec: string, prefix: string): string {
   const channel = ["--override-channels", "--channel", "conda-forge"];
   const { status, stdout, stderr } = spawnSync(
@@ -98,23 +108,33 @@ export function install(client: string, specs: readonly string[]): void {
   }
 }
 
-function missing(spec: string): Error {
+function notInstalledError(spec: string): Error {
   return new Error(
     `This needs ${spec} from conda-forge. Install micromamba, mamba or conda, and run the npm script again.`,
   );
 }
 
-/** A program of a pinned package. With no conda client, the current CLIs and tmux are taken from PATH. */
-export function program(spec: string, name: string = spec.replace(/=.*/, "").replace("opentofu", "tofu")): string {
+function defaultProgramName(spec: string): string {
+  const packageName = spec.replace(/=.*/, "");
+  return packageName === "opentofu" ? "tofu" : packageName;
+}
+
+/** The path of a pinned package's program. If they are not installed, the current CLIs and tmux are taken from PATH. */
+export function findTool(spec: string, name: string = defaultProgramName(spec)): string | undefined {
   if (isInstalled(spec)) return join(prefixOf(spec), "bin", name);
-  const found = [TERRAFORM, OPENTOFU, TMUX].includes(spec) ? findProgram(name, process.env) : undefined;
-  if (!found) throw missing(spec);
+  return [TERRAFORM, OPENTOFU, TMUX].includes(spec) ? findProgram(name, process.env) : undefined;
+}
+
+/** Like `findTool`, but throws if there is none. */
+export function program(spec: string, name?: string): string {
+  const found = findTool(spec, name);
+  if (!found) throw notInstalledError(spec);
   return found;
 }
 
 export function providerBinary(name: string, version: string): string {
   const binary = providerBinaryIn(mirrorDirectory(name, version), name);
-  if (!binary) throw missing(providerPackage(name, version));
+  if (!binary) throw notInstalledError(providerPackage(name, version));
   return binary;
 }
 
