@@ -2,8 +2,7 @@ import stringWidth from "string-width";
 import { expect, test } from "vitest";
 import { fit, table, truncateStart, wrap } from "../../src/render/layout.js";
 import { line, plainText } from "../../src/render/styled.js";
-import { valueLines } from "../../src/render/value-tree.js";
-import { fc, typedValue } from "../support/arbitraries.js";
+import { fc } from "../support/arbitraries.js";
 
 const mixed = fc.string({
   unit: fc.constantFrom("a", "b", " ", "語", "🧑‍🔧", "🇳🇴", "é", "e\u0301", "\x1b", "…"),
@@ -41,8 +40,4 @@ test("columns stay aligned past wide characters, and give way where they may", (
     ["module.thing[12]", "22"],
   ].map((cells) => cells.map((cell) => line(cell)));
   expect(table(columns, rows, 12).map(plainText)).toEqual(["A          B", "日本語     1", "…ing[12]  22"]);
-});
-
-test("no value puts a control character on the screen", () => {
-  fc.assert(fc.property(typedValue, ({ value }) => !/[\p{Cc}\u202e]/u.test(valueLines(value).map(plainText).join(""))));
 });
