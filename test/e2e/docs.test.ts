@@ -3,8 +3,9 @@ import { copyFileSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import { expect, test } from "vitest";
-import { ROOT } from "../../scripts/toolbox.js";
+import { providerBinary, ROOT } from "../../scripts/toolbox.js";
 import { ENCODINGS } from "../../src/secrets/encodings.js";
+import { shellQuote } from "../../src/system/shell.js";
 import { APPLY, configured, project } from "../support/harness.js";
 
 const page = (name: string) => readFileSync(join(ROOT, "docs", name), "utf8");
@@ -23,6 +24,58 @@ test.each(EXAMPLES)("library: %s", async (_title, code, output) => {
   symlinkSync(ROOT, made.path("node_modules/tfwire"));
   expect((await made.must([process.execPath, made.write("example.mjs", code)])).stdout).toBe(output);
   expect(made.processes()).toEqual([]);
+});
+
+/** The commands of a page's console blocks, each with the output that is quoted below it. */
+function consoleSteps(text: string) {
+  const transcript = [...text.matchAll(/^```console\n([\s\S]*?)^```/gm)].map(([, block]) => block).join("");
+  return [...transcript.matchAll(/^\$ (.*)\n((?:(?!\$ ).*\n)*)/gm)].map(([, command, quoted]) => ({ command, quoted }));
+}
+
+/** Core plans resources in parallel, so the numbers of calls differ between runs. So does a fixture's size. */
+const withoutVaryingNumbers = (text: string) =>
+  text.replace(/\b(Call|plan|create) \d+/g, "$1 N").replace(/\d+KiB/g, "N KiB");
+
+/** Matches the whole of an output. A quoted line `…` stands for any number of lines. */
+function outputPattern(quoted: string) {
+  const parts = withoutVaryingNumbers(quoted).split(/^…\n/m);
+  const escaped = parts.map((part) => part.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&"));
+  return new RegExp(`^${escaped.join("(?:[^]*\\n)?")}$`);
+}
+
+test("the walk-through's commands print what it quotes", async () => {
+  const text = page("walkthrough.md");
+  const steps = consoleSteps(text);
+  expect(steps).toHaveLength(text.match(/^\$ /gm).length);
+
+  const made = project();
+  made.write("main.tf", /```hcl\n([^`]*)/.exec(text)[1]);
+  // The last section takes place in the provider's repository, with a build that has the fix.
+  await made.must(["git", "init", "--quiet", made.root]);
+  await made.must(["git", "config", "user.name", "Test"]);
+  await made.must(["git", "config", "user.email", "test@example.com"]);
+  const build = `ln -s ${shellQuote(providerBinary("random", "3.6.1"))} terraform-provider-random`;
+
+  // One shell runs them all, so that `cd` and `$?` work. A line after each command gives its status.
+  const script = steps.flatMap(({ command }) => [
+    ...(command.includes("./terraform-provider-random") ? [build] : []),
+    command,
+    'status=$?; echo "@@ $status"; (exit $status)',
+  ]);
+  const { stdout } = await made.exec(["sh", "-c", ["exec 2>&1", ...script].join("\n")]);
+  const results = [...stdout.matchAll(/([\s\S]*?)@@ (\d+)\n/g)];
+  expect(results, stdout).toHaveLength(steps.length);
+  for (const [index, { command, quoted }] of steps.entries()) {
+    const [, output, status] = results[index];
+    expect(withoutVaryingNumbers(output), command).toMatch(outputPattern(quoted));
+    const isStatusQuoted = steps[index + 1]?.command === "echo $?";
+    if (!isStatusQuoted) expect(status, command).toBe("0");
+  }
+
+  const committed = await made.must(["git", "show", "HEAD:fresh/testdata/shuffle-zero-count.json"]);
+  const password = made.instances()["random_password.db"].result;
+  expect(committed.stdout).toContain('"address": "random_password.db"');
+  expect(committed.stdout).not.toContain(password);
 });
 
 test("the recording format's page has every column, and its query runs", async () => {
