@@ -1,8 +1,11 @@
+/** A schema block: its attributes and nested blocks, and the type that they imply. Core's is `configschema.Block`. */
 import { plainJson } from "../values/json-value.js";
 import { type Path, stepName } from "../values/path.js";
 import { DYNAMIC, hasDynamic, objectType, type Type, typeFromJson } from "../values/type.js";
-import { childrenOf, flagOf, get, isNull, itemsOf, mapChildren, NULL, textOf, type Value } from "../values/value.js";
+import { childrenOf, isNull, mapChildren, NULL, object, type Value } from "../values/value.js";
+import { SchemaAttributeMessage, SchemaBlockMessage, type SchemaNestedBlockMessage } from "./messages.generated.js";
 
+/** How a nested block or attribute holds its objects. A `group` is like `single`, but is never null. */
 export type Nesting = "single" | "group" | "list" | "set" | "map";
 
 /** An attribute or a nested block. */
@@ -23,74 +26,94 @@ export interface Member {
 
 export interface Block {
   readonly members: ReadonlyMap<string, Member>;
+  /** The object type of the block's values, as core's `Block.ImpliedType` gives it. */
   readonly type: Type;
 }
 
 const NESTINGS: readonly Nesting[] = ["single", "group", "list", "set", "map"];
 
-/** Reads a decoded `Schema.Block` or `Schema.Object` message. */
-export function blockFrom(message: Value): Block {
-  const members = [
-    ...itemsOf(get(message, "attributes")).map(attributeFrom),
-    ...itemsOf(get(message, "block_types")).map(nestedBlockFrom),
-  ];
+/** Reads a decoded `Schema.Block` message, or a `Schema.Object`, which has attributes only. */
+export function blockFrom(value: Value): Block {
+  const message = new SchemaBlockMessage(value);
+  const members = [...message.attributes.map(attributeFrom), ...message.block_types.map(nestedBlockFrom)];
   return {
     members: new Map(members.map((member) => [member.name, member])),
     type: objectType(members.map(({ name, type }) => [name, type])),
   };
 }
 
-/** The type constraint in a message's `type` field. */
-export function typeIn(message: Value): Type {
-  return typeFromJson(plainJson(get(message, "type")), [textOf(message, "name") || "type"]);
+/** The type constraint of an attribute, a function's parameter or its result. Throws a ValueError if it is malformed. */
+export function typeIn(value: Value): Type {
+  // Parameters and results have the same `name` and `type` fields as attributes.
+  const message = new SchemaAttributeMessage(value);
+  return typeFromJson(plainJson(message.type), [message.name || "type"]);
 }
 
-function flagsFrom(message: Value): Omit<Member, "name" | "type" | "isBlock"> {
+/** The type and the inner block of a nested block or attribute. An unknown nesting mode counts as `single`. */
+function nestedShape(mode: string, blockMessage: Value): Required<Pick<Member, "type" | "nested">> {
+  const nesting = NESTINGS.find((each) => each === mode.toLowerCase()) ?? "single";
+  const block = blockFrom(blockMessage);
+  const type: Type = isSingle(nesting) ? block.type : { kind: nesting, element: block.type };
+  return { nested: { nesting, block }, type };
+}
+
+function attributeFrom(message: SchemaAttributeMessage): Member {
+  const nestedType = message.nested_type;
+  const shape = nestedType.isPresent
+    ? nestedShape(nestedType.nesting, nestedType.asValue)
+    : { type: typeIn(message.asValue) };
   return {
-    required: flagOf(message, "required"),
-    optional: flagOf(message, "optional"),
-    computed: flagOf(message, "computed"),
-    sensitive: flagOf(message, "sensitive"),
-    writeOnly: flagOf(message, "write_only"),
-    deprecated: flagOf(message, "deprecated"),
-    description: textOf(message, "description"),
+    name: message.name,
+    isBlock: false,
+    required: message.required,
+    optional: message.optional,
+    computed: message.computed,
+    sensitive: message.sensitive,
+    writeOnly: message.write_only,
+    deprecated: message.deprecated,
+    description: message.description,
+    ...shape,
   };
 }
 
-function nestedFrom(holder: Value, block: Value): Required<Pick<Member, "type" | "nested">> {
-  const nesting = NESTINGS.find((mode) => mode === textOf(holder, "nesting").toLowerCase()) ?? "single";
-  const nested = { nesting, block: blockFrom(block) };
-  const element = nested.block.type;
-  return { nested, type: nesting === "single" || nesting === "group" ? element : { kind: nesting, element } };
-}
-
-function attributeFrom(message: Value): Member {
-  const object = get(message, "nested_type");
-  const shape = isNull(object) ? { type: typeIn(message) } : nestedFrom(object, object);
-  return { ...flagsFrom(message), ...shape, name: textOf(message, "name"), isBlock: false };
-}
-
-function nestedBlockFrom(message: Value): Member {
-  const { nested, type } = nestedFrom(message, get(message, "block"));
+function nestedBlockFrom(message: SchemaNestedBlockMessage): Member {
+  const { block } = message;
+  const { nested, type } = nestedShape(message.nesting, block.asValue);
   // Elements with dynamic parts may differ in type, so core sends a tuple or an object in place of a collection.
   const isDynamic = (type.kind === "list" || type.kind === "map") && hasDynamic(type);
-  const name = textOf(message, "type_name");
-  return { ...flagsFrom(get(message, "block")), name, isBlock: true, nested, type: isDynamic ? DYNAMIC : type };
+  return {
+    name: message.type_name,
+    isBlock: true,
+    required: false,
+    optional: false,
+    computed: block.computed,
+    sensitive: false,
+    writeOnly: false,
+    deprecated: block.deprecated,
+    description: block.description,
+    nested,
+    type: isDynamic ? DYNAMIC : type,
+  };
 }
 
-export function isSingle(nesting: Nesting): boolean {
+/** Whether a nested member holds one object, as opposed to a collection of them. */
+export function isSingle(nesting: Nesting): nesting is "single" | "group" {
   return nesting === "single" || nesting === "group";
 }
 
-/** The members that a path passes through, outermost first, each with the length of the path up to it. */
+/** The members that a path passes through, outermost first. `depth` is the length of the path up to the member. */
 export function membersAlong(block: Block | undefined, path: Path): { member: Member; depth: number }[] {
   const chain: { member: Member; depth: number }[] = [];
   let current = block;
-  for (let depth = 0; current && depth < path.length; ) {
-    const member: Member | undefined = current.members.get(stepName(path[depth] ?? 0) ?? "");
+  let position = 0;
+  while (current && position < path.length) {
+    const name = stepName(path[position] ?? 0) ?? "";
+    const member: Member | undefined = current.members.get(name);
     if (!member) break;
-    chain.push({ member, depth: depth + 1 });
-    depth += member.nested && !isSingle(member.nested.nesting) ? 2 : 1;
+    position += 1;
+    chain.push({ member, depth: position });
+    // In a collection, the next step is an index or a key, and not a member's name.
+    if (member.nested && !isSingle(member.nested.nesting)) position += 1;
     current = member.nested?.block;
   }
   return chain;
@@ -103,39 +126,42 @@ export function memberAt(block: Block | undefined, path: Path): Member | undefin
 
 /** Whether any member, at any depth, passes `test`. */
 export function someMember(block: Block, test: (member: Member) => boolean): boolean {
-  return [...block.members.values()].some(
-    (member) => test(member) || (member.nested && someMember(member.nested.block, test)),
-  );
+  for (const member of block.members.values()) {
+    if (test(member)) return true;
+    if (member.nested && someMember(member.nested.block, test)) return true;
+  }
+  return false;
 }
 
 /** The objects inside a nested member's value, each with its path from that value. */
 export function nestedObjects(nesting: Nesting, value: Value): [Path, Value][] {
-  return isSingle(nesting) ? [[[], value]] : childrenOf(value).map(([step, child]) => [[step], child]);
+  if (isSingle(nesting)) return [[[], value]];
+  return childrenOf(value).map(([step, child]) => [[step], child]);
 }
 
-/** What a member is when the configuration leaves it out. */
-export function emptyMember({ isBlock, nested, type }: Member): Value {
+/** The value of a member that the configuration leaves out, as in core's `NestedBlock.EmptyValue`. */
+function emptyMember({ isBlock, nested, type }: Member): Value {
   if (!isBlock || !nested || nested.nesting === "single") return NULL;
-  if (nested.nesting === "group") return completeBlock(nested.block, { kind: "object", entries: new Map() });
+  if (nested.nesting === "group") return completeBlock(nested.block, object({}));
   const isDynamic = type.kind === "dynamic";
   if (nested.nesting === "map") return { kind: isDynamic ? "object" : "map", entries: new Map() };
   return { kind: isDynamic ? "tuple" : nested.nesting, items: [] };
 }
 
-/** An object with what it lacks filled in as core does for a configuration: null attributes and empty blocks. */
+function completeMember(member: Member, given: Value): Value {
+  if (isNull(given)) return emptyMember(member);
+  if (!member.nested) return given;
+  const { nesting, block } = member.nested;
+  if (isSingle(nesting)) return completeBlock(block, given);
+  return mapChildren(given, (element) => completeBlock(block, element));
+}
+
+/** Fills in what an object leaves out, as core does for a configuration: attributes become null, and blocks empty. */
 export function completeBlock(block: Block, value: Value): Value {
   if (!("entries" in value)) return value;
   const entries = new Map(value.entries);
   for (const member of block.members.values()) {
-    const given = entries.get(member.name) ?? NULL;
-    const { nested } = member;
-    if (isNull(given)) entries.set(member.name, emptyMember(member));
-    else if (nested && isSingle(nested.nesting)) entries.set(member.name, completeBlock(nested.block, given));
-    else if (nested)
-      entries.set(
-        member.name,
-        mapChildren(given, (child) => completeBlock(nested.block, child)),
-      );
+    entries.set(member.name, completeMember(member, entries.get(member.name) ?? NULL));
   }
   return { kind: "object", entries };
 }

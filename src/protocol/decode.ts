@@ -1,28 +1,54 @@
-import { append, compareText, ensure } from "../collections.js";
-import { attemptAnything, reasonOf, TfwireError } from "../errors.js";
+/** Turns the bytes of a protobuf message into a `Value`, using the descriptors and the provider's schemas. */
+import { compareText, ensure, groupBy } from "../collections.js";
+import { attempt, reasonOf, TfwireError } from "../errors.js";
 import { parseJson } from "../values/json.js";
 import { decodeJsonValue, untyped } from "../values/json-value.js";
 import { type Annotation, decodeMsgpack } from "../values/msgpack-decode.js";
-import { ELEMENT, formatPath, MAX_DEPTH, type Path, type Step, ValueError } from "../values/path.js";
+import { formatPath, MAX_DEPTH, ValueError } from "../values/path.js";
 import { bool, bytes, list, NULL, number, string, type Value } from "../values/value.js";
-import { ENUMS, MESSAGES } from "./descriptors.generated.js";
-import type { Field } from "./descriptors.js";
+import { readAttributePath } from "./attribute-path.js";
+import { ENUMS } from "./descriptors.generated.js";
+import { DYNAMIC_VALUE_FIELDS, type Field, fieldsOf, findField, holdsJson, holdsPath } from "./descriptors.js";
 import { type Method, methodAt } from "./methods.js";
 import { unpack } from "./opaque-bytes.js";
-import { fieldData, readFields, readMapEntry, type WireField } from "./protobuf.js";
+import { fieldData, MAP_ENTRY_FIELDS, readFields, readMapEntry, type WireField } from "./protobuf.js";
 import { NO_SCHEMA, type SchemaSource } from "./schema.js";
-import { type CallContext, contextFor, NAME_FIELDS, type Place, type Side, shortName, slotOf } from "./slots.js";
+import {
+  type CallContext,
+  contextFor,
+  holdsValue,
+  NAME_FIELDS,
+  type Place,
+  placeOfField,
+  placeOfMessage,
+  type Side,
+  slotOf,
+} from "./slots.js";
 
-/** Told of each MessagePack value in a message. Returns the listener for that value's bytes. */
+/** Called for each MessagePack value in a message. It returns a listener, which is told what each of the bytes means. */
 export type Annotator = (place: Place, data: Buffer) => (note: Annotation) => void;
 
-/** The subject that a request names, read without decoding its values. */
+/** Each level of a schema takes up to three steps of a path: `block_types`, an index and `block`. */
+const MAX_MESSAGE_DEPTH = MAX_DEPTH * 3;
+const VARINT_TYPES: ReadonlySet<string> = new Set(["bool", "int32", "uint32", "int64"]);
+const MSGPACK_NIL = 0xc0;
+
+/** The top-level fields of a message, or none if it is not valid protobuf. */
+function readFieldsIfValid(data: Uint8Array): WireField[] {
+  return attempt([TfwireError], () => readFields(data)) ?? [];
+}
+
+/** The resource type, action or function that a request names, or "". It does not decode the request's values. */
 export function peekTypeName(method: Method, request: Uint8Array | undefined): string {
-  const fields = MESSAGES[method.request] ?? [];
-  const wire = (request && attemptAnything(() => readFields(request))) ?? [];
-  const named = fields.find((field) => NAME_FIELDS.includes(field.name) || field.name === "meta");
-  const data = named && fieldData(wire, named.id);
-  return (named?.name === "meta" && data ? attemptAnything(() => readMapEntry(data)[0]) : data?.toString()) ?? "";
+  const field = fieldsOf(method.request).find(({ name }) => NAME_FIELDS.includes(name) || name === "meta");
+  if (!field || !request) return "";
+  const data = fieldData(readFieldsIfValid(request), field.id);
+  if (!data) return "";
+  if (field.name !== "meta") return data.toString();
+
+  // WriteStateBytes has the name one level down.
+  const inner = findField(field.type, "type_name");
+  return fieldData(readFieldsIfValid(data), inner?.id ?? 0)?.toString() ?? "";
 }
 
 /**
@@ -30,70 +56,86 @@ export function peekTypeName(method: Method, request: Uint8Array | undefined): s
  * fields are left out. It never throws: what cannot be decoded keeps its bytes, with the reason.
  */
 export function decodeMessage(context: CallContext, side: Side, data: Uint8Array, annotator?: Annotator): Value {
-  if (context.method.role === "unknown") return bytes(data);
-  const field = { id: 0, name: side, type: context.method[side] };
-  return orUndecodable(data, () => decodeFields(data, { field, index: 0, path: [], context }, annotator));
+  if (context.method.kind === "unknown") return bytes(data);
+  return orUndecodable(data, () => decodeFields(data, placeOfMessage(context, side), annotator));
 }
 
+/** The result of `decode` or, if that fails, a value that shows the user the bytes and the reason. */
 function orUndecodable(data: Uint8Array, decode: () => Value): Value {
   try {
     return decode();
   } catch (error) {
-    const [path, reason] = error instanceof ValueError ? [formatPath(error.path), error.reason] : ["", reasonOf(error)];
+    const path = error instanceof ValueError ? formatPath(error.path) : "";
+    const reason = error instanceof ValueError ? error.reason : reasonOf(error);
     return { kind: "undecodable", data: bytes(data), path, reason };
   }
 }
 
 function decodeFields(data: Uint8Array, place: Place, annotator?: Annotator): Value {
-  if (place.path.length > MAX_DEPTH * 3) throw new TfwireError("the message is nested too deeply");
-  const wire = new Map<number, WireField[]>();
-  for (const each of readFields(data)) append(wire, each.id, each);
+  if (place.path.length > MAX_MESSAGE_DEPTH) throw new TfwireError("the message is nested too deeply");
+  const unread = groupBy(readFields(data), ({ id }) => id);
 
   const entries = new Map<string, Value>();
   let { context } = place;
-  for (const field of MESSAGES[place.field.type] ?? []) {
-    const found = wire.get(field.id) ?? [];
-    wire.delete(field.id);
-    const value = decodeField(found, { field, index: 0, path: [...place.path, field.name], context }, annotator);
+  for (const field of fieldsOf(place.field.type)) {
+    const occurrences = unread.get(field.id) ?? [];
+    unread.delete(field.id);
+    const value = decodeField(occurrences, placeOfField(place, field, context), annotator);
     if (value) entries.set(field.name, value);
     if (field.name === "type_name" && value?.kind === "string") context = contextFor(context, value.value);
   }
-  if (wire.size > 0) {
-    const unknown = [...wire].map(([id, found]): [string, Value] => [String(id), list(found.map(decodeUnknownField))]);
-    entries.set("unknown_fields", { kind: "object", entries: new Map(unknown) });
+  if (unread.size > 0) entries.set("unknown_fields", decodeUnknownFields(unread));
+  return { kind: "object", entries };
+}
+
+/** Fields that `proto/` does not describe are kept by number, so that the message can be encoded again. */
+function decodeUnknownFields(fields: ReadonlyMap<number, readonly WireField[]>): Value {
+  const entries = new Map<string, Value>();
+  for (const [id, occurrences] of fields) {
+    const items = occurrences.map(({ integer, data }) => (integer === undefined ? bytes(data) : number(integer)));
+    entries.set(String(id), list(items));
   }
   return { kind: "object", entries };
 }
 
-function decodeUnknownField({ integer, data }: WireField): Value {
-  return integer === undefined ? bytes(data) : number(integer);
+function decodeField(occurrences: readonly WireField[], place: Place, annotator?: Annotator): Value | undefined {
+  const last = occurrences.at(-1);
+  if (!last) return isStateVersion(place) ? number(0) : undefined;
+  if (place.field.label === "map") return decodeMap(occurrences, place);
+  if (place.field.label !== "repeated") return decodeOne(last, place, annotator);
+
+  const items = occurrences.map((item, index) => {
+    const itemPlace = { ...place, index, path: [...place.path, index] };
+    return decodeOne(item, itemPlace, annotator);
+  });
+  return list(items);
 }
 
-function decodeField(found: readonly WireField[], place: Place, annotator?: Annotator): Value | undefined {
-  const { field } = place;
-  const last = found.at(-1);
-  if (!last)
-    return field.type === "int64" && !field.label && field.name.endsWith("version") && !isSchema(place)
-      ? number(0)
-      : undefined;
-  if (field.label === "repeated") {
-    return list(
-      found.map((item, index) => decodeOne(item, { ...place, index, path: [...place.path, index] }, annotator)),
-    );
+/** Protobuf does not send a zero, but a reader needs to see that a state has schema version 0. */
+function isStateVersion(place: Place): boolean {
+  const { type, label, name } = place.field;
+  return type === "int64" && !label && name.endsWith("version") && !isInSchemaCall(place);
+}
+
+function isInSchemaCall({ context }: Place): boolean {
+  return context.method.role === "schema";
+}
+
+function decodeMap(occurrences: readonly WireField[], place: Place): Value {
+  const wireEntries = occurrences.map(({ data }) => readMapEntry(data));
+  wireEntries.sort(([a], [b]) => compareText(a, b));
+
+  const entries = new Map<string, Value>();
+  for (const [key, data] of wireEntries) {
+    const decode = (): Value =>
+      decodeOne({ id: MAP_ENTRY_FIELDS.value, data }, { ...place, path: [...place.path, { key }] });
+    entries.set(key, isInSchemaCall(place) ? decodeLazily(data, decode) : decode());
   }
-  if (field.label !== "map") return decodeOne(last, place, annotator);
-  const entries = found
-    .map((entry) => readMapEntry(entry.data))
-    .sort(([a], [b]) => compareText(a, b))
-    .map(([key, data]): [string, Value] => {
-      const decode = (): Value => decodeOne({ id: 2, data }, { ...place, path: [...place.path, { key }] });
-      return [key, isSchema(place) ? onDemand(data, decode) : decode()];
-    });
-  return { kind: "map", entries: new Map(entries) };
+  return { kind: "map", entries };
 }
 
-/** A message that is decoded when it is first looked into. A large provider has thousands of schemas, and a run uses a few. */
-function onDemand(data: Uint8Array, decode: () => Value): Value {
+/** A message that is decoded on first use. A large provider has thousands of schemas, and a run uses few of them. */
+function decodeLazily(data: Uint8Array, decode: () => Value): Value {
   let entries: ReadonlyMap<string, Value> | undefined;
   const decodeEntries = (): ReadonlyMap<string, Value> => {
     const message = orUndecodable(data, decode);
@@ -108,72 +150,66 @@ function onDemand(data: Uint8Array, decode: () => Value): Value {
   };
 }
 
-function isSchema({ context }: Place): boolean {
-  return context.method.role === "schema";
-}
-
+/** Decodes a singular field, or one item of a repeated or map field. */
 function decodeOne({ integer, data }: WireField, place: Place, annotator?: Annotator): Value {
   const { field } = place;
-  const names = ENUMS[field.type];
-  const isVarint = names !== undefined || ["bool", "int32", "uint32", "int64"].includes(field.type);
-  if (isVarint !== (integer !== undefined)) throw new ValueError(place.path, "the field has the wrong wire type");
-  if (integer !== undefined) {
-    const name = names?.[Number(integer)];
-    return field.type === "bool" ? bool(integer !== 0n) : name ? string(name) : number(integer);
-  }
+  const expectsVarint = VARINT_TYPES.has(field.type) || ENUMS[field.type] !== undefined;
+  const isVarint = integer !== undefined;
+  if (isVarint !== expectsVarint) throw new ValueError(place.path, "the field has the wrong wire type");
+
+  if (isVarint) return decodeVarint(integer, field);
   if (field.type === "string") return string(data.toString());
-  if (field.type === "bytes")
-    return holdsJson(field) ? orUndecodable(data, () => untyped(parseJson(data.toString()))) : unpack(data);
-  if (shortName(field.type) === "DynamicValue") return decodeDynamicValue(data, place, annotator);
-  if (shortName(field.type) === "AttributePath") return string(formatPath(readAttributePath(data)));
+  if (holdsJson(field)) return orUndecodable(data, () => untyped(parseJson(data.toString())));
+  if (field.type === "bytes") return unpack(data);
+  if (holdsValue(field)) return decodeDynamicValue(data, place, annotator);
+  if (holdsPath(field)) return string(formatPath(readAttributePath(data)));
   return decodeFields(data, place, annotator);
 }
 
-/** Type constraints and raw state are bytes on the wire, and always JSON. */
-export function holdsJson(field: Field): boolean {
-  return field.type === "bytes" && (field.name === "type" || field.name === "json");
+function decodeVarint(integer: bigint, field: Field): Value {
+  if (field.type === "bool") return bool(integer !== 0n);
+  const enumName = ENUMS[field.type]?.[Number(integer)];
+  return enumName ? string(enumName) : number(integer);
 }
 
+/** A DynamicValue holds either MessagePack or JSON. MessagePack is used if it has both. */
 function decodeDynamicValue(message: Buffer, place: Place, annotator?: Annotator): Value {
   const fields = readFields(message);
-  const [msgpack, json] = [fieldData(fields, 1), fieldData(fields, 2)];
-  const data = msgpack?.length ? msgpack : json;
-  if (!data?.length || (data.length === 1 && data[0] === 0xc0)) return NULL;
+  const msgpack = fieldData(fields, DYNAMIC_VALUE_FIELDS.msgpack);
+  const isMsgpack = Boolean(msgpack?.length);
+  const data = isMsgpack ? msgpack : fieldData(fields, DYNAMIC_VALUE_FIELDS.json);
+  // A null needs no schema.
+  if (!data?.length || (data.length === 1 && data[0] === MSGPACK_NIL)) return NULL;
+
   return orUndecodable(data, () => {
-    const annotate = data === msgpack ? annotator?.(place, data) : undefined;
+    const annotate = isMsgpack ? annotator?.(place, data) : undefined;
     const { type } = slotOf(place.context, place.field.name, place.index);
-    return data === msgpack ? decodeMsgpack(data, type, annotate) : decodeJsonValue(parseJson(data.toString()), type);
+    return isMsgpack ? decodeMsgpack(data, type, annotate) : decodeJsonValue(parseJson(data.toString()), type);
   });
 }
 
-function readAttributePath(message: Buffer): Path {
-  return readFields(message).map(({ data }): Step => {
-    const selector = readFields(data).at(-1);
-    if (selector?.id === 1) return selector.data.toString();
-    if (selector?.id === 2) return { key: selector.data.toString() };
-    return selector?.integer === undefined ? ELEMENT : Number(selector.integer);
-  });
-}
-
-/** A source over the bytes of a schema answer. It decodes only the entries that are asked for. */
+/** Reads schemas from the bytes of a response of the method at `path`. It decodes only those that are asked for. */
 export function wireSource(path: string, data: Uint8Array): SchemaSource {
   const context: CallContext = { method: methodAt(path), schemas: NO_SCHEMA, typeName: "" };
-  const wire = attemptAnything(() => readFields(data)) ?? [];
-  const maps = new Map<Field | undefined, Map<string, Buffer>>();
-  const fieldNamed = (name: string): Field | undefined =>
-    MESSAGES[context.method.response]?.find((field) => field.name === name);
-  const mapOf = (field: Field | undefined): Map<string, Buffer> =>
-    ensure(
-      maps,
-      field,
-      () => new Map(wire.filter(({ id }) => id === field?.id).map((entry) => readMapEntry(entry.data))),
-    );
+  const wireFields = readFieldsIfValid(data);
+  const mapsByField = new Map<Field, Map<string, Buffer>>();
+
+  const mapEntries = (field: Field): Map<string, Buffer> =>
+    ensure(mapsByField, field, () => {
+      const occurrences = wireFields.filter(({ id }) => id === field.id);
+      return new Map(occurrences.map((entry) => readMapEntry(entry.data)));
+    });
+
   return {
-    names: (field) => [...mapOf(fieldNamed(field)).keys()],
+    names: (fieldName) => {
+      const field = findField(context.method.response, fieldName);
+      return field ? [...mapEntries(field).keys()] : [];
+    },
     read: (fieldName, name) => {
-      const field = fieldNamed(fieldName);
-      const message = field && (name === undefined ? fieldData(wire, field.id) : mapOf(field).get(name));
-      return field && message && decodeFields(message, { field, index: 0, path: [], context });
+      const field = findField(context.method.response, fieldName);
+      if (!field) return undefined;
+      const message = name === undefined ? fieldData(wireFields, field.id) : mapEntries(field).get(name);
+      return message && decodeFields(message, { field, index: 0, path: [], context });
     },
   };
 }

@@ -1,5 +1,13 @@
-import { get, isNull, itemsOf, list, object, string, textOf, type Value } from "../values/value.js";
-import { MESSAGES } from "./descriptors.generated.js";
+/** Reads and writes the errors and warnings of a response, wherever its method keeps them. */
+import { list, string, textOf, type Value } from "../values/value.js";
+import { findField } from "./descriptors.js";
+import type { FieldName } from "./message-view.js";
+import {
+  AnyResponse,
+  DiagnosticMessage,
+  FunctionErrorMessage,
+  InvokeActionEventCompletedMessage,
+} from "./messages.generated.js";
 import type { Method } from "./methods.js";
 
 export interface Diagnostic {
@@ -10,36 +18,52 @@ export interface Diagnostic {
   readonly path: string;
 }
 
-/** The diagnostics of a decoded answer, wherever its method keeps them. A function's error counts as one. */
+/** The diagnostics of a decoded response. A function's error counts as one. */
 export function diagnosticsIn(response: Value | undefined): Diagnostic[] {
-  const failure = get(response, "error");
-  if (failure.kind === "object") {
-    const argument = get(failure, "function_argument");
-    const path = isNull(argument) ? "" : `[${textOf(argument)}]`;
-    return [{ isError: true, summary: textOf(failure, "text"), detail: "", path }];
-  }
-  return [get(response, "diagnostics"), get(response, "diagnostic"), get(response, "completed", "diagnostics")]
-    .flatMap(itemsOf)
-    .map((message) => ({
-      isError: textOf(message, "severity") !== "WARNING",
-      summary: textOf(message, "summary"),
-      detail: textOf(message, "detail"),
-      path: textOf(message, "attribute"),
-    }));
+  const message = new AnyResponse(response);
+  if (message.error.asValue.kind === "object") return [functionDiagnostic(message.error)];
+
+  // ListResource calls the field `diagnostic`, and InvokeAction has it in its last event.
+  const diagnostics = [...message.diagnostics, ...message.diagnostic, ...message.completed.diagnostics];
+  return diagnostics.map(({ severity, summary, detail, attribute }) => ({
+    isError: severity !== "WARNING",
+    summary,
+    detail,
+    path: attribute,
+  }));
+}
+
+/** The path is the index of the argument at fault, if the error names one. */
+function functionDiagnostic(error: FunctionErrorMessage): Diagnostic {
+  const argument = error.fieldValue("function_argument");
+  const path = argument.kind === "null" ? "" : `[${textOf(argument)}]`;
+  return { isError: true, summary: error.text, detail: "", path };
 }
 
 export function hasError(responses: readonly Value[]): boolean {
   return responses.flatMap(diagnosticsIn).some(({ isError }) => isError);
 }
 
-/** An answer that carries nothing but an error, or undefined if the method's answer has no room for one. */
+/** A response that carries only an error, or undefined if the method's response has no field for one. */
 export function errorResponse(method: Method, summary: string, detail: string): Value | undefined {
-  const has = (name: string): boolean => MESSAGES[method.response]?.some((field) => field.name === name) ?? false;
-  const diagnostics = list([object({ severity: string("ERROR"), summary: string(summary), detail: string(detail) })]);
-  if (has("diagnostics")) return object({ diagnostics });
-  if (has("diagnostic")) return object({ diagnostic: diagnostics });
-  if (has("completed")) return object({ completed: object({ diagnostics }) });
-  return method.subject === "function"
-    ? object({ error: object({ text: string(`${summary}: ${detail}`) }) })
-    : undefined;
+  const hasField = (name: FieldName<AnyResponse>): boolean => findField(method.response, name) !== undefined;
+  const response = new AnyResponse();
+  const diagnostic = new DiagnosticMessage().withFields({
+    severity: string("ERROR"),
+    summary: string(summary),
+    detail: string(detail),
+  });
+  const diagnostics = list([diagnostic]);
+
+  if (hasField("diagnostics")) return response.withFields({ diagnostics });
+  if (hasField("diagnostic")) return response.withFields({ diagnostic: diagnostics });
+  if (hasField("completed")) {
+    const completed = new InvokeActionEventCompletedMessage().withFields({ diagnostics });
+    return response.withFields({ completed });
+  }
+  if (method.kind === "CallFunction") {
+    const error = new FunctionErrorMessage().withFields({ text: string(`${summary}: ${detail}`) });
+    return response.withFields({ error });
+  }
+  return undefined;
 }

@@ -1,9 +1,14 @@
-const HEADER_BYTES = 5;
+/** gRPC's framing: each message follows a header of one byte for the compression flag and four for the length. */
 
-/** What terraform-plugin-go servers accept. Larger messages are relayed, but not kept. */
+const HEADER_BYTES = 5;
+const LENGTH_OFFSET = 1;
+
+/** The largest message that terraform-plugin-go servers accept. Larger messages are relayed, but not recorded. */
 export const MAX_MESSAGE_BYTES = 256 * 1024 * 1024;
 
+/** One gRPC message. */
 export interface Frame {
+  /** The length of the message in bytes, without its header. */
   readonly size: number;
   readonly compressed: boolean;
   /** Undefined for a message over the limit. */
@@ -12,36 +17,45 @@ export interface Frame {
 
 /** Cuts one direction of a gRPC stream into messages, copying each byte at most once. */
 export class Deframer {
-  private chunks: Buffer[] = [];
-  private missing = HEADER_BYTES;
+  /** The header of the message that is being read, or undefined while a header is being read. */
   private header: Omit<Frame, "data"> | undefined;
+  /** What has arrived of that message or header. */
+  private pieces: Buffer[] = [];
+  private missingBytes = HEADER_BYTES;
 
   constructor(private readonly maxBytes: number = MAX_MESSAGE_BYTES) {}
 
-  /** The messages that `chunk` completes. */
+  /** Takes the next bytes of the stream, and returns the messages that they complete. */
   push(chunk: Buffer): Frame[] {
     const frames: Frame[] = [];
     let offset = 0;
-    while (offset < chunk.length || this.missing === 0) {
-      const piece = chunk.subarray(offset, offset + this.missing);
-      const isKept = (this.header?.size ?? 0) <= this.maxBytes;
+    // An empty message is complete as soon as its header is, even at the end of the chunk.
+    while (offset < chunk.length || this.missingBytes === 0) {
+      const piece = chunk.subarray(offset, offset + this.missingBytes);
+      const isTooLarge = this.header !== undefined && this.header.size > this.maxBytes;
       offset += piece.length;
-      this.missing -= piece.length;
-      if (isKept) this.chunks.push(piece);
-      if (this.missing > 0) break;
+      this.missingBytes -= piece.length;
+      if (!isTooLarge) this.pieces.push(piece);
+      if (this.missingBytes > 0) break;
 
-      const data = Buffer.concat(this.chunks);
-      this.chunks = [];
-      if (this.header) frames.push({ ...this.header, data: isKept ? data : undefined });
-      this.header = this.header ? undefined : { compressed: data[0] === 1, size: data.readUInt32BE(1) };
-      this.missing = this.header?.size ?? HEADER_BYTES;
+      const data = Buffer.concat(this.pieces);
+      this.pieces = [];
+      if (this.header) {
+        frames.push({ ...this.header, data: isTooLarge ? undefined : data });
+        this.header = undefined;
+        this.missingBytes = HEADER_BYTES;
+      } else {
+        this.header = { compressed: data[0] === 1, size: data.readUInt32BE(LENGTH_OFFSET) };
+        this.missingBytes = this.header.size;
+      }
     }
     return frames;
   }
 }
 
+/** An uncompressed message with its header. */
 export function frame(message: Uint8Array): Buffer {
   const header = Buffer.alloc(HEADER_BYTES);
-  header.writeUInt32BE(message.length, 1);
+  header.writeUInt32BE(message.length, LENGTH_OFFSET);
   return Buffer.concat([header, message]);
 }

@@ -1,5 +1,7 @@
-import { attemptAnything } from "../errors.js";
+/** What a plugin writes to stderr: log lines, as JSON or as plain text, and crash reports. */
+import { attempt } from "../errors.js";
 
+/** From the least to the most severe. */
 export const LOG_LEVELS: readonly string[] = ["trace", "debug", "info", "warn", "error"];
 
 export interface LogEntry {
@@ -7,36 +9,53 @@ export interface LogEntry {
   readonly message: string;
   /** Milliseconds since the epoch, if the line says when it was written. */
   readonly at?: number;
-  /** The `tf_…` fields, and whatever else a JSON line has, as parsed. */
+  /** The other members of a JSON line, such as `tf_req_id`, as parsed. */
   readonly fields: Readonly<Record<string, unknown>>;
 }
 
+/**
+ * The first line of a crash in Go (two forms), Python, .NET or Rust. Rust's form uses a lookahead, because two `.*`
+ * in a row would take quadratic time.
+ */
 const CRASH_START =
-  /^(panic: |fatal error: |Traceback \(most recent call last\)|Unhandled exception|thread '.*' .*panicked at)/m;
+  /^(?:panic: |fatal error: |Traceback \(most recent call last\)|Unhandled exception|thread '(?=.*panicked at).*' )/m;
 
-/** Reads one line of a plugin's stderr as core does. */
+/** A level such as `[WARN]`, after the date and time that Go's `log` package may put first. */
+const PLAIN_LEVEL = /^(?:[\d/]+ [\d:.]+ )?\[(TRACE|DEBUG|INFO|WARN|ERROR)\]/;
+
+/** Reads one line of a plugin's stderr as go-plugin's `Client.logStderr` does. */
 export function parseLogLine(line: string): LogEntry {
-  const json: unknown = line.startsWith("{") ? attemptAnything(() => JSON.parse(line)) : undefined;
-  if (typeof json !== "object" || json === null) {
-    const level = /^(?:[\d/]+ [\d:.]+ )?\[(TRACE|DEBUG|INFO|WARN|ERROR)\]/.exec(line)?.[1]?.toLowerCase();
-    return { level: level ?? (CRASH_START.test(line) ? "error" : "debug"), message: line, fields: {} };
-  }
-  const { "@level": level, "@message": message, "@timestamp": timestamp, ...fields } = json as Record<string, unknown>;
+  const json = parseJsonObject(line);
+  if (!json) return { level: levelOfPlainLine(line), message: line, fields: {} };
+
+  const { "@level": level, "@message": message, "@timestamp": timestamp, ...fields } = json;
   return {
     level: LOG_LEVELS.find((known) => known === level) ?? "debug",
     message: typeof message === "string" ? message : "",
-    at: parseTimestamp(String(timestamp)),
+    at: typeof timestamp === "string" ? parseTimestamp(timestamp) : undefined,
     fields,
   };
 }
 
-/** Keeps the microseconds, which `Date.parse` drops. */
-function parseTimestamp(text: string): number | undefined {
-  const at = Date.parse(text) + Number(`0.${/\.\d{3}(\d+)/.exec(text)?.[1] ?? 0}`);
-  return Number.isNaN(at) ? undefined : at;
+function parseJsonObject(line: string): Record<string, unknown> | undefined {
+  return line.startsWith("{") ? attempt([SyntaxError], () => JSON.parse(line)) : undefined;
 }
 
-/** The crash report in a plugin's plain stderr, from its first line on. */
+function levelOfPlainLine(line: string): string {
+  const level = PLAIN_LEVEL.exec(line)?.[1];
+  if (level) return level.toLowerCase();
+  return CRASH_START.test(line) ? "error" : "debug";
+}
+
+/** Milliseconds since the epoch, with the fraction of a millisecond that `Date.parse` drops. */
+function parseTimestamp(text: string): number | undefined {
+  const wholeMs = Date.parse(text);
+  if (Number.isNaN(wholeMs)) return undefined;
+  const fractionDigits = /\.\d{3}(\d+)/.exec(text)?.[1] ?? "0";
+  return wholeMs + Number(`0.${fractionDigits}`);
+}
+
+/** The crash report in a plugin's plain stderr, from its first line to the end of the text. */
 export function crashReport(stderr: string): string | undefined {
   const start = stderr.search(CRASH_START);
   return start < 0 ? undefined : stderr.slice(start);

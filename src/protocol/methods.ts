@@ -1,11 +1,15 @@
+/** The methods of protocols 5 and 6 and of go-plugin, in one table. */
 import { type MethodName, RPCS } from "./descriptors.generated.js";
 import type { Rpc } from "./descriptors.js";
 
-/** Which of a provider's schemas types a method's values. */
+/** What a method is about, which decides the kind of schema that gives its values their types. */
 export type Subject =
   "provider" | "resource" | "data" | "ephemeral" | "list" | "action" | "function" | "stateStore" | "provisioner";
 
-/** What a method is for: a `read` looks at the real world, and a `change` alters it. */
+/**
+ * What a method is for. A `read` looks at real infrastructure and a `change` alters it, whereas a `compute` needs only
+ * its request. The `plumbing` methods manage the plugin process: Stop, Shutdown and go-plugin's own streams.
+ */
 export type Role = "plumbing" | "schema" | "validate" | "configure" | "compute" | "read" | "change";
 
 export interface Method extends Rpc {
@@ -19,7 +23,7 @@ export interface Method extends Rpc {
   readonly subject?: Subject;
 }
 
-const TABLE: Readonly<Record<MethodName, readonly [role: Role, subject?: Subject]>> = {
+const ROLES_AND_SUBJECTS: Readonly<Record<MethodName, readonly [role: Role, subject?: Subject]>> = {
   GetMetadata: ["schema"],
   GetProviderSchema: ["schema"],
   GetResourceIdentitySchemas: ["schema"],
@@ -66,21 +70,21 @@ const TABLE: Readonly<Record<MethodName, readonly [role: Role, subject?: Subject
 };
 
 /** Every known method, once for each protocol that has it, in the order of the table. */
-export const METHODS: readonly Method[] = Object.entries(TABLE).flatMap(([name, [role, subject]]) =>
-  Object.entries(RPCS)
-    .filter(([, rpc]) => rpc.name === name)
-    .map(([path, rpc]) => ({ ...rpc, kind: rpc.name, path, role, subject })),
-);
+export const METHODS: readonly Method[] = Object.entries(ROLES_AND_SUBJECTS).flatMap(([name, [role, subject]]) => {
+  const rpcs = Object.entries(RPCS).filter(([, rpc]) => rpc.name === name);
+  return rpcs.map(([path, rpc]) => ({ ...rpc, kind: rpc.name, path, role, subject }));
+});
 
-const BY_PATH = new Map(METHODS.map((method) => [method.path, method]));
+const METHODS_BY_PATH = new Map(METHODS.map((method) => [method.path, method]));
 
-/** The name that a path has on the wire. */
+/** The last part of a gRPC path, which is the method's name in that protocol. */
 export function wireName(path: string): string {
   return path.slice(path.lastIndexOf("/") + 1);
 }
 
+/** The method at a gRPC path. One that tfwire does not know is treated as a stream of bytes in both directions. */
 export function methodAt(path: string): Method {
-  const known = BY_PATH.get(path);
+  const known = METHODS_BY_PATH.get(path);
   if (known) return known;
   return {
     kind: "unknown",
@@ -100,16 +104,15 @@ export function namesOf(method: Method): string[] {
   return [...new Set([method.name, ...wireNames])];
 }
 
-/** The method that either protocol's name stands for, as `protocol` has it. */
+/** Finds a method of `protocol` by its name in either protocol, in upper or lower case. */
 export function findMethod(name: string, protocol: number): Method | undefined {
-  return METHODS.find(
-    (method) =>
-      !method.path.startsWith(`/tfplugin${protocol === 5 ? 6 : 5}.`) &&
-      namesOf(method).some((known) => known.toLowerCase() === name.toLowerCase()),
-  );
+  const otherProtocol = protocol === 5 ? "/tfplugin6." : "/tfplugin5.";
+  const candidates = METHODS.filter(({ path }) => !path.startsWith(otherProtocol));
+  const wanted = name.toLowerCase();
+  return candidates.find((method) => namesOf(method).some((known) => known.toLowerCase() === wanted));
 }
 
-/** Whether a method's answer carries schemas that other calls are decoded with. */
+/** Whether a method's response carries schemas that other calls are decoded with. */
 export function carriesSchemas(method: Method): boolean {
   return method.role === "schema" && method.kind !== "GetMetadata";
 }
@@ -119,7 +122,7 @@ export function isMainSchema(method: Method): boolean {
   return method.kind === "GetProviderSchema" || method.kind === "GetProvisionerSchema";
 }
 
-/** Core opens these two on every connection, and waits for neither. They last as long as the plugin does. */
+/** Whether this is one of the two streams that core opens on every connection, never waits for, and keeps until the plugin exits. */
 export function isStandingStream({ kind }: Method): boolean {
   return kind === "StreamStdio" || kind === "StartStream";
 }

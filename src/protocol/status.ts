@@ -22,9 +22,10 @@ export const STATUSES: readonly string[] = [
 /** The status of a call that has not ended. */
 export const PENDING = "PENDING";
 
-/** The status of a call whose connection closed before any gRPC status came. */
+/** The status of a call whose connection closed before a gRPC status arrived. */
 export const DROPPED = "DROPPED";
 
+/** The name of a gRPC status code. A code that gRPC does not define counts as UNKNOWN. */
 export function statusName(code: number): string {
   return STATUSES[code] ?? "UNKNOWN";
 }
