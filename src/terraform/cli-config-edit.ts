@@ -1,12 +1,13 @@
-/** Adds a `dev_overrides` entry to a CLI configuration's text, and takes it out again, touching nothing else. */
-import { attemptAnything } from "../errors.js";
+/** Adds a `dev_overrides` entry to the text of a CLI configuration, and removes it again, leaving all else as it is. */
+import { attempt, TfwireError } from "../errors.js";
 import { installationMethods, overrideItems, overrideLines, parseConfigFile } from "./cli-config.js";
 import { type HclItem, hclString, itemsNamed } from "./hcl.js";
 import { fullAddress, onBothRegistries } from "./provider-address.js";
 
-/** Text that was put in place of other text. */
+/** What `addOverride` changed, so that `removeOverride` can undo it. */
 export interface Edit {
   readonly inserted: string;
+  /** The value of the user's own entry for the provider, or the empty string if there was none. */
   readonly replaced: string;
 }
 
@@ -15,19 +16,22 @@ export interface Edited {
   readonly edit: Edit;
 }
 
-/** Ends the opening line of a block that tfwire added, so that the last `unwrap` can take the block away. */
-const OURS = "# added by tfwire";
+/** Marks a block that tfwire added, so that the last `unwrap` can remove the block. */
+const ADDED_MARKER = "# added by tfwire";
 
-const ourOverrides = ["", `  dev_overrides { ${OURS}`, "  }"];
-const ourInstallation = (methods: readonly string[]): string[] => [
-  "",
-  `provider_installation { ${OURS}`,
-  ...methods.map((method) => `  ${method}`),
-  "}",
-  "",
-];
+const COMMENT_TO_LINE_END = /^[ \t]*(?:#|\/\/)[^\r\n]*/;
+const BLANK_TO_LINE_END = /^[ \t]*\r?\n/;
 
-function splice(source: string, start: number, end: number, text: string): string {
+function addedOverridesBlock(newline: string): string {
+  return ["", `  dev_overrides { ${ADDED_MARKER}`, "  }"].join(newline);
+}
+
+function addedInstallationBlock(methods: readonly string[], newline: string): string {
+  const body = methods.map((method) => `  ${method}`);
+  return ["", `provider_installation { ${ADDED_MARKER}`, ...body, "}", ""].join(newline);
+}
+
+function replaceRange(source: string, start: number, end: number, text: string): string {
   return source.slice(0, start) + text + source.slice(end);
 }
 
@@ -35,35 +39,47 @@ function newlineOf(source: string): string {
   return source.includes("\r\n") ? "\r\n" : "\n";
 }
 
-function sameProvider({ keys }: HclItem, address: string): boolean {
-  const [key = ""] = keys;
-  const own = attemptAnything(() => fullAddress(key, "terraform"));
-  const isShort = key.split("/").length < 3 || address.split("/").length < 3;
-  return own !== undefined && (isShort ? onBothRegistries(own) : [own]).includes(fullAddress(address, "terraform"));
+/** Whether a `dev_overrides` entry is for `address`. If either has no host, it stands for both default registries. */
+function isEntryFor(entry: HclItem, address: string): boolean {
+  const key = entry.keys[0] ?? "";
+  const entryAddress = attempt([TfwireError], () => fullAddress(key, "terraform"));
+  if (entryAddress === undefined) return false;
+  const lacksHost = key.split("/").length < 3 || address.split("/").length < 3;
+  const candidates = lacksHost ? onBothRegistries(entryAddress) : [entryAddress];
+  return candidates.includes(fullAddress(address, "terraform"));
 }
 
-/** `methods` are the installation methods for a `provider_installation` block, should one have to be added. */
+/** Points `address` at `directory`. If a `provider_installation` block has to be added, it lists `methods`. */
 export function addOverride(source: string, address: string, directory: string, methods: readonly string[]): Edited {
   const file = parseConfigFile("", source);
-  const eol = newlineOf(source);
-  const existing = overrideItems(file).findLast((item) => sameProvider(item, address));
+  const existing = overrideItems(file).findLast((entry) => isEntryFor(entry, address));
   if (existing) {
-    const edit = { inserted: hclString(directory), replaced: source.slice(existing.inside, existing.end) };
-    return { source: splice(source, existing.inside, existing.end, edit.inserted), edit };
+    const edit = { inserted: hclString(directory), replaced: source.slice(existing.valueStart, existing.end) };
+    return { source: replaceRange(source, existing.valueStart, existing.end, edit.inserted), edit };
   }
 
   const [overrides] = itemsNamed(installationMethods(file), "dev_overrides");
+  if (overrides) return insertEntry(source, overrides, address, directory);
+
+  // Add the outermost block that is missing, and try again.
+  const newline = newlineOf(source);
   const [installation] = itemsNamed(file.items, "provider_installation");
-  if (overrides) {
-    // After a comment on the brace's line, which belongs there.
-    const at = overrides.inside + (/^[ \t]*(?:#|\/\/)[^\r\n]*/.exec(source.slice(overrides.inside))?.[0].length ?? 0);
-    const inserted = `${eol}    ${overrideLines([[address, directory]])}${/^[ \t]*\r?\n/.test(source.slice(at)) ? "" : eol}`;
-    return { source: splice(source, at, at, inserted), edit: { inserted, replaced: "" } };
-  }
-  const grown = installation
-    ? splice(source, installation.inside, installation.inside, ourOverrides.join(eol))
-    : source + ourInstallation(methods).join(eol);
-  return addOverride(grown, address, directory, methods);
+  const withBlock = installation
+    ? replaceRange(source, installation.valueStart, installation.valueStart, addedOverridesBlock(newline))
+    : source + addedInstallationBlock(methods, newline);
+  return addOverride(withBlock, address, directory, methods);
+}
+
+/** Inserts an entry, on a line of its own, at the top of a `dev_overrides` block. */
+function insertEntry(source: string, block: HclItem, address: string, directory: string): Edited {
+  // A comment after the opening brace stays on that line.
+  const comment = COMMENT_TO_LINE_END.exec(source.slice(block.valueStart))?.[0] ?? "";
+  const position = block.valueStart + comment.length;
+  const newline = newlineOf(source);
+  const ending = BLANK_TO_LINE_END.test(source.slice(position)) ? "" : newline;
+  const [entry] = overrideLines([[address, directory]]);
+  const inserted = `${newline}    ${entry}${ending}`;
+  return { source: replaceRange(source, position, position, inserted), edit: { inserted, replaced: "" } };
 }
 
 /** Undoes `addOverride`. Returns undefined if the entry is no longer there. */
@@ -75,10 +91,13 @@ export function removeOverride(
 ): string | undefined {
   const entry = overrideItems(parseConfigFile("", source)).find(({ text }) => text === directory);
   if (!entry) return undefined;
-  if (replaced !== "") return splice(source, entry.inside, entry.end, replaced);
+  if (replaced !== "") return replaceRange(source, entry.valueStart, entry.end, replaced);
 
-  const eol = newlineOf(source);
-  // The exact text, unless someone has reformatted the file since.
-  const without = source.includes(inserted) ? source.replace(inserted, "") : splice(source, entry.start, entry.end, "");
-  return without.replace(ourOverrides.join(eol), "").replace(ourInstallation(methods).join(eol), "");
+  // Remove exactly what was inserted or, if someone has reformatted the file since, just the entry.
+  const withoutEntry = source.includes(inserted)
+    ? source.replace(inserted, "")
+    : replaceRange(source, entry.start, entry.end, "");
+  // The added blocks match only once they are empty again.
+  const newline = newlineOf(source);
+  return withoutEntry.replace(addedOverridesBlock(newline), "").replace(addedInstallationBlock(methods, newline), "");
 }

@@ -1,14 +1,17 @@
+/** Finds, reads and merges the CLI configuration (`~/.terraformrc` and its relatives), as core's `cliconfig.LoadConfig` does. */
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { type Environment, inFile, isFile, listDirectory, readText } from "../system/files.js";
-import { type Json, JsonNumber, parseJson } from "../values/json.js";
+import { parseJson } from "../values/json.js";
+import { jsonToHcl } from "./cli-config-json.js";
 import { type HclItem, hclString, itemsNamed, parseHcl } from "./hcl.js";
 import { type Flavour, fullAddress } from "./provider-address.js";
 
-/** One of the files that make up a CLI configuration. A JSON file's `source` is its translation to HCL. */
+/** One of the files that make up a CLI configuration. */
 export interface ConfigFile {
   readonly path: string;
+  /** The file's text or, for a JSON file, its translation to HCL. The items' offsets refer to this. */
   readonly source: string;
   readonly items: readonly HclItem[];
   readonly isJson: boolean;
@@ -18,18 +21,25 @@ export interface ConfigFile {
 export function cliConfigPaths(flavour: Flavour, env: Environment, cwd: string): [string, ...string[]] {
   const explicit = env.TF_CLI_CONFIG_FILE || env.TERRAFORM_CONFIG;
   if (explicit) return [resolve(cwd, explicit)];
+
+  // Of each list, core uses the first that exists.
   const home = env.HOME || homedir();
-  const xdg = flavour === "tofu" && env.XDG_CONFIG_HOME ? [join(env.XDG_CONFIG_HOME, "opentofu")] : [];
-  const mains = [
-    ...(flavour === "tofu" ? [join(home, ".tofurc")] : []),
-    join(home, ".terraformrc"),
-    ...xdg.map((each) => join(each, "tofurc")),
-  ];
-  const directory = [join(home, ".terraform.d"), ...xdg].find(existsSync) ?? "";
-  const merged = listDirectory(directory).filter((name) => /\.tfrc(\.json)?$/.test(name));
-  return [mains.find(existsSync) ?? join(home, ".terraformrc"), ...merged.map((name) => join(directory, name))];
+  const defaultFile = join(home, ".terraformrc");
+  const mainFiles = flavour === "tofu" ? [join(home, ".tofurc"), defaultFile] : [defaultFile];
+  const directories = [join(home, ".terraform.d")];
+  if (flavour === "tofu" && env.XDG_CONFIG_HOME) {
+    mainFiles.push(join(env.XDG_CONFIG_HOME, "opentofu", "tofurc"));
+    directories.push(join(env.XDG_CONFIG_HOME, "opentofu"));
+  }
+
+  const mainFile = mainFiles.find(existsSync) ?? defaultFile;
+  const directory = directories.find(existsSync);
+  if (directory === undefined) return [mainFile];
+  const mergedNames = listDirectory(directory).filter((name) => /\.tfrc(\.json)?$/.test(name));
+  return [mainFile, ...mergedNames.map((name) => join(directory, name))];
 }
 
+/** The configuration files that exist, parsed, in the order in which core merges them. */
 export function readCliConfig(flavour: Flavour, env: Environment, cwd: string): ConfigFile[] {
   return cliConfigPaths(flavour, env, cwd)
     .filter(isFile)
@@ -42,33 +52,7 @@ export function parseConfigFile(path: string, text: string): ConfigFile {
   return { path, source, items: parseHcl(source), isJson };
 }
 
-const LABELLED_BLOCKS = new Set(["credentials", "credentials_helper", "host", "oci_credentials"]);
-
-function jsonToHcl(json: Json): string {
-  const members = (body: Json): [string, Json][] =>
-    Array.isArray(body) ? body.flatMap(members) : body instanceof Map ? [...body] : [];
-  const literal = (value: Json): string => {
-    if (value instanceof Map)
-      return `{\n${[...value].map(([key, member]) => `${hclString(key)} = ${literal(member)}\n`).join("")}}`;
-    if (Array.isArray(value)) return `[${value.map(literal).join(", ")}]`;
-    return typeof value === "string"
-      ? hclString(value)
-      : value instanceof JsonNumber
-        ? value.text
-        : String(value ?? '""');
-  };
-  const blocks = (head: string, bodies: Json): string[] =>
-    (Array.isArray(bodies) ? bodies : [bodies]).map((body) => `${head} ${literal(body)}\n`);
-  return members(json)
-    .flatMap(([name, value]) => {
-      if (LABELLED_BLOCKS.has(name))
-        return members(value).flatMap(([label, body]) => blocks(`${name} ${hclString(label)}`, body));
-      if (name !== "provider_installation") return [`${hclString(name)} = ${literal(value)}\n`];
-      return [`${name} {\n`, ...members(value).flatMap(([method, body]) => blocks(method, body)), "}\n"];
-    })
-    .join("");
-}
-
+/** The blocks inside a file's `provider_installation`, such as `direct`, `network_mirror` and `dev_overrides`. */
 export function installationMethods({ items }: ConfigFile): HclItem[] {
   return itemsNamed(items, "provider_installation").flatMap(({ body }) => body ?? []);
 }
@@ -78,67 +62,83 @@ export function overrideItems(file: ConfigFile): HclItem[] {
   return itemsNamed(installationMethods(file), "dev_overrides").flatMap(({ body }) => body ?? []);
 }
 
-/** The user's `dev_overrides`, as directories by full address. */
+/** The user's `dev_overrides`: for each provider's full address, the directory as it is written. */
 export function devOverrides(files: readonly ConfigFile[], flavour: Flavour): Map<string, string> {
-  return new Map(
-    files.flatMap((file) =>
-      overrideItems(file).map(
-        ({ keys, text }) => [inFile(file.path, () => fullAddress(keys[0] ?? "", flavour)), text ?? ""] as const,
-      ),
-    ),
-  );
+  const directories = new Map<string, string>();
+  for (const file of files) {
+    for (const { keys, text } of overrideItems(file)) {
+      const address = inFile(file.path, () => fullAddress(keys[0] ?? "", flavour));
+      directories.set(address, text ?? "");
+    }
+  }
+  return directories;
 }
 
-export function overrideLines(overrides: Iterable<readonly [string, string]>): string[] {
+/** The entries of a `dev_overrides` block, as HCL. */
+export function overrideLines(overrides: Iterable<readonly [address: string, directory: string]>): string[] {
   return [...overrides].map(([address, directory]) => `${hclString(address)} = ${hclString(directory)}`);
 }
 
-/** A `provider_installation` block. With one, core uses only the methods that it lists. */
+/** The text of a `provider_installation` block. When there is one, core uses only the methods that it lists. */
 export function installationBlock(
-  overrides: Iterable<readonly [string, string]>,
+  overrides: Iterable<readonly [address: string, directory: string]>,
   methods: readonly string[] = ["direct {}"],
 ): string {
   const entries = overrideLines(overrides).map((line) => `  ${line}`);
-  // Terraform 0.13 objects even to an empty block.
-  const lines = [...(entries.length > 0 ? ["dev_overrides {", ...entries, "}"] : []), ...methods];
-  return `provider_installation {\n${lines.map((line) => `  ${line}\n`).join("")}}\n`;
+  // Terraform 0.13 does not know `dev_overrides`, and refuses even an empty block.
+  const overridesBlock = entries.length > 0 ? ["dev_overrides {", ...entries, "}"] : [];
+  const body = [...overridesBlock, ...methods].map((line) => `  ${line}\n`);
+  return `provider_installation {\n${body.join("")}}\n`;
+}
+
+function sourceOf(file: ConfigFile, item: HclItem): string {
+  return file.source.slice(item.start, item.end);
+}
+
+/** The text of the user's installation methods, other than `dev_overrides`. */
+function mergedMethods(files: readonly ConfigFile[]): string[] {
+  return files.flatMap((file) => {
+    const methods = installationMethods(file).filter(({ keys }) => keys[0] !== "dev_overrides");
+    return methods.map((method) => sourceOf(file, method));
+  });
+}
+
+/** The text of everything but `provider_installation`, with conflicts settled as in core's `Config.Merge`. */
+function mergedSettings(files: readonly ConfigFile[]): string[] {
+  const settings = new Map<string, string>();
+  for (const file of files) {
+    for (const item of file.items) {
+      if (item.keys[0] === "provider_installation") continue;
+      const isBlock = item.body !== undefined;
+      // Blocks without a label never conflict, so each gets a key of its own.
+      const key = isBlock && item.keys.length === 1 ? `${file.path} ${item.start}` : JSON.stringify(item.keys);
+      // Of blocks with the same label the last one wins, and of plain settings the first.
+      if (isBlock || !settings.has(key)) settings.set(key, sourceOf(file, item));
+    }
+  }
+  return [...settings.values()];
 }
 
 /**
- * One file that says all that the user's files say, with `overrides` as its `dev_overrides`. It has to be
- * one: naming a configuration file stops core from reading any other.
+ * The user's files merged into one, with `overrides` in place of their `dev_overrides`. It has to be a single file,
+ * because core reads no other when `TF_CLI_CONFIG_FILE` is set. `otherMethods` replaces the user's installation methods.
  */
 export function mergedConfig(
   files: readonly ConfigFile[],
   overrides: ReadonlyMap<string, string>,
   otherMethods?: readonly string[],
 ): string {
-  const settings = new Map<string, string>();
-  const methods: string[] = [];
-  for (const file of files) {
-    const textOf = ({ start, end }: HclItem): string => file.source.slice(start, end);
-    methods.push(
-      ...installationMethods(file)
-        .filter(({ keys }) => keys[0] !== "dev_overrides")
-        .map(textOf),
-    );
-    for (const item of file.items.filter(({ keys }) => keys[0] !== "provider_installation")) {
-      const key = item.body && item.keys.length === 1 ? `${file.path} ${item.start}` : JSON.stringify(item.keys);
-      // As in core: the last block for a host wins, and the first of a plain setting.
-      if (item.body || !settings.has(key)) settings.set(key, textOf(item));
-    }
-  }
-  return [
-    ...settings.values(),
-    installationBlock(overrides, otherMethods ?? (methods.length > 0 ? methods : undefined)),
-  ].join("\n");
+  const usersMethods = mergedMethods(files);
+  const methods = otherMethods ?? (usersMethods.length > 0 ? usersMethods : undefined);
+  return [...mergedSettings(files), installationBlock(overrides, methods)].join("\n");
 }
 
-/** Where an override leads. Newer cores expand variables in it, with no way to escape a `$`; older ones take it as it is. */
-export function overrideDirectory(place: string, env: Environment, cwd: string): string {
-  const expanded = resolve(
-    cwd,
-    place.replace(/\$(?:\{(\w+)\}|(\w+))/g, (_, braced, bare) => env[braced ?? bare] ?? ""),
-  );
-  return existsSync(expanded) ? expanded : resolve(cwd, place);
+/**
+ * The directory that a `dev_overrides` entry refers to. Newer cores expand `$NAME` and `${NAME}` in it, with no way to
+ * escape a `$`, and older ones take it literally. So the expanded path is used if it exists.
+ */
+export function overrideDirectory(written: string, env: Environment, cwd: string): string {
+  const withVariables = written.replace(/\$(?:\{(\w+)\}|(\w+))/g, (_, braced, bare) => env[braced ?? bare] ?? "");
+  const expanded = resolve(cwd, withVariables);
+  return existsSync(expanded) ? expanded : resolve(cwd, written);
 }

@@ -2,48 +2,76 @@
 import { TfwireError } from "../errors.js";
 import { unicodeEscape } from "../values/json.js";
 
+/** A setting or a block. The items of a list are checked, but not kept. */
 export interface HclItem {
-  /** A name and its labels. */
+  /** Its name, and then any labels. */
   readonly keys: readonly string[];
   /** Set for a string, number or bool. */
   readonly text?: string;
   /** Set for a block or an object. */
   readonly body?: readonly HclItem[];
+  /** The offset of the name in the source. */
   readonly start: number;
-  /** Just after the opening brace, or at the start of the value. */
-  readonly inside: number;
+  /** The offset of the value or, for a block or an object, the offset just after its opening brace. */
+  readonly valueStart: number;
+  /** The offset just after the value. */
   readonly end: number;
 }
 
 interface Token {
+  /** The empty string at the end of the source. */
   readonly text: string;
   readonly start: number;
   readonly end: number;
 }
 
 const MAX_DEPTH = 50;
-const SPACE = /\s+|(?:#|\/\/)[^\n]*|\/\*[\s\S]*?\*\//y;
-const TOKEN =
-  /"(?:\$\{[^{}\n]*\}|[^"\\\n]|\\.){0,100000}"|<<-?(\w+)\r?\n[\s\S]*?^[ \t]*\1\r?$|[{}[\]=,:]|[\p{L}\p{N}_.+-]+/muy;
+const SPACE_OR_COMMENT = /\s+|(?:#|\/\/)[^\n]*|\/\*[\s\S]*?\*\//y;
+
+/**
+ * Tried in order. In the patterns for strings, only one alternative can match at any position, so an unclosed string
+ * fails in linear time. Their length is limited so that the regex engine cannot run out of stack.
+ */
+const TOKEN_PATTERNS: readonly RegExp[] = [
+  // Punctuation.
+  /[{}[\]=,:]/y,
+  // A name, a number or a bool.
+  /[\p{L}\p{N}_.+-]+/uy,
+  // A string, in which a `${…}` may contain quotes.
+  /"(?:\$\{[^{}\n]*\}|\$(?!\{[^{}\n]*\})|[^"\\\n$]|\\.){0,100000}"/uy,
+  // A string that ends inside what looked like a `${…}`.
+  /"(?:[^"\\\n]|\\.){0,100000}"/uy,
+  // A heredoc.
+  /<<-?(\w+)\r?\n[\s\S]*?^[ \t]*\1\r?$/muy,
+];
 
 const ESCAPES: Readonly<Record<string, string>> = { n: "\n", r: "\r", t: "\t" };
 
+/** The character for what follows a backslash, such as `n` or `u00e9`. */
+function unescapeCharacter(code: string): string {
+  if (code.length > 1) return String.fromCharCode(Number.parseInt(code.slice(1), 16));
+  return ESCAPES[code] ?? code;
+}
+
+/** The text that a name, a string or a heredoc stands for. */
 function unquote(token: string): string {
   if (token.startsWith("<<")) return token.slice(token.indexOf("\n") + 1, token.lastIndexOf("\n") + 1);
   if (!token.startsWith('"')) return token;
-  return token
-    .slice(1, -1)
-    .replace(/\\(u[\da-fA-F]{4}|.)/g, (_, code: string) =>
-      code.length > 1 ? String.fromCharCode(Number.parseInt(code.slice(1), 16)) : (ESCAPES[code] ?? code),
-    );
+  return token.slice(1, -1).replace(/\\(u[\da-fA-F]{4}|.)/g, (_, code: string) => unescapeCharacter(code));
 }
 
 /** A string literal that every version of HCL reads as plain text, never as a template. */
 export function hclString(text: string): string {
-  return `"${text
+  const escaped = text
     .replace(/["\\]/g, "\\$&")
     .replace(/\n/g, "\\n")
-    .replace(/[$%](?=\{)|\p{Cc}/gu, unicodeEscape)}"`;
+    .replace(/[$%](?=\{)|\p{Cc}/gu, unicodeEscape);
+  return `"${escaped}"`;
+}
+
+/** Whether a token is a name or a literal, as opposed to punctuation or the end of the source. */
+function isWord({ text }: Token): boolean {
+  return text !== "" && !"{}[]=,:".includes(text);
 }
 
 class Parser {
@@ -51,60 +79,80 @@ class Parser {
 
   constructor(private readonly source: string) {}
 
-  body(depth: number): { items: HclItem[]; end: number } {
+  /** Reads items up to the closing brace or, at depth 0, to the end of the source. */
+  readBody(depth: number): HclItem[] {
+    const closer = depth === 0 ? "" : "}";
     const items: HclItem[] = [];
-    for (let token = this.next(); token.text !== (depth === 0 ? "" : "}"); token = this.next()) {
-      if (token.text === ",") continue;
-      const { start } = token;
-      const keys: string[] = [];
-      for (; isWord(token); token = this.next()) keys.push(unquote(token.text));
-      const isAssignment = token.text === "=" || token.text === ":";
-      if (keys.length === 0 || (!isAssignment && token.text !== "{"))
-        this.fail(token, keys.length === 0 ? "a name" : "= or {");
-      items.push({ keys, start, ...this.value(isAssignment ? this.next() : token, depth + 1) });
+    for (let token = this.nextToken(); token.text !== closer; token = this.nextToken()) {
+      if (token.text !== ",") items.push(this.readItem(token, depth));
     }
-    return { items, end: this.offset };
+    return items;
   }
 
-  private value(token: Token, depth: number): Omit<HclItem, "keys" | "start"> {
-    if (depth > MAX_DEPTH) this.fail(token, `at most ${MAX_DEPTH} levels of nesting`);
-    if (isWord(token)) return { text: unquote(token.text), inside: token.start, end: token.end };
-    if (token.text === "{") {
-      const { items, end } = this.body(depth);
-      return { body: items, inside: token.end, end };
+  private readItem(first: Token, depth: number): HclItem {
+    const keys: string[] = [];
+    let token = first;
+    while (isWord(token)) {
+      keys.push(unquote(token.text));
+      token = this.nextToken();
     }
-    if (token.text !== "[") this.fail(token, "a value");
-    for (let item = this.next(); item.text !== "]"; item = this.next())
-      if (item.text !== ",") this.value(item, depth + 1);
-    return { inside: token.start, end: this.offset };
+    if (keys.length === 0) this.fail(token, "a name");
+
+    if (token.text === "=" || token.text === ":") token = this.nextToken();
+    else if (token.text !== "{") this.fail(token, "= or {");
+    return { keys, start: first.start, ...this.readValue(token, depth + 1) };
   }
 
-  /** At the end of the source, a token with no text. */
-  private next(): Token {
-    for (SPACE.lastIndex = this.offset; SPACE.test(this.source); ) this.offset = SPACE.lastIndex;
+  private readValue(first: Token, depth: number): Omit<HclItem, "keys" | "start"> {
+    if (depth > MAX_DEPTH) this.fail(first, `at most ${MAX_DEPTH} levels of nesting`);
+    if (isWord(first)) return { text: unquote(first.text), valueStart: first.start, end: first.end };
+    if (first.text === "{") {
+      const body = this.readBody(depth);
+      return { body, valueStart: first.end, end: this.offset };
+    }
+    if (first.text !== "[") this.fail(first, "a value");
+    for (let token = this.nextToken(); token.text !== "]"; token = this.nextToken()) {
+      if (token.text !== ",") this.readValue(token, depth + 1);
+    }
+    return { valueStart: first.start, end: this.offset };
+  }
+
+  private nextToken(): Token {
+    this.skipSpaceAndComments();
     const start = this.offset;
-    TOKEN.lastIndex = start;
-    const text = TOKEN.exec(this.source)?.[0] ?? "";
-    this.offset += text.length;
-    const token = { text, start, end: this.offset };
-    if (text === "" && start < this.source.length) this.fail(token, "a name, a closed string or a bracket");
-    return token;
+    for (const pattern of TOKEN_PATTERNS) {
+      const text = this.match(pattern);
+      if (text === undefined) continue;
+      this.offset += text.length;
+      return { text, start, end: this.offset };
+    }
+    const empty = { text: "", start, end: start };
+    if (start < this.source.length) this.fail(empty, "a name, a closed string or a bracket");
+    return empty;
+  }
+
+  private skipSpaceAndComments(): void {
+    for (let text = this.match(SPACE_OR_COMMENT); text !== undefined; text = this.match(SPACE_OR_COMMENT)) {
+      this.offset += text.length;
+    }
+  }
+
+  /** What a sticky pattern matches at the current offset. */
+  private match(pattern: RegExp): string | undefined {
+    pattern.lastIndex = this.offset;
+    return pattern.exec(this.source)?.[0];
   }
 
   private fail({ start }: Token, expected: string): never {
     const line = this.source.slice(0, start).split("\n").length;
-    throw new TfwireError(
-      `line ${line}: expected ${expected}${start === this.source.length ? " before the end of the file" : ""}`,
-    );
+    const where = start === this.source.length ? " before the end of the file" : "";
+    throw new TfwireError(`line ${line}: expected ${expected}${where}`);
   }
 }
 
-function isWord({ text }: Token): boolean {
-  return text !== "" && !"{}[]=,:".includes(text);
-}
-
+/** The top-level items of a file. Throws a TfwireError with the line of a syntax error. */
 export function parseHcl(source: string): HclItem[] {
-  return new Parser(source).body(0).items;
+  return new Parser(source).readBody(0);
 }
 
 export function itemsNamed(items: readonly HclItem[] | undefined, name: string): HclItem[] {

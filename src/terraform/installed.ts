@@ -1,10 +1,11 @@
+/** Finds the provider binaries that `init` installed for a working directory. */
 import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { attemptAnything } from "../errors.js";
 import { inFile, isFile, listDirectory, readText } from "../system/files.js";
-import { type Json, jsonAt, jsonItems, jsonText, parseJson } from "../values/json.js";
+import { jsonItems, jsonText } from "../values/json.js";
 import { itemsNamed, parseHcl } from "./hcl.js";
+import { readOptionalJson } from "./optional-file.js";
 import { DEFAULT_HOSTS, providerType } from "./provider-address.js";
 import type { Workspace } from "./workspace.js";
 
@@ -14,97 +15,122 @@ export interface InstalledProvider {
   readonly version: string | null;
 }
 
+const LOCK_FILE = ".terraform.lock.hcl";
+
+/** Go's names for systems and architectures, where they differ from Node's. */
 const GO_NAMES: Readonly<Record<string, string>> = { x64: "amd64", ia32: "386", win32: "windows" };
 
-/** Such as `linux_amd64`. */
+/** This machine's platform as core writes it, such as `linux_amd64`. */
 export const PLATFORM: string = [process.platform, process.arch].map((name) => GO_NAMES[name] ?? name).join("_");
 
+/** Whether a file is called `terraform-provider-TYPE`, alone or followed by `_` or `.` and anything else. */
 export function isProviderFileName(name: string, address: string): boolean {
   const prefix = `terraform-provider-${providerType(address)}`;
-  return name.startsWith(prefix) && /^($|[_.])/.test(name.slice(prefix.length));
+  return name === prefix || name.startsWith(`${prefix}_`) || name.startsWith(`${prefix}.`);
 }
 
-/** The file that core would run from a package or override directory: the first with the provider's name. */
-export function providerBinaryIn(directory: string, address: string): string | undefined {
+/** The files in a directory that have the provider's name, in order. */
+function providerFilesIn(directory: string, address: string): string[] {
   return listDirectory(directory)
     .filter((name) => isProviderFileName(name, address))
     .map((name) => join(directory, name))
-    .find(isFile);
+    .filter(isFile);
 }
 
-/** The version in a name such as `terraform-provider-random_v3.6.0_x5`. */
+/** The file that core would run from a package or override directory, as in `CachedProvider.ExecutableFile`. */
+export function providerBinaryIn(directory: string, address: string): string | undefined {
+  return providerFilesIn(directory, address)[0];
+}
+
+/** The version in a file name such as `terraform-provider-random_v3.6.0_x5`. */
 export function versionInName(binary: string): string | null {
   return /_v?(\d+\.\d+\.\d+(?:-[\w.]+?)?)(?:_x\d)?(?:\.exe)?$/.exec(basename(binary))?.[1] ?? null;
 }
 
+/** The selected version of each provider in a lock file, by address. */
 export function parseLockFile(source: string): Map<string, string> {
-  return new Map(
-    itemsNamed(parseHcl(source), "provider").map(({ keys, body }) => [
-      keys[1] ?? "",
-      itemsNamed(body, "version")[0]?.text ?? "",
-    ]),
-  );
+  const versions = new Map<string, string>();
+  for (const { keys, body } of itemsNamed(parseHcl(source), "provider")) {
+    const [version] = itemsNamed(body, "version");
+    versions.set(keys[1] ?? "", version?.text ?? "");
+  }
+  return versions;
 }
 
-function inPackages(root: string, versions: Iterable<readonly [string, string]>): InstalledProvider[] {
-  return [...versions].flatMap(([address, version]) => {
+/** Looks for each provider in `root/ADDRESS/VERSION/PLATFORM`, and leaves out those that are not there. */
+function findPackages(root: string, versions: ReadonlyMap<string, string>): InstalledProvider[] {
+  const providers: InstalledProvider[] = [];
+  for (const [address, version] of versions) {
     const directory = join(root, address, version);
-    // Core may run under emulation, and so have another platform than Node.
-    const platforms = listDirectory(directory);
-    const binary = providerBinaryIn(join(directory, platforms.length === 1 ? (platforms[0] ?? "") : PLATFORM), address);
-    return binary ? [{ address, binary, version }] : [];
-  });
+    // Core may run under emulation, and so have another platform than Node. If only one is installed, it is core's.
+    const [first, ...others] = listDirectory(directory);
+    const platform = first !== undefined && others.length === 0 ? first : PLATFORM;
+    const binary = providerBinaryIn(join(directory, platform), address);
+    if (binary) providers.push({ address, binary, version });
+  }
+  return providers;
 }
 
-/** The providers that `init` selected and installed. Those in a plugin cache are linked from here. */
+/** The providers that `init` selected and installed. Those in a plugin cache are linked from the data directory. */
 export function installedProviders({ directory, dataDirectory }: Workspace): InstalledProvider[] {
-  const lockFile = join(directory, ".terraform.lock.hcl");
+  const lockFile = join(directory, LOCK_FILE);
   if (!isFile(lockFile)) return [];
-  return inPackages(
-    join(dataDirectory, "providers"),
-    inFile(lockFile, () => parseLockFile(readText(lockFile))),
-  );
+  const versions = inFile(lockFile, () => parseLockFile(readText(lockFile)));
+  return findPackages(join(dataDirectory, "providers"), versions);
 }
 
-/** The same for Terraform 0.13 and 0.12, which have no lock file. */
-export function legacyProviders(
+/**
+ * The providers that Terraform 0.13 or 0.12 installed. These versions have no lock file.
+ * `core` is the path of the Terraform binary, and `home` is the user's home directory.
+ */
+export function legacyProviders(workspace: Workspace, core: string, home: string): InstalledProvider[] {
+  if (isFile(join(workspace.directory, LOCK_FILE))) return [];
+  return providersOfTerraform013(workspace) ?? providersOfTerraform012(workspace, core, home);
+}
+
+/** Terraform 0.13 lists its choices in `selections.json`. Returns undefined if there is no such list. */
+function providersOfTerraform013({ dataDirectory }: Workspace): InstalledProvider[] | undefined {
+  const plugins = join(dataDirectory, "plugins");
+  const selections = readOptionalJson(join(plugins, "selections.json"));
+  if (!(selections instanceof Map)) return undefined;
+
+  const versions = new Map<string, string>();
+  for (const [address, selection] of selections) versions.set(address, jsonText(selection, "version") ?? "");
+  return findPackages(plugins, versions);
+}
+
+/** Terraform 0.12 remembers only the SHA-256 of each binary, and finds it again in its search directories. */
+function providersOfTerraform012(workspace: Workspace, core: string, home: string): InstalledProvider[] {
+  const hashes = readOptionalJson(join(workspace.dataDirectory, "plugins", PLATFORM, "lock.json"));
+  if (!(hashes instanceof Map)) return [];
+
+  const directories = searchDirectoriesOfTerraform012(workspace, core, home);
+  const providers: InstalledProvider[] = [];
+  for (const [name, sha256] of hashes) {
+    const candidates = directories.flatMap((directory) => providerFilesIn(directory, name));
+    const binary = candidates.find((path) => hash("sha256", readFileSync(path)) === sha256);
+    // A provider from before namespaces existed has `-` as its namespace.
+    const address = `${DEFAULT_HOSTS.terraform}/-/${name}`;
+    if (binary) providers.push({ address, binary, version: versionInName(binary) });
+  }
+  return providers;
+}
+
+function searchDirectoriesOfTerraform012(
   { directory, dataDirectory }: Workspace,
   core: string,
   home: string,
-): InstalledProvider[] {
-  if (isFile(join(directory, ".terraform.lock.hcl"))) return [];
-  const plugins = join(dataDirectory, "plugins");
-  const read = (...path: string[]): Json | undefined => attemptAnything(() => parseJson(readText(join(...path))));
-  const selections = read(plugins, "selections.json");
-  if (selections instanceof Map) {
-    return inPackages(
-      plugins,
-      [...selections.keys()].map((address) => [address, jsonText(jsonAt(selections, address), "version") ?? ""]),
-    );
-  }
-
-  // 0.12 remembers only each binary's SHA-256, and finds it again among its search directories.
-  const hashes = read(plugins, PLATFORM, "lock.json");
+): string[] {
+  const fromPluginDirOption = jsonItems(readOptionalJson(join(dataDirectory, "plugin_path"))).map(String);
   const userPlugins = join(home, ".terraform.d", "plugins");
-  const usual = [
+  const paths = [
+    ...fromPluginDirOption,
     ".",
     dirname(core),
     join("terraform.d", "plugins", PLATFORM),
-    join(plugins, PLATFORM),
+    join(dataDirectory, "plugins", PLATFORM),
     userPlugins,
     join(userPlugins, PLATFORM),
   ];
-  const places = [...jsonItems(read(dataDirectory, "plugin_path")).map(String), ...usual].map((place) =>
-    resolve(directory, place),
-  );
-  return [...(hashes instanceof Map ? hashes : [])].flatMap(([name, sha256]) => {
-    const binary = places
-      .flatMap((place) =>
-        listDirectory(place)
-          .filter((file) => isProviderFileName(file, name))
-          .map((file) => join(place, file)),
-      )
-      .find((path) => isFile(path) && hash("sha256", readFileSync(path)) === sha256);
-    return binary ? [{ address: `${DEFAULT_HOSTS.terraform}/-/${name}`, binary, version: versionInName(binary) }] : [];
-  });
+  return paths.map((path) => resolve(directory, path));
 }

@@ -1,9 +1,9 @@
 /**
- * Reads a saved plan without core, which would start every provider to do it. The format is core's own,
- * but these few fields have not moved since Terraform 1.0; tests hold them against `show -json`.
+ * Reads a saved plan without core, which would start every provider to do it. The format is private to core, but
+ * the few fields used here have not changed since Terraform 1.0. Tests compare the result with `show -json`.
  */
-import { unzipSync } from "fflate";
-import { attemptAnything, TfwireError } from "../errors.js";
+import { type UnzipFileInfo, type Unzipped, unzipSync } from "fflate";
+import { attempt, TfwireError } from "../errors.js";
 import { parseAddress } from "../model/address.js";
 import type { Instance } from "../model/records.js";
 import { fieldData, readFields, type WireField } from "../protocol/protobuf.js";
@@ -11,57 +11,81 @@ import { MAX_FILE_BYTES } from "../system/files.js";
 import { type Json, parseJson } from "../values/json.js";
 import { plainJson } from "../values/json-value.js";
 import { decodeMsgpack } from "../values/msgpack-decode.js";
+import type { Path } from "../values/path.js";
 import { asBuffer, NULL, type Value } from "../values/value.js";
-import { markedPath, providerIn, stateInstances } from "./state-file.js";
+import { providerIn, sensitivePath, stateInstances } from "./state-file.js";
 
+// Field numbers, by message, from core's planfile.proto.
 const PLAN = { resourceChanges: 3 };
 const RESOURCE_CHANGE = { provider: 8, change: 9, address: 13 };
 const CHANGE = { action: 1, values: 2, afterSensitivePaths: 4 };
+const DYNAMIC_VALUE = { msgpack: 1 };
+const PATH = { steps: 1 };
 const STEP = { attributeName: 1, elementKey: 2 };
-/** Create, read, update and the two orders of replace: the actions whose last value is the planned one. */
-const ACTIONS_WITH_AFTER = [1n, 2n, 3n, 6n, 7n];
 
-const repeated = (fields: readonly WireField[], id: number): Buffer[] =>
-  fields.filter((field) => field.id === id).map(({ data }) => data);
+/** The actions whose last value is the planned one: create, read, update, and replace in either order. */
+const ACTIONS_WITH_PLANNED_VALUE = [1n, 2n, 3n, 6n, 7n];
 
-function dynamicValue(message: Buffer | undefined): Value {
-  const msgpack = message && fieldData(readFields(message), 1);
+function repeatedField(fields: readonly WireField[], id: number): Buffer[] {
+  return fields.filter((field) => field.id === id).map(({ data }) => data);
+}
+
+function readDynamicValue(message: Buffer | undefined): Value {
+  const msgpack = message && fieldData(readFields(message), DYNAMIC_VALUE.msgpack);
   return msgpack ? decodeMsgpack(msgpack, undefined) : NULL;
 }
 
-function stepOf(message: Buffer): Json | undefined {
+/** An attribute's name or an element's key. Undefined for a key that JSON cannot hold, such as an unknown. */
+function readStep(message: Buffer): Json | undefined {
   const fields = readFields(message);
-  return (
-    fieldData(fields, STEP.attributeName)?.toString() ??
-    attemptAnything(() => plainJson(dynamicValue(fieldData(fields, STEP.elementKey))))
-  );
+  const attributeName = fieldData(fields, STEP.attributeName);
+  if (attributeName) return attributeName.toString();
+  return attempt([TfwireError], () => plainJson(readDynamicValue(fieldData(fields, STEP.elementKey))));
 }
 
-function plannedInstance(message: Buffer): Instance[] {
-  const fields = readFields(message);
+function readPath(message: Buffer): Path {
+  return sensitivePath(repeatedField(readFields(message), PATH.steps).map(readStep));
+}
+
+/** The instance that a resource change plans, or none if it plans no value, as with a delete. */
+function plannedInstances(resourceChange: Buffer): Instance[] {
+  const fields = readFields(resourceChange);
   const address = fieldData(fields, RESOURCE_CHANGE.address)?.toString();
   const change = readFields(fieldData(fields, RESOURCE_CHANGE.change) ?? Buffer.alloc(0));
-  if (!address || !ACTIONS_WITH_AFTER.includes(change.find(({ id }) => id === CHANGE.action)?.integer ?? 0n)) return [];
-  return [
-    {
-      address,
-      typeName: parseAddress(address).typeName,
-      provider: providerIn(fieldData(fields, RESOURCE_CHANGE.provider)?.toString() ?? ""),
-      planned: true,
-      attributes: dynamicValue(repeated(change, CHANGE.values).at(-1)),
-      sensitive: repeated(change, CHANGE.afterSensitivePaths).map((path) =>
-        markedPath(repeated(readFields(path), 1).map(stepOf)),
-      ),
-    },
-  ];
+  const action = change.find(({ id }) => id === CHANGE.action)?.integer ?? 0n;
+  if (!address || !ACTIONS_WITH_PLANNED_VALUE.includes(action)) return [];
+
+  const instance: Instance = {
+    address,
+    typeName: parseAddress(address).typeName,
+    provider: providerIn(fieldData(fields, RESOURCE_CHANGE.provider)?.toString() ?? ""),
+    planned: true,
+    attributes: readDynamicValue(repeatedField(change, CHANGE.values).at(-1)),
+    sensitive: repeatedField(change, CHANGE.afterSensitivePaths).map(readPath),
+  };
+  return [instance];
 }
 
-export function planInstances(archive: Uint8Array): Instance[] {
-  const wanted = ({ name, originalSize }: { name: string; originalSize: number }): boolean =>
+function notAPlan(cause?: unknown): TfwireError {
+  const hint = "`terraform plan -out=FILE` writes one.";
+  return new TfwireError("it is a damaged archive, or not a saved plan", hint, { cause });
+}
+
+function unzipPlanAndState(archive: Uint8Array): Unzipped {
+  const filter = ({ name, originalSize }: UnzipFileInfo): boolean =>
     (name === "tfplan" || name === "tfstate") && originalSize <= MAX_FILE_BYTES;
-  const { tfplan, tfstate } = attemptAnything(() => unzipSync(archive, { filter: wanted })) ?? {};
-  if (!tfplan)
-    throw new TfwireError("it is a damaged archive, or not a saved plan", "`terraform plan -out=FILE` writes one.");
+  try {
+    return unzipSync(archive, { filter });
+  } catch (cause) {
+    throw notAPlan(cause);
+  }
+}
+
+/** The instances in a saved plan: those of the state that it started from, and then the planned ones. */
+export function planInstances(archive: Uint8Array): Instance[] {
+  const { tfplan, tfstate } = unzipPlanAndState(archive);
+  if (!tfplan) throw notAPlan();
   const prior = tfstate?.length ? stateInstances(parseJson(asBuffer(tfstate).toString())) : [];
-  return prior.concat(repeated(readFields(tfplan), PLAN.resourceChanges).flatMap(plannedInstance));
+  const planned = repeatedField(readFields(tfplan), PLAN.resourceChanges).flatMap(plannedInstances);
+  return prior.concat(planned);
 }

@@ -1,7 +1,10 @@
+/** Provider source addresses, such as `registry.terraform.io/hashicorp/random`. */
 import { TfwireError } from "../errors.js";
 
+/** Which CLI is in use, by the name of its program. */
 export type Flavour = "terraform" | "tofu";
 
+/** The registry that each CLI assumes for an address with no host. */
 export const DEFAULT_HOSTS: Readonly<Record<Flavour, string>> = {
   terraform: "registry.terraform.io",
   tofu: "registry.opentofu.org",
@@ -10,22 +13,30 @@ export const DEFAULT_HOSTS: Readonly<Record<Flavour, string>> = {
 /** Provisioners have no address, so recordings name them `provisioner/NAME`. */
 export const PROVISIONER_PREFIX = "provisioner/";
 
+const DEFAULT_NAMESPACE = "hashicorp";
+
+/** `TYPE`, `NAMESPACE/TYPE` or `HOST/NAMESPACE/TYPE`. */
+const ADDRESS = /^(?:(?:[\p{L}\d][\p{L}\d.:-]*\/)?[\w-]+\/)?[\w-]+$/u;
+
 export function isProvisioner(address: string): boolean {
   return address.startsWith(PROVISIONER_PREFIX) && address.split("/").length === 2;
 }
 
-/** `HOST/NAMESPACE/TYPE` for an address that may lack its host or its namespace too. */
+/** Completes an address to `HOST/NAMESPACE/TYPE`, as core's `addrs.ParseProviderSourceString` does. */
 export function fullAddress(address: string, flavour: Flavour): string {
-  if (!/^(?:(?:[\p{L}\d][\p{L}\d.:-]*\/)?[\w-]+\/)?[\w-]+$/u.test(address)) {
+  if (!ADDRESS.test(address)) {
     throw new TfwireError(
       `${JSON.stringify(address)} is not a provider address`,
       "Write it like hashicorp/random or example.com/team/thing.",
     );
   }
   const parts = address.toLowerCase().split("/");
-  return [...[DEFAULT_HOSTS[flavour], "hashicorp"].slice(0, 3 - parts.length), ...parts].join("/");
+  if (parts.length === 1) parts.unshift(DEFAULT_NAMESPACE);
+  if (parts.length === 2) parts.unshift(DEFAULT_HOSTS[flavour]);
+  return parts.join("/");
 }
 
+/** The last part of an address, such as `random`. */
 export function providerType(address: string): string {
   return address.slice(address.lastIndexOf("/") + 1);
 }
@@ -35,9 +46,10 @@ export function isProviderNamed(address: string, name: string): boolean {
   return `/${address}`.endsWith(`/${name.toLowerCase()}`);
 }
 
-/** An address as each CLI would resolve it: the two default registries stand for one another. */
+/** For an address on either default registry, that provider's address on both. Any other is returned alone. */
 export function onBothRegistries(address: string): string[] {
-  const [host, ...rest] = address.split("/");
-  const hosts = Object.values(DEFAULT_HOSTS);
-  return hosts.includes(host ?? "") ? hosts.map((each) => [each, ...rest].join("/")) : [address];
+  const [host = "", ...rest] = address.split("/");
+  const defaultHosts = Object.values(DEFAULT_HOSTS);
+  if (!defaultHosts.includes(host)) return [address];
+  return defaultHosts.map((each) => [each, ...rest].join("/"));
 }

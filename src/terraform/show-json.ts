@@ -2,36 +2,54 @@
 import type { Instance } from "../model/records.js";
 import { type Json, jsonAt, jsonItems, jsonText } from "../values/json.js";
 import { untyped } from "../values/json-value.js";
+import type { Path } from "../values/path.js";
 import { leavesWhere } from "../values/value.js";
 
-function instanceOf(resource: Json, attributes: Json | undefined, marks: Json | undefined, planned: boolean): Instance {
+/** `marks` has the shape of the value, with `true` wherever the value is sensitive. */
+function sensitivePaths(marks: Json | undefined): Path[] {
+  const marked = leavesWhere(untyped(marks ?? null), (leaf) => leaf.kind === "bool" && leaf.value);
+  return marked.map(({ path }) => path);
+}
+
+function namesOf(resource: Json): Pick<Instance, "address" | "typeName" | "provider"> {
   return {
     address: jsonText(resource, "address") ?? "",
     typeName: jsonText(resource, "type") ?? "",
     provider: jsonText(resource, "provider_name") ?? "",
-    planned,
-    attributes: untyped(attributes ?? null),
-    sensitive: leavesWhere(untyped(marks ?? null), (leaf) => leaf.kind === "bool" && leaf.value).map(
-      ({ path }) => path,
-    ),
   };
 }
 
-function inModule(module: Json | undefined): Instance[] {
-  const own = jsonItems(module, "resources").map((resource) =>
-    instanceOf(resource, jsonAt(resource, "values"), jsonAt(resource, "sensitive_values"), false),
-  );
-  return own.concat(jsonItems(module, "child_modules").flatMap(inModule));
+function stateInstance(resource: Json): Instance {
+  return {
+    ...namesOf(resource),
+    planned: false,
+    attributes: untyped(jsonAt(resource, "values") ?? null),
+    sensitive: sensitivePaths(jsonAt(resource, "sensitive_values")),
+  };
 }
 
+function plannedInstance(resource: Json): Instance {
+  return {
+    ...namesOf(resource),
+    planned: true,
+    attributes: untyped(jsonAt(resource, "change", "after") ?? null),
+    sensitive: sensitivePaths(jsonAt(resource, "change", "after_sensitive")),
+  };
+}
+
+function instancesInModule(module: Json | undefined): Instance[] {
+  const own = jsonItems(module, "resources").map(stateInstance);
+  return own.concat(jsonItems(module, "child_modules").flatMap(instancesInModule));
+}
+
+/** Tells the output of `show -json` from a state file. */
 export function isShowJson(json: Json): boolean {
   return jsonAt(json, "format_version") !== undefined;
 }
 
+/** The instances of a state. For a plan, those of the state that it started from, and then the planned ones. */
 export function shownInstances(json: Json): Instance[] {
-  const changes = jsonItems(json, "resource_changes").map((resource) => {
-    const change = jsonAt(resource, "change");
-    return instanceOf(resource, jsonAt(change, "after"), jsonAt(change, "after_sensitive"), true);
-  });
-  return inModule(jsonAt(jsonAt(json, "prior_state") ?? json, "values", "root_module")).concat(changes);
+  const state = jsonAt(json, "prior_state") ?? json;
+  const existing = instancesInModule(jsonAt(state, "values", "root_module"));
+  return existing.concat(jsonItems(json, "resource_changes").map(plannedInstance));
 }

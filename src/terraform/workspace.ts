@@ -1,18 +1,22 @@
+/** Works out from a core command line which directory, workspace and state files it uses. */
 import { realpathSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { attemptAnything } from "../errors.js";
+import { attempt } from "../errors.js";
 import { type CoreCommand, parseCoreCommand } from "../model/command-line.js";
-import { type Environment, findProgram, readText } from "../system/files.js";
-import { type Json, jsonAt, jsonText, parseJson } from "../values/json.js";
+import { type Environment, findProgram } from "../system/files.js";
+import { type Json, jsonAt, jsonText } from "../values/json.js";
+import { readOptionalJson, readOptionalText } from "./optional-file.js";
 import { DEFAULT_HOSTS, type Flavour } from "./provider-address.js";
 
 /** Where one core command works, and with which files. */
 export interface Workspace {
   readonly command: CoreCommand;
   readonly flavour: Flavour;
-  /** After `-chdir`. */
+  /** The working directory, after `-chdir`. */
   readonly directory: string;
+  /** `.terraform`, unless `TF_DATA_DIR` names another. */
   readonly dataDirectory: string;
+  /** The name of the selected workspace, such as `default`. */
   readonly name: string;
   /** The backend that `init` set up, `local` by default. */
   readonly backend: string;
@@ -20,52 +24,73 @@ export interface Workspace {
   readonly state: { readonly read: string; readonly written: string } | undefined;
 }
 
+const SHELL_WORD = /(?:"[^"]*"|'[^']*'|[^\s"'])+/g;
+const QUOTED_PART = /"([^"]*)"|'([^']*)'/g;
+
 /** Whether a program's name is that of Terraform or OpenTofu, with or without a version. */
 export function isCoreProgram(program: string): boolean {
   return /^(terraform|tofu|opentofu)([-_]?v?\d[\w.-]*)?(\.exe)?$/i.test(basename(program));
 }
 
-export function flavourOf(program: string): Flavour {
-  return /tofu/i.test(basename(attemptAnything(() => realpathSync(program)) ?? program) + basename(program))
-    ? "tofu"
-    : "terraform";
+/** A path with its links resolved, or the path as it is if it cannot be followed. */
+function resolveLinks(path: string): string {
+  const resolved = attempt(["ENOENT", "ENOTDIR", "EACCES", "EPERM", "ELOOP", "ENAMETOOLONG", "EIO", "ESTALE"], () =>
+    realpathSync(path),
+  );
+  return resolved ?? path;
 }
 
-/** A command with the options that `TF_CLI_ARGS` adds. */
-function withImpliedArguments(command: readonly string[], env: Environment): CoreCommand {
-  const { subcommand } = parseCoreCommand(command);
-  const implied =
-    `${env.TF_CLI_ARGS ?? ""} ${env[`TF_CLI_ARGS_${subcommand}`] ?? ""}`.match(/(?:"[^"]*"|'[^']*'|[^\s"'])+/g) ?? [];
-  const at = command.indexOf(subcommand, 1) + 1 || command.length;
-  return parseCoreCommand(
-    command.toSpliced(at, 0, ...implied.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"))),
-  );
+/** Goes by the program's name and by the name that it links to, since `terraform` may be a link to `tofu`. */
+function flavourOf(program: string): Flavour {
+  const isTofu = [program, resolveLinks(program)].some((path) => /tofu/i.test(basename(path)));
+  return isTofu ? "tofu" : "terraform";
+}
+
+/** Parses a command with the options from `TF_CLI_ARGS`, which core's `mergeEnvArgs` puts after the subcommand. */
+function parseWithEnvironmentArguments(commandLine: readonly string[], env: Environment): CoreCommand {
+  const { subcommand } = parseCoreCommand(commandLine);
+  const text = `${env.TF_CLI_ARGS ?? ""} ${env[`TF_CLI_ARGS_${subcommand}`] ?? ""}`;
+  const words = text.match(SHELL_WORD) ?? [];
+  const extraArguments = words.map((word) => word.replace(QUOTED_PART, "$1$2"));
+
+  const subcommandIndex = commandLine.indexOf(subcommand, 1);
+  const position = subcommandIndex < 0 ? commandLine.length : subcommandIndex + 1;
+  return parseCoreCommand(commandLine.toSpliced(position, 0, ...extraArguments));
+}
+
+/** Where the local backend, with these settings, keeps a workspace's state. */
+function localStatePath(settings: Json | undefined, workspaceName: string): string {
+  if (workspaceName === "default") return jsonText(settings, "path") || "terraform.tfstate";
+  return join(jsonText(settings, "workspace_dir") || "terraform.tfstate.d", workspaceName, "terraform.tfstate");
 }
 
 export function workspaceOf(commandLine: readonly string[], cwd: string, env: Environment): Workspace {
-  const command = withImpliedArguments(commandLine, env);
-  const given = resolve(cwd, command.chdir ?? "");
-  const directory = attemptAnything(() => realpathSync(given)) ?? given;
+  const command = parseWithEnvironmentArguments(commandLine, env);
+  const flavour = flavourOf(commandLine[0] ?? "");
+  const directory = resolveLinks(resolve(cwd, command.chdir ?? ""));
   const dataDirectory = resolve(directory, env.TF_DATA_DIR || ".terraform");
-  const name =
-    env.TF_WORKSPACE || attemptAnything(() => readText(join(dataDirectory, "environment")).trim()) || "default";
-  const saved: Json | undefined = attemptAnything(() => parseJson(readText(join(dataDirectory, "terraform.tfstate"))));
-  const backend = jsonText(saved, "backend", "type") ?? jsonText(saved, "state_store", "type") ?? "local";
+  const name = env.TF_WORKSPACE || readOptionalText(join(dataDirectory, "environment"))?.trim() || "default";
 
-  const settings = jsonAt(saved, "backend", "config");
-  const usual =
-    name === "default"
-      ? jsonText(settings, "path") || "terraform.tfstate"
-      : join(jsonText(settings, "workspace_dir") || "terraform.tfstate.d", name, "terraform.tfstate");
-  const read = resolve(directory, command.options.get("state") || usual);
-  const state =
-    backend === "local" ? { read, written: resolve(directory, command.options.get("state-out") || read) } : undefined;
-  return { command, flavour: flavourOf(commandLine[0] ?? ""), directory, dataDirectory, name, backend, state };
+  // Despite its name, this file holds the backend's settings, as `init` saved them.
+  const saved = readOptionalJson(join(dataDirectory, "terraform.tfstate"));
+  const backend = jsonText(saved, "backend", "type") ?? jsonText(saved, "state_store", "type") ?? "local";
+  const workspace = { command, flavour, directory, dataDirectory, name, backend };
+  if (backend !== "local") return { ...workspace, state: undefined };
+
+  const statePath = command.options.get("state") || localStatePath(jsonAt(saved, "backend", "config"), name);
+  const read = resolve(directory, statePath);
+  const written = resolve(directory, command.options.get("state-out") || read);
+  return { ...workspace, state: { read, written } };
 }
 
-/** The CLI that the user most likely means when no command says: by the address, the lock file, or what is installed. */
+/**
+ * The CLI that the user most likely means when no command names one. It goes by the provider's address, then by the
+ * lock file in the current directory, and then by what is on PATH.
+ */
 export function usualFlavour(address = ""): Flavour {
-  const lockFile = attemptAnything(() => readText(".terraform.lock.hcl")) ?? "";
-  if (`${address} ${lockFile}`.includes(DEFAULT_HOSTS.tofu) || lockFile.includes('"tofu init"')) return "tofu";
-  return !findProgram("terraform", process.env) && findProgram("tofu", process.env) ? "tofu" : "terraform";
+  if (address.includes(DEFAULT_HOSTS.tofu)) return "tofu";
+  const lockFile = readOptionalText(".terraform.lock.hcl") ?? "";
+  if (lockFile.includes(DEFAULT_HOSTS.tofu) || lockFile.includes('"tofu init"')) return "tofu";
+  if (findProgram("terraform", process.env)) return "terraform";
+  return findProgram("tofu", process.env) ? "tofu" : "terraform";
 }
