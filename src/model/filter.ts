@@ -1,7 +1,9 @@
+/** The fields that calls can be filtered by. filter-syntax.ts has the syntax. */
 import { TfwireError } from "../errors.js";
 import { namesOf } from "../protocol/methods.js";
 import { stepName } from "../values/path.js";
 import { childrenOf, type Value } from "../values/value.js";
+import { compileTextPattern, foldCase, parseTerms, type Term, unquote } from "./filter-syntax.js";
 import type { Recording } from "./recording.js";
 import { type Call, durationOf } from "./records.js";
 
@@ -10,36 +12,40 @@ export type Filter = (call: Call, recording: Recording) => boolean;
 interface FilterField {
   readonly example: string;
   readonly help: string;
+  /** Whether the filter has to decode the call, which is slow. */
+  readonly decodesCall?: boolean;
+  /** `operand` still has its quotes. */
   readonly compile: (operator: string, operand: string) => Filter;
 }
 
-/** `:` finds a part, in any case. `=` and patterns with `*` must match the whole. Commas give alternatives. */
-function textTest(operator: string, operand: string): (text: string) => boolean {
-  if (operator !== ":" && operator !== "=")
-    throw new TfwireError(`${operator} compares numbers, and this field is text`, "Use : or =.");
-  const patterns = operand.split(",").map((alternative) => {
-    const source = alternative.replace(/[\\^$.+?()[\]{}|]/g, "\\$&").replace(/\*+/g, ".*");
-    return operator === "=" || alternative.includes("*") ? `^${source}$` : source;
-  });
-  const pattern = new RegExp(patterns.join("|"), "is");
-  return (text) => pattern.test(text);
-}
-
+/** A field that matches if any of the texts that `read` returns does. `:` finds a part, and `=` matches the whole. */
 function textField(example: string, help: string, read: (call: Call) => (string | null)[]): FilterField {
   const compile = (operator: string, operand: string): Filter => {
-    const test = textTest(operator, operand);
-    return (call) => read(call).some((text) => text !== null && test(text));
+    if (operator !== ":" && operator !== "=") {
+      throw new TfwireError(`${operator} compares numbers, and this field is text`, "Use : or =.");
+    }
+    const matches = compileTextPattern(operand, operator === "=" ? "whole" : "part");
+    return (call) => read(call).some((text) => text !== null && matches(text));
   };
   return { example, help, compile };
 }
 
-const COMPARISONS: Readonly<Record<string, (a: number, b: number) => boolean>> = {
-  ">": (a, b) => a > b,
-  ">=": (a, b) => a >= b,
-  "<": (a, b) => a < b,
-  "<=": (a, b) => a <= b,
-};
+function compare(amount: number, operator: string, limit: number): boolean {
+  switch (operator) {
+    case ">":
+      return amount > limit;
+    case ">=":
+      return amount >= limit;
+    case "<":
+      return amount < limit;
+    case "<=":
+      return amount <= limit;
+    default:
+      return amount === limit;
+  }
+}
 
+/** `units` gives the factor that converts each unit to the one that `read` returns. */
 function numberField(
   example: string,
   help: string,
@@ -47,41 +53,55 @@ function numberField(
   read: (call: Call) => number | null,
 ): FilterField {
   const compile = (operator: string, operand: string): Filter => {
-    const [, digits, unit = ""] = /^(\d+(?:\.\d+)?)([a-z]*)$/i.exec(operand) ?? [];
-    const scale = unit === "" ? 1 : units[unit.toLowerCase()];
-    if (!digits || typeof scale !== "number")
-      throw new TfwireError(`${JSON.stringify(operand)} is not an amount`, `Write it like ${example}.`);
-    const compare = COMPARISONS[operator] ?? ((a: number, b: number): boolean => a === b);
+    const text = unquote(operand);
+    const [, digits, unit = ""] = /^(\d+(?:\.\d+)?)([a-z]*)$/i.exec(text) ?? [];
+    const factor = unit === "" ? 1 : units[unit.toLowerCase()];
+    if (!digits || typeof factor !== "number") {
+      throw new TfwireError(`${JSON.stringify(text)} is not an amount`, `Write it like ${example}.`);
+    }
+    const limit = Number(digits) * factor;
     return (call) => {
       const amount = read(call);
-      return amount !== null && compare(amount, Number(digits) * scale);
+      return amount !== null && compare(amount, operator, limit);
     };
   };
   return { example, help, compile };
 }
 
-function holdsText(value: Value, test: (text: string) => boolean): boolean {
-  if (value.kind === "packed") return holdsText(value.content, test);
-  if ("value" in value) return test(String(value.value));
-  return childrenOf(value).some(([step, child]) => test(stepName(step) ?? "") || holdsText(child, test));
+/** Whether any key or leaf of a value passes the test. */
+function hasMatchingText(value: Value, matches: (text: string) => boolean): boolean {
+  if (value.kind === "packed") return hasMatchingText(value.content, matches);
+  if ("value" in value) return matches(String(value.value));
+  return childrenOf(value).some(([step, child]) => matches(stepName(step) ?? "") || hasMatchingText(child, matches));
 }
 
-function containsText(_operator: string, operand: string): Filter {
-  const test = (text: string): boolean => text.toLowerCase().includes(operand.toLowerCase());
+function compileTextSearch(_operator: string, operand: string): Filter {
+  const wanted = foldCase(unquote(operand));
+  const matches = (text: string): boolean => foldCase(text).includes(wanted);
   return (call, recording) => {
-    if ([...namesOf(call.method), call.typeName, call.address ?? "", call.statusMessage].some(test)) return true;
-    // A schema mentions nearly every word.
+    const summary = [...namesOf(call.method), call.typeName, call.address ?? "", call.statusMessage];
+    if (summary.some(matches)) return true;
+    // Schemas are not searched, because their descriptions contain nearly every word.
     if (call.method.role === "schema") return false;
     const { request, response } = recording.decode(call);
-    return [...request, ...response].some((message) => holdsText(message, test));
+    return [...request, ...response].some((message) => hasMatchingText(message, matches));
   };
 }
 
-function isError({ status, failed, method }: Call): boolean {
-  return failed || (status !== "OK" && status !== "PENDING" && method.role !== "plumbing");
+/** The gRPC status, and also `error` for any failure. It is normal for go-plugin's own calls to be cut off. */
+function statusNames({ status, failed, method }: Call): string[] {
+  const hasErrorStatus = status !== "OK" && status !== "PENDING" && method.role !== "plumbing";
+  return failed || hasErrorStatus ? [status, "error"] : [status];
 }
 
-/** The filter language. It drives the parser, `--help` and the docs. */
+function sizeInBytes(call: Call): number {
+  return call.requestBytes + call.responseBytes;
+}
+
+const MS_PER_UNIT = { ms: 1, s: 1000, m: 60_000 };
+const BYTES_PER_UNIT = { b: 1, kb: 1024, mb: 1024 ** 2 };
+
+/** Every field, by name. The parser, `--help` and the docs all read this table. */
 export const FILTER_FIELDS: ReadonlyMap<string, FilterField> = new Map([
   ["method", textField("method:plan,apply", "the method, by either protocol's name", (call) => namesOf(call.method))],
   ["type", textField("type:random_*", "the resource type, action or function", (call) => [call.typeName])],
@@ -89,67 +109,48 @@ export const FILTER_FIELDS: ReadonlyMap<string, FilterField> = new Map([
   ["provider", textField("provider:random", "the provider's address", (call) => [call.provider])],
   [
     "status",
-    textField("status:error", "the gRPC status; `error` is any failure, error diagnostics included", (call) => [
-      call.status,
-      isError(call) ? "error" : null,
-    ]),
+    textField("status:error", "the gRPC status; `error` is any failure, error diagnostics included", statusNames),
   ],
   ["finding", textField("finding:tolerated", "the severity of the call's worst finding", (call) => [call.severity])],
-  ["duration", numberField("duration>100ms", "time taken, in ms, s or m", { ms: 1, s: 1000, m: 60_000 }, durationOf)],
-  [
-    "size",
-    numberField(
-      "size>1mb",
-      "bytes both ways, in b, kb or mb",
-      { b: 1, kb: 1024, mb: 1024 ** 2 },
-      (call) => call.requestBytes + call.responseBytes,
-    ),
-  ],
+  ["duration", numberField("duration>100ms", "time taken, in ms, s or m", MS_PER_UNIT, durationOf)],
+  ["size", numberField("size>1mb", "bytes both ways, in b, kb or mb", BYTES_PER_UNIT, sizeInBytes)],
   ["launch", numberField("launch=3", "the launch's id", {}, (call) => call.launch)],
   [
     "text",
     {
       example: 'text:"two words"',
       help: "any name, key or shown value; a bare word does the same",
-      compile: containsText,
+      decodesCall: true,
+      compile: compileTextSearch,
     },
   ],
 ]);
-
-const NEGATION = /^[!-](?=.)/;
-
-/** Splits typed text into terms. Double quotes keep spaces. */
-function splitTerms(text: string): string[] {
-  return text.match(/(?:"[^"]*"?|[^\s"])+/g) ?? [];
-}
-
-function compileTerm(term: string): { filter: Filter; isSlow: boolean } {
-  const [, name, operator = ":", operand = term] = /^([a-z]+)(?::(?=[<>]))?(>=|<=|!=|[:=<>])(.*)$/is.exec(term) ?? [];
-  const field = FILTER_FIELDS.get(name?.toLowerCase() ?? "text");
-  if (!field) {
-    const fields = [...FILTER_FIELDS.keys()].join(", ");
-    throw new TfwireError(
-      `there is no filter field ${JSON.stringify(name)}`,
-      `Use one of ${fields}, or search with text:${term}.`,
-    );
-  }
-  const text = operand.replace(/^"(.*?)"?$/s, "$1");
-  if (text === "") throw new TfwireError(`the filter ${term} lacks a value`, `Write it like ${field.example}.`);
-  const filter = field.compile(operator === "!=" ? "=" : operator, text);
-  return { filter: operator === "!=" ? negate(filter) : filter, isSlow: field.compile === containsText };
-}
 
 function negate(filter: Filter): Filter {
   return (call, recording) => !filter(call, recording);
 }
 
-/** A call must match every term. `!`, `-` or `not` before a term negates it. */
+function compileTerm(term: Term): { filter: Filter; decodesCall: boolean } {
+  const field = FILTER_FIELDS.get(term.field?.toLowerCase() ?? "text");
+  if (!field) {
+    const fieldNames = [...FILTER_FIELDS.keys()].join(", ");
+    throw new TfwireError(
+      `there is no filter field ${JSON.stringify(term.field)}`,
+      `Use one of ${fieldNames}, or search with text:${term.source}.`,
+    );
+  }
+  if (unquote(term.operand) === "") {
+    throw new TfwireError(`the filter ${term.source} lacks a value`, `Write it like ${field.example}.`);
+  }
+  const comparison =
+    term.operator === "!=" ? negate(field.compile("=", term.operand)) : field.compile(term.operator, term.operand);
+  return { filter: term.isNegated ? negate(comparison) : comparison, decodesCall: field.decodesCall ?? false };
+}
+
+/** Compiles a filter. A call must match every one of its terms. */
 export function parseFilter(text: string): Filter {
-  const terms = splitTerms(text.replace(/(^|\s)not\s+/gi, "$1!")).map((term) => {
-    const compiled = compileTerm(term.replace(NEGATION, ""));
-    return NEGATION.test(term) ? { ...compiled, filter: negate(compiled.filter) } : compiled;
-  });
-  // Text search decodes the call, so it goes last.
-  terms.sort((a, b) => Number(a.isSlow) - Number(b.isSlow));
+  const terms = parseTerms(text).map(compileTerm);
+  // The quick terms go first, so that a call which they rule out is never decoded.
+  terms.sort((a, b) => Number(a.decodesCall) - Number(b.decodesCall));
   return (call, recording) => terms.every(({ filter }) => filter(call, recording));
 }

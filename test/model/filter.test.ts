@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { parseFilter } from "../../src/model/filter.js";
-import { selectSessions } from "../../src/model/selection.js";
+import { fc } from "../support/arbitraries.js";
 import { decodedCall } from "../support/calls.js";
 import { thing } from "../support/scripted.js";
 
@@ -34,6 +34,21 @@ test.each([
   ["!team", false],
   ["-method:plan not text:absent", true],
   ["finding:error", false],
+  ["not team", false],
+  ["NOT absent", true],
+  ["not !team", true],
+  ["not status!=OK", true],
+  ["type:s*ed*ing", true],
+  ["type:scripted_t*thing", false],
+  ['type:"other","scripted_thing"', true],
+  ['type:"other,scripted_thing"', false],
+  ['type:"scripted_*"', false],
+  ['type:"scripted_"*', true],
+  ['address="module.a["x"].scripted_thing.b"', true],
+  ['address:*["x"]*', true],
+  ['address:*["*"]*', false],
+  ['duration>"1s"', true],
+  ['text:"two wo', true],
 ])("the filter %j gives %s", (text, expected) => {
   expect(parseFilter(text)(call, { decode: () => decoded })).toBe(expected);
 });
@@ -43,22 +58,69 @@ test.each([
   ["duration>soon", "not an amount"],
   ["type>3", "compares numbers"],
   ["method:", "lacks a value"],
+  ['text:""', "lacks a value"],
 ])("the filter %j is refused", (text, reason) => {
   expect(() => parseFilter(text)).toThrow(reason);
 });
 
-test("sessions are chosen by id, list or range, and by default are those of the latest run", () => {
-  const recording = {
-    kind: "recording",
-    sessions: () => [null, "a", "b", "a", "b"].map((run, index) => ({ id: index + 1, run })),
-  };
-  expect([undefined, "all", "4,1", "2-3,5", "4..99"].map((selector) => selectSessions(recording, selector))).toEqual([
-    [3, 5],
-    [1, 2, 3, 4, 5],
-    [1, 4],
-    [2, 3, 5],
-    [4, 5],
-  ]);
-  expect(() => selectSessions(recording, "9")).toThrow("there is no session 9");
-  expect(() => selectSessions(recording, "last")).toThrow("does not name sessions");
+const matches = (filter: string, members: object) =>
+  parseFilter(filter)({ ...call, ...members }, { decode: () => ({ request: [], response: [] }) });
+
+test("the word not is ordinary text inside quotes, and at the end", () => {
+  expect(matches('text:"does not exist"', { statusMessage: "the bucket does not exist" })).toBe(true);
+  expect(matches('text:"does not exist"', { statusMessage: "the bucket does !exist" })).toBe(false);
+  expect(matches("does not", { statusMessage: "the bucket does not exist" })).toBe(true);
+});
+
+test("quoted text is taken literally, whatever syntax it holds", () => {
+  const syntax = [
+    " not ",
+    "not ",
+    " ",
+    "\n",
+    ",",
+    "*",
+    "!",
+    "-",
+    ":",
+    "=",
+    ">",
+    "type:",
+    "\\",
+    ".",
+    "(",
+    "$&",
+    "q",
+    "Σ",
+  ];
+  const phrase = fc.string({ unit: fc.constantFrom(...syntax), minLength: 1, maxLength: 5 });
+  const stranger = fc.string({ unit: fc.constantFrom(...syntax), maxLength: 5 });
+  const withoutOtherText = { method: { name: "", kind: "unknown" }, typeName: "" };
+  fc.assert(
+    fc.property(phrase, stranger, (quoted, other) => {
+      for (const address of [quoted, other, `${other}${quoted}q`]) {
+        const members = { ...withoutOtherText, address };
+        expect(matches(`"${quoted}"`, members)).toBe(address.includes(quoted));
+        expect(matches(`not text:"${quoted}"`, members)).toBe(!address.includes(quoted));
+        expect(matches(`address:"${quoted}"`, members)).toBe(address.includes(quoted));
+        expect(matches(`address=absent,"${quoted}"`, members)).toBe(address === quoted);
+        expect(matches(`address:"${quoted}"*`, members)).toBe(address.startsWith(quoted));
+      }
+      expect(matches(`address=a.b["${quoted}"]`, { address: `a.b["${other}"]` })).toBe(other === quoted);
+    }),
+  );
+});
+
+test("wildcards match as the regular expression with .* in their place does", () => {
+  const letters = (...units: string[]) => fc.string({ unit: fc.constantFrom(...units), minLength: 1, maxLength: 6 });
+  fc.assert(
+    fc.property(letters("a", "b", "*"), letters("a", "b"), (pattern, address) => {
+      const expected = new RegExp(`^${pattern.replaceAll("*", ".*")}$`).test(address);
+      expect(matches(`address=${pattern}`, { address })).toBe(expected);
+    }),
+  );
+});
+
+test("many wildcards do not make a long address slow to rule out", () => {
+  expect(matches(`address:${"*a".repeat(30)}*b*`, { address: "a".repeat(10_000) })).toBe(false);
 });
