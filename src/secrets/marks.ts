@@ -14,7 +14,7 @@ export interface Marks {
   /** Why the leaf at `path` is secret, if it is. */
   reason(path: Path, leaf: Value): string | undefined;
   /** Whether a key is one of the schema's own names, and so not data. */
-  isName(key: string): boolean;
+  isSchemaName(key: string): boolean;
   readonly block: Block | undefined;
   /** Whether secrets are to be expected here even where the schema flags none. */
   readonly isGuarded: boolean;
@@ -68,7 +68,7 @@ export function marksFor(
   const slot = findSlot(context, field);
   const { subject } = context.method;
   const names = slot && attributeNames(slot.type);
-  const isName = (key: string): boolean => names?.has(key) ?? false;
+  const isSchemaName = (key: string): boolean => names?.has(key) ?? false;
   const isSettings = subject === "provider" || subject === "stateStore" || field === "provider_meta";
   const isEphemeralResult = subject === "ephemeral" && field === "result";
   const typeName = field === "source_state" ? textOf(request, "source_type_name") : context.typeName;
@@ -82,12 +82,12 @@ export function marksFor(
     if (knowledge?.isMarkedByCore(placeName(typeName, path), leafText(leaf))) return MARKED_BY_CORE;
     const last = path.findLast((step) => stepName(step) !== undefined) ?? 0;
     const key = stepName(last) ?? "";
-    const isUsersKey = typeof last === "object" || (path.length > 1 && !isName(key));
+    const isUsersKey = typeof last === "object" || (path.length > 1 && !isSchemaName(key));
     if (leaf.kind === "string" && (isSettings || isUsersKey) && isCredentialName(key)) return "named like a credential";
     if (!isEphemeralResult || knowledge?.isPublic(leafText(leaf))) return undefined;
     return isConfigured(get(request, "config"), path, leaf) ? undefined : EPHEMERAL_RESULT;
   };
-  return { reason, isName, block, isGuarded: isSettings || isEphemeralResult };
+  return { reason, isSchemaName, block, isGuarded: isSettings || isEphemeralResult };
 }
 
 /** Whether the configuration has this leaf at this path or, inside a set, anywhere in that set. */

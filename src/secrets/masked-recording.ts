@@ -1,11 +1,19 @@
-import type { Evidence, Finding, Story } from "../model/findings.js";
+import type { Finding, Story } from "../model/findings.js";
 import type { CallScope, Recording } from "../model/recording.js";
 import type { AnnotatedValue, Call, DecodedCall, Launch, OutputChunk, Session } from "../model/records.js";
 import type { ProviderSchema } from "../protocol/schema.js";
-import { SIDES, valuesIn } from "../protocol/slots.js";
-import { addressable } from "../values/path.js";
-import { leavesWhere, NULL, textOf, valueAt } from "../values/value.js";
+import { textOf } from "../values/value.js";
+import type { Marks } from "./marks.js";
+import { maskFinding } from "./mask-finding.js";
+import { maskLog } from "./mask-log.js";
 import type { Masker } from "./masker.js";
+
+export { maskFinding };
+
+type AnnotatedRow = AnnotatedValue["rows"][number];
+
+/** A quoted instance key in an address. The closing quote is optional so that a match never backtracks. */
+const INSTANCE_KEY = /"(?:[^"\\]|\\.)*"?/g;
 
 /** A recording with its secrets masked. Commands, the UI and exports read through it unless told to reveal. */
 export class MaskedRecording implements Recording {
@@ -23,14 +31,19 @@ export class MaskedRecording implements Recording {
   sessions(): Session[] {
     return this.inner.sessions().map((session) => ({
       ...session,
-      command: session.command.map((word, at) => (at === 0 ? word : this.text(word))),
+      // The first word is the program, which is never secret.
+      command: session.command.map((word, index) => (index === 0 ? word : this.masker.text(word))),
     }));
   }
 
   launches(sessions?: readonly number[]): Launch[] {
     return this.inner
       .launches(sessions)
-      .map((launch) => ({ ...launch, handshake: this.text(launch.handshake), error: this.text(launch.error) }));
+      .map((launch) => ({
+        ...launch,
+        handshake: this.maskOptionalText(launch.handshake),
+        error: this.maskOptionalText(launch.error),
+      }));
   }
 
   *calls(scope?: CallScope): Iterable<Call> {
@@ -53,21 +66,9 @@ export class MaskedRecording implements Recording {
   annotate(call: Call): AnnotatedValue[] {
     const decoded = this.inner.decode(call);
     return this.inner.annotate(call).map((annotated) => {
-      const marks = this.masker.marks(decoded, annotated.field.findLast((step) => typeof step === "string") ?? "");
-      const rows = annotated.rows.map((row) => {
-        const isName = row.role === "key" && marks.isName(textOf(row.value));
-        const value =
-          isName || row.role === "structure"
-            ? row.value
-            : this.masker.value(row.value, row.role === "value" ? marks : undefined, row.path);
-        return {
-          ...row,
-          path: this.masker.path(row.path, marks),
-          value,
-          data: value === row.value ? row.data : undefined,
-        };
-      });
-      return { ...annotated, rows };
+      const fieldName = annotated.field.findLast((step) => typeof step === "string") ?? "";
+      const marks = this.masker.marks(decoded, fieldName);
+      return { ...annotated, rows: annotated.rows.map((row) => this.maskRow(row, marks)) };
     });
   }
 
@@ -76,7 +77,7 @@ export class MaskedRecording implements Recording {
   }
 
   *output(launch: number, since?: number): Iterable<OutputChunk> {
-    for (const chunk of this.inner.output(launch, since)) yield { ...chunk, text: this.maskLog(chunk.text) };
+    for (const chunk of this.inner.output(launch, since)) yield { ...chunk, text: maskLog(this.masker, chunk.text) };
   }
 
   stories(): Story[] {
@@ -90,18 +91,16 @@ export class MaskedRecording implements Recording {
   maskStory(story: Story): Story {
     return {
       ...story,
-      address: this.address(story.address),
-      candidates: story.candidates.map((each) => this.address(each)),
+      address: story.address && this.maskAddress(story.address),
+      candidates: story.candidates.map((candidate) => this.maskAddress(candidate)),
     };
   }
 
   maskFinding(finding: Finding): Finding {
     const call = finding.call === null ? undefined : this.inner.call(finding.call);
-    return maskFinding(
-      this.masker,
-      { ...finding, address: this.address(finding.address) },
-      call && this.inner.decode(call),
-    );
+    const decoded = call && this.inner.decode(call);
+    const address = finding.address && this.maskAddress(finding.address);
+    return maskFinding(this.masker, { ...finding, address }, decoded);
   }
 
   hasMarks(session: number): boolean {
@@ -112,68 +111,29 @@ export class MaskedRecording implements Recording {
     this.inner.close();
   }
 
-  private text<T extends string | null>(text: T): T {
-    return (text === null ? text : this.masker.text(text)) as T;
+  private maskOptionalText(text: string | null): string | null {
+    return text === null ? null : this.masker.text(text);
   }
 
-  /** Only an instance key is data. The rest is names from the configuration. */
-  private address<T extends string | null>(address: T): T {
-    return (address?.replace(/"(?:[^"\\]|\\.)*"/g, (key) => this.text(key)) ?? null) as T;
+  /** Masks only the instance keys, which are data. The rest of an address is names from the configuration. */
+  private maskAddress(address: string): string {
+    return address.replace(INSTANCE_KEY, (key) => this.masker.text(key));
   }
 
   private maskCall(call: Call): Call {
-    return { ...call, address: this.address(call.address), statusMessage: this.text(call.statusMessage) };
+    return {
+      ...call,
+      address: call.address && this.maskAddress(call.address),
+      statusMessage: this.masker.text(call.statusMessage),
+    };
   }
 
-  /** JSON lines are masked string by string, which keeps them JSON. Plain lines go together: a secret may span them. */
-  private maskLog(text: string): string {
-    return text.replace(/^(\{.*\})$|(?:^(?!\{.*\}$).*\n?)+/gm, (piece, json: string | undefined) => {
-      if (json === undefined) return this.text(piece);
-      return piece.replace(/"(?:[^"\\]+|\\.)*"|[^"]+/g, (token, offset: number) =>
-        LOG_STRUCTURE.test(piece.slice(Math.max(0, offset - 24), offset)) ? token : this.text(token),
-      );
-    });
+  /** Masks one row of a byte-by-byte view. A row whose value is masked loses its bytes. */
+  private maskRow(row: AnnotatedRow, marks: Marks): AnnotatedRow {
+    let value = row.value;
+    if (row.role === "value") value = this.masker.value(row.value, marks, row.path);
+    if (row.role === "key" && !marks.isSchemaName(textOf(row.value))) value = this.masker.value(row.value);
+    const data = value === row.value ? row.data : undefined;
+    return { ...row, path: this.masker.path(row.path, marks), value, data };
   }
-}
-
-/** What precedes the values that tie a log line to its call, and that no user supplies. */
-const LOG_STRUCTURE =
-  /"(?:@timestamp|@level|@caller|tf_req_id|tf_rpc|tf_resource_type|tf_data_source_type|tf_provider_addr)":$/;
-
-/** A finding with its values masked by the marks of the call that it happened in. */
-export function maskFinding(masker: Masker, finding: Finding, decoded: DecodedCall | undefined): Finding {
-  const isIdentity = finding.rule === "invalid-identity";
-  const marks = decoded && masker.marks(decoded, isIdentity ? "identity_data" : "result");
-  const { path = [], innerPath, corePath, details } = finding;
-  // A value from inside a JSON string is as secret as the string.
-  const isInsideSecret = innerPath !== undefined && decoded !== undefined && holdsSecretAt(masker, decoded, finding);
-  const evidence = (each: Evidence | undefined): Evidence | undefined => {
-    if (!each?.value) return each;
-    const effective = marks && isInsideSecret ? { ...marks, reason: () => "inside a secret" } : marks;
-    return { ...each, value: masker.value(each.value, effective, [...path, ...(innerPath ?? [])]) };
-  };
-  const keys = (each: typeof innerPath): typeof innerPath => each && (marks ? masker.path(each, marks) : each);
-  return {
-    ...finding,
-    path: keys(finding.path),
-    innerPath: keys(innerPath),
-    corePath: keys(corePath),
-    message: masker.text(finding.message),
-    expected: evidence(finding.expected),
-    actual: evidence(finding.actual),
-    prior: evidence(finding.prior),
-    details: details && Object.fromEntries(Object.entries(details).map(([name, value]) => [name, masker.value(value)])),
-  };
-}
-
-/** Whether a string at the finding's path, in any of the call's values, is masked whole. */
-function holdsSecretAt(masker: Masker, decoded: DecodedCall, { path = [] }: Finding): boolean {
-  const shown = masker.call(decoded);
-  return SIDES.flatMap((side) => shown[side].flatMap((message) => valuesIn(shown.context, side, message))).some(
-    ({ value }) =>
-      leavesWhere(
-        valueAt(value, addressable(path)) ?? NULL,
-        (leaf) => leaf.kind === "string" && leaf.template?.length === 1,
-      ).length > 0,
-  );
 }

@@ -9,7 +9,7 @@ import { asBuffer, mapChildren, type Value } from "../values/value.js";
 import { holdsResourceData, leafText, type Marks, marksFor, pathInValue } from "./marks.js";
 import type { SecretSet } from "./secret-set.js";
 
-const UNMARKED: Marks = { reason: () => undefined, isName: () => false, block: undefined, isGuarded: false };
+const UNMARKED: Marks = { reason: () => undefined, isSchemaName: () => false, block: undefined, isGuarded: false };
 
 /** Fields that hold the protocol's own words. A password of `postgres` must not mask `postgresql_role`. */
 const STRUCTURAL_FIELDS = new Set([...NAME_FIELDS, "source_type_name", "source_provider_address", "terraform_version"]);
@@ -27,7 +27,7 @@ export class Masker {
   path(path: Path, marks: Marks): Path {
     return path.map((step): Step => {
       const name = stepName(step);
-      if (name === undefined || (typeof step === "string" && marks.isName(name))) return step;
+      if (name === undefined || (typeof step === "string" && marks.isSchemaName(name))) return step;
       return typeof step === "string" ? this.text(name) : { key: this.text(name) };
     });
   }
@@ -78,8 +78,12 @@ export class Masker {
     const { field, path, context } = place;
     if (holdsResourceData(place)) {
       const marks = marksFor(context, field.name, decoded.request[0], this.secrets);
-      const isName = (key: string): boolean => marks.isName(key) || key === "json" || key === "flatmap";
-      return this.value(value, { ...marks, isName, reason: (at, leaf) => marks.reason(pathInValue(place, at), leaf) });
+      const isSchemaName = (key: string): boolean => marks.isSchemaName(key) || key === "json" || key === "flatmap";
+      return this.value(value, {
+        ...marks,
+        isSchemaName,
+        reason: (at, leaf) => marks.reason(pathInValue(place, at), leaf),
+      });
     }
     const isSchema = context.method.role === "schema" && path.length > 0 && path[0] !== "diagnostics";
     if (isSchema || STRUCTURAL_FIELDS.has(field.name) || ENUMS[field.type] || value.kind === "number") return value;
@@ -91,7 +95,7 @@ export class Masker {
   private entries(value: Value & { kind: "map" | "object" }, marks: Marks, path: Path): Map<string, Value> {
     const entries = new Map<string, Value>();
     for (const [name, member] of value.entries) {
-      const shown = value.kind === "object" && marks.isName(name) ? name : this.text(name);
+      const shown = value.kind === "object" && marks.isSchemaName(name) ? name : this.text(name);
       let key = shown;
       // Two encodings of one secret read the same, and must stay two entries.
       for (let copy = 2; entries.has(key); copy++) key = `${shown}#${copy}`;

@@ -1,0 +1,52 @@
+/** Masking what a provider printed. */
+import { attempt } from "../errors.js";
+import type { Masker } from "./masker.js";
+
+/** A JSON string, or the text between two of them. The closing quote is optional so that a match never backtracks. */
+const JSON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"?|[^"]+/g;
+
+/** The keys whose values tie a log line to its call. No user supplies those values, so they are not masked. */
+const STRUCTURAL_KEYS: ReadonlySet<string> = new Set([
+  '"@timestamp"',
+  '"@level"',
+  '"@caller"',
+  '"tf_req_id"',
+  '"tf_rpc"',
+  '"tf_resource_type"',
+  '"tf_data_source_type"',
+  '"tf_provider_addr"',
+]);
+
+function isJsonObject(line: string): boolean {
+  return line.startsWith("{") && attempt([SyntaxError], () => JSON.parse(line)) !== undefined;
+}
+
+function maskJsonLine(masker: Masker, line: string): string {
+  const tokens = line.match(JSON_TOKEN) ?? [];
+  const shown = tokens.map((token, index) => {
+    const isStructuralValue = tokens[index - 1] === ":" && STRUCTURAL_KEYS.has(tokens[index - 2] ?? "");
+    return isStructuralValue ? token : masker.text(token);
+  });
+  return shown.join("");
+}
+
+/**
+ * Masks whole lines of output. A JSON line is masked string by string, so that it is still JSON afterwards.
+ * Consecutive plain lines are masked together, because a secret can span several of them.
+ */
+export function maskLog(masker: Masker, text: string): string {
+  let shown = "";
+  let plainStart = 0;
+  let lineStart = 0;
+  for (const line of text.split("\n")) {
+    const lineEnd = lineStart + line.length;
+    if (isJsonObject(line)) {
+      shown += masker.text(text.slice(plainStart, lineStart));
+      shown += maskJsonLine(masker, line);
+      if (lineEnd < text.length) shown += "\n";
+      plainStart = lineEnd + 1;
+    }
+    lineStart = lineEnd + 1;
+  }
+  return shown + masker.text(text.slice(plainStart));
+}
