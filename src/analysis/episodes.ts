@@ -1,23 +1,28 @@
+/** Splits a story into episodes, one for each plan, and builds the table of values that `tfwire show` prints for each. */
 import { groupBy } from "../collections.js";
 import { compareNames, type Story, type StoryStep } from "../model/findings.js";
 import type { Recording } from "../model/recording.js";
-import type { Call } from "../model/records.js";
+import type { Call, DecodedCall } from "../model/records.js";
 import { memberAt } from "../protocol/block.js";
+import type { FieldName } from "../protocol/message-view.js";
+import type { AnyRequest, AnyResponse } from "../protocol/messages.generated.js";
 import { subjectBlock } from "../protocol/slots.js";
 import { diff } from "../values/diff.js";
 import { addressable, formatPath, isWithin, type Path } from "../values/path.js";
-import { childrenOf, isNull, NULL, type Value, valueAt } from "../values/value.js";
+import { childrenOf, entriesOf, isNull, NULL, type Value, valueAt } from "../values/value.js";
 import { type Action, actionOf, forcingPaths } from "./rules/action.js";
 
 export const COLUMNS = ["config", "prior", "planned", "re-planned", "applied"] as const;
 export type Column = (typeof COLUMNS)[number];
 
+type ColumnValues = Partial<Record<Column, Value>>;
+
 export interface EpisodeRow {
   readonly path: Path;
-  /** A column is absent where its value has no such member. */
-  readonly cells: Partial<Record<Column, Value>>;
+  /** A column is absent if its value has nothing at this path. */
+  readonly cells: ColumnValues;
   readonly forcesReplacement: boolean;
-  /** Not configured, and planned as unknown by the provider. */
+  /** Whether the attribute is computed and not configured, and the provider planned it as unknown. */
   readonly turnedUnknown: boolean;
 }
 
@@ -25,15 +30,44 @@ export interface EpisodeRow {
 export interface Episode {
   readonly calls: readonly Call[];
   readonly action: Action | "read" | "open" | null;
-  readonly values: Partial<Record<Column, Value>>;
-  /** The paths at which the values do not all agree. */
+  /** The whole object in each column. */
+  readonly values: ColumnValues;
+  /** The paths at which the columns do not all agree. */
   readonly rows: readonly EpisodeRow[];
 }
 
-const APPLY_STEPS: readonly (StoryStep | null)[] = ["re-plan", "create", "update", "delete"];
+/** The episodes of a story, oldest first. */
+export function episodesOf(recording: Recording, story: Story): Episode[] {
+  const launches = groupBy(recording.calls({ story: story.id }), (call) => call.launch);
+  const episodes: Call[][] = [];
+  for (const launch of launches.values()) {
+    const current = episodes.at(-1);
+    if (current && continuesEpisode(current, launch)) current.push(...launch);
+    else episodes.push(launch);
+  }
+  return episodes.map((calls) => episodeOf(recording, calls));
+}
 
-/** For each step, where each column's value is. A later call overrides an earlier one. */
-const SOURCES: Partial<Record<StoryStep, Partial<Record<Column, string>>>> = {
+const APPLY_STEPS: readonly StoryStep[] = ["re-plan", "create", "update", "delete"];
+
+function hasStep(calls: readonly Call[], ...steps: readonly StoryStep[]): boolean {
+  return calls.some(({ step }) => step !== null && steps.includes(step));
+}
+
+/** Whether the calls of a launch belong to the episode before them. */
+function continuesEpisode(episode: readonly Call[], launch: readonly Call[]): boolean {
+  const isSameSession = episode[0]?.session === launch[0]?.session;
+  const wasApplied = hasStep(episode, ...APPLY_STEPS);
+  if (!hasStep(launch, ...APPLY_STEPS)) return isSameSession && !wasApplied;
+  // An apply in a later session continues an episode whose plan was saved to a file.
+  return isSameSession || (hasStep(episode, "plan") && !wasApplied);
+}
+
+type MessageField = FieldName<AnyRequest> | FieldName<AnyResponse>;
+
+/** For each step, the field of its response or request that fills each column. */
+const FIELDS_BY_STEP: Partial<Record<StoryStep, Partial<Record<Column, MessageField>>>> = {
+  // The first is from the read of a managed resource, and the others are from the read of a data source.
   read: { prior: "new_state", config: "config", applied: "state" },
   open: { config: "config", applied: "result" },
   plan: { config: "config", prior: "prior_state", planned: "planned_state" },
@@ -45,80 +79,94 @@ const SOURCES: Partial<Record<StoryStep, Partial<Record<Column, string>>>> = {
 };
 
 function episodeOf(recording: Recording, calls: readonly Call[]): Episode {
-  const values: Partial<Record<Column, Value>> = {};
-  let [action, forcing]: [Episode["action"], Path[]] = [null, []];
-  let isComputed = (_path: Path): boolean => false;
+  const values: ColumnValues = {};
+  let plannedAction: Episode["action"] = null;
+  let forcing: Path[] = [];
+  let lastPlan: DecodedCall | undefined;
   for (const call of calls) {
     const decoded = recording.decode(call);
-    for (const [column, field] of Object.entries((call.step && SOURCES[call.step]) ?? {})) {
-      const value = [...decoded.response, ...decoded.request].map((message) => valueAt(message, [field])).find(Boolean);
-      if (value && !(isNull(value) && values[column as Column])) values[column as Column] = value;
-    }
-    if (call.step === "plan" && call.status === "OK" && !call.failed && action !== "replace")
-      [action, forcing] = [actionOf(decoded), forcingPaths(decoded)];
-    if (call.step === "plan" || call.step === "re-plan")
-      isComputed = (path) => memberAt(subjectBlock(decoded.context), path)?.computed ?? false;
-    if (call.step === "open" || call.method.subject === "data") action = call.step === "open" ? "open" : "read";
-  }
-  const did = (step: StoryStep): boolean => calls.some((call) => call.step === step);
-  if (did("delete") && action !== "replace") action = did("create") ? "replace" : "delete";
-  action ??= did("create") ? "create" : did("update") ? "update" : null;
+    fillColumns(values, call.step, decoded);
+    if (call.step === "plan" || call.step === "re-plan") lastPlan = decoded;
 
-  const present = COLUMNS.flatMap((column) => (isNull(values[column]) ? [] : [column]));
-  const rows = changedPaths(present, values, action).map((path): EpisodeRow => {
-    const cells = Object.fromEntries(
-      present.flatMap((column) => (cellAt(values[column], path) ? [[column, cellAt(values[column], path)]] : [])),
-    );
+    const isSuccessfulPlan = call.step === "plan" && call.status === "OK" && !call.failed;
+    if (isSuccessfulPlan && plannedAction !== "replace") {
+      plannedAction = actionOf(decoded);
+      forcing = forcingPaths(decoded);
+    }
+    if (call.step === "open") plannedAction = "open";
+    else if (call.method.subject === "data") plannedAction = "read";
+  }
+
+  const action = finalAction(plannedAction, calls);
+  const block = lastPlan && subjectBlock(lastPlan.context);
+  const columns = COLUMNS.filter((column) => !isNull(values[column]));
+  const rows = changedPaths(columns, values, action).map((path): EpisodeRow => {
+    const cells = cellsAt(columns, values, path);
+    const isComputed = memberAt(block, path)?.computed ?? false;
     return {
       path,
       cells,
       forcesReplacement: forcing.some((forced) => isWithin(path, forced) || isWithin(forced, path)),
-      turnedUnknown: cells.planned?.kind === "unknown" && isNull(cells.config) && isComputed(path),
+      turnedUnknown: cells.planned?.kind === "unknown" && isNull(cells.config) && isComputed,
     };
   });
   return { calls, action, values, rows };
 }
 
-/** What is inside an unknown is unknown. */
-function cellAt(value: Value | undefined, path: Path): Value | undefined {
-  const outer = path.map((_, length) => valueAt(value, path.slice(0, length))).find((each) => each?.kind === "unknown");
-  return outer ?? valueAt(value, path);
+/** Puts a call's values into their columns. They replace those of earlier calls, unless they are null. */
+function fillColumns(values: ColumnValues, step: StoryStep | null, decoded: DecodedCall): void {
+  const fields = step === null ? undefined : FIELDS_BY_STEP[step];
+  const messages = [...decoded.response, ...decoded.request];
+  for (const column of COLUMNS) {
+    const field = fields?.[column];
+    if (!field) continue;
+    const value = messages.map((message) => entriesOf(message).get(field)).find((found) => found !== undefined);
+    if (value && (!isNull(value) || !values[column])) values[column] = value;
+  }
 }
 
-function changedPaths(present: readonly Column[], values: Episode["values"], action: Episode["action"]): Path[] {
-  const states = present.filter((column) => column !== "config").map((column) => values[column] ?? NULL);
-  const [first] = states;
-  // With nothing on one side, everything that has a value is a change.
-  const isWhole = action === "delete" || !present.includes("prior");
-  const paths = [
-    ...(first && isWhole ? childrenOf(first).flatMap(([step, child]) => (isNull(child) ? [] : [[step]])) : []),
-    ...states.slice(1).flatMap((state, index) => diff(states[index], state).map(({ path }) => addressable(path))),
-    ...(values.config && values.planned
-      ? diff(values.config, values.planned).flatMap(({ path, before }) => (isNull(before) ? [] : [addressable(path)]))
-      : []),
-  ];
-  const named = new Map(paths.map((path) => [formatPath(path), path]));
-  const parents = new Set(paths.flatMap((path) => path.map((_, length) => formatPath(path.slice(0, length)))));
-  return [...named]
-    .filter(([name]) => !parents.has(name))
+/** The applies can show an action that no plan call does, as when a tainted object is replaced. */
+function finalAction(planned: Episode["action"], calls: readonly Call[]): Episode["action"] {
+  if (planned === "replace") return planned;
+  if (hasStep(calls, "delete")) return hasStep(calls, "create") ? "replace" : "delete";
+  if (planned !== null) return planned;
+  if (hasStep(calls, "create")) return "create";
+  return hasStep(calls, "update") ? "update" : null;
+}
+
+function cellsAt(columns: readonly Column[], values: ColumnValues, path: Path): ColumnValues {
+  const cells: ColumnValues = {};
+  for (const column of columns) {
+    // Everything inside an unknown value is unknown too.
+    const ancestors = prefixesOf(path).map((prefix) => valueAt(values[column], prefix));
+    const cell = ancestors.find((ancestor) => ancestor?.kind === "unknown") ?? valueAt(values[column], path);
+    if (cell) cells[column] = cell;
+  }
+  return cells;
+}
+
+/** The paths above a path, starting with the root. */
+function prefixesOf(path: Path): Path[] {
+  return path.map((_, length) => path.slice(0, length));
+}
+
+/** The innermost paths at which one state differs from the next, or the plan from the configuration, in order of name. */
+function changedPaths(columns: readonly Column[], values: ColumnValues, action: Episode["action"]): Path[] {
+  const states = columns.filter((column) => column !== "config").map((column) => values[column] ?? NULL);
+  const [first = NULL, ...later] = states;
+
+  // When an object is created or deleted, every attribute that has a value changes.
+  const isCreatedOrDeleted = action === "delete" || !columns.includes("prior");
+  const attributes = isCreatedOrDeleted ? childrenOf(first).filter(([, child]) => !isNull(child)) : [];
+  const betweenStates = later.flatMap((state, index) => diff(states[index], state));
+  const againstConfig = values.config && values.planned ? diff(values.config, values.planned) : [];
+  const changes = [...betweenStates, ...againstConfig.filter(({ before }) => !isNull(before))];
+  const paths = [...attributes.map(([step]) => [step]), ...changes.map(({ path }) => addressable(path))];
+
+  const pathsByName = new Map(paths.map((path) => [formatPath(path), path]));
+  const parentNames = new Set(paths.flatMap(prefixesOf).map(formatPath));
+  return [...pathsByName]
+    .filter(([name]) => !parentNames.has(name))
     .sort(([a], [b]) => compareNames(a, b))
     .map(([, path]) => path);
-}
-
-/** A story, plan by plan. */
-export function episodesOf(recording: Recording, story: Story): Episode[] {
-  const groups: Call[][] = [];
-  for (const launch of groupBy(recording.calls({ story: story.id }), (call) => call.launch).values()) {
-    const last = groups.at(-1);
-    const applies = launch.some(({ step }) => APPLY_STEPS.includes(step));
-    const isSameCommand = last?.[0]?.session === launch[0]?.session;
-    const isWaiting = last?.some(({ step }) => step === "plan") && !last.some(({ step }) => APPLY_STEPS.includes(step));
-    if (
-      last &&
-      (applies ? isSameCommand || isWaiting : isSameCommand && !last.some(({ step }) => APPLY_STEPS.includes(step)))
-    )
-      last.push(...launch);
-    else groups.push(launch);
-  }
-  return groups.map((calls) => episodeOf(recording, calls));
 }

@@ -1,7 +1,9 @@
+/** Where the time of some sessions went, for `tfwire stats`. */
 import { groupBy, sum } from "../collections.js";
 import type { Recording } from "../model/recording.js";
-import { type Call, durationOf } from "../model/records.js";
+import { type Call, durationOf, type Session } from "../model/records.js";
 
+/** The durations of the calls, or of the launches, that share a name. */
 export interface TimeGroup {
   readonly name: string;
   readonly calls: number;
@@ -11,16 +13,16 @@ export interface TimeGroup {
 }
 
 export interface Timing {
-  /** The sessions' own time, from start to end. */
+  /** The time from the start to the end of each session, added up. */
   readonly wallMs: number;
-  /** Time in which no provider was starting or answering: core's own work, or a prompt. */
+  /** The time in which no provider was starting or answering. Terraform was working, or waiting at a prompt. */
   readonly idleMs: number;
   readonly calls: number;
   readonly peakConcurrency: number;
   readonly byMethod: readonly TimeGroup[];
   readonly byType: readonly TimeGroup[];
   readonly byResource: readonly TimeGroup[];
-  /** From a provider's start to its handshake, by provider. */
+  /** The time from a provider's start to its handshake, by provider. */
   readonly launches: readonly TimeGroup[];
   /** Slowest first. */
   readonly slowest: readonly Call[];
@@ -31,65 +33,80 @@ interface Interval {
   readonly endedAt: number | null;
 }
 
+/** Groups intervals by name, with the longest total first. Those with no name are left out. */
 function groupsOf<T extends Interval>(items: readonly T[], nameOf: (item: T) => string | null): TimeGroup[] {
-  const groups = [...groupBy(items, nameOf)].flatMap(([name, members]) => {
-    const times = members.map((member) => durationOf(member) ?? 0).sort((a, b) => a - b);
-    return name
-      ? [
-          {
-            name,
-            calls: times.length,
-            totalMs: sum(times),
-            medianMs: times[times.length >> 1] ?? 0,
-            maxMs: times.at(-1) ?? 0,
-          },
-        ]
-      : [];
-  });
+  const groups: TimeGroup[] = [];
+  for (const [name, members] of groupBy(items, nameOf)) {
+    if (!name) continue;
+    const durationsMs = members.map((member) => durationOf(member) ?? 0).sort((a, b) => a - b);
+    groups.push({
+      name,
+      calls: members.length,
+      totalMs: sum(durationsMs),
+      medianMs: durationsMs[Math.floor(durationsMs.length / 2)] ?? 0,
+      maxMs: durationsMs.at(-1) ?? 0,
+    });
+  }
   return groups.sort((a, b) => b.totalMs - a.totalMs);
 }
 
-/** How many intervals overlap at most, and how long at least one is open. One with no end lasts until `end`. */
+/** How many intervals overlap at most, and for how long at least one is open. One with no end lasts until `end`. */
 export function overlapOf(intervals: readonly Interval[], end: number): { peak: number; busyMs: number } {
-  const edges = intervals.flatMap(({ startedAt, endedAt }) => [[startedAt, 1] as const, [endedAt ?? end, -1] as const]);
-  let [open, peak, busyMs, previous] = [0, 0, 0, 0];
-  for (const [at, change] of edges.sort((a, b) => a[0] - b[0] || a[1] - b[1])) {
-    if (open > 0) busyMs += at - previous;
+  const events = intervals.flatMap(({ startedAt, endedAt }) => [
+    { at: startedAt, change: 1 },
+    { at: endedAt ?? end, change: -1 },
+  ]);
+  // An end comes before a start at the same time, so that intervals which only touch do not overlap.
+  events.sort((a, b) => a.at - b.at || a.change - b.change);
+
+  let open = 0;
+  let peak = 0;
+  let busyMs = 0;
+  let previousAt = 0;
+  for (const { at, change } of events) {
+    if (open > 0) busyMs += at - previousAt;
     open += change;
-    [peak, previous] = [Math.max(peak, open), at];
+    peak = Math.max(peak, open);
+    previousAt = at;
   }
   return { peak, busyMs };
 }
 
-/** Plumbing is left out: its streams stay open for as long as a provider lives. */
+/** When a session ended or, if that was not recorded, the last time that anything happened in it. */
+function endOf(session: Session, intervals: readonly Interval[]): number {
+  if (session.endedAt !== null) return session.endedAt;
+  return intervals.reduce((latest, each) => Math.max(latest, each.endedAt ?? each.startedAt), session.startedAt);
+}
+
+/** Calls with the role `plumbing` are left out, because go-plugin's streams stay open for as long as a provider runs. */
 export function timingOf(recording: Recording, sessionIds: readonly number[]): Timing {
   const calls = [...recording.calls({ sessions: sessionIds })].filter(({ method }) => method.role !== "plumbing");
-  const starts = recording.launches(sessionIds).map(({ session, provider, startedAt, readyAt, endedAt }) => ({
+  const startUps = recording.launches(sessionIds).map(({ session, provider, startedAt, readyAt, endedAt }) => ({
     session,
     provider,
     startedAt,
     endedAt: readyAt ?? endedAt,
   }));
-  const work = groupBy<number, Interval & { session: number }>([...calls, ...starts], ({ session }) => session);
-  const spans = recording
-    .sessions()
-    .filter(({ id }) => sessionIds.includes(id))
-    .map((session) => {
-      const intervals = work.get(session.id) ?? [];
-      const end =
-        session.endedAt ??
-        intervals.reduce((latest, each) => Math.max(latest, each.endedAt ?? each.startedAt), session.startedAt);
-      return { end, wallMs: end - session.startedAt, busyMs: overlapOf(intervals, end).busyMs };
-    });
+
+  const workBySession = groupBy([...calls, ...startUps], ({ session }) => session);
+  const sessions = recording.sessions().filter(({ id }) => sessionIds.includes(id));
+  const spans = sessions.map((session) => {
+    const work = workBySession.get(session.id) ?? [];
+    const end = endOf(session, work);
+    const wallMs = end - session.startedAt;
+    return { end, wallMs, idleMs: Math.max(0, wallMs - overlapOf(work, end).busyMs) };
+  });
+  const lastEnd = Math.max(...spans.map(({ end }) => end));
+
   return {
     wallMs: sum(spans.map(({ wallMs }) => wallMs)),
-    idleMs: sum(spans.map(({ wallMs, busyMs }) => Math.max(0, wallMs - busyMs))),
+    idleMs: sum(spans.map(({ idleMs }) => idleMs)),
     calls: calls.length,
-    peakConcurrency: overlapOf(calls, Math.max(...spans.map(({ end }) => end))).peak,
+    peakConcurrency: overlapOf(calls, lastEnd).peak,
     byMethod: groupsOf(calls, ({ method }) => method.name),
     byType: groupsOf(calls, ({ typeName }) => typeName),
     byResource: groupsOf(calls, ({ address }) => address),
-    launches: groupsOf(starts, ({ provider }) => provider),
-    slowest: calls.sort((a, b) => (durationOf(b) ?? 0) - (durationOf(a) ?? 0)),
+    launches: groupsOf(startUps, ({ provider }) => provider),
+    slowest: calls.toSorted((a, b) => (durationOf(b) ?? 0) - (durationOf(a) ?? 0)),
   };
 }
