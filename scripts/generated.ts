@@ -1,6 +1,7 @@
-/** What is derived from a table in the code. `npm run generate` writes it, and a test holds it current. */
+/** The files that are derived from tables in the code. `npm run generate` writes them, and a test checks that they are current. */
 import { join } from "node:path";
 import { z } from "zod";
+import { RULES } from "../src/analysis/rules/index.js";
 import { FIXTURE_SHAPE } from "../src/fixture/format.js";
 import { FILTER_FIELDS } from "../src/model/filter.js";
 import { BINDINGS, CONTEXTS, keyLabel } from "../ui/keys.js";
@@ -29,6 +30,19 @@ function filterTable(): string {
   );
 }
 
+const asCode = (text: string): string => `\`${text}\``;
+
+/** A rule's details and the upstream functions that it imitates go in the same cell as its description. */
+function ruleTable(): string {
+  const rows = RULES.map(({ name, severity, documentation, details = {}, imitates = [] }) => {
+    const lines = [documentation];
+    for (const [detail, meaning] of Object.entries(details)) lines.push(`• ${asCode(detail)}: ${meaning}`);
+    if (imitates.length > 0) lines.push(`Imitates ${imitates.map(asCode).join(", ")}.`);
+    return [asCode(name), severity, lines.join("<br>")];
+  });
+  return markdownTable(["Rule", "Usual severity", "Found when, and further JSON members"], rows);
+}
+
 /** Each file's whole content, by its path in the project. */
 export function generatedFiles(): Map<string, string> {
   const descriptors = readProto(join(ROOT, "proto"));
@@ -37,6 +51,7 @@ export function generatedFiles(): Map<string, string> {
     ["src/protocol/messages.generated.ts", compileViews(descriptors)],
     ["docs/fixture.schema.json", `${JSON.stringify(z.toJSONSchema(FIXTURE_SHAPE, { io: "input" }), null, 2)}\n`],
     ["docs/ui.md", withSection("docs/ui.md", "keys", keyTable())],
+    ["docs/findings.md", withSection("docs/findings.md", "rules", ruleTable())],
     ["docs/reading.md", withSection("docs/reading.md", "filters", filterTable())],
   ]);
 }

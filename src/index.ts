@@ -1,9 +1,10 @@
 /** The public library. docs/library.md has examples. */
 
+export type { Rule } from "./analysis/rules/index.js";
 export { TfwireError } from "./errors.js";
 // Recordings and fixtures
 export { type OpenOptions, openRecording } from "./fixture/open.js";
-export type { Blame, Finding, Rule, Severity, Story } from "./model/findings.js";
+export type { Blame, Finding, Severity, Story } from "./model/findings.js";
 export type { CallScope, Recording } from "./model/recording.js";
 export type { Call, DecodedCall, Launch, Session } from "./model/records.js";
 // Talking to a provider

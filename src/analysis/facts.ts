@@ -1,98 +1,131 @@
+/** Summarises a call, so that the analysis can link and check calls without decoding them all again. */
 import { hash } from "node:crypto";
+import { unique } from "../collections.js";
 import type { DecodedCall } from "../model/records.js";
 import { hasError } from "../protocol/diagnostics.js";
+import type { RawStateMessage } from "../protocol/messages.generated.js";
+import { messagesOf, requestOf } from "../protocol/messages.js";
 import { exactKey, fingerprint } from "../values/equality.js";
 import { addressable, formatPath } from "../values/path.js";
-import { get, isNull, itemsOf, object, textOf, unknownPaths, type Value } from "../values/value.js";
+import { isNull, object, textOf, unknownPaths, type Value } from "../values/value.js";
 import { type Action, actionOf } from "./rules/action.js";
 import { checkAnswer } from "./rules/answers.js";
 
 /**
- * What linking needs to know of a call, small enough to hold for every call at once. Values stand as
- * fingerprints, and a null one is absent.
+ * What the analysis needs to know about a call. It is small enough to keep in memory for every call at once, because
+ * each value is replaced by its fingerprint. The fingerprint of a null value is left out.
  */
 export interface Facts {
-  /** The object that the call starts from. */
+  /** The state that the call was given. For an ephemeral resource, its private data. */
   readonly from?: string;
-  /** The object that it leaves. */
+  /** The state that the call returned. For an ephemeral resource, its private data. */
   readonly to?: string;
+  /** The configuration. For a function, an exact hash of its arguments. */
   readonly config?: string;
+  /** The planned state that a plan returned or an apply was given. */
   readonly planned?: string;
-  /** A hash of the exact answer of a plan or function. */
+  /** An exact hash of a plan's planned state or of a function's result. */
   readonly answer?: string;
-  /** The paths in the configuration that are unknown. */
+  /** The paths in a plan's configuration that are unknown. */
   readonly unknowns?: readonly string[];
   readonly action?: Action;
-  /** The `id` in raw state or in an applied object. */
+  /** The `id` attribute in raw state or in an applied object. */
   readonly id?: string;
-  /** The type that a move starts from. */
+  /** The resource type that a move starts from. */
   readonly sourceType?: string;
   /** Whether the answer holds an error diagnostic. */
   readonly failed?: true;
-  /** Whether `checkAnswer` has anything to say. */
+  /** Whether `checkAnswer` finds anything. This depends on the rules, so stored facts are valid for one `RULES_VERSION`. */
   readonly suspect?: true;
 }
 
-const print = (value: Value | undefined): string | undefined =>
-  value && !isNull(value) ? fingerprint(value) : undefined;
-const exact = (value: Value): string => hash("sha1", exactKey(value), "base64").slice(0, 16);
-const rawState = (raw: Value): Value => (isNull(get(raw, "json")) ? get(raw, "flatmap") : get(raw, "json"));
-
-type Reader = (request: Value | undefined, response: Value | undefined, decoded: DecodedCall) => Facts;
-
-const byPrivate: Reader = (request) => ({ from: print(get(request, "private")) });
-
-const READERS: Readonly<Record<string, Reader>> = {
-  UpgradeResourceState: (request, response) => {
-    const raw = rawState(get(request, "raw_state"));
-    return { from: print(raw), to: print(get(response, "upgraded_state")), id: textOf(raw, "id") || undefined };
-  },
-  MoveResourceState: (request, response) => ({
-    from: print(rawState(get(request, "source_state"))),
-    to: print(get(response, "target_state")),
-    sourceType: textOf(request, "source_type_name"),
-  }),
-  ImportResourceState: (_, response) => ({ to: print(get(itemsOf(get(response, "imported_resources"))[0], "state")) }),
-  ReadResource: (request, response) => ({
-    from: print(get(request, "current_state")),
-    to: print(get(response, "new_state")),
-  }),
-  ReadDataSource: (_, response) => ({ to: print(get(response, "state")) }),
-  PlanResourceChange: (request, response, decoded) => {
-    const unknowns = [...new Set(unknownPaths(get(request, "config")).map((path) => formatPath(addressable(path))))];
-    return {
-      from: print(get(request, "prior_state")),
-      planned: print(get(response, "planned_state")),
-      answer: exact(get(response, "planned_state")),
-      unknowns: unknowns.length > 0 ? unknowns : undefined,
-      action: actionOf(decoded),
-    };
-  },
-  ApplyResourceChange: (request, response, decoded) => ({
-    from: print(get(request, "prior_state")),
-    planned: print(get(request, "planned_state")),
-    to: print(get(response, "new_state")),
-    id: textOf(response, "new_state", "id") || undefined,
-    action: actionOf(decoded),
-  }),
-  OpenEphemeralResource: (_, response) => ({ to: print(get(response, "private")) }),
-  RenewEphemeralResource: (request, response, decoded) => ({
-    ...byPrivate(request, response, decoded),
-    to: print(get(response, "private")),
-  }),
-  CloseEphemeralResource: byPrivate,
-  CallFunction: (request, response) => ({
-    config: exact(object({ arguments: get(request, "arguments") })),
-    answer: exact(get(response, "result")),
-  }),
-};
-
 export function factsOf(decoded: DecodedCall): Facts {
-  const [request, response] = [decoded.request[0], decoded.response[0]];
   return {
-    config: print(get(request, "config")),
-    ...READERS[decoded.call.method.name]?.(request, response, decoded),
+    config: fingerprintOf(requestOf(decoded).config),
+    ...methodFacts(decoded),
     failed: hasError(decoded.response) || undefined,
     suspect: checkAnswer(decoded).length > 0 || undefined,
   };
+}
+
+/** The facts that depend on the call's method. */
+function methodFacts(decoded: DecodedCall): Facts {
+  const { kind } = decoded.call.method;
+  switch (kind) {
+    case "UpgradeResourceState": {
+      const { request, response } = messagesOf(decoded, kind);
+      const stored = contentOf(request.raw_state);
+      return { from: fingerprintOf(stored), to: fingerprintOf(response.upgraded_state), id: idOf(stored) };
+    }
+    case "MoveResourceState": {
+      const { request, response } = messagesOf(decoded, kind);
+      return {
+        from: fingerprintOf(contentOf(request.source_state)),
+        to: fingerprintOf(response.target_state),
+        sourceType: request.source_type_name,
+      };
+    }
+    case "ImportResourceState":
+      return { to: fingerprintOf(messagesOf(decoded, kind).response.imported_resources[0]?.state) };
+    case "ReadResource": {
+      const { request, response } = messagesOf(decoded, kind);
+      return { from: fingerprintOf(request.current_state), to: fingerprintOf(response.new_state) };
+    }
+    case "ReadDataSource":
+      return { to: fingerprintOf(messagesOf(decoded, kind).response.state) };
+    case "PlanResourceChange": {
+      const { request, response } = messagesOf(decoded, kind);
+      const unknowns = unique(unknownPaths(request.config).map((path) => formatPath(addressable(path))));
+      return {
+        from: fingerprintOf(request.prior_state),
+        planned: fingerprintOf(response.planned_state),
+        answer: exactHash(response.planned_state),
+        unknowns: unknowns.length > 0 ? unknowns : undefined,
+        action: actionOf(decoded),
+      };
+    }
+    case "ApplyResourceChange": {
+      const { request, response } = messagesOf(decoded, kind);
+      return {
+        from: fingerprintOf(request.prior_state),
+        planned: fingerprintOf(request.planned_state),
+        to: fingerprintOf(response.new_state),
+        id: idOf(response.new_state),
+        action: actionOf(decoded),
+      };
+    }
+    case "OpenEphemeralResource":
+      return { to: fingerprintOf(messagesOf(decoded, kind).response.private) };
+    case "RenewEphemeralResource": {
+      const { request, response } = messagesOf(decoded, kind);
+      return { from: fingerprintOf(request.private), to: fingerprintOf(response.private) };
+    }
+    case "CloseEphemeralResource":
+      return { from: fingerprintOf(messagesOf(decoded, kind).request.private) };
+    case "CallFunction": {
+      const { request, response } = messagesOf(decoded, kind);
+      const allArguments = object({ arguments: request.fieldValue("arguments") });
+      return { config: exactHash(allArguments), answer: exactHash(response.result) };
+    }
+    default:
+      return {};
+  }
+}
+
+function fingerprintOf(value: Value | undefined): string | undefined {
+  return value && !isNull(value) ? fingerprint(value) : undefined;
+}
+
+/** Unlike a fingerprint, this tells apart values that differ only in order or in null, unknown and empty members. */
+function exactHash(value: Value): string {
+  return hash("sha1", exactKey(value), "base64").slice(0, 16);
+}
+
+/** Raw state is JSON, or a flat map if Terraform 0.11 or older wrote it. */
+function contentOf(rawState: RawStateMessage): Value {
+  return isNull(rawState.json) ? rawState.fieldValue("flatmap") : rawState.json;
+}
+
+function idOf(state: Value): string | undefined {
+  return textOf(state, "id") || undefined;
 }

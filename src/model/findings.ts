@@ -3,63 +3,52 @@ import { optionalNotation, toNotation } from "../values/notation.js";
 import { formatPath, type Path } from "../values/path.js";
 import type { Value } from "../values/value.js";
 
-/** Worst first. Core waives `tolerated` findings for the legacy SDK. */
+/** Worst first. A `tolerated` finding is an error that Terraform ignores because the resource uses the legacy SDK. */
 export const SEVERITIES = ["error", "tolerated", "note"] as const;
 export type Severity = (typeof SEVERITIES)[number];
+
+/** Who caused a finding. `input` is the configuration, or something that the configuration reads. */
 export type Blame = "provider" | "input" | "unknown";
 
-export type Rule =
-  | "invalid-schema"
-  | "invalid-plan"
-  | "inconsistent-final-plan"
-  | "inconsistent-result"
-  | "invalid-object"
-  | "invalid-upgrade"
-  | "invalid-import"
-  | "invalid-move"
-  | "invalid-ephemeral"
-  | "invalid-list-result"
-  | "invalid-identity"
-  | "inconsistent-function"
-  | "unexpected-deferral"
-  | "crash"
-  | "handshake"
-  | "rpc-error"
-  | "unfinished-call"
-  | "diagnostic"
-  | "perpetual-diff"
-  | "replacement"
-  | "changed-answer"
-  | "fixed"
-  | "not-checked";
+/**
+ * Maps the name of each rule to the names of its details. This folder may not import the table of rules, so the
+ * interface is empty here and analysis/rules/index.ts fills it in from the table, by declaration merging.
+ */
+// biome-ignore lint/suspicious/noEmptyInterface: only an interface can be extended from another file.
+export interface DetailNamesByRule {}
 
-/** A value at a finding's path, and what it is: `planned`, `applied` and so on. */
+/** The name of a rule, such as `invalid-plan`. */
+export type Rule = keyof DetailNamesByRule;
+
+/** A value at a finding's path, with a label that says where it came from: `planned`, `applied` and so on. */
 export interface Evidence {
   readonly label: string;
   /** Undefined where there is no such key or element. */
   readonly value: Value | undefined;
 }
 
-/** What a check saw, before it is tied to a resource. */
+/** What a rule found, before it is tied to a session and a resource. */
 export interface Observation {
   readonly rule: Rule;
   readonly severity: Severity;
   readonly blame: Blame;
   readonly message: string;
-  /** Core's title for the same error. */
+  /** The title of Terraform's own diagnostic for the same error. */
   readonly title?: string;
+  /** The innermost value at fault, or the set that holds it. */
   readonly path?: Path;
   /** The place inside the JSON document that the string at `path` holds. */
   readonly innerPath?: Path;
-  /** Where core stops, if that is above the leaf. */
+  /** The path that Terraform reports, if that is shorter than `path`. */
   readonly corePath?: Path;
   readonly expected?: Evidence;
   readonly actual?: Evidence;
   readonly prior?: Evidence;
-  /** Further facts, such as a panic or an exit status. */
+  /** Further facts, such as a panic or an exit status. They are values so that they can be masked. */
   readonly details?: Readonly<Record<string, Value>>;
 }
 
+/** An observation, with where it happened and what to do about it. */
 export interface Finding extends Observation {
   readonly session: number;
   readonly launch: number;
@@ -74,7 +63,12 @@ export interface Finding extends Observation {
   readonly advice: string;
 }
 
-/** The part that a call plays for its resource. */
+/** Reads a detail. The compiler accepts only the names that some rule declares. */
+export function detailOf({ details }: Observation, name: DetailNamesByRule[Rule]): Value | undefined {
+  return details?.[name];
+}
+
+/** What a call does in the life of its resource instance. */
 export type StoryStep =
   | "validate"
   | "upgrade"
@@ -98,9 +92,9 @@ export interface Story {
   readonly typeName: string;
   readonly mode: "managed" | "data" | "ephemeral";
   readonly address: string | null;
-  /** With no address: the identical instances that it is one of, if those are known. */
+  /** If the address is not known: the addresses of the identical instances that this could be, if any are known. */
   readonly candidates: readonly string[];
-  /** Whether some of its calls could as well be an identical instance's. */
+  /** Whether some of its calls could equally belong to an identical instance. */
   readonly ambiguous: boolean;
   readonly sessions: readonly number[];
   readonly callCount: number;
@@ -108,14 +102,18 @@ export interface Story {
   readonly severity: Severity | null;
 }
 
+/** The address of a story or, if that is not known, a name such as `random_id#12`. */
 export function storyName({ address, typeName, mode, id }: Story): string {
-  return address ?? `${mode === "managed" ? "" : `${mode}.`}${typeName}#${id}`;
+  const prefix = mode === "managed" ? "" : `${mode}.`;
+  return address ?? `${prefix}${typeName}#${id}`;
 }
 
+/** The more serious of two severities. Null stands for no finding. */
 export function worst(a: Severity | null, b: Severity | null): Severity | null {
   return SEVERITIES.find((severity) => severity === a || severity === b) ?? null;
 }
 
+/** Sorts the most serious findings first. */
 export function bySeverity(a: Observation, b: Observation): number {
   return SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
 }
@@ -125,6 +123,7 @@ export function findingJson(finding: Finding): Printable {
   const { rule, severity, blame, provider, address, calls, message, advice, title, session, launch } = finding;
   const path = (each: Path | undefined): string | undefined => each && formatPath(each);
   const shown = (evidence: Evidence | undefined): Printable | undefined => evidence && optionalNotation(evidence.value);
+  const details = Object.entries(finding.details ?? {}).map(([name, value]) => [name, toNotation(value)]);
   return {
     rule,
     severity,
@@ -144,13 +143,13 @@ export function findingJson(finding: Finding): Printable {
     core_title: title,
     session,
     launch,
-    ...Object.fromEntries(Object.entries(finding.details ?? {}).map(([name, value]) => [name, toNotation(value)])),
+    ...Object.fromEntries(details),
   };
 }
 
 const collator = new Intl.Collator("en", { numeric: true });
 
-/** Orders addresses and paths as people count: `[2]` before `[10]`. */
+/** Orders addresses and paths with their numbers in numeric order: `[2]` before `[10]`. */
 export function compareNames(a: string, b: string): number {
   return collator.compare(a, b);
 }

@@ -1,8 +1,10 @@
+/** Findings as text, for `tfwire explain`, `tfwire verify` and the UI. */
+import type { Category } from "../analysis/rules/legacy-sdk.js";
 import { groupBy, unique } from "../collections.js";
-import { bySeverity, type Evidence, type Finding } from "../model/findings.js";
-import { diff } from "../values/diff.js";
+import { bySeverity, detailOf, type Finding } from "../model/findings.js";
+import { type Change, diff } from "../values/diff.js";
 import { addressable } from "../values/path.js";
-import { isContainer, textOf } from "../values/value.js";
+import { isContainer, textOf, type Value } from "../values/value.js";
 import { SEVERITY_STYLES } from "./call.js";
 import { CELL_LENGTH, changeLines } from "./changes.js";
 import { fields, table, wrap } from "./layout.js";
@@ -14,7 +16,13 @@ import { inlineValue, pathLabel } from "./value.js";
 const PROSE_WIDTH = 110;
 const MAX_OUTPUT_LINES = 16;
 const MAX_LISTED_CALLS = 8;
+/** A longer value is cut short. `tfwire show` prints all of it. */
+const MAX_VALUE_CHARACTERS = 600;
 
+/** The details that hold what a provider printed. */
+const OUTPUT_DETAILS = ["printed", "panic", "stderr"] as const;
+
+/** What a finding is about: a resource's address, or else its type, or else the provider. */
 export function findingSubject({ address, typeName, provider }: Finding): string {
   return address ?? (typeName || provider);
 }
@@ -23,41 +31,53 @@ function prose(lines: readonly Line[], width: number): Line[] {
   return lines.flatMap((each) => wrap(each, Math.min(width, PROSE_WIDTH)));
 }
 
+/** The changes that two containers have inside sets. */
+function changesInSets(before: Value | undefined, after: Value | undefined): Change[] {
+  if (!before || !after || !isContainer(before) || !isContainer(after)) return [];
+  return diff(before, after).filter(({ path }) => addressable(path).length < path.length);
+}
+
+/** The values of a finding. A path cannot point into a set, so for sets this lists the elements that differ. */
 function evidenceLines({ expected, actual, prior }: Finding, width: number): Line[] {
-  const [before, after] = [expected?.value, actual?.value];
-  const inside =
-    before && after && isContainer(before) && isContainer(after)
-      ? diff(before, after).filter(({ path }) => addressable(path).length < path.length)
-      : [];
-  if (expected && actual && inside.length > 0) return changeLines(inside, [expected.label, actual.label], width);
-  const shown = [expected, actual, prior].filter((each): each is Evidence => each !== undefined);
+  const changes = changesInSets(expected?.value, actual?.value);
+  if (expected && actual && changes.length > 0) return changeLines(changes, [expected.label, actual.label], width);
+  const shown = [expected, actual, prior].filter((evidence) => evidence !== undefined);
   return fields(
-    shown.map(({ label, value }) => [label, inlineValue(value, 600)]),
+    shown.map(({ label, value }) => [label, inlineValue(value, MAX_VALUE_CHARACTERS)]),
     width,
   );
 }
 
-function outputLines({ details = {} }: Finding): Line[] {
-  return ["printed", "panic", "stderr"].flatMap((name) => {
-    const lines = textOf(details[name]) ? linesOf(textOf(details[name])) : [];
-    const more =
-      lines.length > MAX_OUTPUT_LINES
-        ? [[dim(`… ${lines.length - MAX_OUTPUT_LINES} more lines: tfwire logs --level error`)]]
-        : [];
-    return lines.length > 0 ? [[dim(name)], ...indent([...lines.slice(0, MAX_OUTPUT_LINES), ...more])] : [];
+function outputLines(finding: Finding): Line[] {
+  return OUTPUT_DETAILS.flatMap((name) => {
+    const text = textOf(detailOf(finding, name));
+    const lines = text ? linesOf(text) : [];
+    if (lines.length === 0) return [];
+    const shown = lines.slice(0, MAX_OUTPUT_LINES);
+    const hiddenCount = lines.length - shown.length;
+    if (hiddenCount > 0) shown.push([dim(`… ${hiddenCount} more lines: tfwire logs --level error`)]);
+    return [[dim(name)], ...indent(shown)];
   });
 }
 
-function whereLine(group: readonly Finding[]): Line {
-  const [first] = group as [Finding];
-  const calls = unique(group.flatMap((finding) => finding.calls));
-  const listed =
-    calls.slice(0, MAX_LISTED_CALLS).join(", ") +
-    (calls.length > MAX_LISTED_CALLS ? ` and ${calls.length - MAX_LISTED_CALLS} more` : "");
-  const where = `${calls.length > 0 ? `${calls.length > 1 ? "Calls" : "Call"} ${listed}` : `Launch ${first.launch}`}, session ${first.session}.`;
-  return [dim(first.title && first.severity === "error" ? `${where} Core says: ${first.title}` : where)];
+/** Such as `Call 3`, or `Calls 3, 4`. */
+function listCalls(calls: readonly number[]): string {
+  const noun = calls.length > 1 ? "Calls" : "Call";
+  const listed = calls.slice(0, MAX_LISTED_CALLS).join(", ");
+  const hiddenCount = calls.length - MAX_LISTED_CALLS;
+  return hiddenCount > 0 ? `${noun} ${listed} and ${hiddenCount} more` : `${noun} ${listed}`;
 }
 
+/** Where a group of findings happened and, for an error, the title under which Terraform reports it. */
+function locationLine(group: readonly Finding[]): Line {
+  const [{ launch, session, severity, title }] = group as [Finding];
+  const calls = unique(group.flatMap((finding) => finding.calls));
+  const place = calls.length > 0 ? listCalls(calls) : `Launch ${launch}`;
+  const quote = title && severity === "error" ? ` Core says: ${title}` : "";
+  return [dim(`${place}, session ${session}.${quote}`)];
+}
+
+/** The first line of a finding: its severity, subject, rule and blame. */
 export function findingHeading(finding: Finding): Line {
   const { severity, rule, blame } = finding;
   return line(
@@ -71,7 +91,7 @@ export function findingHeading(finding: Finding): Line {
   );
 }
 
-/** Findings of one rule in one call, under one heading. */
+/** One group from `groupFindings`, under one heading. */
 export function findingGroupLines(group: readonly Finding[], width: number): Line[] {
   const [first] = group as [Finding];
   const body = group.flatMap((finding) => [
@@ -80,15 +100,24 @@ export function findingGroupLines(group: readonly Finding[], width: number): Lin
   ]);
   return [
     ...wrap(findingHeading(first), width, 2),
-    ...indent([...body, ...prose([whereLine(group), line(first.advice)], width - 2)]),
+    ...indent([...body, ...prose([locationLine(group), line(first.advice)], width - 2)]),
   ];
 }
 
-const HARMLESS: Readonly<Record<string, string>> = {
-  empty: "null against empty",
-  default: "defaults that the provider filled in",
-};
+/** The categories of tolerated findings that do no harm, with the title of each one's table. */
+const HARMLESS_CATEGORIES: readonly { category: Category; title: string }[] = [
+  { category: "empty", title: "null against empty" },
+  { category: "default", title: "defaults that the provider filled in" },
+];
 
+/** The title of the table that a finding goes in, if it is harmless. */
+function harmlessTitleOf(finding: Finding): string | undefined {
+  if (finding.severity !== "tolerated") return undefined;
+  const own = textOf(detailOf(finding, "category"));
+  return HARMLESS_CATEGORIES.find(({ category }) => category === own)?.title;
+}
+
+/** Harmless findings are many, so each gets only one row of a table. */
 function harmlessLines(title: string, findings: readonly Finding[], width: number): Line[] {
   const rows = findings.map((finding) => [
     line(findingSubject(finding)),
@@ -112,36 +141,33 @@ function harmlessLines(title: string, findings: readonly Finding[], width: numbe
   ];
 }
 
+/** Groups the findings that share a call, rule, severity and blame. The most serious come first. */
 export function groupFindings(findings: readonly Finding[]): Finding[][] {
-  return [
-    ...groupBy(
-      [...findings].sort(bySeverity),
-      ({ launch, call, rule, severity, blame }) => `${launch} ${call} ${rule} ${severity} ${blame}`,
-    ).values(),
-  ];
+  const groups = groupBy(
+    findings.toSorted(bySeverity),
+    ({ launch, call, rule, severity, blame }) => `${launch} ${call} ${rule} ${severity} ${blame}`,
+  );
+  return [...groups.values()];
 }
 
-/** Worst first, with what is tolerated and harmless set apart at the end. */
+/** All findings, the most serious first. Those that are tolerated and harmless go in tables at the end. */
 export function findingsLines(findings: readonly Finding[], width: number): Line[] {
-  const byCategory = groupBy(
-    findings,
-    ({ severity, details }) => (severity === "tolerated" && HARMLESS[textOf(details?.category)]) || "",
-  );
-  const sections = [
-    ...groupFindings(byCategory.get("") ?? []).map((group) => findingGroupLines(group, width)),
-    ...Object.values(HARMLESS).flatMap((title) =>
-      byCategory.has(title) ? [harmlessLines(title, byCategory.get(title) ?? [], width)] : [],
-    ),
-  ];
+  const byHarmlessTitle = groupBy(findings, harmlessTitleOf);
+  const notHarmless = byHarmlessTitle.get(undefined) ?? [];
+  const sections = groupFindings(notHarmless).map((group) => findingGroupLines(group, width));
+  for (const { title } of HARMLESS_CATEGORIES) {
+    const harmless = byHarmlessTitle.get(title);
+    if (harmless) sections.push(harmlessLines(title, harmless, width));
+  }
   return sections.flatMap((section, index) => (index > 0 ? [BLANK, ...section] : section));
 }
 
-/** Such as `1 error, 7 tolerated`. */
+/** Counts findings by severity, such as `1 error, 7 tolerated`. */
 export function findingsSummary(findings: readonly Finding[]): string {
-  const groups = [...groupBy([...findings].sort(bySeverity), ({ severity }) => severity)];
-  return (
-    groups
-      .map(([severity, { length }]) => (severity === "tolerated" ? `${length} tolerated` : count(length, severity)))
-      .join(", ") || "no findings"
+  if (findings.length === 0) return "no findings";
+  const groups = groupBy(findings.toSorted(bySeverity), ({ severity }) => severity);
+  const counts = [...groups].map(([severity, { length }]) =>
+    severity === "tolerated" ? `${length} tolerated` : count(length, severity),
   );
+  return counts.join(", ");
 }

@@ -1,38 +1,41 @@
-import { attemptAnything } from "../../errors.js";
+/** Which action Terraform takes after a plan. No message on the wire says so. */
 import type { DecodedCall } from "../../model/records.js";
 import { memberAt } from "../../protocol/block.js";
+import { messagesOf, requestOf, responseOf } from "../../protocol/messages.js";
 import { subjectBlock } from "../../protocol/slots.js";
 import { same } from "../../values/equality.js";
-import { type Path, parsePath } from "../../values/path.js";
-import { get, isNull, isWhollyKnown, itemsOf, NULL, textOf, valueAt } from "../../values/value.js";
+import type { Path } from "../../values/path.js";
+import { isNull, isWhollyKnown, NULL, valueAt } from "../../values/value.js";
+import { tryParsePath } from "./problems.js";
 
 export type Action = "create" | "update" | "replace" | "delete" | "no-op";
 
-/** The paths that a plan's answer says require replacement, whether or not they changed. */
-export function replacePaths({ response }: DecodedCall): Path[] {
-  return itemsOf(get(response[0], "requires_replace")).flatMap(
-    (path) => attemptAnything(() => [parsePath(textOf(path))]) ?? [],
-  );
+/** The well-formed paths in a plan's `requires_replace`, whether or not their values change. */
+export function replacePaths(plan: DecodedCall): Path[] {
+  const { response } = messagesOf(plan, "PlanResourceChange");
+  return response.requires_replace.map(tryParsePath).filter((path) => path !== undefined);
 }
 
-/** Those of them that take effect. */
+/**
+ * The paths in `requires_replace` that do force a replacement: those whose value changes, is not wholly known or is
+ * write-only. Imitates `terraform.getRequiredReplaces`.
+ */
 export function forcingPaths(plan: DecodedCall): Path[] {
-  const [prior, planned] = [get(plan.request[0], "prior_state"), get(plan.response[0], "planned_state")];
-  if (isNull(prior) || isNull(planned)) return [];
+  const { request, response } = messagesOf(plan, "PlanResourceChange");
+  if (isNull(request.prior_state) || isNull(response.planned_state)) return [];
   return replacePaths(plan).filter((path) => {
-    const [before, after] = [valueAt(prior, path) ?? NULL, valueAt(planned, path) ?? NULL];
+    const before = valueAt(request.prior_state, path) ?? NULL;
+    const after = valueAt(response.planned_state, path) ?? NULL;
     return !same(before, after) || !isWhollyKnown(after) || memberAt(subjectBlock(plan.context), path)?.writeOnly;
   });
 }
 
-/** What core makes of a plan call, or what an apply call was asked to do. */
+/** The action that a plan call leads to (imitates `terraform.getAction`), or that an apply call carries out. */
 export function actionOf(decoded: DecodedCall): Action {
-  const [request] = decoded.request;
-  const prior = get(request, "prior_state");
-  if (isNull(prior)) return "create";
-  if (decoded.call.method.kind === "ApplyResourceChange")
-    return isNull(get(request, "planned_state")) ? "delete" : "update";
-  if (isNull(get(request, "config"))) return "delete";
+  const request = requestOf(decoded);
+  if (isNull(request.prior_state)) return "create";
+  if (decoded.call.method.kind === "ApplyResourceChange") return isNull(request.planned_state) ? "delete" : "update";
+  if (isNull(request.config)) return "delete";
   if (forcingPaths(decoded).length > 0) return "replace";
-  return same(prior, get(decoded.response[0], "planned_state")) ? "no-op" : "update";
+  return same(request.prior_state, responseOf(decoded).planned_state) ? "no-op" : "update";
 }

@@ -1,59 +1,33 @@
-import type { Observation, Rule } from "../../model/findings.js";
-import { formatPath, type Path } from "../../values/path.js";
-import { isContainer, isNull, sizeOf, string, type Value } from "../../values/value.js";
-import type { Breach } from "./breach.js";
+/** Turns what a check reports into an observation. */
+import type { DetailNamesByRule, Observation, Rule } from "../../model/findings.js";
+import type { Value } from "../../values/value.js";
+import type { DetailedProblem, RuleDefinition } from "./rule.js";
 
-/** One of core's errors. */
-export interface Verdict {
-  readonly rule: Rule;
-  readonly title?: string;
+export { isEmpty } from "./legacy-sdk.js";
+export { subjectOf } from "./problems.js";
+
+type Defaults = Pick<RuleDefinition, "name" | "severity" | "blame" | "title">;
+
+/** Completes a problem with its rule's name and defaults. */
+export function observationOf(rule: Defaults, { details, ...problem }: DetailedProblem<string>): Observation {
+  const observation: Observation = {
+    ...problem,
+    // The name is outside the `Rule` type only if the caller of `analyse` brought rules of its own.
+    rule: rule.name as Rule,
+    severity: problem.severity ?? rule.severity,
+    blame: problem.blame ?? rule.blame ?? "provider",
+    title: problem.title ?? rule.title,
+  };
+  if (!details) return observation;
+  const present = Object.entries(details).filter((entry): entry is [string, Value] => entry[1] !== undefined);
+  return { ...observation, details: Object.fromEntries(present) };
 }
 
-export const INVALID_PLAN: Verdict = { rule: "invalid-plan", title: "Provider produced invalid plan" };
-export const INCONSISTENT_PLAN: Verdict = {
-  rule: "inconsistent-final-plan",
-  title: "Provider produced inconsistent final plan",
-};
-export const INCONSISTENT_RESULT: Verdict = {
-  rule: "inconsistent-result",
-  title: "Provider produced inconsistent result after apply",
-};
-
-/** A path as the subject of a sentence. */
-export function subjectOf(path: Path): string {
-  return path.length > 0 ? formatPath(path) : "The object";
-}
-
-export function violation(verdict: Verdict, message: string, rest: Partial<Observation> = {}): Observation {
-  return { ...verdict, severity: "error", blame: "provider", message, ...rest };
-}
-
-/** Null, or what the legacy SDK takes for the same. */
-export function isEmpty(value: Value | undefined): boolean {
-  if (!value || isNull(value)) return true;
-  return isContainer(value) ? sizeOf(value) === 0 : "value" in value && ["", "0", false].includes(value.value);
-}
-
-/** Sorts what core tolerates into the harmless (`empty`, `default`) and the rest (`change`). */
-function categoryOf({ expected, actual }: Breach): string {
-  if (isEmpty(expected) && isEmpty(actual)) return "empty";
-  return isNull(expected) || (expected && isContainer(expected) && isEmpty(expected)) ? "default" : "change";
-}
-
-/** `labels` name the expected and the actual value. `when` ends the message. */
-export function observeBreach(
-  verdict: Verdict,
-  found: Breach,
-  labels: readonly [string, string],
-  when: string,
-  isWaived = false,
+/** An error of the provider that was found outside the rule's own checks, as `tfwire verify` finds them. */
+export function violation<Name extends Rule>(
+  { rule, title }: { readonly rule: Name; readonly title?: string },
+  message: string,
+  rest: Partial<DetailedProblem<DetailNamesByRule[Name]>> = {},
 ): Observation {
-  const { path, corePath, expected, actual, problem } = found;
-  return violation(verdict, `${subjectOf(path)} ${problem}${when}.`, {
-    path,
-    corePath: corePath.length < path.length ? corePath : undefined,
-    expected: { label: labels[0], value: expected },
-    actual: { label: labels[1], value: actual },
-    ...(isWaived && { severity: "tolerated", details: { category: string(categoryOf(found)) } }),
-  });
+  return observationOf({ name: rule, severity: "error", title }, { message, ...rest } as DetailedProblem<string>);
 }

@@ -1,0 +1,43 @@
+import { plainOutput } from "../../../model/logs.js";
+import { NULL, string } from "../../../values/value.js";
+import { describeExit, EXIT_DETAILS, exitDetails, handshakeFault } from "../launch-failures.js";
+import { defineRule } from "../rule.js";
+
+export const handshake = defineRule({
+  name: "handshake",
+  revision: 1,
+  severity: "error",
+  title: "Failed to load plugin schemas",
+  imitates: ["plugin.Client.Start"],
+  documentation: "The provider's first line on stdout was missing or wrong, or the connection to it failed.",
+  advice: "Run `tfwire doctor` on the binary: it checks each step of the start-up.",
+  details: {
+    field: "the field of the handshake that is wrong, or `line` or `connection`",
+    printed: "the first line on stdout, or null",
+    stderr: "what the provider printed on stderr",
+    ...EXIT_DETAILS,
+  },
+  checks: {
+    launch(launchCalls, report) {
+      const fault = handshakeFault(launchCalls);
+      if (!fault) return;
+      const { launch, sources } = launchCalls;
+      const summary =
+        launch.handshake === null
+          ? `The provider printed no handshake, and ${describeExit(launch)}.`
+          : `The handshake failed on its ${fault.field}: ${fault.problem}.`;
+      report(
+        {
+          message: `${summary} ${fault.advice}`.trim(),
+          details: {
+            field: string(fault.field),
+            printed: launch.handshake === null ? NULL : string(launch.handshake),
+            stderr: string(plainOutput(sources, launch.id, "stderr")),
+            ...exitDetails(launch),
+          },
+        },
+        { launch: launch.id, call: null, calls: [] },
+      );
+    },
+  },
+});

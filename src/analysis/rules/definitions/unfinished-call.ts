@@ -1,0 +1,33 @@
+import { PENDING } from "../../../protocol/status.js";
+import { NULL, number } from "../../../values/value.js";
+import { isUnanswered, possiblyFailedCalls } from "../launch-failures.js";
+import { atCall, defineRule } from "../rule.js";
+
+export const unfinishedCall = defineRule({
+  name: "unfinished-call",
+  revision: 1,
+  severity: "error",
+  blame: "unknown",
+  documentation: "A call was never answered.",
+  advice:
+    "Usually a retry loop or a request with no time limit that ignores Stop. The last lines that the provider logged for this call show where it waited.",
+  details: { waited_ms: "how long Terraform waited, or null if the recording stops during the call" },
+  checks: {
+    launch(launchCalls, report) {
+      const { launch, session } = launchCalls;
+      for (const { entry, call } of possiblyFailedCalls(launchCalls)) {
+        const isStillRunning = call.status === PENDING && session.live;
+        // Terraform cancels a query once it has enough results.
+        const isFinishedQuery = call.status === "CANCELLED" && call.method.kind === "ListResource";
+        if (!isUnanswered(call) || isStillRunning || isFinishedQuery) continue;
+
+        const endedAt = call.endedAt ?? launch.endedAt ?? session.endedAt;
+        const waitedMs = endedAt === null ? null : Math.round(endedAt - call.startedAt);
+        const ending =
+          waitedMs === null ? "The recording stops there" : `Terraform waited ${(waitedMs / 1000).toFixed(1)} s`;
+        const message = `${call.method.name} was never answered. ${ending}.`;
+        report({ message, details: { waited_ms: waitedMs === null ? NULL : number(waitedMs) } }, atCall(entry));
+      }
+    },
+  },
+});

@@ -1,0 +1,22 @@
+/** The table of rules. To add a rule, define it in definitions/, export it here, and run `npm run generate`. */
+export { crash } from "./definitions/crash.js";
+export { diagnostic } from "./definitions/diagnostic.js";
+export { handshake } from "./definitions/handshake.js";
+export { inconsistentFinalPlan } from "./definitions/inconsistent-final-plan.js";
+export { inconsistentFunction } from "./definitions/inconsistent-function.js";
+export { inconsistentResult } from "./definitions/inconsistent-result.js";
+export { invalidEphemeral } from "./definitions/invalid-ephemeral.js";
+export { invalidIdentity } from "./definitions/invalid-identity.js";
+export { invalidImport } from "./definitions/invalid-import.js";
+export { invalidListResult } from "./definitions/invalid-list-result.js";
+export { invalidMove } from "./definitions/invalid-move.js";
+export { invalidObject } from "./definitions/invalid-object.js";
+export { invalidPlan } from "./definitions/invalid-plan.js";
+export { invalidSchema } from "./definitions/invalid-schema.js";
+export { invalidUpgrade } from "./definitions/invalid-upgrade.js";
+export { perpetualDiff } from "./definitions/perpetual-diff.js";
+export { replacement } from "./definitions/replacement.js";
+export { rpcError } from "./definitions/rpc-error.js";
+export { unexpectedDeferral } from "./definitions/unexpected-deferral.js";
+export { unfinishedCall } from "./definitions/unfinished-call.js";
+export { changedAnswer, fixed, notChecked } from "./definitions/verify.js";

@@ -1,0 +1,117 @@
+/** Runs each kind of check on the calls that it is about. */
+import { groupBy } from "../collections.js";
+import { parseCoreCommand } from "../model/command-line.js";
+import type { Observation } from "../model/findings.js";
+import type { Session } from "../model/records.js";
+import { checkAnswer } from "./rules/answers.js";
+import { checkFinalPlan } from "./rules/final-plan.js";
+import { RULES } from "./rules/index.js";
+import { observationOf } from "./rules/observe.js";
+import {
+  atCall,
+  type CallObservation,
+  type LinkedSessions,
+  type Location,
+  type ReportAt,
+  type RuleDefinition,
+} from "./rules/rule.js";
+import { succeeded } from "./sources.js";
+
+export interface LocatedObservation extends Location {
+  readonly observation: Observation;
+}
+
+export interface RuleRun extends LinkedSessions {
+  readonly rules: readonly RuleDefinition[];
+  /** The address of a call's resource, or its type if the address is not known. */
+  readonly resourceOf: (call: number) => string;
+}
+
+/** Everything that the rules find, by kind of check. Repeats are not yet merged. */
+export function runRules(run: RuleRun): LocatedObservation[] {
+  const inAnswers = checkAnswers(run);
+  return [
+    ...checkLaunches(run),
+    ...inAnswers,
+    ...checkReplans(run, inAnswers),
+    ...checkSessions(run),
+    ...checkStories(run),
+  ];
+}
+
+/** Calls `runCheck` for each rule, and collects what is reported. */
+function collect(
+  rules: readonly RuleDefinition[],
+  runCheck: (checks: RuleDefinition["checks"], report: ReportAt<string>) => void,
+): LocatedObservation[] {
+  const found: LocatedObservation[] = [];
+  for (const rule of rules) {
+    runCheck(rule.checks, (problem, location) =>
+      found.push({ ...location, observation: observationOf(rule, problem) }),
+    );
+  }
+  return found;
+}
+
+function checkLaunches({ rules, sources }: RuleRun): LocatedObservation[] {
+  const sessions = new Map(sources.sessions.map((session) => [session.id, session]));
+  const entriesByLaunch = groupBy(sources.entries, ({ launch }) => launch);
+  return sources.launches.flatMap((launch) => {
+    const session = sessions.get(launch.session) as Session;
+    const entries = entriesByLaunch.get(launch.id) ?? [];
+    return collect(rules, (checks, report) => checks.launch?.({ launch, session, entries, sources }, report));
+  });
+}
+
+function checkAnswers({ rules, linked, sources }: RuleRun): LocatedObservation[] {
+  const importCommands = sources.sessions.filter(({ command }) => parseCoreCommand(command).subcommand === "import");
+  const importSessions = new Set(importCommands.map(({ id }) => id));
+  // A call's facts say whether the table's rules find anything in it, which saves decoding the other calls again.
+  // They say nothing about other rules.
+  const entries = rules === RULES ? sources.entries.filter(({ facts }) => facts.suspect) : sources.entries;
+  return entries.flatMap((entry) => {
+    const options = {
+      isReplacementPlan: linked.links.get(entry.id)?.step === "replacement plan",
+      isImportCommand: importSessions.has(entry.session),
+    };
+    const found = checkAnswer(sources.decode(entry.id), options, rules);
+    return found.map((observation) => ({ ...atCall(entry), observation }));
+  });
+}
+
+function checkReplans(run: RuleRun, inAnswers: readonly LocatedObservation[]): LocatedObservation[] {
+  const { rules, linked, sources, resourceOf } = run;
+  const errors = inAnswers.filter(({ observation }) => observation.severity === "error");
+  const callsWithErrors = new Set(errors.map(({ call }) => call));
+
+  return linked.replans.flatMap(({ first, second }) => {
+    const plan = first.entry;
+    const replan = second.entry;
+    const isUnchanged = plan.facts.answer === replan.facts.answer && plan.facts.action === replan.facts.action;
+    // Terraform stops at a re-plan that has an error of its own, before it compares the two.
+    if (isUnchanged || !succeeded(replan) || callsWithErrors.has(replan.id)) return [];
+
+    const foundBetween = (): CallObservation[] =>
+      inAnswers.flatMap(({ observation, call }) => {
+        const isBetween = call !== null && call > plan.id && call < replan.id;
+        return isBetween ? [{ observation, call, resource: resourceOf(call) }] : [];
+      });
+    const found = checkFinalPlan(sources.decode(plan.id), sources.decode(replan.id), foundBetween, rules);
+    return found.map((observation) => ({ ...atCall(replan, [plan]), observation }));
+  });
+}
+
+function checkSessions({ rules, linked, sources }: RuleRun): LocatedObservation[] {
+  return collect(rules, (checks, report) => checks.sessions?.({ linked, sources }, report));
+}
+
+function checkStories({ rules, linked, sources }: RuleRun): LocatedObservation[] {
+  const storyRules = rules.filter(({ checks }) => checks.story);
+  const inOrder = [...linked.links.values()].sort((a, b) => a.entry.id - b.entry.id);
+  const stories = groupBy(inOrder, ({ thread }) => thread.root);
+  return [...stories.values()].flatMap((links) => {
+    const found = collect(storyRules, (checks, report) => checks.story?.({ links, sources }, report));
+    // Several findings can trace back to one call. List them in the order in which they showed, not by rule.
+    return found.sort((a, b) => (a.calls.at(-1) ?? 0) - (b.calls.at(-1) ?? 0));
+  });
+}
