@@ -3,6 +3,7 @@ import { decodeMessage } from "../../src/protocol/decode.js";
 import { encodeMessage } from "../../src/protocol/encode.js";
 import { findMethod } from "../../src/protocol/methods.js";
 import { decodedSource, ProviderSchema } from "../../src/protocol/schema.js";
+import { typeNameIn } from "../../src/protocol/slots.js";
 import { parseJson } from "../../src/values/json.js";
 import { formatNotation, fromNotation } from "../../src/values/notation.js";
 import { SCHEMA } from "./scripted.js";
@@ -17,7 +18,7 @@ export function contextOf(name: string, typeName = "scripted_thing", schema: obj
 
 /** A call of the scripted provider, as it would come out of a recording. */
 export function decodedCall(name: string, request: object, response?: object, schema?: object) {
-  const context = contextOf(name, request.type_name, schema);
+  const context = contextOf(name, typeNameIn(valueFrom(request)) || undefined, schema);
   const wire = (side, message) =>
     message ? [decodeMessage(context, side, encodeMessage(context, side, valueFrom(message)))] : [];
   const call = {
