@@ -1,9 +1,14 @@
-import { isWithin, type Path } from "./path.js";
+import type { Path } from "./path.js";
+import { PathSet } from "./path-set.js";
 import { mapChildren, NULL, type Value } from "./value.js";
 
-/** A value with null at each of `paths`, so that its fingerprint says nothing about them. */
-export function blank(value: Value, paths: readonly Path[], path: Path = []): Value {
-  const below = paths.filter((each) => isWithin(path, each.slice(0, path.length)));
-  if (below.some((each) => each.length <= path.length)) return NULL;
-  return below.length > 0 ? mapChildren(value, (child, step) => blank(child, below, [...path, step])) : value;
+/** A copy of a value with null at each of `paths`, so that its fingerprint does not depend on what was there. */
+export function blank(value: Value, paths: readonly Path[]): Value {
+  return withNullsAt(value, PathSet.of(paths));
+}
+
+function withNullsAt(value: Value, paths: PathSet): Value {
+  if (paths.hasRoot) return NULL;
+  if (paths.isEmpty) return value;
+  return mapChildren(value, (child, step) => withNullsAt(child, paths.below(step)));
 }

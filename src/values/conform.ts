@@ -1,36 +1,44 @@
 import { compareText } from "../collections.js";
 import { parseNumber } from "./number.js";
-import { checkDepth, ELEMENT, type Path, ValueError } from "./path.js";
+import { checkDepth, type Path, ValueError } from "./path.js";
 import { memberType, type Type } from "./type.js";
-import { NULL, typeOf, type Value } from "./value.js";
+import { entryStep, itemStep, NULL, typeOf, type Value } from "./value.js";
 
 export interface ConformOptions {
-  /** Give absent attributes null rather than refusing them. */
+  /** Set missing attributes to null. Without this, they are an error. */
   readonly fill?: boolean;
-  /** Drop attributes that the type lacks rather than refusing them. */
+  /** Drop attributes that the type does not have. Without this, they are an error. */
   readonly drop?: boolean;
   /** Reads the wrapper that an encoding puts around a value in a dynamic position. */
   readonly unwrap?: (value: Value, path: Path) => Value;
-  /** Gives a value of `type` for a masked one that is not a string. */
+  /** Supplies a value of `type` in place of a masked number or bool. */
   readonly unmask?: (id: number, type: Type) => Value;
 }
 
-/** Gives a value that was read without a type the kinds of `type`, or says where it does not fit. */
+/** Values of these kinds fit any type. */
+const UNTYPED_KINDS: ReadonlySet<Value["kind"]> = new Set(["null", "unknown", "secret", "undecodable"]);
+
+/**
+ * Converts a value that was read without a schema to `type`: tuples become lists or sets, objects become maps, and
+ * so on. Throws a ValueError with the path at which the value does not fit.
+ */
 export function conform(value: Value, type: Type, options: ConformOptions = {}, path: Path = []): Value {
   checkDepth(path);
   if (type.kind === "dynamic") {
-    const inner = options.unwrap?.(value, path) ?? value;
-    const concrete = typeOf(inner);
-    return concrete.kind === "dynamic" ? inner : { ...conform(inner, concrete, options, path), type: concrete };
+    const unwrapped = options.unwrap?.(value, path) ?? value;
+    const concreteType = typeOf(unwrapped);
+    if (concreteType.kind === "dynamic") return unwrapped;
+    return { ...conform(unwrapped, concreteType, options, path), type: concreteType };
   }
 
   if (value.kind === "secret" && options.unmask) return options.unmask(value.id, type);
-  const { type: _carried, ...bare } = value;
-  if (["null", "unknown", "secret", "undecodable"].includes(value.kind)) return bare;
+  // Only a value in a dynamic position carries its type.
+  const { type: _carriedType, ...withoutType } = value;
+  if (UNTYPED_KINDS.has(value.kind)) return withoutType;
   switch (type.kind) {
     case "string":
     case "bool":
-      if (value.kind === type.kind) return bare;
+      if (value.kind === type.kind) return withoutType;
       break;
     case "number": {
       const text = value.kind === "number" || value.kind === "string" ? parseNumber(value.value) : undefined;
@@ -50,6 +58,7 @@ export function conform(value: Value, type: Type, options: ConformOptions = {}, 
   throw new ValueError(path, `expected ${type.kind}, found ${value.kind}`);
 }
 
+/** Throws if `type` is a tuple with another number of elements. */
 export function checkTupleLength(type: Type, length: number, path: Path): void {
   if (type.kind === "tuple" && type.elements.length !== length) {
     throw new ValueError(path, `expected a tuple of ${type.elements.length} elements, found ${length}`);
@@ -59,7 +68,7 @@ export function checkTupleLength(type: Type, length: number, path: Path): void {
 function conformItems(items: readonly Value[], type: Type, options: ConformOptions, path: Path): Value[] {
   checkTupleLength(type, items.length, path);
   return items.map((item, index) =>
-    conform(item, memberType(type, index) as Type, options, [...path, type.kind === "set" ? ELEMENT : index]),
+    conform(item, memberType(type, index) as Type, options, [...path, itemStep(type.kind, index)]),
   );
 }
 
@@ -71,7 +80,7 @@ function conformEntries(
 ): Map<string, Value> {
   const members = new Map<string, Value>();
   for (const [name, item] of entries) {
-    const itemPath = [...path, type.kind === "map" ? { key: name } : name];
+    const itemPath = [...path, entryStep(type.kind, name)];
     const itemType = memberType(type, name);
     if (itemType) members.set(name, conform(item, itemType, options, itemPath));
     else if (!options.drop) throw new ValueError(itemPath, "the schema has no such attribute");
@@ -79,7 +88,7 @@ function conformEntries(
   return completeEntries(members, type, path, options.fill);
 }
 
-/** Puts members in name order, having checked that an object has all of its attributes. */
+/** Puts members in name order. An object's missing attribute is an error or, with `fill`, null. */
 export function completeEntries(members: Map<string, Value>, type: Type, path: Path, fill = false): Map<string, Value> {
   if (type.kind !== "object") return new Map([...members].sort(([a], [b]) => compareText(a, b)));
   const ordered = new Map<string, Value>();

@@ -3,7 +3,7 @@ import { exactKey, same } from "./equality.js";
 import { parseJsonDocument } from "./json.js";
 import { untyped } from "./json-value.js";
 import { ELEMENT, type Path } from "./path.js";
-import { isContainer, type Value } from "./value.js";
+import { entryStep, isContainer, type Value } from "./value.js";
 
 /** One place where two values differ. A side is undefined where it has no such member. */
 export interface Change {
@@ -14,67 +14,88 @@ export interface Change {
   readonly after: Value | undefined;
 }
 
-/** Pairing the changed elements of a set compares each with each, so it is left out above this many. */
+/**
+ * Pairing the changed elements of a set compares every removed element with every added one. Above this many, they are
+ * not paired, and are reported whole.
+ */
 const MAX_PAIRED_ELEMENTS = 20;
 
 /** The leaves at which two values differ. Sets are compared without regard to order. */
 export function diff(before: Value | undefined, after: Value | undefined, path: Path = []): Change[] {
-  if (before && after) {
-    if ("entries" in before && "entries" in after) {
-      const isMap = before.kind === "map" || after.kind === "map";
-      return unique([...before.entries.keys(), ...after.entries.keys()]).flatMap((name) =>
-        diff(before.entries.get(name), after.entries.get(name), [...path, isMap ? { key: name } : name]),
-      );
-    }
-    if ("items" in before && "items" in after) {
-      if (before.kind === "set" || after.kind === "set") return diffSets(before.items, after.items, [...path, ELEMENT]);
-      const longer = before.items.length > after.items.length ? before.items : after.items;
-      return longer.flatMap((_, index) => diff(before.items[index], after.items[index], [...path, index]));
-    }
-    if (before.kind === "packed" && after.kind === "packed") return diff(before.content, after.content, path);
-    if (same(before, after)) return [];
+  if (!before && !after) return [];
+  if (!before || !after) return [{ path, before, after }];
+  if ("entries" in before && "entries" in after) {
+    const kind = before.kind === "map" ? "map" : after.kind;
+    const names = unique([...before.entries.keys(), ...after.entries.keys()]);
+    return names.flatMap((name) =>
+      diff(before.entries.get(name), after.entries.get(name), [...path, entryStep(kind, name)]),
+    );
   }
-  return before || after ? [{ path, before, after }] : [];
+  if ("items" in before && "items" in after) {
+    if (before.kind === "set" || after.kind === "set") return diffSets(before.items, after.items, [...path, ELEMENT]);
+    const longer = before.items.length > after.items.length ? before.items : after.items;
+    return longer.flatMap((_, index) => diff(before.items[index], after.items[index], [...path, index]));
+  }
+  if (before.kind === "packed" && after.kind === "packed") return diff(before.content, after.content, path);
+  return same(before, after) ? [] : [{ path, before, after }];
 }
 
-/** The items left when each of `others` has cancelled one equal item. */
+/** The items that remain after removing, for each of `others`, one item that equals it. */
 export function without(items: readonly Value[], others: readonly Value[]): Value[] {
-  const spare = groupBy(others, exactKey);
-  return items.filter((item) => spare.get(exactKey(item))?.pop() === undefined);
+  const unusedOthers = groupBy(others, exactKey);
+  const remaining: Value[] = [];
+  for (const item of items) {
+    const equalOther = unusedOthers.get(exactKey(item))?.pop();
+    if (!equalOther) remaining.push(item);
+  }
+  return remaining;
 }
 
+/** A removed element that is a container is paired with the added element that differs from it least. */
 function diffSets(before: readonly Value[], after: readonly Value[], path: Path): Change[] {
   const removed = without(before, after);
-  const added = new Set(without(after, before));
-  const canPair = Math.max(removed.length, added.size) <= MAX_PAIRED_ELEMENTS;
-  const changes = removed.flatMap((item) => {
-    const partner = canPair && isContainer(item) ? minBy(added, (other) => diff(item, other).length) : undefined;
-    if (partner) added.delete(partner);
-    return diff(item, partner, path);
-  });
-  return changes.concat([...added].flatMap((item) => diff(undefined, item, path)));
+  const added = without(after, before);
+  const canPair = Math.max(removed.length, added.length) <= MAX_PAIRED_ELEMENTS;
+  const changes: Change[] = [];
+  for (const element of removed) {
+    const candidates = canPair && isContainer(element) ? added : [];
+    const pairings = candidates.map((candidate, index) => ({ index, changes: diff(element, candidate, path) }));
+    const closest = minBy(pairings, (pairing) => pairing.changes.length);
+    if (closest) {
+      added.splice(closest.index, 1);
+      for (const change of closest.changes) changes.push(change);
+    } else {
+      changes.push({ path, before: element, after: undefined });
+    }
+  }
+  for (const element of added) changes.push({ path, before: undefined, after: element });
+  return changes;
 }
 
-function documentIn(value: Value | undefined): Value | undefined {
+/** The JSON object or array that a string value holds, if it holds one. */
+function jsonDocumentIn(value: Value | undefined): Value | undefined {
   const json = value?.kind === "string" ? parseJsonDocument(value.value) : undefined;
   return json === undefined ? undefined : untyped(json);
 }
 
-/** A change between two strings of JSON as the changes inside them. Any other change stays whole. */
+/** Splits a change between two strings of JSON into the changes inside them. Any other change is returned as it is. */
 export function insideJson(change: Change): Change[] {
-  const before = documentIn(change.before);
-  const after = before && documentIn(change.after);
-  const inner = after ? diff(before, after) : [];
-  return inner.length > 0 ? inner.map((each) => ({ ...each, path: change.path, inner: each.path })) : [change];
+  const before = jsonDocumentIn(change.before);
+  if (!before) return [change];
+  const after = jsonDocumentIn(change.after);
+  const innerChanges = after ? diff(before, after) : [];
+  if (innerChanges.length === 0) return [change];
+  return innerChanges.map((inner) => ({ ...inner, path: change.path, inner: inner.path }));
 }
 
-/** Whether a change is between two spellings of the same JSON document. */
-export function isJsonRespelling({ before, after }: Change): boolean {
-  const [first, second] = [documentIn(before), documentIn(after)];
-  return first !== undefined && second !== undefined && same(first, second);
+/** Whether both sides of a change are the same JSON document, written differently. */
+export function isJsonRespelling(change: Change): boolean {
+  const before = jsonDocumentIn(change.before);
+  const after = jsonDocumentIn(change.after);
+  return before !== undefined && after !== undefined && same(before, after);
 }
 
-/** `diff`, down to the keys inside JSON strings. */
+/** Like `diff`, but it also goes inside strings that hold JSON. */
 export function deepDiff(before: Value | undefined, after: Value | undefined): Change[] {
   return diff(before, after).flatMap(insideJson);
 }

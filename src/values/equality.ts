@@ -1,3 +1,4 @@
+/** Comparing values through text keys, which lets sets be matched in a Map and not element by element. */
 import { hash } from "node:crypto";
 import { compareText } from "../collections.js";
 import { isTypeWrapper } from "./type-wrapper.js";
@@ -10,17 +11,22 @@ function shorten(text: string): string {
   return text.length > MAX_INLINE_LENGTH ? `#${hash("sha1", text, "base64")}` : text;
 }
 
+/** The key of a map or an object. Each name has its length before it, so that no name can imitate a separator. */
 function joinEntries(entries: Iterable<readonly [string, string]>): string {
   const sorted = [...entries].sort(([a], [b]) => compareText(a, b));
-  return `{${sorted.map(([name, key]) => `${name.length}:${name}${key}`).join(",")}}`;
+  const members = sorted.map(([name, key]) => `${name.length}:${name}${key}`);
+  return `{${members.join(",")}}`;
 }
 
+function textKey(tag: string, text: string): string {
+  return `${tag}${text.length}:${shorten(text)}`;
+}
+
+/** The first character of a key tells the kinds of leaf apart. */
 function leafKey(value: Value): string {
   switch (value.kind) {
-    case "string": {
-      const text = value.template ? JSON.stringify(value.template) : value.value.normalize();
-      return `${value.template ? "t" : "s"}${text.length}:${shorten(text)}`;
-    }
+    case "string":
+      return value.template ? textKey("t", JSON.stringify(value.template)) : textKey("s", value.value.normalize());
     case "number":
     case "bool":
       return `=${value.value}`;
@@ -37,23 +43,37 @@ function leafKey(value: Value): string {
   }
 }
 
-/** Text that two values share exactly when they are the same. */
+/** A text that is equal for two values exactly when they are `same`. */
 export function exactKey(value: Value): string {
-  if ("entries" in value) return shorten(joinEntries([...value.entries].map(([name, item]) => [name, exactKey(item)])));
-  if (!("items" in value)) return leafKey(value);
-  const keys = value.items.map(exactKey);
-  return shorten(`[${(value.kind === "set" ? keys.sort() : keys).join(",")}]`);
+  if ("entries" in value) {
+    const memberKeys = [...value.entries].map(([name, member]) => [name, exactKey(member)] as const);
+    return shorten(joinEntries(memberKeys));
+  }
+  if ("items" in value) {
+    const itemKeys = value.items.map(exactKey);
+    if (value.kind === "set") itemKeys.sort();
+    return shorten(`[${itemKeys.join(",")}]`);
+  }
+  return leafKey(value);
 }
 
-/** Core's equality: sets in any order, strings in NFC, unknown equal to unknown, refinements ignored. */
+/**
+ * Whether two values are equal, much as go-cty's `Value.RawEquals` decides it. Sets may be in any order, strings are
+ * compared in Unicode NFC, and any unknown equals any other. Types and refinements are ignored.
+ */
 export function same(a: Value, b: Value): boolean {
   return a === b || exactKey(a) === exactKey(b);
 }
 
+/** The key behind `fingerprint`. It is the empty string for a value that is null, unknown or empty. */
 function looseKey(value: Value): string {
   if (value.kind === "null" || value.kind === "unknown") return "";
+  // Without a schema, a number that was sent as text cannot be told from a string.
   if (value.kind === "number") return leafKey({ kind: "string", value: value.value });
-  if ("items" in value) return value.items.length === 0 ? "" : `[${value.items.map(looseKey).sort().join(",")}]`;
+  if ("items" in value) {
+    const itemKeys = value.items.map(looseKey).sort();
+    return itemKeys.length === 0 ? "" : `[${itemKeys.join(",")}]`;
+  }
   if (!("entries" in value)) return leafKey(value);
   if (isTypeWrapper(value)) return looseKey(get(value, "value"));
   const entries = [...value.entries]

@@ -1,4 +1,5 @@
-import { attemptAnything } from "../errors.js";
+/** Converting between values and the JSON that state files and DynamicValues use. */
+import { attempt } from "../errors.js";
 import { conform } from "./conform.js";
 import { type Json, JsonNumber } from "./json.js";
 import { parseNumber } from "./number.js";
@@ -18,25 +19,30 @@ export function untyped(json: Json): Value {
 
 /** The inverse of `untyped`. A value in a dynamic position gets its type beside it, as in state. */
 export function plainJson(value: Value, path: Path = []): Json {
-  if (value.type)
+  if (value.type) {
+    const content = plainJson({ ...value, type: undefined }, path);
     return new Map([
-      ["value", plainJson({ ...value, type: undefined }, path)],
+      ["value", content],
       ["type", typeToJson(value.type)],
     ]);
+  }
   if ("items" in value) return value.items.map((item, index) => plainJson(item, [...path, index]));
-  if ("entries" in value)
-    return new Map([...value.entries].map(([name, item]) => [name, plainJson(item, [...path, name])]));
+  if ("entries" in value) {
+    return new Map([...value.entries].map(([name, member]) => [name, plainJson(member, [...path, name])]));
+  }
   if (value.kind === "null") return null;
   if (value.kind === "number") return new JsonNumber(value.value);
   if (value.kind === "string" || value.kind === "bool") return value.value;
   throw new ValueError(path, `plain JSON cannot hold a value of kind ${value.kind}`);
 }
 
+/** Reads the `{"value": …, "type": …}` object that stands in a dynamic position. */
 function unwrapDynamic(value: Value, path: Path): Value {
   if (value.kind === "null") return value;
-  const [inner, type] = [entriesOf(value).get("value"), entriesOf(value).get("type")];
-  if (!inner || !type) throw new ValueError(path, 'expected {"value": …, "type": …} for a dynamic value');
-  return { ...inner, type: typeFromJson(plainJson(type), path) };
+  const content = entriesOf(value).get("value");
+  const type = entriesOf(value).get("type");
+  if (!content || !type) throw new ValueError(path, 'expected {"value": …, "type": …} for a dynamic value');
+  return { ...content, type: typeFromJson(plainJson(type), path) };
 }
 
 /** Decodes the JSON encoding of a DynamicValue. As in core, an absent attribute is null. */
@@ -44,7 +50,10 @@ export function decodeJsonValue(json: Json, type: Type): Value {
   return conform(untyped(json), type, { unwrap: unwrapDynamic, fill: true });
 }
 
-/** Raw state as a value of `type`, which need not be quite the one that wrote it. Undefined if it cannot be made to fit. */
+/**
+ * Converts raw state to `type`, which may come from a later schema than the one that wrote it: attributes are added as
+ * null or dropped as needed. Returns undefined if the state still does not fit.
+ */
 export function fitRawState(raw: Value, type: Type): Value | undefined {
-  return attemptAnything(() => conform(raw, type, { unwrap: unwrapDynamic, fill: true, drop: true }));
+  return attempt([ValueError], () => conform(raw, type, { unwrap: unwrapDynamic, fill: true, drop: true }));
 }

@@ -1,5 +1,7 @@
+/** Parsing and printing JSON without passing any number through a float. */
 import jsonc from "jsonc-parser";
-import { attemptAnything, TfwireError } from "../errors.js";
+import { sum } from "../collections.js";
+import { attempt, TfwireError } from "../errors.js";
 import { MAX_DEPTH } from "./path.js";
 
 /** A number literal, kept as written. */
@@ -21,6 +23,7 @@ export type Printable =
   | ReadonlyMap<string, Printable>
   | { readonly [key: string]: Printable | undefined };
 
+/** `line` and `column` count from 1. */
 export class JsonSyntaxError extends TfwireError {
   constructor(
     readonly line: number,
@@ -31,7 +34,7 @@ export class JsonSyntaxError extends TfwireError {
   }
 }
 
-/** A value's levels can each take three in JSON, as in a type constraint or a typed wrapper. */
+/** One level of a value can take up to three levels of JSON, as in a type constraint or a typed wrapper. */
 const MAX_JSON_DEPTH = MAX_DEPTH * 3;
 
 export interface JsonOptions {
@@ -39,73 +42,85 @@ export interface JsonOptions {
   readonly edited?: boolean;
 }
 
-/** Parses JSON without passing any number through a float. */
+/** The parser counts lines and columns from 0. */
+function syntaxError(line: number, column: number, reason: string): JsonSyntaxError {
+  return new JsonSyntaxError(line + 1, column + 1, reason);
+}
+
+/** Turns a code such as `CommaExpected` into the words "comma expected". */
+function describeParseError(code: jsonc.ParseErrorCode): string {
+  const name = jsonc.printParseErrorCode(code);
+  return name.replace(/\B[A-Z]/g, " $&").toLowerCase();
+}
+
+type JsonContainer = Json[] | Map<string, Json>;
+
+/** Parses JSON, and keeps each number as it was written. Throws a JsonSyntaxError. */
 export function parseJson(source: string, { edited = false }: JsonOptions = {}): Json {
   const text = edited ? source.replace(/^\uFEFF/, "") : source;
+  // The top-level value becomes the only element of this array.
   const root: Json[] = [];
-  const open: (Json[] | Map<string, Json>)[] = [root];
-  let key = "";
+  const openContainers: JsonContainer[] = [root];
+  let currentKey = "";
 
   const add = (value: Json): void => {
-    const parent = open.at(-1);
-    if (parent instanceof Map) parent.set(key, value);
+    const parent = openContainers.at(-1);
+    if (parent instanceof Map) parent.set(currentKey, value);
     else parent?.push(value);
   };
-  const fail = (line: number, column: number, reason: string): never => {
-    throw new JsonSyntaxError(line + 1, column + 1, reason);
-  };
-  const begin = (container: Json[] | Map<string, Json>, line: number, column: number): void => {
+  const open = (container: JsonContainer, line: number, column: number): void => {
     add(container);
-    if (open.push(container) > MAX_JSON_DEPTH) fail(line, column, `nested more than ${MAX_JSON_DEPTH} levels deep`);
+    openContainers.push(container);
+    if (openContainers.length > MAX_JSON_DEPTH) {
+      throw syntaxError(line, column, `nested more than ${MAX_JSON_DEPTH} levels deep`);
+    }
+  };
+  const close = (): void => {
+    openContainers.pop();
   };
 
-  jsonc.visit(
-    text,
-    {
-      onObjectBegin: (_offset, _length, line, column) => begin(new Map(), line, column),
-      onArrayBegin: (_offset, _length, line, column) => begin([], line, column),
-      onObjectEnd: () => void open.pop(),
-      onArrayEnd: () => void open.pop(),
-      onObjectProperty: (name, _offset, _length, line, column) => {
-        const parent = open.at(-1);
-        if (edited && parent instanceof Map && parent.has(name)) fail(line, column, "this key appears twice");
-        key = name;
-      },
-      onLiteralValue: (value: string | number | boolean | null, offset, length) =>
-        add(typeof value === "number" ? new JsonNumber(text.slice(offset, offset + length)) : value),
-      onError: (code, _offset, _length, line, column) =>
-        fail(
-          line,
-          column,
-          jsonc
-            .printParseErrorCode(code)
-            .replace(/\B[A-Z]/g, " $&")
-            .toLowerCase(),
-        ),
+  const visitor: jsonc.JSONVisitor = {
+    onObjectBegin: (_offset, _length, line, column) => open(new Map(), line, column),
+    onArrayBegin: (_offset, _length, line, column) => open([], line, column),
+    onObjectEnd: close,
+    onArrayEnd: close,
+    onObjectProperty: (key, _offset, _length, line, column) => {
+      const parent = openContainers.at(-1);
+      if (edited && parent instanceof Map && parent.has(key)) throw syntaxError(line, column, "this key appears twice");
+      currentKey = key;
     },
-    { disallowComments: !edited, allowTrailingComma: edited },
-  );
+    onLiteralValue: (value: string | number | boolean | null, offset, length) => {
+      add(typeof value === "number" ? new JsonNumber(text.slice(offset, offset + length)) : value);
+    },
+    onError: (code, _offset, _length, line, column) => {
+      throw syntaxError(line, column, describeParseError(code));
+    },
+  };
+  jsonc.visit(text, visitor, { disallowComments: !edited, allowTrailingComma: edited });
   return root[0] ?? null;
 }
 
 /** The JSON object or array that a string holds, if it holds one. */
 export function parseJsonDocument(text: string): Json | undefined {
-  return /^\s*[[{]/.test(text) ? attemptAnything(() => parseJson(text)) : undefined;
+  if (!/^\s*[[{]/.test(text)) return undefined;
+  return attempt([JsonSyntaxError], () => parseJson(text));
 }
 
-/** JSON allows these raw, but a terminal acts on them. */
+/** Control and text-direction characters that JSON does not have to escape, but that a terminal would act on. */
 const TERMINAL_CONTROLS = /[\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
 
+/** One UTF-16 code unit as a `\uXXXX` escape. */
 export function unicodeEscape(character: string): string {
   return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }
 
+/** Text as a JSON string that is safe to print to a terminal. */
 export function quote(text: string): string {
   return JSON.stringify(text).replace(TERMINAL_CONTROLS, unicodeEscape);
 }
 
 /** Indented output keeps a container on one line up to this many characters. */
-const INLINE_WIDTH = 80;
+const MAX_INLINE_CHARACTERS = 80;
 
 /** Prints on one line or, with `pretty`, indented by two spaces. */
 export function printJson(value: Printable, pretty = false, indent = ""): string {
@@ -113,36 +128,46 @@ export function printJson(value: Printable, pretty = false, indent = ""): string
   if (value instanceof JsonNumber) return value.text;
   if (value === null || typeof value !== "object") return String(value);
 
-  const inner = pretty ? `${indent}  ` : "";
+  const memberIndent = pretty ? `${indent}  ` : "";
   const members: string[] = [];
   if (isArray(value)) {
-    for (const item of value) members.push(printJson(item, pretty, inner));
+    for (const item of value) members.push(printJson(item, pretty, memberIndent));
   } else {
-    for (const [key, item] of value instanceof Map ? value : Object.entries(value)) {
-      if (item !== undefined) members.push(`${quote(key)}:${pretty ? " " : ""}${printJson(item, pretty, inner)}`);
+    const entries = value instanceof Map ? value : Object.entries(value);
+    const colon = pretty ? ": " : ":";
+    for (const [key, member] of entries) {
+      if (member !== undefined) members.push(`${quote(key)}${colon}${printJson(member, pretty, memberIndent)}`);
     }
   }
-  const [open, close] = isArray(value) ? "[]" : "{}";
+
+  const open = isArray(value) ? "[" : "{";
+  const close = isArray(value) ? "]" : "}";
   if (!pretty) return `${open}${members.join(",")}${close}`;
-  const width = members.reduce((total, member) => total + member.length + 2, 0);
-  if (width <= INLINE_WIDTH) return `${open}${members.join(", ")}${close}`;
-  return `${open}\n${inner}${members.join(`,\n${inner}`)}\n${indent}${close}`;
+  const inlineWidth = sum(members.map((member) => member.length + ", ".length));
+  if (inlineWidth <= MAX_INLINE_CHARACTERS) return `${open}${members.join(", ")}${close}`;
+  const lines = members.join(`,\n${memberIndent}`);
+  return `${open}\n${memberIndent}${lines}\n${indent}${close}`;
 }
 
+/** `Array.isArray` does not narrow a type to a readonly array. */
 function isArray(value: Printable): value is readonly Printable[] {
   return Array.isArray(value);
 }
 
 /** The member that `keys` lead to, if each step is an object that has it. */
 export function jsonAt(json: Json | undefined, ...keys: string[]): Json | undefined {
-  return keys.reduce((node, key) => (node instanceof Map ? node.get(key) : undefined), json);
+  let member = json;
+  for (const key of keys) member = member instanceof Map ? member.get(key) : undefined;
+  return member;
 }
 
+/** The member that `keys` lead to, if it is a string. */
 export function jsonText(json: Json | undefined, ...keys: string[]): string | undefined {
   const member = jsonAt(json, ...keys);
   return typeof member === "string" ? member : undefined;
 }
 
+/** The elements of the member that `keys` lead to. There are none if it is not an array. */
 export function jsonItems(json: Json | undefined, ...keys: string[]): Json[] {
   const member = jsonAt(json, ...keys);
   return Array.isArray(member) ? member : [];

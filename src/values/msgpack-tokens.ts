@@ -15,8 +15,13 @@ export type Token = { readonly format: string } & (
 
 type Family = "bin" | "ext" | "float" | "uint" | "int" | "fixext" | "str" | "array" | "map";
 
-/** From 0xc4 on, each first byte names a family and the width in bytes of the number that follows. */
-const WIDTHS: readonly (readonly [Family, readonly number[]])[] = [
+const FIRST_SIZED_FORMAT = 0xc4;
+
+/**
+ * The formats whose first bytes run from 0xc4 to 0xdf, in that order. Each has a family and a width in bytes. The width
+ * is that of the number or length that follows or, for `fixext`, that of the data.
+ */
+const WIDTHS_BY_FAMILY: readonly (readonly [Family, readonly number[]])[] = [
   ["bin", [1, 2, 4]],
   ["ext", [1, 2, 4]],
   ["float", [4, 8]],
@@ -27,11 +32,15 @@ const WIDTHS: readonly (readonly [Family, readonly number[]])[] = [
   ["array", [2, 4]],
   ["map", [2, 4]],
 ];
-const FORMATS = WIDTHS.flatMap(([family, widths]) =>
-  widths.map((width) => ({ family, width, format: `${family}${family === "fixext" ? width : width * 8}` })),
+const SIZED_FORMATS = WIDTHS_BY_FAMILY.flatMap(([family, widths]) =>
+  widths.map((width) => {
+    // The specification names `fixext` formats by bytes, and the others by bits.
+    const size = family === "fixext" ? width : width * 8;
+    return { family, width, format: `${family}${size}` };
+  }),
 );
 
-/** Reads tokens one at a time. Libraries hide offsets and wire formats, which a debugger must show. */
+/** Reads tokens one at a time. No library is used, because they hide the offsets and formats that `--hex` shows. */
 export class TokenReader {
   offset = 0;
   private readonly buffer: Buffer;
@@ -40,34 +49,37 @@ export class TokenReader {
     this.buffer = asBuffer(data);
   }
 
+  /** How many bytes have not been read. */
   get remaining(): number {
     return this.buffer.length - this.offset;
   }
 
-  /** `path` is where the token belongs, for errors. */
+  /** Reads the next token. `path` says where in the value it belongs, and is used in errors. */
   next(path: Path): Token {
-    const first = this.buffer[this.skip(1, path)] as number;
-    if (first <= 0x7f || first >= 0xe0) return { format: "fixint", kind: "number", value: String((first << 24) >> 24) };
+    const first = this.buffer[this.advance(1, path)] as number;
+    if (first <= 0x7f) return { format: "fixint", kind: "number", value: String(first) };
+    if (first >= 0xe0) return { format: "fixint", kind: "number", value: String(first - 0x100) };
     if (first <= 0x8f) return { format: "fixmap", kind: "map", length: first & 0x0f };
     if (first <= 0x9f) return { format: "fixarray", kind: "array", length: first & 0x0f };
-    if (first <= 0xbf) return { format: "fixstr", kind: "str", value: this.text(first & 0x1f, path) };
+    if (first <= 0xbf) return { format: "fixstr", kind: "str", value: this.readText(first & 0x1f, path) };
     if (first === 0xc0) return { format: "nil", kind: "nil" };
     if (first === 0xc2 || first === 0xc3) return { format: "bool", kind: "bool", value: first === 0xc3 };
 
-    const found = FORMATS[first - 0xc4];
-    if (!found) throw new ValueError(path, `byte ${this.offset - 1} is 0xc1, which MessagePack never uses`);
-    const { family, width, format } = found;
-    if (family === "fixext") return this.extension(format, width, path);
-    const at = this.skip(width, path);
+    const sized = SIZED_FORMATS[first - FIRST_SIZED_FORMAT];
+    if (!sized) throw new ValueError(path, `byte ${this.offset - 1} is 0xc1, which MessagePack never uses`);
+    const { family, width, format } = sized;
+    if (family === "fixext") return this.readExtension(format, width, path);
+    const at = this.advance(width, path);
     if (family === "float" || family === "int" || family === "uint") {
       return { format, kind: "number", value: this.numberAt(at, family, width, path) };
     }
     const length = this.buffer.readUIntBE(at, width);
-    if (family === "str") return { format, kind: "str", value: this.text(length, path) };
-    if (family === "bin") return { format, kind: "bin", data: this.take(length, path) };
-    if (family === "ext") return this.extension(format, length, path);
-    if (length > this.remaining)
+    if (family === "str") return { format, kind: "str", value: this.readText(length, path) };
+    if (family === "bin") return { format, kind: "bin", data: this.readBytes(length, path) };
+    if (family === "ext") return this.readExtension(format, length, path);
+    if (length > this.remaining) {
       throw new ValueError(path, `${format} claims ${length} members in ${this.remaining} bytes`);
+    }
     return { format, kind: family, length };
   }
 
@@ -75,30 +87,35 @@ export class TokenReader {
     const { buffer } = this;
     if (family === "int") return String(width === 8 ? buffer.readBigInt64BE(at) : buffer.readIntBE(at, width));
     if (family === "uint") return String(width === 8 ? buffer.readBigUInt64BE(at) : buffer.readUIntBE(at, width));
-    // Already a float on the wire. Its shortest text is what core writes to state.
-    const text = parseNumber(String(width === 8 ? buffer.readDoubleBE(at) : buffer.readFloatBE(at)));
+    // This number was sent as a float, so nothing is lost. Core writes the same shortest decimal text to state.
+    const float = width === 8 ? buffer.readDoubleBE(at) : buffer.readFloatBE(at);
+    const text = parseNumber(String(float));
     if (text === undefined) throw new ValueError(path, "NaN is not a Terraform number");
     return text;
   }
 
-  private extension(format: string, length: number, path: Path): Token {
-    return { format, kind: "ext", code: this.buffer.readInt8(this.skip(1, path)), data: this.take(length, path) };
+  private readExtension(format: string, length: number, path: Path): Token {
+    const code = this.buffer.readInt8(this.advance(1, path));
+    return { format, kind: "ext", code, data: this.readBytes(length, path) };
   }
 
-  private text(length: number, path: Path): string {
-    const start = this.skip(length, path);
+  private readText(length: number, path: Path): string {
+    const start = this.advance(length, path);
     const text = this.buffer.toString("utf8", start, this.offset);
+    // Invalid bytes decode to the replacement character, so only text that has one needs the full check.
     if (text.includes("\uFFFD") && !isUtf8(this.buffer.subarray(start, this.offset))) {
       throw new ValueError(path, "the string is not valid UTF-8");
     }
     return text;
   }
 
-  private take(length: number, path: Path): Buffer {
-    return this.buffer.subarray(this.skip(length, path), this.offset);
+  private readBytes(length: number, path: Path): Buffer {
+    const start = this.advance(length, path);
+    return this.buffer.subarray(start, this.offset);
   }
 
-  private skip(length: number, path: Path): number {
+  /** Moves past `length` bytes, and returns the offset of the first. */
+  private advance(length: number, path: Path): number {
     if (length > this.remaining) throw new ValueError(path, `the data ends early, at byte ${this.buffer.length}`);
     this.offset += length;
     return this.offset - length;

@@ -1,4 +1,7 @@
-/** Values as JSON, for `--json` and fixtures. Whatever JSON lacks is an object with a `$` key. */
+/**
+ * The notation: values as JSON, for `--json` and fixtures. What JSON cannot express is an object with a tag, which is a
+ * key that starts with `$`, as in `{"$unknown": {}}`. A real key that starts with `$` gets a second `$`.
+ */
 import { type Json, JsonNumber, jsonAt, jsonText, type Printable, printJson } from "./json.js";
 import { untyped } from "./json-value.js";
 import { isInfinite, parseNumber } from "./number.js";
@@ -12,10 +15,24 @@ export interface NotationOptions {
   readonly lossless?: boolean;
 }
 
+/** A value in the notation, ready for `printJson`. */
 export function toNotation(value: Value, options: NotationOptions = {}): Printable {
   const content = contentNotation(value, options);
-  const isEvident = value.kind === "bool" || value.kind === "string" || value.kind === "number";
-  return options.lossless && value.type && !isEvident ? { $type: typeToJson(value.type), $value: content } : content;
+  if (!options.lossless || !value.type) return content;
+  const isTypeImplied = value.kind === "bool" || value.kind === "string" || value.kind === "number";
+  return isTypeImplied ? content : { $type: typeToJson(value.type), $value: content };
+}
+
+function escapeKey(key: string): string {
+  return key.startsWith("$") ? `$${key}` : key;
+}
+
+function unescapeKey(key: string): string {
+  return key.startsWith("$") ? key.slice(1) : key;
+}
+
+function isTag(key: string): boolean {
+  return key.startsWith("$") && !key.startsWith("$$");
 }
 
 function contentNotation(value: Value, options: NotationOptions): Printable {
@@ -40,9 +57,7 @@ function contentNotation(value: Value, options: NotationOptions): Printable {
       return { $undecodable: { path: value.path, reason: value.reason, data: toNotation(value.data, options) } };
     case "map":
     case "object":
-      return new Map(
-        [...value.entries].map(([name, item]) => [name.replace(/^\$/, "$$$$"), toNotation(item, options)]),
-      );
+      return new Map([...value.entries].map(([name, item]) => [escapeKey(name), toNotation(item, options)]));
     default:
       return value.items.map((item) => toNotation(item, options));
   }
@@ -52,69 +67,79 @@ function numberNotation(text: string): Printable {
   return isInfinite(text) ? { $number: text } : new JsonNumber(text);
 }
 
-function refinementsNotation({ nullable, prefix, min, max, minLength, maxLength }: Refinements): Printable {
-  const bound = (limit: Bound | undefined): Printable | undefined =>
-    limit && { value: numberNotation(limit.value), inclusive: limit.inclusive };
-  return { nullable, prefix, min: bound(min), max: bound(max), min_length: minLength, max_length: maxLength };
+function boundNotation(bound: Bound | undefined): Printable | undefined {
+  return bound && { value: numberNotation(bound.value), inclusive: bound.inclusive };
 }
 
+function refinementsNotation({ nullable, prefix, min, max, minLength, maxLength }: Refinements): Printable {
+  return {
+    nullable,
+    prefix,
+    min: boundNotation(min),
+    max: boundNotation(max),
+    min_length: minLength,
+    max_length: maxLength,
+  };
+}
+
+/** A value in the notation, as one line of text. */
 export function formatNotation(value: Value, options?: NotationOptions): string {
   return printJson(toNotation(value, options));
 }
 
-type Reader = (body: Json, path: Path, whole: Map<string, Json>) => Value | undefined;
+/** The notation for one side of a comparison, which may have no such key or element. */
+export function optionalNotation(value: Value | undefined): Printable {
+  return value ? toNotation(value) : { $absent: true };
+}
 
-const packed =
-  (packing: Packing): Reader =>
-  (body, path) => ({ kind: "packed", packing, content: fromNotation(body, path) });
+/** The inverse of `toNotation`. Collections come back as tuples and objects, which `conform` can give their types. */
+export function fromNotation(json: Json, path: Path = []): Value {
+  if (Array.isArray(json)) {
+    return { kind: "tuple", items: json.map((item, index) => fromNotation(item, [...path, index])) };
+  }
+  if (json instanceof JsonNumber && parseNumber(json.text) === undefined) {
+    throw new ValueError(path, "the number is too large");
+  }
+  if (!(json instanceof Map)) return untyped(json);
 
-/** Each returns undefined for a body of the wrong shape. */
-const READERS: ReadonlyMap<string, Reader> = new Map<string, Reader>([
-  [
-    "$unknown",
-    (body, path) => (body instanceof Map ? { kind: "unknown", refinements: readRefinements(body, path) } : undefined),
-  ],
+  const tag = json.has("$value") ? "$value" : [...json.keys()].find(isTag);
+  if (tag !== undefined) return readTagged(json, tag, path);
+  const entries = new Map<string, Value>();
+  for (const [key, member] of json) entries.set(unescapeKey(key), fromNotation(member, [...path, key]));
+  return { kind: "object", entries };
+}
+
+/** Reads what is under a tag, and returns undefined if that is malformed. `tagged` is the object that has the tag. */
+type TagReader = (body: Json, path: Path, tagged: Map<string, Json>) => Value | undefined;
+
+function packedReader(packing: Packing): TagReader {
+  return (body, path) => ({ kind: "packed", packing, content: fromNotation(body, path) });
+}
+
+const TAG_READERS: ReadonlyMap<string, TagReader> = new Map<string, TagReader>([
+  ["$unknown", readUnknown],
   ["$number", (body) => (body === "Infinity" || body === "-Infinity" ? number(body) : undefined)],
   ["$secret", (body) => (isCount(body) ? { kind: "secret", id: Number(body.text) } : undefined)],
   ["$bytes", (body) => (isBase64(body) ? bytes(Buffer.from(body, "base64")) : undefined)],
   ["$template", (body, path) => masked(readParts(body, path))],
-  ["$text", packed("text")],
-  ["$json", packed("json")],
-  ["$base64_json", packed("base64_json")],
-  [
-    "$undecodable",
-    (body, path) => ({
-      kind: "undecodable",
-      path: jsonText(body, "path") ?? "",
-      reason: jsonText(body, "reason") ?? "",
-      data: fromNotation(jsonAt(body, "data") ?? null, path),
-    }),
-  ],
-  ["$value", (body, path, whole) => ({ ...fromNotation(body, path), type: typeFromJson(whole.get("$type"), path) })],
+  ["$text", packedReader("text")],
+  ["$json", packedReader("json")],
+  ["$base64_json", packedReader("base64_json")],
+  ["$undecodable", readUndecodable],
+  ["$value", (body, path, tagged) => ({ ...fromNotation(body, path), type: typeFromJson(tagged.get("$type"), path) })],
 ]);
 
-/** The inverse of `toNotation`. Collections come back as tuples and objects, to be given to `conform`. */
-export function fromNotation(json: Json, path: Path = []): Value {
-  if (Array.isArray(json))
-    return { kind: "tuple", items: json.map((item, index) => fromNotation(item, [...path, index])) };
-  if (json instanceof JsonNumber && parseNumber(json.text) === undefined)
-    throw new ValueError(path, "the number is too large");
-  if (!(json instanceof Map)) return untyped(json);
-
-  const mark = json.has("$value") ? "$value" : [...json.keys()].find((key) => /^\$(?!\$)/.test(key));
-  if (mark === undefined) {
-    const entries = [...json].map(
-      ([key, item]) => [key.replace(/^\$/, ""), fromNotation(item, [...path, key])] as const,
-    );
-    return { kind: "object", entries: new Map(entries) };
-  }
-  const read = READERS.get(mark);
-  if (!read) throw new ValueError(path, `${mark} means nothing here; a real key that starts with $ needs a second $`);
-  const value = json.size === (mark === "$value" ? 2 : 1) ? read(json.get(mark) ?? null, path, json) : undefined;
-  if (!value) throw new ValueError(path, `this ${mark} object is malformed`);
+function readTagged(tagged: Map<string, Json>, tag: string, path: Path): Value {
+  const read = TAG_READERS.get(tag);
+  if (!read) throw new ValueError(path, `${tag} means nothing here; a real key that starts with $ needs a second $`);
+  // `$value` has `$type` beside it. Every other tag stands alone.
+  const expectedSize = tag === "$value" ? 2 : 1;
+  const value = tagged.size === expectedSize ? read(tagged.get(tag) ?? null, path, tagged) : undefined;
+  if (!value) throw new ValueError(path, `this ${tag} object is malformed`);
   return value;
 }
 
+/** Whether JSON is a whole number, not negative, and small enough for a JavaScript number. */
 function isCount(json: Json | undefined): json is JsonNumber {
   return json instanceof JsonNumber && /^\d{1,15}$/.test(json.text);
 }
@@ -123,37 +148,47 @@ function isBase64(json: Json | undefined): json is string {
   return typeof json === "string" && /^[A-Za-z0-9+/]*={0,2}$/.test(json);
 }
 
-function readRefinements(body: Map<string, Json>, path: Path): Refinements {
-  let refinements: Refinements = {};
-  for (const [name, json] of body) {
+function readUndecodable(body: Json, path: Path): Value {
+  return {
+    kind: "undecodable",
+    path: jsonText(body, "path") ?? "",
+    reason: jsonText(body, "reason") ?? "",
+    data: fromNotation(jsonAt(body, "data") ?? null, path),
+  };
+}
+
+function readUnknown(body: Json, path: Path): Value | undefined {
+  if (!(body instanceof Map)) return undefined;
+  const refinements: Refinements = {};
+  for (const [name, json] of body) Object.assign(refinements, readRefinement(name, json, path));
+  return { kind: "unknown", refinements };
+}
+
+function readRefinement(name: string, json: Json, path: Path): Refinements {
+  if (name === "nullable" && typeof json === "boolean") return { nullable: json };
+  if (name === "prefix" && typeof json === "string") return { prefix: json };
+  if (name === "min_length" && isCount(json)) return { minLength: Number(json.text) };
+  if (name === "max_length" && isCount(json)) return { maxLength: Number(json.text) };
+  if (name === "min" || name === "max") {
     const limit = fromNotation(jsonAt(json, "value") ?? null, path);
-    let found: Refinements | undefined;
-    if (name === "nullable" && typeof json === "boolean") found = { nullable: json };
-    if (name === "prefix" && typeof json === "string") found = { prefix: json };
-    if (name === "min_length" && isCount(json)) found = { minLength: Number(json.text) };
-    if (name === "max_length" && isCount(json)) found = { maxLength: Number(json.text) };
-    if ((name === "min" || name === "max") && limit.kind === "number") {
-      found = { [name]: { value: limit.value, inclusive: jsonAt(json, "inclusive") === true } };
-    }
-    if (!found) throw new ValueError(path, `the refinement ${JSON.stringify(name)} is unknown or malformed`);
-    refinements = { ...refinements, ...found };
+    const inclusive = jsonAt(json, "inclusive") === true;
+    if (limit.kind === "number") return { [name]: { value: limit.value, inclusive } };
   }
-  return refinements;
+  throw new ValueError(path, `the refinement ${JSON.stringify(name)} is unknown or malformed`);
 }
 
 function readParts(json: Json | undefined, path: Path): Part[] {
   if (!Array.isArray(json)) throw new ValueError(path, "a template is an array of parts");
-  return json.map((part): Part => {
-    const [secret, data, encoding] = [jsonAt(part, "secret"), jsonAt(part, "bytes"), jsonText(part, "encoding")];
-    if (typeof part === "string") return part;
-    if (isCount(secret)) return { secret: Number(secret.text) };
-    if (isBase64(data)) return { bytes: data };
-    if (encoding !== undefined) return { encoding, of: readParts(jsonAt(part, "of"), path) };
-    throw new ValueError(path, 'a template part is text, {"secret": ID}, {"bytes": …} or {"encoding": …, "of": […]}');
-  });
+  return json.map((part) => readPart(part, path));
 }
 
-/** For one side of a comparison, which may have no such key or element. */
-export function optionalNotation(value: Value | undefined): Printable {
-  return value ? toNotation(value) : { $absent: true };
+function readPart(json: Json, path: Path): Part {
+  if (typeof json === "string") return json;
+  const secret = jsonAt(json, "secret");
+  if (isCount(secret)) return { secret: Number(secret.text) };
+  const data = jsonAt(json, "bytes");
+  if (isBase64(data)) return { bytes: data };
+  const encoding = jsonText(json, "encoding");
+  if (encoding !== undefined) return { encoding, of: readParts(jsonAt(json, "of"), path) };
+  throw new ValueError(path, 'a template part is text, {"secret": ID}, {"bytes": …} or {"encoding": …, "of": […]}');
 }

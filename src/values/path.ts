@@ -1,6 +1,6 @@
 import { TfwireError } from "../errors.js";
 
-/** Some element of a set, which has no address. In a pattern, any element or key. */
+/** The step to an element of a set, which has no index or key. It is written `[*]`. In a pattern, it matches any step. */
 export const ELEMENT: { readonly element: true } = { element: true };
 
 /** An attribute name, a list index, a map key or a set element. */
@@ -9,15 +9,18 @@ export type Path = readonly Step[];
 
 const IDENTIFIER = /^[A-Za-z_][\w-]*$/;
 
+/** Whether a name can be written after a dot, without quotes. */
 export function isIdentifier(text: string): boolean {
   return IDENTIFIER.test(text);
 }
 
 /** The attribute name or map key of a step. */
 export function stepName(step: Step): string | undefined {
-  return typeof step === "string" ? step : typeof step === "object" && "key" in step ? step.key : undefined;
+  if (typeof step === "string") return step;
+  return typeof step === "object" && "key" in step ? step.key : undefined;
 }
 
+/** Whether a step is `ELEMENT`, or a copy of it that was read back from JSON. */
 export function isElement(step: Step): boolean {
   return typeof step === "object" && "element" in step;
 }
@@ -28,24 +31,33 @@ function formatStep(step: Step): string {
   return isElement(step) ? "[*]" : `[${JSON.stringify(stepName(step))}]`;
 }
 
-/** A path as core writes it, such as `.tags["team"]`. The root is the empty string. */
+/** A path as core's `FormatCtyPath` writes it, such as `.tags["team"]`. The root is the empty string. */
 export function formatPath(path: Path): string {
   return path.map(formatStep).join("");
+}
+
+/** One step: `.name`, `[0]`, `["key"]` with a valid JSON string, or `[*]`. */
+const STEP =
+  /\.([A-Za-z_][\w-]*)|\[(-?\d{1,15})\]|\[("(?:[^"\\\p{Cc}]|[\x7f-\x9f]|\\["\\/bfnrt]|\\u[\da-fA-F]{4})*")\]|\[\*\]/guy;
+
+function stepFromMatch([, name, index, quotedKey]: RegExpMatchArray): Step {
+  if (name !== undefined) return name;
+  if (index !== undefined) return Number(index);
+  if (quotedKey !== undefined) return { key: String(JSON.parse(quotedKey)) };
+  return ELEMENT;
 }
 
 /** The inverse of `formatPath`. The leading dot may be left out. */
 export function parsePath(text: string): Path {
   const source = /^[A-Za-z_]/.test(text) ? `.${text}` : text;
-  const pattern =
-    /\.([A-Za-z_][\w-]*)|\[(-?\d{1,15})\]|\[("(?:[^"\\\p{Cc}]|[\x7f-\x9f]|\\["\\/bfnrt]|\\u[\da-fA-F]{4})*")\]|\[\*\]/uy;
   const path: Step[] = [];
-  while (pattern.lastIndex < source.length) {
-    const match = pattern.exec(source);
-    if (!match) {
-      throw new TfwireError(`${JSON.stringify(text)} is not an attribute path`, 'Write it like .rule[0].tags["team"].');
-    }
-    const [, name, index, key] = match;
-    path.push(name ?? (index ? Number(index) : key ? { key: String(JSON.parse(key)) } : ELEMENT));
+  let parsedLength = 0;
+  for (const match of source.matchAll(STEP)) {
+    path.push(stepFromMatch(match));
+    parsedLength += match[0].length;
+  }
+  if (parsedLength < source.length) {
+    throw new TfwireError(`${JSON.stringify(text)} is not an attribute path`, 'Write it like .rule[0].tags["team"].');
   }
   return path;
 }
@@ -60,10 +72,10 @@ export function isWithin(path: Path, prefix: Path): boolean {
   return prefix.length <= path.length && prefix.every((step, at) => stepMatches(step, path[at] as Step));
 }
 
-/** The part of a path that can be addressed: all of it, or up to its first set. */
+/** The part of a path that `valueAt` can follow: all of it, or the steps up to its first set. */
 export function addressable(path: Path): Path {
-  const at = path.findIndex(isElement);
-  return at < 0 ? path : path.slice(0, at);
+  const firstElement = path.findIndex(isElement);
+  return firstElement < 0 ? path : path.slice(0, firstElement);
 }
 
 /** A value that does not fit its type or encoding. The reason never quotes data, which may be secret. */
@@ -76,9 +88,10 @@ export class ValueError extends TfwireError {
   }
 }
 
-/** Far above any real schema, and far below the depth at which recursion exhausts the stack. */
+/** How deeply a value may nest. This is far above any real schema, and far below the depth at which recursion exhausts the stack. */
 export const MAX_DEPTH = 200;
 
+/** Throws if a path is longer than `MAX_DEPTH`. The error names only its first steps. */
 export function checkDepth(path: Path): void {
   if (path.length > MAX_DEPTH) throw new ValueError(path.slice(0, 3), `nested more than ${MAX_DEPTH} levels deep`);
 }

@@ -1,47 +1,76 @@
+/**
+ * Masked strings. A template lists the parts of such a string, so that it can be rebuilt from the text of its secrets.
+ * A placeholder is what is shown in place of a secret.
+ */
 import { stepName } from "./path.js";
 import { forEachLeaf, type Part, type StringValue, type Value } from "./value.js";
 
+const PLACEHOLDER_START = "‹secret:";
+const PLACEHOLDER = /‹secret:(\d{1,15})›/;
+const REPLACEMENT_CHARACTER = "\uFFFD";
+
 export function placeholder(id: number): string {
-  return `‹secret:${id}›`;
+  return `${PLACEHOLDER_START}${id}›`;
+}
+
+export function hasPlaceholder(text: string): boolean {
+  return text.includes(PLACEHOLDER_START);
 }
 
 /** The ids of the secrets in a template, in order. */
 export function secretsIn(parts: readonly Part[]): number[] {
-  return parts.flatMap((part) =>
-    typeof part === "string" || "bytes" in part ? [] : "secret" in part ? [part.secret] : secretsIn(part.of),
-  );
+  return parts.flatMap((part) => {
+    if (typeof part === "string" || "bytes" in part) return [];
+    return "secret" in part ? [part.secret] : secretsIn(part.of);
+  });
 }
 
-/** A masked string. Each secret, and each encoded stretch that holds any, reads as placeholders. */
+function showPart(part: Part): string {
+  if (typeof part === "string") return part;
+  if ("bytes" in part) return REPLACEMENT_CHARACTER;
+  return secretsIn([part]).map(placeholder).join("");
+}
+
+/** The masked string of a template. An encoded part is shown as just the placeholders of the secrets in it. */
 export function masked(template: readonly Part[]): StringValue {
-  const shown = template.map((part) =>
-    typeof part === "string" ? part : "bytes" in part ? "\uFFFD" : secretsIn([part]).map(placeholder).join(""),
-  );
-  return { kind: "string", value: shown.join(""), template };
+  return { kind: "string", value: template.map(showPart).join(""), template };
 }
 
-/** The template of a string that has placeholders and no encodings, such as a masked map key. */
+/** The template of text that has placeholders but no template of its own, such as a masked map key. */
 export function parsePlaceholders(text: string): Part[] {
-  const pieces = text.split(/‹secret:(\d{1,15})›/);
-  return pieces
-    .map((piece, index): Part => (index % 2 ? { secret: Number(piece) } : piece))
-    .filter((part) => part !== "");
+  // Splitting puts each captured id between the pieces of literal text.
+  const pieces = text.split(PLACEHOLDER);
+  const parts = pieces.map((piece, index): Part => (index % 2 === 1 ? { secret: Number(piece) } : piece));
+  return parts.filter((part) => part !== "");
+}
+
+function secretsOfText(text: string | undefined): number[] {
+  return text !== undefined && hasPlaceholder(text) ? secretsIn(parsePlaceholders(text)) : [];
 }
 
 function secretsOfLeaf(leaf: Value): number[] {
-  if (leaf.kind === "secret") return [leaf.id];
-  if (leaf.kind === "undecodable") return secretsOfLeaf(leaf.data);
-  if (leaf.kind === "unknown") return secretsIn(parsePlaceholders(leaf.refinements.prefix ?? ""));
-  return leaf.kind === "string" ? secretsIn(leaf.template ?? []) : [];
+  switch (leaf.kind) {
+    case "secret":
+      return [leaf.id];
+    case "undecodable":
+      return secretsOfLeaf(leaf.data);
+    case "unknown":
+      return secretsOfText(leaf.refinements.prefix);
+    case "string":
+      return secretsIn(leaf.template ?? []);
+    default:
+      return [];
+  }
 }
 
-/** The secrets in a value, in its keys too, once for each place. */
+/** The ids of the secrets in a value, once for each place. A secret in a key counts for each leaf below that key. */
 export function secretsOfValue(value: Value): number[] {
   const ids: number[] = [];
   forEachLeaf(value, (leaf, path) => {
-    ids.push(...secretsOfLeaf(leaf));
-    for (const step of path)
-      if (stepName(step)?.includes("‹")) ids.push(...secretsIn(parsePlaceholders(stepName(step) ?? "")));
+    for (const id of secretsOfLeaf(leaf)) ids.push(id);
+    for (const step of path) {
+      for (const id of secretsOfText(stepName(step))) ids.push(id);
+    }
   });
   return ids;
 }

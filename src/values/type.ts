@@ -2,6 +2,7 @@ import { compareText } from "../collections.js";
 import { type Json, parseJson } from "./json.js";
 import { checkDepth, type Path, ValueError } from "./path.js";
 
+/** A Terraform type. `dynamic` is HCL's `any`: the value itself carries its type. */
 export type Type =
   | { readonly kind: "string" | "number" | "bool" | "dynamic" }
   | { readonly kind: "list" | "set" | "map"; readonly element: Type }
@@ -34,10 +35,12 @@ export function typeFromJson(json: Json | undefined, path: Path = []): Type {
   throw new ValueError(path, 'not a type constraint such as "string" or ["list","number"]');
 }
 
+/** Reads a type constraint from its JSON text. */
 export function parseType(text: string): Type {
   return typeFromJson(parseJson(text));
 }
 
+/** The inverse of `typeFromJson`. */
 export function typeToJson(type: Type): Json {
   if ("element" in type) return [type.kind, typeToJson(type.element)];
   if (type.kind === "tuple") return [type.kind, type.elements.map(typeToJson)];
@@ -51,22 +54,25 @@ export function formatType(type: Type): string {
   if ("element" in type) return `${type.kind}(${formatType(type.element)})`;
   if (type.kind === "tuple") return `tuple([${type.elements.map(formatType).join(", ")}])`;
   if (type.kind !== "object") return type.kind;
-  return `object({${[...type.attributes].map(([name, member]) => `${name} = ${formatType(member)}`).join(", ")}})`;
+  const attributes = [...type.attributes].map(([name, member]) => `${name} = ${formatType(member)}`);
+  return `object({${attributes.join(", ")}})`;
 }
 
 /** The types directly inside a type. */
 export function memberTypes(type: Type): readonly Type[] {
   if ("element" in type) return [type.element];
-  return type.kind === "tuple" ? type.elements : type.kind === "object" ? [...type.attributes.values()] : [];
+  if (type.kind === "tuple") return type.elements;
+  return type.kind === "object" ? [...type.attributes.values()] : [];
 }
 
+/** Whether a type is `dynamic`, or has that type in it at any depth. */
 export function hasDynamic(type: Type): boolean {
   return type.kind === "dynamic" || memberTypes(type).some(hasDynamic);
 }
 
 /** The type of the member with this index or name, if the type has one. */
-export function memberType(type: Type, at: number | string): Type | undefined {
+export function memberType(type: Type, indexOrName: number | string): Type | undefined {
   if ("element" in type) return type.element;
-  if (type.kind === "tuple") return typeof at === "number" ? type.elements[at] : undefined;
-  return type.kind === "object" && typeof at === "string" ? type.attributes.get(at) : undefined;
+  if (type.kind === "tuple") return typeof indexOrName === "number" ? type.elements[indexOrName] : undefined;
+  return type.kind === "object" && typeof indexOrName === "string" ? type.attributes.get(indexOrName) : undefined;
 }
