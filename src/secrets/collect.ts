@@ -1,97 +1,111 @@
+/** Finding the secrets in a call, and in a resource instance from a state or plan file. */
 import type { DecodedCall, Instance, SecretRecord } from "../model/records.js";
-import { forEachField, SIDES } from "../protocol/slots.js";
+import { messagesOf, requestOf } from "../protocol/messages.js";
+import { forEachField, type Place, SIDES } from "../protocol/slots.js";
 import { diff } from "../values/diff.js";
-import { isWithin } from "../values/path.js";
+import type { Path } from "../values/path.js";
+import { PathSet } from "../values/path-set.js";
 import { isTypeWrapper, withoutTypeWrappers } from "../values/type-wrapper.js";
-import { forEachLeaf, get, NULL, textOf, valueAt } from "../values/value.js";
+import { forEachLeaf, NULL, textOf, type Value, valueAt } from "../values/value.js";
 import { DIGESTS, encode, fromBase64 } from "./encodings.js";
-import { holdsResourceData, leafText, MARKED_BY_CORE, markOf, marksFor, pathInValue, placeName } from "./marks.js";
+import { holdsResourceData, leafText, markKey, marksFor, pathInValue, placeName } from "./marks.js";
+import { DIGEST_SOURCE, MARKED_BY_CORE, PLAIN_SETTING, REPLACES_MARKED_VALUE } from "./reasons.js";
 import { findShapes, WELL_KNOWN_SHAPES } from "./shapes.js";
 
-/**
- * Not a secret by itself: text whose digest is on the wire. If it turns out to hold a secret, the digest
- * is masked, since it would let someone test guesses.
- */
-export const DIGEST_SOURCE = "digest source";
+/** The sizes of the digests in `DIGESTS`. */
+const DIGEST_SIZES_BYTES = new Set([16, 20, 28, 32, 48, 64]);
+/** The length of an MD5 digest in base64. */
+const MIN_DIGEST_LENGTH = 24;
+/** The length of a SHA-512 digest in hex. */
+const MAX_DIGEST_LENGTH = 128;
 
-/** Not a secret either: a setting, such as a region or an algorithm, that an ephemeral result may repeat. */
-export const PLAIN_SETTING = "plain setting";
-
-/**
- * A new value for an existing object, which is secret if core marked the old one: a plan that is not saved
- * leaves no marks of its own. Its `place` is the old value's `markOf`.
- */
-export const SUCCESSOR = "in place of a marked value";
-
-const DIGEST_BYTES = new Set([16, 20, 28, 32, 48, 64]);
-
-function digestIn(text: string): string | undefined {
-  if (text.length < 24 || text.length > 128) return undefined;
+/** If `text` could be a digest in hex or base64, that digest in lower-case hex. */
+function parseDigest(text: string): string | undefined {
+  if (text.length < MIN_DIGEST_LENGTH || text.length > MAX_DIGEST_LENGTH) return undefined;
   const data = /^[\da-f]+$/i.test(text) ? Buffer.from(text, "hex") : fromBase64(text);
-  return data && DIGEST_BYTES.has(data.length) ? data.toString("hex") : undefined;
+  return data && DIGEST_SIZES_BYTES.has(data.length) ? data.toString("hex") : undefined;
 }
 
-function digestSources(texts: ReadonlySet<string>): string[] {
-  const digests = new Set([...texts].flatMap((text) => digestIn(text) ?? []));
-  const isSource = (data: Buffer | undefined): boolean =>
-    data !== undefined && DIGESTS.some((name) => digests.has(encode(name, data).toString("hex")));
-  return digests.size === 0
-    ? []
-    : [...texts].filter((text) => isSource(Buffer.from(text)) || isSource(fromBase64(text)));
+/** The texts whose digest is also among the texts. A text in base64 may have been decoded before it was hashed. */
+function findDigestSources(texts: readonly string[]): string[] {
+  const digests = new Set(texts.flatMap((text) => parseDigest(text) ?? []));
+  if (digests.size === 0) return [];
+  const hasKnownDigest = (data: Buffer | undefined): boolean =>
+    data !== undefined && DIGESTS.some((algorithm) => digests.has(encode(algorithm, data).toString("hex")));
+  return texts.filter((text) => hasKnownDigest(Buffer.from(text)) || hasKnownDigest(fromBase64(text)));
 }
 
-function successorsIn({ context, request: [request] }: DecodedCall): SecretRecord[] {
-  if (context.method.kind !== "PlanResourceChange") return [];
-  return diff(get(request, "prior_state"), get(request, "config")).flatMap(({ path, before, after }) => {
-    const [old, text] = [textOf(before), textOf(after)];
-    return old && text ? [{ text, reason: SUCCESSOR, place: markOf(placeName(context.typeName, path), old) }] : [];
+/** The configured values of a plan that replace a prior value. Each is secret if core marked that prior value. */
+function findReplacements(decoded: DecodedCall): SecretRecord[] {
+  const { method, typeName } = decoded.context;
+  if (method.kind !== "PlanResourceChange") return [];
+  const { request } = messagesOf(decoded, "PlanResourceChange");
+  return diff(request.prior_state, request.config).flatMap(({ path, before, after }) => {
+    const priorText = textOf(before);
+    const text = textOf(after);
+    if (priorText === "" || text === "") return [];
+    return [{ text, reason: REPLACES_MARKED_VALUE, place: markKey(placeName(typeName, path), priorText) }];
   });
 }
 
-/** The secrets that a call's own values and schema give away. */
+/**
+ * The secrets that can be found from a call's own values and schema. Some records are not secrets themselves, but
+ * help `SecretSet` to decide about others: see reasons.ts.
+ */
 export function secretsInCall(decoded: DecodedCall): SecretRecord[] {
-  const { context, request } = decoded;
-  const { subject } = context.method;
-  const found = successorsIn(decoded);
-  const texts = new Set<string>();
-  for (const side of context.method.role === "schema" ? [] : SIDES) {
-    for (const message of decoded[side]) {
-      forEachField(context, side, message, (value, place) => {
-        const marks = holdsResourceData(place) ? marksFor(place.context, place.field.name, request[0]) : undefined;
-        const isSettings = place.field.name === "config" && (subject === "provider" || subject === "ephemeral");
-        forEachLeaf(value, (leaf, path) => {
-          const text = leafText(leaf);
-          // The known start of an unknown is masked in place, but is often just `https://`.
-          const reason = text && leaf.kind !== "unknown" && marks?.reason(pathInValue(place, path), leaf);
-          if (reason) found.push({ text, reason });
-          else if (isSettings && leaf.kind === "string" && text) found.push({ text, reason: PLAIN_SETTING });
-          if (leaf.kind === "string" && text) texts.add(text);
-        });
-      });
+  const { context } = decoded;
+  const { role, subject } = context.method;
+  if (role === "schema") return [];
+  const records = findReplacements(decoded);
+  const strings = new Set<string>();
+
+  const collectField = (value: Value, place: Place): void => {
+    const fieldName = place.field.name;
+    const marks = holdsResourceData(place) ? marksFor(place.context, fieldName, requestOf(decoded)) : undefined;
+    const holdsSettings = fieldName === "config" && (subject === "provider" || subject === "ephemeral");
+    forEachLeaf(value, (leaf, path) => {
+      const text = leafText(leaf);
+      // The known prefix of an unknown is masked where it is. It is not searched for: it is often just `https://`.
+      if (text === "" || leaf.kind === "unknown") return;
+      const reason = marks?.reason(pathInValue(place, path), leaf);
+      if (reason) records.push({ text, reason });
+      else if (holdsSettings && leaf.kind === "string") records.push({ text, reason: PLAIN_SETTING });
+      if (leaf.kind === "string") strings.add(text);
+    });
+  };
+  for (const side of SIDES) {
+    for (const message of decoded[side]) forEachField(context, side, message, collectField);
+  }
+
+  for (const text of strings) {
+    for (const { start, end, found: reason } of findShapes(text, WELL_KNOWN_SHAPES)) {
+      records.push({ text: text.slice(start, end), reason });
     }
   }
-  for (const text of texts) {
-    for (const { start, end, found: reason } of findShapes(text, WELL_KNOWN_SHAPES))
-      found.push({ text: text.slice(start, end), reason });
-  }
-  return found.concat(digestSources(texts).map((text) => ({ text, reason: DIGEST_SOURCE })));
+  for (const text of findDigestSources([...strings])) records.push({ text, reason: DIGEST_SOURCE });
+  return records;
+}
+
+/**
+ * The paths that a marked path can have once type wrappers are removed. A nested block with only the attributes `type`
+ * and `value` looks like a wrapper and is removed too, so a mark on its `value` also applies to the block's own path.
+ */
+function pathsWithoutWrapper(attributes: Value, path: Path): Path[] {
+  if (path.length < 2 || path.at(-1) !== "value") return [path];
+  const parentPath = path.slice(0, -1);
+  return isTypeWrapper(valueAt(attributes, parentPath) ?? NULL) ? [path, parentPath] : [path];
 }
 
 /** The values that core marks sensitive in an instance. */
 export function secretsInInstance({ typeName, attributes, sensitive }: Instance): SecretRecord[] {
-  const found: SecretRecord[] = [];
-  if (sensitive.length === 0) return found;
-  // A block of `type` and `value` looks just like a wrapper, and loses its last step too.
-  const marks = sensitive.flatMap((path) =>
-    path.length > 1 && path.at(-1) === "value" && isTypeWrapper(valueAt(attributes, path.slice(0, -1)) ?? NULL)
-      ? [path, path.slice(0, -1)]
-      : [path],
-  );
+  if (sensitive.length === 0) return [];
+  const markedPaths = PathSet.of(sensitive.flatMap((path) => pathsWithoutWrapper(attributes, path)));
+  const records: SecretRecord[] = [];
   forEachLeaf(withoutTypeWrappers(attributes), (leaf, path) => {
     const text = leaf.kind === "unknown" ? "" : leafText(leaf);
-    if (text && marks.some((marked) => isWithin(path, marked))) {
-      found.push({ text, reason: MARKED_BY_CORE, place: placeName(typeName, path) });
+    if (text !== "" && markedPaths.covers(path)) {
+      records.push({ text, reason: MARKED_BY_CORE, place: placeName(typeName, path) });
     }
   });
-  return found;
+  return records;
 }

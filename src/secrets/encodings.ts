@@ -1,74 +1,92 @@
+/** The encodings in which a secret can appear, and the rebuilding of a masked string from its template. */
 import { createHash } from "node:crypto";
 import { TfwireError } from "../errors.js";
 import { unicodeEscape } from "../values/json.js";
 import type { Part } from "../values/value.js";
 
-type Encode = (data: Buffer) => Buffer | string;
+type Encoder = (data: Buffer) => Buffer | string;
 
+/** The hash algorithms whose digests of a secret are masked. */
 export const DIGESTS: readonly string[] = ["md5", "sha1", "sha224", "sha256", "sha384", "sha512"];
 
-const json = (data: Buffer): string => JSON.stringify(data.toString()).slice(1, -1);
+/** The inside of a JSON string, without its quotes. */
+function jsonEscape(data: Buffer): string {
+  return JSON.stringify(data.toString()).slice(1, -1);
+}
 
-const percent = (data: Buffer, unsafe: RegExp): string =>
-  data
-    .toString("latin1")
-    .replace(unsafe, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`);
+function percentEncode(data: Buffer, unsafeByte: RegExp): string {
+  return data.toString("latin1").replace(unsafeByte, (byte) => {
+    const digits = byte.charCodeAt(0).toString(16).toUpperCase();
+    return `%${digits.padStart(2, "0")}`;
+  });
+}
 
-const wrap = (data: Buffer, width: number): string =>
-  data.toString().replace(new RegExp(`.{${width}}(?!$)`, "g"), "$&\n");
+function wrapLines(data: Buffer, width: number): string {
+  const fullLine = new RegExp(`.{${width}}(?!$)`, "g");
+  return data.toString().replace(fullLine, "$&\n");
+}
 
-/** The encodings that a template can name. */
-export const ENCODINGS: ReadonlyMap<string, Encode> = new Map<string, Encode>([
-  ["json-go", (data) => json(data).replace(/[<>&\u2028\u2029]/g, unicodeEscape)],
-  ["json", json],
-  ["json-ascii", (data) => json(data).replace(/[\u0080-\uffff]/g, unicodeEscape)],
-  ["url-query", (data) => percent(data, /[^\w.~ -]/g).replaceAll(" ", "+")],
-  ["url", (data) => percent(data, /[^\w.~-]/g)],
-  ["url-component", (data) => percent(data, /[^\w.~!*'()-]/g)],
-  ["url-path", (data) => percent(data, /[^\w.~$&+=:@-]/g)],
+/**
+ * The encodings that a template can name. Fixtures store these names. Those that start with the same word form a
+ * family, and the first of a family is its default.
+ */
+export const ENCODINGS: ReadonlyMap<string, Encoder> = new Map<string, Encoder>([
+  ["json-go", (data) => jsonEscape(data).replace(/[<>&\u2028\u2029]/g, unicodeEscape)],
+  ["json", jsonEscape],
+  ["json-ascii", (data) => jsonEscape(data).replace(/[\u0080-\uffff]/g, unicodeEscape)],
+  ["url-query", (data) => percentEncode(data, /[^\w.~ -]/g).replaceAll(" ", "+")],
+  ["url", (data) => percentEncode(data, /[^\w.~-]/g)],
+  ["url-component", (data) => percentEncode(data, /[^\w.~!*'()-]/g)],
+  ["url-path", (data) => percentEncode(data, /[^\w.~$&+=:@-]/g)],
   ["base64", (data) => data.toString("base64")],
-  ["base64-unpadded", (data) => data.toString("base64").replace(/=+$/, "")],
+  ["base64-unpadded", (data) => data.toString("base64").replaceAll("=", "")],
   ["base64url", (data) => data.toString("base64").replaceAll("+", "-").replaceAll("/", "_")],
   ["base64url-unpadded", (data) => data.toString("base64url")],
   ["hex", (data) => data.toString("hex")],
   ["hex-upper", (data) => data.toString("hex").toUpperCase()],
-  ["wrap-76", (data) => wrap(data, 76)],
-  ["wrap-64", (data) => wrap(data, 64)],
+  ["wrap-76", (data) => wrapLines(data, 76)],
+  ["wrap-64", (data) => wrapLines(data, 64)],
   ["trim", (data) => data.toString().trim()],
   ["from-base64", (data) => Buffer.from(data.toString(), "base64")],
-  ...DIGESTS.map((name): [string, Encode] => [name, (data) => createHash(name).update(data).digest()]),
+  ...DIGESTS.map((name): [string, Encoder] => [name, (data) => createHash(name).update(data).digest()]),
 ]);
 
+/** Applies the encoding of this name. */
 export function encode(encoding: string, data: Buffer): Buffer {
-  const encoded = ENCODINGS.get(encoding)?.(data);
-  if (encoded === undefined) throw new TfwireError(`there is no encoding ${JSON.stringify(encoding)}`);
+  const encoder = ENCODINGS.get(encoding);
+  if (!encoder) throw new TfwireError(`there is no encoding ${JSON.stringify(encoding)}`);
+  const encoded = encoder(data);
   return typeof encoded === "string" ? Buffer.from(encoded) : encoded;
 }
 
-/** The bytes of a template, given the text of its secrets. */
+/** The bytes that a template stands for, given the text of its secrets. */
 export function expand(parts: readonly Part[], secretText: (id: number) => string): Buffer {
-  return Buffer.concat(
-    parts.map((part) => {
-      if (typeof part === "string") return Buffer.from(part);
-      if ("bytes" in part) return Buffer.from(part.bytes, "base64");
-      return "secret" in part
-        ? Buffer.from(secretText(part.secret))
-        : encode(part.encoding, expand(part.of, secretText));
-    }),
-  );
+  const pieces = parts.map((part) => {
+    if (typeof part === "string") return Buffer.from(part);
+    if ("bytes" in part) return Buffer.from(part.bytes, "base64");
+    if ("secret" in part) return Buffer.from(secretText(part.secret));
+    return encode(part.encoding, expand(part.of, secretText));
+  });
+  return Buffer.concat(pieces);
 }
 
-/** The bytes that `text` is the padded base64 of, if it is. */
+/** Decodes `text` if it is exactly the padded base64 of some bytes. Node's own decoder accepts anything. */
 export function fromBase64(text: string): Buffer | undefined {
-  const data = text.length % 4 === 0 ? Buffer.from(text, "base64") : undefined;
-  return data?.length && data.toString("base64") === text ? data : undefined;
+  if (text === "" || text.length % 4 !== 0) return undefined;
+  const data = Buffer.from(text, "base64");
+  return data.toString("base64") === text ? data : undefined;
 }
 
-/** Text as one character per UTF-8 byte. Searching works on these, since decoded base64 need not be text. */
+/**
+ * Text as a binary string, which has one character for each UTF-8 byte. Secrets are searched for in binary strings,
+ * because decoded base64 need not be text.
+ */
 export function toBinary(text: string): string {
-  return Buffer.byteLength(text) === text.length ? text : Buffer.from(text).toString("latin1");
+  const isAscii = Buffer.byteLength(text) === text.length;
+  return isAscii ? text : Buffer.from(text).toString("latin1");
 }
 
+/** The bytes of a binary string. */
 export function fromBinary(binary: string): Buffer {
   return Buffer.from(binary, "latin1");
 }

@@ -1,64 +1,70 @@
+/** Undoing the escape sequences in a binary string, while keeping track of where each character came from. */
+import { countLeading } from "./binary-search.js";
 import { toBinary } from "./encodings.js";
 
 /** A way of escaping characters in text. */
 export interface Escaping {
-  /** The prefix of the encodings that may have produced it. */
+  /** The family of `ENCODINGS` that may have produced it. */
   readonly family: string;
+  /** Matches one escape sequence. */
   readonly pattern: RegExp;
   readonly unescape: (sequence: string) => string;
 }
 
-const SHORT_ESCAPES: Readonly<Record<string, string>> = { b: "\b", f: "\f", n: "\n", r: "\r", t: "\t" };
+const CONTROL_ESCAPES: Readonly<Record<string, string>> = { b: "\b", f: "\f", n: "\n", r: "\r", t: "\t" };
 
-const hexByte = (digits: string): string => String.fromCharCode(Number.parseInt(digits, 16));
+function byteFromHex(digits: string): string {
+  return String.fromCharCode(Number.parseInt(digits, 16));
+}
 
 function unescapeBackslash(sequence: string): string {
   const letter = sequence.charAt(1);
   if (letter === "u") return toBinary(String(JSON.parse(`"${sequence}"`)));
-  return letter === "x" ? hexByte(sequence.slice(2)) : (SHORT_ESCAPES[letter] ?? letter);
+  if (letter === "x") return byteFromHex(sequence.slice(2));
+  return CONTROL_ESCAPES[letter] ?? letter;
+}
+
+function unescapeUrl(sequence: string): string {
+  return sequence === "+" ? " " : byteFromHex(sequence.slice(1));
 }
 
 export const ESCAPINGS: readonly Escaping[] = [
+  // JSON's escapes, with a surrogate pair taken as one, and also the `\x41` and `\'` of other languages.
   {
     family: "json",
     pattern: /\\u[dD][89abAB][\da-fA-F]{2}\\u[\da-fA-F]{4}|\\u[\da-fA-F]{4}|\\x[\da-fA-F]{2}|\\["'\\/bfnrt]/g,
     unescape: unescapeBackslash,
   },
-  { family: "url", pattern: /%[\da-fA-F]{2}/g, unescape: (sequence) => hexByte(sequence.slice(1)) },
-  {
-    family: "url",
-    pattern: /%[\da-fA-F]{2}|\+/g,
-    unescape: (sequence) => (sequence === "+" ? " " : hexByte(sequence.slice(1))),
-  },
-  // Base64 broken into lines.
+  // A plus sign is itself in a URL's path, and a space in its query, so both readings are tried.
+  { family: "url", pattern: /%[\da-fA-F]{2}/g, unescape: unescapeUrl },
+  { family: "url", pattern: /%[\da-fA-F]{2}|\+/g, unescape: unescapeUrl },
+  // The line breaks in base64 that is wrapped.
   { family: "wrap", pattern: /\r?\n(?<=[A-Za-z0-9+/]{60}\r?\n)(?=[A-Za-z0-9+/])/g, unescape: () => "" },
 ];
 
 export interface Unescaped {
   readonly text: string;
-  /** The offset in the escaped text that an offset in `text` came from. */
+  /** Converts an offset in `text` to the offset in the escaped text that it came from. */
   readonly origin: (offset: number) => number;
 }
 
 /** `source` with its escapes undone, or undefined if it has none. */
-export function undoEscapes(source: string, { pattern, unescape: undo }: Escaping): Unescaped | undefined {
+export function undoEscapes(source: string, escaping: Escaping): Unescaped | undefined {
+  // For each escape: where its replacement ends in the result, and how much shorter the result is by then.
   const ends: number[] = [];
   const shifts: number[] = [];
-  const text = source.replace(pattern, (sequence: string, offset: number) => {
-    const plain = undo(sequence);
+  const text = source.replace(escaping.pattern, (sequence: string, offset: number) => {
+    const plain = escaping.unescape(sequence);
     const shift = (shifts.at(-1) ?? 0) + sequence.length - plain.length;
     ends.push(offset + sequence.length - shift);
     shifts.push(shift);
     return plain;
   });
+  if (ends.length === 0) return undefined;
+
   const origin = (offset: number): number => {
-    let [low, high] = [0, ends.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if ((ends[middle] as number) <= offset) low = middle + 1;
-      else high = middle;
-    }
-    return offset + (shifts[low - 1] ?? 0);
+    const escapesBefore = countLeading(ends, (end) => end <= offset);
+    return offset + (shifts[escapesBefore - 1] ?? 0);
   };
-  return ends.length > 0 ? { text, origin } : undefined;
+  return { text, origin };
 }

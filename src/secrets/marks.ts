@@ -1,107 +1,136 @@
-/** Which places in a value are secret, whatever they hold. */
+/** Which places in a value are secret, whatever text they hold. */
 import { type Block, membersAlong } from "../protocol/block.js";
+import type { AnyRequest } from "../protocol/messages.generated.js";
 import { type CallContext, findSlot, holdsRawState, holdsValue, type Place } from "../protocol/slots.js";
-import { same } from "../values/equality.js";
+import { exactKey } from "../values/equality.js";
 import { addressable, type Path, stepName } from "../values/path.js";
 import { memberTypes, type Type } from "../values/type.js";
-import { get, leavesWhere, NULL, textOf, type Value, valueAt } from "../values/value.js";
-import { isCredentialName } from "./shapes.js";
+import { forEachLeaf, NULL, type Value, valueAt } from "../values/value.js";
+import { isCredentialName } from "./credential-names.js";
+import { EPHEMERAL_RESULT, MARKED_BY_CORE } from "./reasons.js";
 
-export const MARKED_BY_CORE = "marked in state or plan";
-export const EPHEMERAL_RESULT = "ephemeral result";
-
+/** What is known about the secret places in the Terraform value of one message field. */
 export interface Marks {
-  /** Why the leaf at `path` is secret, if it is. */
+  /** Why the leaf at `path` is secret, or undefined if it is not. */
   reason(path: Path, leaf: Value): string | undefined;
-  /** Whether a key is one of the schema's own names, and so not data. */
+  /** Whether a key is an attribute name from the schema. Such a key is not data, and is never masked. */
   isSchemaName(key: string): boolean;
   readonly block: Block | undefined;
-  /** Whether secrets are to be expected here even where the schema flags none. */
-  readonly isGuarded: boolean;
+  /** Whether the value is likely to hold secrets even if its schema flags none. */
+  readonly expectsSecrets: boolean;
 }
 
-/** What only the whole recording can tell about a text. */
-export interface Knowledge {
-  /** Whether core marks it at this place. */
+/** Facts about a text that come from the whole recording, and not from one call. */
+export interface RecordingFacts {
+  /** Whether core marks the text sensitive at the place with this `placeName`. */
   isMarkedByCore(place: string, text: string): boolean;
-  /** Whether it was in configuration that is not secret before an ephemeral resource returned it. */
+  /** Whether the text was a plain setting before any ephemeral resource returned it. */
   isPublic(text: string): boolean;
 }
 
-/** `TYPE.NAME.NAME`, with only the steps that a state file, a flatmap and the wire agree on. */
+/**
+ * Names a place as `TYPE.NAME.NAME`, in the same way for a state file, a flatmap and the wire. That means leaving out
+ * indexes, which a flatmap writes as names, and `value`, which a state file adds for a dynamic value.
+ */
 export function placeName(typeName: string, path: Path): string {
-  return [typeName, ...path.flatMap((step) => stepName(step) ?? []).filter((name) => !/^(\d+|value)$/.test(name))].join(
-    ".",
-  );
+  const names = path.flatMap((step) => stepName(step) ?? []);
+  const sharedNames = names.filter((name) => !/^(\d+|value)$/.test(name));
+  return [typeName, ...sharedNames].join(".");
 }
 
-/** A text at a place, as one key. */
-export function markOf(place: string, text: string): string {
+/** One key for a text at a place. */
+export function markKey(place: string, text: string): string {
   return JSON.stringify([place, text]);
 }
 
-/** The text that a leaf could give away. */
+/** The text of a leaf that might be secret. It is empty if the leaf has none, or is masked already. */
 export function leafText(leaf: Value): string {
   if (leaf.kind === "unknown") return leaf.refinements.prefix ?? "";
-  return "value" in leaf && !(leaf.kind === "string" && leaf.template) ? String(leaf.value) : "";
+  if (leaf.kind === "string" && leaf.template) return "";
+  return "value" in leaf ? String(leaf.value) : "";
 }
 
-const namesByType = new WeakMap<Type, Set<string>>();
+const attributeNamesByType = new WeakMap<Type, Set<string>>();
 
+/** The attribute names of a type, at any depth. */
 function attributeNames(type: Type): Set<string> {
-  let names = namesByType.get(type);
+  let names = attributeNamesByType.get(type);
   if (!names) {
-    const own = type.kind === "object" ? [...type.attributes.keys()] : [];
-    names = new Set([...own, ...memberTypes(type).flatMap((member) => [...attributeNames(member)])]);
-    namesByType.set(type, names);
+    const ownNames = type.kind === "object" ? [...type.attributes.keys()] : [];
+    const nestedNames = memberTypes(type).flatMap((member) => [...attributeNames(member)]);
+    names = new Set([...ownNames, ...nestedNames]);
+    attributeNamesByType.set(type, names);
   }
   return names;
 }
 
-/** The marks on the value in `field` of a call with this request. */
-export function marksFor(
-  context: CallContext,
-  field: string,
-  request: Value | undefined,
-  knowledge?: Knowledge,
-): Marks {
-  const slot = findSlot(context, field);
+/** The marks on the value in one field of a call's request or response. */
+export function marksFor(context: CallContext, field: string, request: AnyRequest, facts?: RecordingFacts): Marks {
   const { subject } = context.method;
-  const names = slot && attributeNames(slot.type);
-  const isSchemaName = (key: string): boolean => names?.has(key) ?? false;
-  const isSettings = subject === "provider" || subject === "stateStore" || field === "provider_meta";
-  const isEphemeralResult = subject === "ephemeral" && field === "result";
-  const typeName = field === "source_state" ? textOf(request, "source_type_name") : context.typeName;
-  const block =
-    field === "source_state" ? (findSlot({ ...context, typeName }, field)?.block ?? slot?.block) : slot?.block;
+  const slot = findSlot(context, field);
+  const schemaNames = slot && attributeNames(slot.type);
+  const holdsSettings = subject === "provider" || subject === "stateStore" || field === "provider_meta";
+  const holdsEphemeralResult = subject === "ephemeral" && field === "result";
+
+  let typeName = context.typeName;
+  let block = slot?.block;
+  if (field === "source_state") {
+    // The state that is moved has the source's type, whose schema this provider may or may not have.
+    typeName = request.source_type_name;
+    block = findSlot({ ...context, typeName }, field)?.block ?? block;
+  }
+
+  const isSchemaName = (key: string): boolean => schemaNames?.has(key) ?? false;
+
+  /** A resource's own attributes are not judged by their names, since the schema flags those that are sensitive. */
+  const isNamedLikeCredential = (path: Path): boolean => {
+    const lastNamedStep = path.findLast((step) => stepName(step) !== undefined);
+    if (lastNamedStep === undefined) return false;
+    const name = stepName(lastNamedStep) ?? "";
+    const isMapKey = typeof lastNamedStep === "object";
+    const isChosenByUser = isMapKey || (path.length > 1 && !isSchemaName(name));
+    return (holdsSettings || isChosenByUser) && isCredentialName(name);
+  };
 
   const reason = (path: Path, leaf: Value): string | undefined => {
     const members = membersAlong(block, path).map(({ member }) => member);
     if (members.some(({ sensitive }) => sensitive)) return "sensitive attribute";
     if (members.some(({ writeOnly }) => writeOnly)) return "write-only attribute";
-    if (knowledge?.isMarkedByCore(placeName(typeName, path), leafText(leaf))) return MARKED_BY_CORE;
-    const last = path.findLast((step) => stepName(step) !== undefined) ?? 0;
-    const key = stepName(last) ?? "";
-    const isUsersKey = typeof last === "object" || (path.length > 1 && !isSchemaName(key));
-    if (leaf.kind === "string" && (isSettings || isUsersKey) && isCredentialName(key)) return "named like a credential";
-    if (!isEphemeralResult || knowledge?.isPublic(leafText(leaf))) return undefined;
-    return isConfigured(get(request, "config"), path, leaf) ? undefined : EPHEMERAL_RESULT;
+    if (facts?.isMarkedByCore(placeName(typeName, path), leafText(leaf))) return MARKED_BY_CORE;
+    if (leaf.kind === "string" && isNamedLikeCredential(path)) return "named like a credential";
+    if (!holdsEphemeralResult) return undefined;
+    const repeatsSetting = facts?.isPublic(leafText(leaf)) || isConfigured(request.config, path, leaf);
+    return repeatsSetting ? undefined : EPHEMERAL_RESULT;
   };
-  return { reason, isSchemaName, block, isGuarded: isSettings || isEphemeralResult };
+  return { reason, isSchemaName, block, expectsSecrets: holdsSettings || holdsEphemeralResult };
 }
+
+/** Every leaf of a set is looked up in the same configured set, which must not be searched again each time. */
+const leafKeysByValue = new WeakMap<Value, Set<string>>();
 
 /** Whether the configuration has this leaf at this path or, inside a set, anywhere in that set. */
 function isConfigured(config: Value, path: Path, leaf: Value): boolean {
-  return leavesWhere(valueAt(config, addressable(path)) ?? NULL, (each) => same(each, leaf)).length > 0;
+  const configured = valueAt(config, addressable(path)) ?? NULL;
+  const leafKeys = leafKeysByValue.get(configured) ?? new Set();
+  if (!leafKeysByValue.has(configured)) {
+    forEachLeaf(configured, (each) => leafKeys.add(exactKey(each)));
+    leafKeysByValue.set(configured, leafKeys);
+  }
+  return leafKeys.has(exactKey(leaf));
 }
 
-/** Whether a field holds a Terraform value, with or without its schema. */
+/** Whether a field holds a Terraform value, either as a DynamicValue or as raw state. */
 export function holdsResourceData({ field }: Place): boolean {
   return holdsValue(field) || holdsRawState(field);
 }
 
-/** Raw state keeps its value under `json` or, with dotted keys, under `flatmap`. This gives the value's own path. */
+/**
+ * Converts a path in a field to the path in the Terraform value that the field holds. The two differ for raw state,
+ * which has its value under `json` or, with dotted keys, under `flatmap`.
+ */
 export function pathInValue({ field }: Place, path: Path): Path {
   if (!holdsRawState(field)) return path;
-  return path[0] === "flatmap" ? (stepName(path[1] ?? 0) ?? "").split(".") : path.slice(1);
+  if (path[0] !== "flatmap") return path.slice(1);
+  const dottedKey = path[1] === undefined ? undefined : stepName(path[1]);
+  return (dottedKey ?? "").split(".");
 }

@@ -37,13 +37,11 @@ export class MaskedRecording implements Recording {
   }
 
   launches(sessions?: readonly number[]): Launch[] {
-    return this.inner
-      .launches(sessions)
-      .map((launch) => ({
-        ...launch,
-        handshake: this.maskOptionalText(launch.handshake),
-        error: this.maskOptionalText(launch.error),
-      }));
+    return this.inner.launches(sessions).map((launch) => ({
+      ...launch,
+      handshake: this.maskOptionalText(launch.handshake),
+      error: this.maskOptionalText(launch.error),
+    }));
   }
 
   *calls(scope?: CallScope): Iterable<Call> {

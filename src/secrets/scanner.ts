@@ -1,3 +1,4 @@
+/** Finding secrets under layers of encoding. All text here is binary strings: see `toBinary`. */
 import { isUtf8 } from "node:buffer";
 import { secretsIn } from "../values/template.js";
 import type { Part } from "../values/value.js";
@@ -5,153 +6,196 @@ import { ENCODINGS, encode, fromBinary } from "./encodings.js";
 import { ESCAPINGS, undoEscapes } from "./escapes.js";
 import type { Hit } from "./needles.js";
 
+/** A range that holds a secret, with the template part that rebuilds the range. */
 type Span = Hit<Part>;
 
-/** Finds secrets as they stand, with no decoding. `isText` is false for decoded data that is mostly not text. */
+/** Finds secrets that are not encoded. `isText` is false for decoded data that is mostly not text. */
 export type PlainSearch = (binary: string, isText: boolean) => Span[];
 
-/** How many encodings deep a secret is found: JSON in base64 in JSON is three. */
-const MAX_NESTING = 3;
+/** Finds the secrets in text from which one layer of encoding has been removed. */
+type DecodedSearch = (decoded: string) => Span[];
 
-// Not `{8,}`, with which V8 runs out of stack on a run of megabytes.
+/** How many layers of encoding are removed. JSON in base64 in JSON is three. */
+const MAX_LAYERS = 3;
+
+const MIN_BASE64_LENGTH = 8;
+// These are not written with `{8,}`, because V8 then runs out of stack on a run of several megabytes.
 const BASE64_RUN = /[\w+/-]{8}[\w+/-]*={0,2}/g;
 const HEX_RUN = /[\da-fA-F]{12}[\da-fA-F]*/g;
 
+/** Printable ASCII, white space, or what looks like a character in UTF-8. */
+const TEXT_CHARACTERS = /[\s!-~]+|[\xc2-\xf4][\x80-\xbf]{1,3}/g;
+const TEXT_SAMPLE_BYTES = 2048;
+
 /**
- * The template of a binary string that holds secrets, or undefined if it holds none. Rather than search
- * for every spelling of every secret, it undoes each encoding that it sees and searches the result.
+ * The template of a binary string that holds secrets, or undefined if it holds none. This does not search for every
+ * encoded form of every secret. It undoes each encoding that it sees, and searches the result.
  */
 export function findSecrets(binary: string, search: PlainSearch): Part[] | undefined {
-  const spans = scan(binary, search, MAX_NESTING);
-  return spans.length > 0 ? template(binary, spans, 0, binary.length) : undefined;
+  const spans = scan(binary, search, MAX_LAYERS);
+  return spans.length > 0 ? buildTemplate(binary, spans, 0, binary.length) : undefined;
 }
 
-function scan(text: string, search: PlainSearch, depth: number): Span[] {
-  const isText = depth === MAX_NESTING || isMostlyText(text);
-  const plain = search(text, isText);
-  const isWhole = plain.some(({ start, end }) => start === 0 && end === text.length);
-  if (depth === 0 || !isText || isWhole) return resolveOverlaps(plain);
-  const inner = (decoded: string): Span[] => scan(decoded, search, depth - 1);
-  return resolveOverlaps([plain, scanEscapes(text, inner), scanBase64(text, inner), scanHex(text, inner)].flat());
+function scan(text: string, search: PlainSearch, layersLeft: number): Span[] {
+  const isText = layersLeft === MAX_LAYERS || isMostlyText(text);
+  const plainSpans = search(text, isText);
+  const isOneSecret = plainSpans.some(({ start, end }) => start === 0 && end === text.length);
+  if (layersLeft === 0 || !isText || isOneSecret) return resolveOverlaps(plainSpans);
+
+  const searchDecoded: DecodedSearch = (decoded) => scan(decoded, search, layersLeft - 1);
+  return resolveOverlaps([
+    ...plainSpans,
+    ...scanEscapes(text, searchDecoded),
+    ...scanBase64(text, searchDecoded),
+    ...scanHex(text, searchDecoded),
+  ]);
 }
 
 function isMostlyText(binary: string): boolean {
-  const sample = binary.slice(0, 2048);
-  return sample.replace(/[\s!-~]+|[\xc2-\xf4][\x80-\xbf]{1,3}/g, "").length <= sample.length / 4;
+  const sample = binary.slice(0, TEXT_SAMPLE_BYTES);
+  const otherBytes = sample.replace(TEXT_CHARACTERS, "").length;
+  return otherBytes <= sample.length / 4;
 }
 
-/** The encoding of `family` that turns `plain` into `encoded`, if any does. */
-function encodingBetween(family: string, plain: string, encoded: string): string | undefined {
-  return [...ENCODINGS.keys()].find(
-    (name) => name.startsWith(family) && encode(name, fromBinary(plain)).toString("latin1") === encoded,
-  );
+function encodingsOf(family: string): string[] {
+  return [...ENCODINGS.keys()].filter((name) => name.startsWith(family));
 }
 
-/** A spelling that no encoding reproduces is masked all the same, under its family's usual one. */
-function encoded(family: string, plain: string, source: string, of: readonly Part[]): Part {
-  const usual = [...ENCODINGS.keys()].find((name) => name.startsWith(family)) as string;
-  return { encoding: encodingBetween(family, plain, source) ?? usual, of };
+/** The encoding of `family` that turns `plain` into exactly `encoded`, if there is one. */
+function findEncoding(family: string, plain: string, encoded: string): string | undefined {
+  return encodingsOf(family).find((name) => encode(name, fromBinary(plain)).toString("latin1") === encoded);
 }
 
-function scanEscapes(source: string, inner: (text: string) => Span[]): Span[] {
-  const seen = new Set<string>();
-  return ESCAPINGS.flatMap((escaping) => {
-    const view = undoEscapes(source, escaping);
-    if (!view || seen.has(view.text)) return [];
-    seen.add(view.text);
-    return inner(view.text).map((span): Span => {
-      const [start, end] = [view.origin(span.start), view.origin(span.end)];
-      const [plain, escaped] = [view.text.slice(span.start, span.end), source.slice(start, end)];
-      return {
-        start,
-        end,
-        found: plain === escaped ? span.found : encoded(escaping.family, plain, escaped, [span.found]),
-      };
-    });
+/** The template part for encoded text. If no encoding reproduces it, it is still masked, with the family's default. */
+function encodedPart(family: string, plain: string, encoded: string, plainParts: readonly Part[]): Part {
+  const encoding = findEncoding(family, plain, encoded) ?? encodingsOf(family)[0] ?? family;
+  return { encoding, of: plainParts };
+}
+
+function scanEscapes(source: string, searchDecoded: DecodedSearch): Span[] {
+  const spans: Span[] = [];
+  const searched = new Set<string>();
+  for (const escaping of ESCAPINGS) {
+    const unescaped = undoEscapes(source, escaping);
+    if (!unescaped || searched.has(unescaped.text)) continue;
+    searched.add(unescaped.text);
+    for (const span of searchDecoded(unescaped.text)) {
+      const start = unescaped.origin(span.start);
+      const end = unescaped.origin(span.end);
+      const plain = unescaped.text.slice(span.start, span.end);
+      const escaped = source.slice(start, end);
+      const found = plain === escaped ? span.found : encodedPart(escaping.family, plain, escaped, [span.found]);
+      spans.push({ start, end, found });
+    }
+  }
+  return spans;
+}
+
+function scanBase64(source: string, searchDecoded: DecodedSearch): Span[] {
+  const spans: Span[] = [];
+  for (const match of source.matchAll(BASE64_RUN)) {
+    const run = match[0];
+    // The run may start with characters that are not part of the base64, so each of the four alignments is tried.
+    for (let skipped = 0; skipped < 4 && run.length - skipped >= MIN_BASE64_LENGTH; skipped++) {
+      const offset = match.index + skipped;
+      for (const { start, end, found } of scanAlignedBase64(run.slice(skipped), searchDecoded)) {
+        spans.push({ start: offset + start, end: offset + end, found });
+      }
+    }
+  }
+  return spans;
+}
+
+/** A range of decoded bytes, with the spans that lie inside it. */
+interface ByteRange {
+  readonly from: number;
+  to: number;
+  readonly spans: Span[];
+}
+
+function scanAlignedBase64(digits: string, searchDecoded: DecodedSearch): Span[] {
+  const data = Buffer.from(digits, "base64");
+  const plain = data.toString("latin1");
+  const plainSpans = searchDecoded(plain);
+  if (plainSpans.length === 0) return [];
+
+  // Exact base64 of text is masked as a whole, so that it can be rebuilt around a secret of another length.
+  const isEncodedText = isUtf8(data) && isMostlyText(plain) && findEncoding("base64", plain, digits) !== undefined;
+  const ranges = isEncodedText
+    ? [{ from: 0, to: plain.length, spans: plainSpans }]
+    : widenToBase64Groups(plainSpans, plain.length);
+  return ranges.map(({ from, to, spans }) => {
+    const start = (from / 3) * 4;
+    const end = Math.min(digits.length, Math.ceil(to / 3) * 4);
+    const plainParts = buildTemplate(plain, spans, from, to);
+    return { start, end, found: encodedPart("base64", plain.slice(from, to), digits.slice(start, end), plainParts) };
   });
 }
 
-function scanBase64(source: string, inner: (text: string) => Span[]): Span[] {
-  const found: Span[][] = [];
-  for (const { 0: run, index } of source.matchAll(BASE64_RUN)) {
-    // Other characters may run into the start, so the encoding could begin at any of four offsets.
-    for (let skip = 0; skip < 4 && run.length - skip >= 8; skip++) {
-      const digits = run.slice(skip);
-      const data = Buffer.from(digits, "base64");
-      const plain = data.toString("latin1");
-      const spans = inner(plain);
-      if (spans.length === 0) continue;
-      const piece = (from: number, to: number, within: Span[]): Span => {
-        const [start, end] = [(from / 3) * 4, Math.min(digits.length, Math.ceil(to / 3) * 4)];
-        const part = encoded(
-          "base64",
-          plain.slice(from, to),
-          digits.slice(start, end),
-          template(plain, within, from, to),
-        );
-        return { start: index + skip + start, end: index + skip + end, found: part };
-      };
-      // Clean text is one piece, so that it can be rebuilt around a secret of another length.
-      if (isUtf8(data) && isMostlyText(plain) && encodingBetween("base64", plain, digits))
-        found.push([piece(0, plain.length, spans)]);
-      else found.push(groupsOfThree(spans, plain.length).map(({ from, to, within }) => piece(from, to, within)));
+/** Widens spans to the groups of three bytes that base64 encodes together, and joins those that then overlap. */
+function widenToBase64Groups(spans: readonly Span[], length: number): ByteRange[] {
+  const ranges: ByteRange[] = [];
+  for (const span of spans) {
+    const from = span.start - (span.start % 3);
+    const to = Math.min(length, Math.ceil(span.end / 3) * 3);
+    const previous = ranges.at(-1);
+    if (previous && from < previous.to) {
+      previous.to = to;
+      previous.spans.push(span);
+    } else {
+      ranges.push({ from, to, spans: [span] });
     }
   }
-  return found.flat();
+  return ranges;
 }
 
-/** The stretches of whole three-byte groups that cover the spans. */
-function groupsOfThree(spans: readonly Span[], length: number): { from: number; to: number; within: Span[] }[] {
-  const groups: { from: number; to: number; within: Span[] }[] = [];
-  for (const span of spans) {
-    const [from, to] = [span.start - (span.start % 3), Math.min(length, Math.ceil(span.end / 3) * 3)];
-    const last = groups.at(-1);
-    if (last && from < last.to) Object.assign(last, { to, within: [...last.within, span] });
-    else groups.push({ from, to, within: [span] });
+function scanHex(source: string, searchDecoded: DecodedSearch): Span[] {
+  const spans: Span[] = [];
+  for (const match of source.matchAll(HEX_RUN)) {
+    // As with base64, the run may start with a digit that is not part of the encoding.
+    for (const skipped of [0, 1]) {
+      const offset = match.index + skipped;
+      const plain = Buffer.from(match[0].slice(skipped), "hex").toString("latin1");
+      for (const span of searchDecoded(plain)) {
+        const start = offset + span.start * 2;
+        const end = offset + span.end * 2;
+        const found = encodedPart("hex", plain.slice(span.start, span.end), source.slice(start, end), [span.found]);
+        spans.push({ start, end, found });
+      }
+    }
   }
-  return groups;
+  return spans;
 }
 
-function scanHex(source: string, inner: (text: string) => Span[]): Span[] {
-  return [...source.matchAll(HEX_RUN)].flatMap(({ 0: run, index }) =>
-    [0, 1].flatMap((skip) => {
-      const plain = Buffer.from(run.slice(skip), "hex").toString("latin1");
-      return inner(plain).map((span): Span => {
-        const [start, end] = [index + skip + span.start * 2, index + skip + span.end * 2];
-        return {
-          start,
-          end,
-          found: encoded("hex", plain.slice(span.start, span.end), source.slice(start, end), [span.found]),
-        };
-      });
-    }),
-  );
-}
-
-/** Spans in order and apart. What one adds to another that it overlaps stays masked. */
+/** Sorts spans and removes their overlaps. The part of a span that extends past an earlier one stays masked. */
 function resolveOverlaps(spans: Span[]): Span[] {
+  spans.sort((a, b) => a.start - b.start || b.end - a.end);
   const resolved: Span[] = [];
-  for (const span of spans.sort((a, b) => a.start - b.start || b.end - a.end)) {
-    const covered = resolved.at(-1)?.end ?? 0;
-    if (span.start >= covered) resolved.push(span);
-    else if (span.end > covered)
-      resolved.push({ start: covered, end: span.end, found: { secret: secretsIn([span.found])[0] ?? 0 } });
+  for (const span of spans) {
+    const coveredTo = resolved.at(-1)?.end ?? 0;
+    if (span.start >= coveredTo) {
+      resolved.push(span);
+    } else if (span.end > coveredTo) {
+      const [secret = 0] = secretsIn([span.found]);
+      resolved.push({ start: coveredTo, end: span.end, found: { secret } });
+    }
   }
   return resolved;
 }
 
-function template(binary: string, spans: readonly Span[], from: number, to: number): Part[] {
+/** The template of a range of a binary string: the spans' parts, with literal parts between them. */
+function buildTemplate(binary: string, spans: readonly Span[], from: number, to: number): Part[] {
   const parts: Part[] = [];
   const addLiteral = (start: number, end: number): void => {
     const data = fromBinary(binary.slice(start, end));
     if (data.length > 0) parts.push(isUtf8(data) ? data.toString() : { bytes: data.toString("base64") });
   };
-  let at = from;
+  let literalStart = from;
   for (const span of spans) {
-    addLiteral(at, span.start);
+    addLiteral(literalStart, span.start);
     parts.push(span.found);
-    at = span.end;
+    literalStart = span.end;
   }
-  addLiteral(at, to);
+  addLiteral(literalStart, to);
   return parts;
 }

@@ -1,11 +1,11 @@
 import { Cache } from "../cache.js";
-import { ensure } from "../collections.js";
 import type { SecretRecord } from "../model/records.js";
 import type { Part } from "../values/value.js";
-import { DIGEST_SOURCE, PLAIN_SETTING, SUCCESSOR } from "./collect.js";
+import { countLeading } from "./binary-search.js";
 import { DIGESTS, encode, fromBase64, fromBinary, toBinary } from "./encodings.js";
-import { EPHEMERAL_RESULT, type Knowledge, MARKED_BY_CORE, markOf } from "./marks.js";
-import { MIN_SEARCH_LENGTH, Needles } from "./needles.js";
+import { markKey, type RecordingFacts } from "./marks.js";
+import { type Hit, MIN_SEARCH_LENGTH, Needles } from "./needles.js";
+import { DIGEST_SOURCE, EPHEMERAL_RESULT, MARKED_BY_CORE, PLAIN_SETTING, REPLACES_MARKED_VALUE } from "./reasons.js";
 import { findSecrets, type PlainSearch } from "./scanner.js";
 import { findShapes, type Shape, WELL_KNOWN_SHAPES } from "./shapes.js";
 
@@ -17,132 +17,179 @@ export interface NamedSecrets {
 
 const NAMED_BY_USER = "named by you";
 
-/** Longer text is too big to keep much of, but one call holds it several times over. */
-const SHORT_LENGTH = 4096;
+const CACHED_SHORT_TEXTS = 20_000;
+/** Only a few long texts are cached, to save memory. That is enough for one call, which repeats its values. */
+const CACHED_LONG_TEXTS = 4;
+const MAX_SHORT_TEXT_LENGTH = 4096;
 
-/** Every secret of a recording. Ids count up in order of discovery, so they say nothing about the text. */
-export class SecretSet implements Knowledge {
-  private readonly known = new Map<string, number>();
-  private readonly reasons = new Map<number, string>();
-  private readonly marks = new Set<string>();
+/** A shorter secret may be valid base64 by chance, so it is not searched for in its decoded form. */
+const MIN_BASE64_SECRET_LENGTH = 16;
+const PRIVATE_KEY_BODY_LINE = /^[A-Za-z0-9+/]{20,4096}={0,2}$/gm;
+
+/** The user's patterns as shapes. Named values that are too short for `Needles` are searched for in this way too. */
+function userShapes({ values = [], patterns = [] }: NamedSecrets): Shape[] {
+  const withShapeFlags = patterns.map(({ source, flags }) => new RegExp(source, `${flags.replace(/[dgy]/g, "")}dg`));
+  const shortValues = values.map(toBinary).filter((binary) => binary !== "" && binary.length < MIN_SEARCH_LENGTH);
+  const literals = shortValues.map((binary) => new RegExp(binary.replace(/\W/g, "\\$&"), "dg"));
+  return [...withShapeFlags, ...literals].map((pattern) => ({ reason: NAMED_BY_USER, pattern }));
+}
+
+/** Whether a range lies inside one of `hits`, whose starts and ends must both be in ascending order. */
+function isInsideAny(range: Hit<unknown>, hits: readonly Hit<unknown>[]): boolean {
+  const startedBefore = countLeading(hits, ({ start }) => start <= range.start);
+  const nearest = hits[startedBefore - 1];
+  return nearest !== undefined && nearest.end >= range.end;
+}
+
+/** Every secret of a recording. Ids count up in order of discovery, so they reveal nothing about the text. */
+export class SecretSet implements RecordingFacts {
+  private readonly idsByText = new Map<string, number>();
+  private readonly reasonsById = new Map<number, string>();
+  /** The secrets' texts in sorted order, once a search by prefix has needed them. */
+  private sortedTexts: string[] | undefined;
+  /** For the `markKey` of each value that core marks, the name of its place. */
+  private readonly markedPlaces = new Map<string, string>();
   private readonly publicTexts = new Set<string>();
   private readonly needles = new Needles<Part>();
   private readonly shapes: readonly Shape[];
-  private readonly shortTexts = new Cache<string, Part[] | undefined>(20_000);
-  private readonly prefixes = new Cache<string, boolean>(20_000);
-  private readonly longTexts = new Cache<string, Part[] | undefined>(4);
+  private readonly shortTemplates = new Cache<string, Part[] | undefined>(CACHED_SHORT_TEXTS);
+  private readonly longTemplates = new Cache<string, Part[] | undefined>(CACHED_LONG_TEXTS);
+  private readonly prefixAnswers = new Cache<string, boolean>(CACHED_SHORT_TEXTS);
 
-  /** `firstId` leaves room for the secrets that a fixture has already masked. */
+  /** `records` are in order of discovery. `firstId` leaves room for the secrets that a fixture has already masked. */
   constructor(
     records: readonly SecretRecord[],
-    { values = [], patterns = [] }: NamedSecrets = {},
+    named: NamedSecrets = {},
     private readonly firstId = 1,
   ) {
-    const named = patterns.map(({ source, flags }) => ({
-      reason: NAMED_BY_USER,
-      pattern: new RegExp(source, `${flags.replace(/[dgy]/g, "")}dg`),
-    }));
-    // A value too short for the needles is searched for all the same when the user asks.
-    const short = values.filter((text) => text !== "" && toBinary(text).length < MIN_SEARCH_LENGTH);
-    const literal = short.map((text) => ({
-      reason: NAMED_BY_USER,
-      pattern: new RegExp(toBinary(text).replace(/\W/g, "\\$&"), "dg"),
-    }));
-    this.shapes = [...WELL_KNOWN_SHAPES, ...named, ...literal];
+    this.shapes = [...WELL_KNOWN_SHAPES, ...userShapes(named)];
+    // Marks come first, because a state file can be read after the calls that its marks apply to.
+    for (const { text, reason, place } of records) {
+      if (reason === MARKED_BY_CORE && place) this.markedPlaces.set(markKey(place, text), place);
+    }
+    for (const record of records) this.addRecord(record);
+    for (const text of named.values ?? []) this.addRecord({ text, reason: NAMED_BY_USER });
 
-    this.takeIn([...records, ...values.map((text): SecretRecord => ({ text, reason: NAMED_BY_USER }))]);
-    const secrets = [...this.known.keys()];
-    for (const text of secrets) this.needles.add(toBinary(text), this.partOf(text, ""));
-    for (const text of secrets) this.addDerived(text, [this.partOf(text, "")]);
+    // The first needle for a text is the one that counts, so the secrets go in before the forms derived from them.
+    const secrets = [...this.idsByText.keys()].map((text) => ({ text, part: this.partOf(text, "") }));
+    for (const { text, part } of secrets) this.needles.add(toBinary(text), part);
+    for (const { text, part } of secrets) this.addDerivedForms(text, [part]);
     for (const { text, reason } of records) {
-      const parts = reason === DIGEST_SOURCE ? findSecrets(toBinary(text), this.search) : undefined;
-      if (parts) this.addDigests(text, parts);
+      if (reason !== DIGEST_SOURCE) continue;
+      const template = findSecrets(toBinary(text), this.searchPlain);
+      if (template) this.addDigests(text, template);
     }
   }
 
   isMarkedByCore(place: string, text: string): boolean {
-    return this.marks.has(markOf(place, text));
+    return this.markedPlaces.has(markKey(place, text));
   }
 
   isPublic(text: string): boolean {
     return this.publicTexts.has(text);
   }
 
-  /** Core knows the start of a string before all of it, and that start may be the very part that is secret. */
+  /** Whether any secret starts with `prefix`. The known prefix of an unknown string can be the part that is secret. */
   startsSecret(prefix: string): boolean {
-    return this.prefixes.get(prefix, () => [...this.known.keys()].some((text) => text.startsWith(prefix)));
-  }
-
-  idOf(text: string, reason: string): number {
-    return ensure(this.known, text, () => {
-      const id = this.firstId + this.known.size;
-      this.reasons.set(id, reason);
-      return id;
+    return this.prefixAnswers.get(prefix, () => {
+      this.sortedTexts ??= [...this.idsByText.keys()].sort();
+      const position = countLeading(this.sortedTexts, (text) => text < prefix);
+      return this.sortedTexts[position]?.startsWith(prefix) ?? false;
     });
   }
 
-  reasonFor(id: number): string {
-    return this.reasons.get(id) ?? "already masked";
+  /** The id of a secret. Text that has none yet gets the next one, with this reason. */
+  idOf(text: string, reason: string): number {
+    const knownId = this.idsByText.get(text);
+    if (knownId !== undefined) return knownId;
+    const id = this.firstId + this.idsByText.size;
+    this.idsByText.set(text, id);
+    this.reasonsById.set(id, reason);
+    if (this.sortedTexts) {
+      const position = countLeading(this.sortedTexts, (other) => other < text);
+      this.sortedTexts.splice(position, 0, text);
+    }
+    return id;
   }
 
-  /** The template part for a whole secret. One that is just another in base64 says so, to keep the two in step. */
+  reasonFor(id: number): string {
+    return this.reasonsById.get(id) ?? "already masked";
+  }
+
+  /**
+   * The template part for text that is secret as a whole. If the text is the base64 of another secret, the part refers
+   * to that secret, so that the two still agree when a replay gives it another value.
+   */
   partOf(text: string, reason: string): Part {
     const decoded = fromBase64(text)?.toString() ?? "";
-    const inner = decoded.length >= MIN_SEARCH_LENGTH ? this.known.get(decoded) : undefined;
-    return inner === undefined ? { secret: this.idOf(text, reason) } : { encoding: "base64", of: [{ secret: inner }] };
+    const decodedId = decoded.length >= MIN_SEARCH_LENGTH ? this.idsByText.get(decoded) : undefined;
+    if (decodedId !== undefined) return { encoding: "base64", of: [{ secret: decodedId }] };
+    return { secret: this.idOf(text, reason) };
   }
 
-  /** The template of text that holds secrets, or undefined. */
+  /** The template of text that holds secrets, or undefined if it holds none. */
   find(text: string): Part[] | undefined {
-    const cache = text.length > SHORT_LENGTH ? this.longTexts : this.shortTexts;
-    return cache.get(text, () => findSecrets(toBinary(text), this.search));
+    const cache = text.length > MAX_SHORT_TEXT_LENGTH ? this.longTemplates : this.shortTemplates;
+    return cache.get(text, () => findSecrets(toBinary(text), this.searchPlain));
   }
 
+  /** Like `find`, for bytes that need not be text. */
   findInBytes(data: Buffer): Part[] | undefined {
-    return findSecrets(data.toString("latin1"), this.search);
+    return findSecrets(data.toString("latin1"), this.searchPlain);
   }
 
-  private readonly search: PlainSearch = (binary, isText) => {
-    const known = this.needles.find(binary);
-    const shaped = (isText ? findShapes(binary, this.shapes) : [])
-      .filter((shape) => !known.some(({ start, end }) => start <= shape.start && end >= shape.end))
-      .map(({ start, end, found }) => ({
-        start,
-        end,
-        found: { secret: this.idOf(fromBinary(binary.slice(start, end)).toString(), found) },
-      }));
-    return [...known, ...shaped];
+  /** Finds known secrets, and text with the shape of a secret, which then gets an id. */
+  private readonly searchPlain: PlainSearch = (binary, isText) => {
+    const knownHits = this.needles.find(binary);
+    if (!isText) return knownHits;
+    const newHits: Hit<Part>[] = [];
+    for (const shapeHit of findShapes(binary, this.shapes)) {
+      if (isInsideAny(shapeHit, knownHits)) continue;
+      const { start, end, found: reason } = shapeHit;
+      const text = fromBinary(binary.slice(start, end)).toString();
+      newHits.push({ start, end, found: { secret: this.idOf(text, reason) } });
+    }
+    return [...knownHits, ...newHits];
   };
 
-  /** `records` are in order of discovery. Some are secrets only in the light of others. */
-  private takeIn(records: readonly SecretRecord[]): void {
-    for (const { text, reason, place } of records)
-      if (place && reason === MARKED_BY_CORE) this.marks.add(markOf(place, text));
-    for (const { text, reason, place = "" } of records) {
-      if (reason === PLAIN_SETTING && !this.known.has(text)) this.publicTexts.add(text);
-      if (reason === PLAIN_SETTING || reason === DIGEST_SOURCE || text === "") continue;
-      if (reason === SUCCESSOR ? !this.marks.has(place) : reason === EPHEMERAL_RESULT && this.isPublic(text)) continue;
-      if (reason === SUCCESSOR) this.marks.add(markOf(JSON.parse(place)[0], text));
-      this.idOf(text, reason);
+  /** Gives a record's text an id if it is secret. For some reasons, that depends on earlier records: see reasons.ts. */
+  private addRecord({ text, reason, place = "" }: SecretRecord): void {
+    if (reason === PLAIN_SETTING) {
+      if (!this.idsByText.has(text)) this.publicTexts.add(text);
+      return;
+    }
+    if (text === "" || reason === DIGEST_SOURCE) return;
+    if (reason === EPHEMERAL_RESULT && this.isPublic(text)) return;
+    if (reason === REPLACES_MARKED_VALUE) {
+      const markedPlace = this.markedPlaces.get(place);
+      if (markedPlace === undefined) return;
+      this.markedPlaces.set(markKey(markedPlace, text), markedPlace);
+    }
+    this.idOf(text, reason);
+  }
+
+  /** Adds needles for the forms of a secret that `findSecrets` cannot reach by undoing an encoding. */
+  private addDerivedForms(text: string, template: readonly Part[]): void {
+    this.addDigests(text, template);
+    const trimmed = text.trim();
+    if (trimmed !== text) this.needles.add(toBinary(trimmed), { encoding: "trim", of: template });
+    const decoded = text.length >= MIN_BASE64_SECRET_LENGTH ? fromBase64(text) : undefined;
+    if (decoded) this.needles.add(decoded.toString("latin1"), { encoding: "from-base64", of: template });
+    // The body of a private key is often logged or stored without its BEGIN and END lines.
+    if (text.includes("PRIVATE KEY")) {
+      for (const line of text.match(PRIVATE_KEY_BODY_LINE) ?? []) {
+        this.needles.add(line, { secret: this.idOf(line, "private key") });
+      }
     }
   }
 
-  private addDerived(text: string, parts: readonly Part[]): void {
-    this.addDigests(text, parts);
-    if (text.trim() !== text) this.needles.add(toBinary(text.trim()), { encoding: "trim", of: parts });
-    const decoded = text.length >= 16 ? fromBase64(text) : undefined;
-    if (decoded) this.needles.add(decoded.toString("latin1"), { encoding: "from-base64", of: parts });
-    // A key's body is often logged or stored without its armour.
-    const body = text.includes("PRIVATE KEY") ? text.match(/^[A-Za-z0-9+/]{20,4096}={0,2}$/gm) : undefined;
-    for (const line of body ?? []) this.needles.add(line, { secret: this.idOf(line, "private key") });
-  }
-
-  private addDigests(text: string, parts: readonly Part[]): void {
-    const decoded = fromBase64(text);
-    const forms: [Buffer, readonly Part[]][] = [[Buffer.from(text), parts]];
-    if (decoded) forms.push([decoded, [{ encoding: "from-base64", of: parts }]]);
-    for (const [data, of] of forms) {
+  /** Adds needles for the digests of a text and, if it is base64, for those of the bytes that it encodes. */
+  private addDigests(text: string, template: readonly Part[]): void {
+    const addDigestsOf = (data: Buffer, of: readonly Part[]): void => {
       for (const encoding of DIGESTS) this.needles.add(encode(encoding, data).toString("latin1"), { encoding, of });
-    }
+    };
+    addDigestsOf(Buffer.from(text), template);
+    const decoded = fromBase64(text);
+    if (decoded) addDigestsOf(decoded, [{ encoding: "from-base64", of: template }]);
   }
 }

@@ -1,62 +1,83 @@
-/** Putting values back where secrets were masked. */
+/** Putting values back where secrets were masked. A stand-in is made-up text for a secret whose real text is not known. */
 import { unique } from "../collections.js";
-import { type CallContext, findSlot, holdsValue, mapFields, type Side } from "../protocol/slots.js";
+import { type CallContext, findSlot, holdsValue, mapFields, type Place, type Side } from "../protocol/slots.js";
 import { conform } from "../values/conform.js";
 import { formatNotation } from "../values/notation.js";
 import { parseNumber } from "../values/number.js";
-import { parsePlaceholders } from "../values/template.js";
+import { hasPlaceholder, parsePlaceholders } from "../values/template.js";
 import type { Type } from "../values/type.js";
-import { bool, bytes, mapChildren, mapLeaves, number, type Part, type Value } from "../values/value.js";
+import { bool, bytes, mapChildren, mapLeaves, number, type Part, string, type Value } from "../values/value.js";
 import { expand } from "./encodings.js";
 
 /** The text of a secret, or undefined if it is not known. */
 export type SecretLookup = (id: number) => string | undefined;
 
-/** Letters and digits only, so that no encoding changes it, and of one length, so that none holds another. */
+/** Rebuilds a masked string from its template, or returns undefined to leave it masked. */
+type TemplateFiller = (template: readonly Part[]) => Value | undefined;
+
+const STAND_IN = /TfwireStandIn(\d{5})/g;
+
+/** The one byte that MessagePack never uses, so that masked bytes which did not decode still do not. */
+const INVALID_MSGPACK = bytes(Buffer.from([0xc1]));
+const NO_BYTES = bytes(Buffer.alloc(0));
+
+/**
+ * The stand-in for a secret. It has only letters and digits, so that no escaping changes it. All stand-ins have the same
+ * length, so that none contains another.
+ */
 export function standIn(id: number): string {
   return `TfwireStandIn${String(id).padStart(5, "0")}`;
 }
 
 /** The ids of the secrets that have stand-ins in a value. */
 export function standInsIn(value: Value): number[] {
-  return unique(Array.from(formatNotation(value).matchAll(/TfwireStandIn(\d{5})/g), ([, id]) => Number(id)));
+  const matches = [...formatNotation(value).matchAll(STAND_IN)];
+  return unique(matches.map((match) => Number(match[1])));
 }
 
-/** A value with each masked string, and each masked key, rebuilt by `fill`. It may leave one masked by returning undefined. */
-export function fillTemplates(value: Value, fill: (template: readonly Part[]) => Value | undefined): Value {
-  if (value.kind === "string")
-    return value.template ? { ...(fill(value.template) ?? value), ...(value.type && { type: value.type }) } : value;
+function fillKey(key: string, fill: TemplateFiller): string {
+  const filled = hasPlaceholder(key) ? fill(parsePlaceholders(key)) : undefined;
+  return filled?.kind === "string" ? filled.value : key;
+}
+
+/** Rebuilds each masked string and each masked key of a value. An unknown loses its prefix if that is masked. */
+export function fillTemplates(value: Value, fill: TemplateFiller): Value {
+  if (value.kind === "string" && value.template) {
+    const filled = fill(value.template) ?? value;
+    return value.type ? { ...filled, type: value.type } : filled;
+  }
   if (value.kind === "packed") return { ...value, content: fillTemplates(value.content, fill) };
-  if (value.kind === "unknown" && value.refinements.prefix?.includes("‹secret:"))
+  if (value.kind === "unknown" && hasPlaceholder(value.refinements.prefix ?? "")) {
     return { ...value, refinements: { ...value.refinements, prefix: undefined } };
+  }
   const filled = mapChildren(value, (child) => fillTemplates(child, fill));
   if (!("entries" in filled)) return filled;
-  const keyOf = (key: string): string => {
-    const shown = key.includes("‹secret:") ? fill(parsePlaceholders(key)) : undefined;
-    return shown?.kind === "string" ? shown.value : key;
-  };
-  return { ...filled, entries: new Map([...filled.entries].map(([key, member]) => [keyOf(key), member])) };
+  const entries = new Map<string, Value>();
+  for (const [key, member] of filled.entries) entries.set(fillKey(key, fill), member);
+  return { ...filled, entries };
 }
 
-function scalar(text: string | undefined, type: Type | undefined): Value {
+/** The value for a masked number or bool. If its text is not known, that is 1 or false. */
+function unmaskScalar(text: string | undefined, type: Type | undefined): Value {
   const isBool = type ? type.kind === "bool" : text === "true" || text === "false";
-  return isBool ? bool(text === "true") : number(parseNumber(text ?? "") ?? 1);
+  if (isBool) return bool(text === "true");
+  return number(parseNumber(text ?? "") ?? 1);
 }
 
-/** A message with no secrets left masked: those that `lookup` lacks get stand-ins. */
+function unmaskField(maskedValue: Value, place: Place, lookup: SecretLookup): Value {
+  const { context, field, index } = place;
+  const secretText = (id: number): string => lookup(id) ?? standIn(id);
+  const value = fillTemplates(maskedValue, (template) => string(expand(template, secretText).toString()));
+  if (value.kind === "undecodable") return value.data.kind === "secret" ? { ...value, data: INVALID_MSGPACK } : value;
+  if (field.type === "bytes" && value.kind === "secret") return NO_BYTES;
+
+  const type = holdsValue(field) ? findSlot(context, field.name, index)?.type : undefined;
+  if (type) return conform(value, type, { unmask: (id, leafType) => unmaskScalar(lookup(id), leafType) });
+  return mapLeaves(value, (leaf) => (leaf.kind === "secret" ? unmaskScalar(lookup(leaf.id), undefined) : leaf));
+}
+
+/** A message with nothing left masked, so that it can be encoded. Secrets that `lookup` lacks get stand-ins. */
 export function unmaskMessage(context: CallContext, side: Side, message: Value, lookup: SecretLookup): Value {
-  const fill = (template: readonly Part[]): Value => ({
-    kind: "string",
-    value: expand(template, (id) => lookup(id) ?? standIn(id)).toString(),
-  });
-  if (message.kind === "secret") return bytes(Buffer.alloc(0));
-  return mapFields(context, side, message, (masked, place) => {
-    const value = fillTemplates(masked, fill);
-    if (value.kind === "undecodable")
-      return value.data.kind === "secret" ? { ...value, data: bytes(Buffer.from([0xc1])) } : value;
-    if (place.field.type === "bytes" && value.kind === "secret") return bytes(Buffer.alloc(0));
-    const type = holdsValue(place.field) ? findSlot(place.context, place.field.name, place.index)?.type : undefined;
-    if (type) return conform(value, type, { unmask: (id, wanted) => scalar(lookup(id), wanted) });
-    return mapLeaves(value, (leaf) => (leaf.kind === "secret" ? scalar(lookup(leaf.id), undefined) : leaf));
-  });
+  if (message.kind === "secret") return NO_BYTES;
+  return mapFields(context, side, message, (value, place) => unmaskField(value, place, lookup));
 }

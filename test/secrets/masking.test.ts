@@ -4,7 +4,7 @@ import { secretsInCall, secretsInInstance } from "../../src/secrets/collect.js";
 import { expand } from "../../src/secrets/encodings.js";
 import { Masker } from "../../src/secrets/masker.js";
 import { SecretSet } from "../../src/secrets/secret-set.js";
-import { isCredentialName } from "../../src/secrets/shapes.js";
+import { isCredentialName } from "../../src/secrets/credential-names.js";
 import { fc } from "../support/arbitraries.js";
 import { decodedCall, plainOf, valueFrom } from "../support/calls.js";
 import { expectNoSecrets } from "../support/expectations.js";
