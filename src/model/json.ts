@@ -1,3 +1,4 @@
+/** Sessions, calls, stories and changes in the form that `--json` prints. These field names are released. */
 import type { Side } from "../protocol/slots.js";
 import type { Change } from "../values/diff.js";
 import type { Printable } from "../values/json.js";
@@ -6,24 +7,28 @@ import { formatPath } from "../values/path.js";
 import { type Story, storyName } from "./findings.js";
 import { type DecodedCall, durationOf, type Launch, type Session } from "./records.js";
 
+/** Milliseconds since the epoch as an ISO 8601 time. */
 export function isoTime(at: number): string;
 export function isoTime(at: number | null): string | null;
 export function isoTime(at: number | null): string | null {
   return at === null ? null : new Date(at).toISOString();
 }
 
-/** To the microsecond. */
+/** Rounds milliseconds to the nearest microsecond. */
 export function roundMs(ms: number): number;
 export function roundMs(ms: number | null): number | null;
 export function roundMs(ms: number | null): number | null {
   return ms === null ? null : Math.round(ms * 1000) / 1000;
 }
 
-/** One side of a call: an array if it streams, and null if nothing came. */
+/** One side of a call: an array if that side is a stream, and null if no message was sent. */
 export function sideJson(decoded: DecodedCall, side: Side, options?: NotationOptions): Printable {
   const messages = decoded[side].map((message) => toNotation(message, options));
-  const isStream = decoded.call.method[`${side}Stream`];
-  return isStream && (messages.length > 0 || decoded.call.status === "OK") ? messages : (messages[0] ?? null);
+  const { method, status } = decoded.call;
+  const isStream = side === "request" ? method.requestStream : method.responseStream;
+  // A stream that ended normally with no messages is an empty array.
+  if (isStream && (messages.length > 0 || status === "OK")) return messages;
+  return messages[0] ?? null;
 }
 
 /** A call as `calls --json` prints it. */
@@ -48,9 +53,11 @@ export function callJson(decoded: DecodedCall): Printable {
   };
 }
 
+/** The TLS details of a launch's two connections, or null if core did not ask for mutual TLS. */
 export function tlsJson({ mutualTls, tls }: Launch): Printable {
-  const legs = Object.entries(tls).map(([leg, { peerKey, ...rest }]) => [leg, { ...rest, peer_key: peerKey }]);
-  return mutualTls ? Object.fromEntries(legs) : null;
+  if (!mutualTls) return null;
+  const legs = Object.entries(tls).map(([leg, { peerKey, ...details }]) => [leg, { ...details, peer_key: peerKey }]);
+  return Object.fromEntries(legs);
 }
 
 function launchJson(launch: Launch): Printable {
@@ -70,7 +77,7 @@ function launchJson(launch: Launch): Printable {
   };
 }
 
-export function sessionJson(session: Session, launches: readonly Launch[], calls: number): Printable {
+export function sessionJson(session: Session, launches: readonly Launch[], callCount: number): Printable {
   const { id, run, command, directory, workspace, signal, live, gap } = session;
   return {
     id,
@@ -85,12 +92,12 @@ export function sessionJson(session: Session, launches: readonly Launch[], calls
     signal,
     live,
     gap,
-    calls,
+    calls: callCount,
     launches: launches.map(launchJson),
   };
 }
 
-export function storyJson(story: Story, calls: readonly number[]): Readonly<Record<string, Printable>> {
+export function storyJson(story: Story, callIds: readonly number[]): Readonly<Record<string, Printable>> {
   const { address, typeName, mode, provider, ambiguous, candidates, sessions, severity } = story;
   return {
     name: storyName(story),
@@ -102,7 +109,7 @@ export function storyJson(story: Story, calls: readonly number[]): Readonly<Reco
     candidates,
     sessions,
     severity,
-    calls,
+    calls: callIds,
   };
 }
 

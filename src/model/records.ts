@@ -1,3 +1,4 @@
+/** What a recording holds: sessions, their provider launches, and the calls made to those. */
 import type { Method } from "../protocol/methods.js";
 import type { CallContext, Side } from "../protocol/slots.js";
 import type { Annotation } from "../values/msgpack-decode.js";
@@ -5,7 +6,7 @@ import type { Path } from "../values/path.js";
 import type { Value } from "../values/value.js";
 import type { Severity, StoryStep } from "./findings.js";
 
-/** How a process ended. Both are null while it runs, and if nobody saw it end. */
+/** How a process ended. Both are null while it runs, and if tfwire did not see it end. */
 export interface Exit {
   readonly exitCode: number | null;
   readonly signal: string | null;
@@ -28,6 +29,7 @@ export interface Session extends Exit {
   readonly gap: string | null;
 }
 
+/** What was negotiated on one TLS connection. */
 export interface TlsLeg {
   readonly version: string;
   readonly cipher: string;
@@ -36,7 +38,7 @@ export interface TlsLeg {
   readonly peerKey: string;
 }
 
-/** The two legs of a relay. A leg in plaintext is absent. */
+/** The proxy's connections to core and to the provider. One that does not use TLS is absent. */
 export interface TlsFacts {
   readonly core?: TlsLeg;
   readonly provider?: TlsLeg;
@@ -50,7 +52,7 @@ export interface Launch extends Exit {
   readonly binary: string | null;
   readonly version: string | null;
   readonly startedAt: number;
-  /** When the provider could take calls. */
+  /** When the provider was ready for calls. */
   readonly readyAt: number | null;
   readonly endedAt: number | null;
   /** The first line on stdout, as printed. */
@@ -58,10 +60,11 @@ export interface Launch extends Exit {
   /** Whether core sent a client certificate. */
   readonly mutualTls: boolean;
   readonly tls: TlsFacts;
-  /** Why the relay could not connect the two sides. */
+  /** Why the proxy could not connect core to the provider. */
   readonly error: string | null;
 }
 
+/** One gRPC call from core to a provider, without its messages. */
 export interface Call {
   readonly id: number;
   readonly session: number;
@@ -77,28 +80,30 @@ export interface Call {
   readonly statusMessage: string;
   readonly requestBytes: number;
   readonly responseBytes: number;
-  /** Whether the answer holds an error diagnostic. */
+  /** Whether the response has an error diagnostic. */
   readonly failed: boolean;
+  /** The id of the story that the call belongs to: the calls about one resource instance. */
   readonly story: number | null;
   readonly step: StoryStep | null;
   readonly address: string | null;
-  /** The call could as well belong to an identical instance, so it has no address. */
+  /** Whether the call could belong to any of several identical instances. It then has no address. */
   readonly ambiguous: boolean;
-  /** The worst finding that involves the call. */
+  /** The severity of the worst finding that involves the call. */
   readonly severity: Severity | null;
 }
 
-/** Why a call is `DROPPED`. */
+/** The status messages of a call that is `DROPPED`. */
 export const DROPPED_BY = {
   core: "core closed the connection",
   provider: "the provider closed the connection",
 } as const;
 
+/** In milliseconds, or null if it has not ended. */
 export function durationOf({ startedAt, endedAt }: Pick<Call, "startedAt" | "endedAt">): number | null {
   return endedAt === null ? null : endedAt - startedAt;
 }
 
-/** A call's messages, decoded. A unary side has one, or none if it never came. */
+/** A call's messages, decoded. A side that is not a stream has one message, or none if it was never sent. */
 export interface DecodedCall extends Readonly<Record<Side, readonly Value[]>> {
   readonly call: Call;
   readonly context: CallContext;
@@ -115,7 +120,7 @@ export interface AnnotatedValue {
 
 export type OutputStream = "stdout" | "stderr";
 
-/** A run of whole lines that a provider printed. */
+/** One or more whole lines that a provider printed. */
 export interface OutputChunk {
   readonly stream: OutputStream;
   readonly at: number;
@@ -134,7 +139,7 @@ export interface Instance {
   readonly sensitive: readonly Path[];
 }
 
-/** What a state or plan file said at the start or end of a session, or when a user supplied it later. */
+/** The contents of a state or plan file at the start or end of a session, or when a user supplied it later. */
 export interface Snapshot {
   readonly session: number | null;
   readonly moment: "start" | "end";
@@ -144,15 +149,15 @@ export interface Snapshot {
   readonly instances: () => readonly Instance[];
 }
 
-/** Text that must not be shown. */
+/** Text that must not be shown, or that helps to decide what must not be. secrets/reasons.ts has the special cases. */
 export interface SecretRecord {
   readonly text: string;
   readonly reason: string;
-  /** Where core marks it, as `placeName` writes that. */
+  /** Where core marks the text sensitive. Its form depends on the reason. */
   readonly place?: string;
 }
 
-/** The members of a call that has no place in a story. */
+/** The values of these members for a call that belongs to no story. */
 export const UNLINKED: Pick<Call, "story" | "step" | "address" | "ambiguous" | "severity"> = {
   story: null,
   step: null,

@@ -1,3 +1,4 @@
+/** Finding the sessions, calls and stories that the user names on the command line. */
 import { unique } from "../collections.js";
 import { TfwireError } from "../errors.js";
 import { type Story, storyName } from "./findings.js";
@@ -12,28 +13,32 @@ export function latestSessions(sessions: readonly Session[]): number[] {
     .map(({ id }) => id);
 }
 
-/** The sessions that `--session` names: an id, a list, a range or `all`. */
+/** The sessions that `--session` names: an id, a list, a range or `all`. The default is the latest run, or all of a fixture. */
 export function selectSessions(recording: Recording, selector: string | undefined): number[] {
   const sessions = recording.sessions();
   const ids = sessions.map(({ id }) => id);
   if (selector === "all" || (selector === undefined && recording.kind === "fixture")) return ids;
   if (selector === undefined) return latestSessions(sessions);
 
-  const chosen = selector.split(",").flatMap((term) => {
-    const [, from, to = from] = /^\s*(\d+)(?:(?:-|\.\.)(\d+))?\s*$/.exec(term) ?? [];
-    if (!from)
-      throw new TfwireError(
-        `${JSON.stringify(term)} does not name sessions`,
-        "Give an id, a list (1,3), a range (2-4) or all.",
-      );
-    const found = ids.filter((id) => id >= Number(from) && id <= Number(to));
-    if (found.length === 0)
-      throw new TfwireError(`there is no session ${term.trim()}`, "`tfwire sessions` lists them.");
-    return found;
-  });
+  const chosen = selector.split(",").flatMap((range) => sessionsInRange(ids, range));
   return unique(chosen).sort((a, b) => a - b);
 }
 
+/** The ids that one item of a `--session` list names: `3`, `2-4` or `2..4`. */
+function sessionsInRange(ids: readonly number[], range: string): number[] {
+  const [, first, last = first] = /^(\d+)(?:(?:-|\.\.)(\d+))?$/.exec(range.trim()) ?? [];
+  if (!first) {
+    throw new TfwireError(
+      `${JSON.stringify(range)} does not name sessions`,
+      "Give an id, a list (1,3), a range (2-4) or all.",
+    );
+  }
+  const found = ids.filter((id) => id >= Number(first) && id <= Number(last));
+  if (found.length === 0) throw new TfwireError(`there is no session ${range.trim()}`, "`tfwire sessions` lists them.");
+  return found;
+}
+
+/** The call with this id. Throws if there is none. */
 export function requireCall(recording: Recording, id: string | number): Call {
   const call = /^\d+$/.test(String(id)) ? recording.call(Number(id)) : undefined;
   if (!call) throw new TfwireError(`there is no call ${id}`, "`tfwire calls --session all` lists them.");
@@ -42,28 +47,32 @@ export function requireCall(recording: Recording, id: string | number): Call {
 
 /** Whether `name` is this address, or the resource or module that holds it. */
 function addressMatches(address: string, name: string): boolean {
-  return address.startsWith(name) && (address.length === name.length || ".[".includes(address.charAt(name.length)));
+  return address === name || address.startsWith(`${name}.`) || address.startsWith(`${name}[`);
 }
 
-/** The stories of an instance, of a resource or module's instances, or of a type. */
+const MAX_SUGGESTIONS = 8;
+
+function storyMatches(story: Story, name: string): boolean {
+  const addresses = [storyName(story), ...story.candidates];
+  return story.typeName === name || addresses.some((address) => addressMatches(address, name));
+}
+
+/** The stories of an instance, of a resource's or module's instances, or of a type. Throws if there are none. */
 export function requireStories(recording: Recording, name: string): Story[] {
   const stories = recording.stories();
-  const found = stories.filter(
-    (story) =>
-      story.typeName === name ||
-      [storyName(story), ...story.candidates].some((address) => addressMatches(address, name)),
-  );
+  const found = stories.filter((story) => storyMatches(story, name));
   if (found.length > 0) return found;
+
   // A resource that was moved had another address in its earlier calls.
-  const moved = new Set(
-    [...recording.calls()].filter(({ address }) => address && addressMatches(address, name)).map(({ story }) => story),
-  );
-  if (moved.size > 0) return stories.filter(({ id }) => moved.has(id));
-  const sameType = stories.filter((story) => name.includes(story.typeName)).map(storyName);
-  throw new TfwireError(
-    `no recorded resource is called ${name}`,
-    sameType.length > 0
-      ? `Of that type there are: ${sameType.slice(0, 8).join(", ")}. Addresses come from state and plans: see --state and --plan.`
-      : "`tfwire resources --session all` lists them.",
-  );
+  const callsAtAddress = [...recording.calls()].filter(({ address }) => address && addressMatches(address, name));
+  const movedStoryIds = new Set(callsAtAddress.map(({ story }) => story));
+  if (movedStoryIds.size > 0) return stories.filter(({ id }) => movedStoryIds.has(id));
+
+  const ofSameType = stories.filter((story) => name.includes(story.typeName));
+  const suggestions = ofSameType.slice(0, MAX_SUGGESTIONS).map(storyName);
+  const hint =
+    suggestions.length > 0
+      ? `Of that type there are: ${suggestions.join(", ")}. Addresses come from state and plans: see --state and --plan.`
+      : "`tfwire resources --session all` lists them.";
+  throw new TfwireError(`no recorded resource is called ${name}`, hint);
 }
