@@ -1,26 +1,32 @@
 import type { Recording } from "../model/recording.js";
 import type { Call, DecodedCall, Launch, Session, Snapshot } from "../model/records.js";
+import type { Method } from "../protocol/methods.js";
 import type { Facts } from "./facts.js";
 
-/** A call as the analysis holds it: no values, only their facts. */
+/** A summary of a call. It holds fingerprints in place of values, so that many thousands fit in memory. */
 export interface Entry extends Pick<Call, "id" | "session" | "launch" | "method" | "typeName" | "status"> {
   readonly facts: Facts;
   /** The address that a fixture gives the call. */
   readonly knownAddress: string | null;
 }
 
-/** All that the analysis reads. */
+/** The input of the analysis: one group of sessions (see stories/session-groups.ts). Lists are in id order. */
 export interface Sources extends Pick<Recording, "output"> {
   readonly sessions: readonly Session[];
   readonly launches: readonly Launch[];
   readonly entries: readonly Entry[];
   readonly snapshots: readonly Snapshot[];
+  /**
+   * The id of the recording's newest session, which may be in another group. A file that was given with `--state`
+   * counts as written at the end of that session. The default is the last of `sessions`.
+   */
+  readonly newestSession?: number;
   call(id: number): Call;
   decode(id: number): DecodedCall;
 }
 
-export function isMethod(entry: Entry, name: string): boolean {
-  return entry.method.name === name;
+export function isMethod(entry: Entry, kind: Method["kind"]): boolean {
+  return entry.method.kind === kind;
 }
 
 /** Whether a call was answered without an error. */

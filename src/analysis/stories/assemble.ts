@@ -1,7 +1,11 @@
-import { groupBy, only, unique } from "../../collections.js";
+/** The last step of linking (see link.ts): makes stories of the merged histories, and gives each call its address. */
+import { ensure, groupBy, only, unique } from "../../collections.js";
 import type { Story, StoryStep } from "../../model/findings.js";
 import type { Launch } from "../../model/records.js";
-import type { Link, Links, Sighting } from "./threads.js";
+import type { AddressEvidence, Link, Links, ObjectHistory } from "./histories.js";
+
+/** The most addresses that a story lists as possibly its own. With no limit, identical instances take quadratic space. */
+const MAX_CANDIDATES = 50;
 
 /** A call's place in a story. */
 export interface Placement {
@@ -13,77 +17,101 @@ export interface Placement {
 
 export interface Assembled {
   readonly stories: Omit<Story, "severity">[];
+  /** By the id of the call. */
   readonly placements: Map<number, Placement>;
 }
 
-const inOrder = (a: Sighting, b: Sighting): number => a.session - b.session || Number(a.atEnd) - Number(b.atEnd);
+/** The calls of one set of merged histories, in id order. */
+type StoryCalls = readonly [Link, ...Link[]];
 
-/** What the files said closest to a session: at its end, else at its start, else next, else last. */
-function sightingFor(sightings: readonly Sighting[], session: number): Sighting | undefined {
-  return (
-    sightings.findLast((each) => each.session === session) ??
-    sightings.find((each) => each.session > session) ??
-    sightings.at(-1)
-  );
-}
-
-/** Calls whose own address is in doubt lend their thread's sightings to nobody. */
-function sightingsOf(links: readonly Link[]): Sighting[] {
-  const threads = unique(links.filter(({ ambiguous }) => !ambiguous).map(({ thread }) => thread));
-  return unique(threads.flatMap(({ sightings }) => sightings)).sort(inOrder);
-}
-
-function byRoot(links: Links): Link[][] {
-  return [
-    ...groupBy(
-      [...links.values()].sort((a, b) => a.entry.id - b.entry.id),
-      ({ thread }) => thread.root,
-    ).values(),
-  ];
-}
-
-/** Turns threads into stories: one for each address, and one for each object that has none. A story's id is its first call's. */
+/** Makes one story for each address, and one for each object that has none. A story's id is that of its first call. */
 export function assemble(links: Links, launches: readonly Launch[]): Assembled {
-  const named = byRoot(links).flatMap((group) => {
-    const address = only(sightingsOf(group).at(-1)?.addresses);
-    return address === undefined ? [] : [{ address, thread: (group[0] as Link).thread }];
-  });
-  for (const [first, ...rest] of groupBy(named, ({ address, thread }) => `${thread.scope} ${address}`).values()) {
-    for (const { thread } of rest) first?.thread.join(thread);
-  }
+  const linksInOrder = [...links.values()].sort((a, b) => a.entry.id - b.entry.id);
+  mergeByAddress(linksInOrder);
 
   const providers = new Map(launches.map(({ id, provider }) => [id, provider]));
+  const stories: Assembled["stories"] = [];
   const placements = new Map<number, Placement>();
-  const stories = byRoot(links).map((group) => {
-    const [first, last] = [group[0] as Link, group.at(-1) as Link];
-    const sightings = sightingsOf(group);
-    for (const { entry, thread, step, ambiguous } of group) {
-      const own = sightingFor([...thread.sightings].sort(inOrder), entry.session);
-      const sighting = own ?? (ambiguous ? undefined : sightingFor(sightings, entry.session));
-      const address = ambiguous && own?.session !== entry.session ? undefined : only(sighting?.addresses);
-      const isDoubtful = address === undefined && (ambiguous || sighting !== undefined);
-      placements.set(entry.id, { story: first.entry.id, step, address: address ?? null, ambiguous: isDoubtful });
+  for (const calls of groupByStory(linksInOrder)) {
+    const first = calls[0];
+    const last = calls.at(-1) ?? first;
+    const evidence = evidenceOfStory(calls);
+    for (const call of calls) {
+      placements.set(call.entry.id, { story: first.entry.id, step: call.step, ...addressOfCall(call, evidence) });
     }
-    const latest =
-      (
-        sightings.at(-1) ??
-        group.flatMap(({ thread }) => thread.sightings).find(({ addresses }) => addresses.length > 1)
-      )?.addresses ?? [];
-    return {
+    const addresses = latestAddresses(calls, evidence);
+    stories.push({
       id: first.entry.id,
       provider: providers.get(last.entry.launch) ?? "",
       typeName: last.entry.typeName,
-      mode: first.thread.mode,
-      address: only(latest) ?? null,
-      candidates: latest.length > 1 ? latest.slice(0, MAX_CANDIDATES) : [],
-      ambiguous: group.some(({ entry }) => placements.get(entry.id)?.ambiguous),
-      sessions: unique(group.map(({ entry }) => entry.session)),
-      callCount: group.length,
+      mode: first.history.mode,
+      address: only(addresses) ?? null,
+      candidates: addresses.length > 1 ? addresses.slice(0, MAX_CANDIDATES) : [],
+      ambiguous: calls.some(({ entry }) => placements.get(entry.id)?.ambiguous),
+      sessions: unique(calls.map(({ entry }) => entry.session)),
+      callCount: calls.length,
       lastStep: last.step,
-    };
-  });
+    });
+  }
   return { stories, placements };
 }
 
-/** Each of a thousand twins listing all the others would take quadratic room. */
-const MAX_CANDIDATES = 50;
+function groupByStory(links: readonly Link[]): StoryCalls[] {
+  const groups = groupBy(links, ({ history }) => history.root);
+  return [...groups.values()].filter((calls): calls is [Link, ...Link[]] => calls.length > 0);
+}
+
+/** Merges the objects of a workspace that had the same address last, such as one that was destroyed and its successor. */
+function mergeByAddress(links: readonly Link[]): void {
+  const firstWithAddress = new Map<string, ObjectHistory>();
+  for (const calls of groupByStory(links)) {
+    const address = only(evidenceOfStory(calls).at(-1)?.addresses);
+    if (address === undefined) continue;
+    const { history } = calls[0];
+    ensure(firstWithAddress, `${history.workspaceKey} ${address}`, () => history).merge(history);
+  }
+}
+
+function byTime(a: AddressEvidence, b: AddressEvidence): number {
+  return a.session - b.session || Number(a.atEnd) - Number(b.atEnd);
+}
+
+/** Oldest first. Ambiguous calls are skipped: their address must not spread to the rest of the story. */
+function evidenceOfStory(calls: StoryCalls): AddressEvidence[] {
+  const histories = unique(calls.filter(({ ambiguous }) => !ambiguous).map(({ history }) => history));
+  return unique(histories.flatMap(({ addressEvidence }) => addressEvidence)).sort(byTime);
+}
+
+/** The evidence closest to a session: from its end, or else its start, or else the next session, or else the latest. */
+function closestEvidence(oldestFirst: readonly AddressEvidence[], session: number): AddressEvidence | undefined {
+  return (
+    oldestFirst.findLast((evidence) => evidence.session === session) ??
+    oldestFirst.find((evidence) => evidence.session > session) ??
+    oldestFirst.at(-1)
+  );
+}
+
+/** The address that the instance had at the time of a call. A `moved` block can have changed it since. */
+function addressOfCall(
+  { entry, history, ambiguous }: Link,
+  storyEvidence: readonly AddressEvidence[],
+): Pick<Placement, "address" | "ambiguous"> {
+  const ownEvidence = closestEvidence(history.addressEvidence.toSorted(byTime), entry.session);
+  if (ambiguous) {
+    // The call may be in the wrong story, so only evidence about its own object, from its own session, counts.
+    const address = ownEvidence?.session === entry.session ? only(ownEvidence.addresses) : undefined;
+    return { address: address ?? null, ambiguous: address === undefined };
+  }
+  const evidence = ownEvidence ?? closestEvidence(storyEvidence, entry.session);
+  const address = only(evidence?.addresses);
+  return { address: address ?? null, ambiguous: evidence !== undefined && address === undefined };
+}
+
+/** The story's latest address, or the addresses of the identical instances that it is one of. */
+function latestAddresses(calls: StoryCalls, storyEvidence: readonly AddressEvidence[]): readonly string[] {
+  const latest = storyEvidence.at(-1);
+  if (latest) return latest.addresses;
+  // The evidence of ambiguous calls cannot name the story, but it can list candidates.
+  const allEvidence = calls.flatMap(({ history }) => history.addressEvidence);
+  return allEvidence.find(({ addresses }) => addresses.length > 1)?.addresses ?? [];
+}

@@ -1,137 +1,137 @@
-import { append, groupBy } from "../../collections.js";
-import type { Instance, Session, Snapshot } from "../../model/records.js";
-import { fingerprint } from "../../values/equality.js";
+/**
+ * How calls become stories. A story is all the calls of one resource instance, but the protocol never names the
+ * instance: a call has only a type and values. So calls are linked by their values, in these steps:
+ *
+ * 1. object-tracker.ts follows each object by its state, and gives every call a `Link` to an `ObjectHistory`.
+ *    A plan for a new object has no state, so it starts a history of its own.
+ * 2. State and plan files pair values with addresses. Each match is kept on the history as `AddressEvidence`.
+ * 3. operations.ts tells the plan walk from the apply walk.
+ * 4. plans.ts and replans.ts merge the histories that belong together: a plan with its re-plan, a re-plan with its
+ *    create, and a replaced object with its replacement.
+ * 5. assemble.ts merges the histories that have the same address, and makes a story of each merged set.
+ *
+ * Instances with identical values cannot be told apart. Their calls are marked as ambiguous, and get no address.
+ */
+import { groupBy } from "../../collections.js";
+import type { Session, Snapshot } from "../../model/records.js";
 import type { Entry, Sources } from "../sources.js";
-import { ObjectTracker } from "./objects.js";
-import { linkApplies, linkReplacements, linkReplans, linkValidations, type Replan } from "./plans.js";
-import { type Round, roundsOf } from "./rounds.js";
-import { type Link, type Links, pair, type Sighting } from "./threads.js";
+import { type Link, type Links, mergeMatched, workspaceKey } from "./histories.js";
+import { withStep } from "./matching.js";
+import { ObjectTracker } from "./object-tracker.js";
+import { type Operation, operationsOf } from "./operations.js";
+import { addressPlannedObjects, findPlanningOperation } from "./plan-files.js";
+import {
+  findRecreations,
+  linkCreates,
+  linkReplacements,
+  linkUnappliedPlans,
+  linkValidations,
+  type PossibleReplacement,
+} from "./plans.js";
+import { linkReplans, type Replan } from "./replans.js";
 
 export interface Linked {
   readonly links: Links;
   readonly replans: readonly Replan[];
-  /** Each round, with the earlier one whose saved plan it applies, or else itself. */
-  readonly rounds: ReadonlyMap<Round, Round>;
+  /** For each operation, the one that made its plan: an earlier one if it applies a saved plan, or else itself. */
+  readonly plannedBy: ReadonlyMap<Operation, Operation>;
+  /** @deprecated Use `plannedBy`. */
+  readonly rounds: ReadonlyMap<Operation, Operation>;
 }
 
-export function scopeOf({ directory, workspace }: Session): string {
-  return JSON.stringify([directory, workspace]);
-}
-
-/** Links every call that is about a resource instance into a thread, and threads into one another. */
+/** Does steps 1 to 4 for every call that concerns a resource instance. */
 export function link(sources: Sources): Linked {
-  const tracker = new ObjectTracker();
-  const { links } = tracker;
-  const linksOf = (entries: readonly Entry[]): Link[] => entries.flatMap((entry) => links.get(entry.id) ?? []);
-  const entries = groupBy(sources.entries, ({ session }) => session);
-  const snapshots = groupBy(sources.snapshots, ({ session }) => session);
-  const rounds = new Map<Round, Round>();
-  const replans: Replan[][] = [];
-  const doubtful: [Link, Link][][] = [];
-
-  for (const session of sources.sessions) {
-    const calls = entries.get(session.id) ?? [];
-    const files = (snapshots.get(session.id) ?? []).map((snapshot) => ({ snapshot, instances: snapshot.instances() }));
-    const sight = (moment: Snapshot["moment"]): void => {
-      for (const { instances } of files.filter((file) => file.snapshot.moment === moment)) {
-        tracker.sight(
-          instances.filter(({ planned }) => !planned),
-          { session: session.id, atEnd: moment === "end" },
-        );
-      }
-    };
-    tracker.beginSession(scopeOf(session));
-    sight("start");
-    for (const entry of calls) tracker.track(entry);
-    sight("end");
-    for (const { entry, thread } of linksOf(calls)) {
-      if (entry.knownAddress)
-        thread.sightings.push({ session: session.id, atEnd: true, addresses: [entry.knownAddress] });
-    }
-
-    for (const round of roundsOf(session, calls)) {
-      const planned = round.planWalk.some((launch) => linksOf(launch).length > 0)
-        ? round
-        : (savedPlanOf(round, [...rounds.keys()], sources) ?? round);
-      rounds.set(round, planned);
-      const applyWalk = round.applyWalk.map(linksOf);
-      for (const each of applyWalk.flat()) if (each.step === "plan") each.step = "re-plan";
-      for (const launch of applyWalk) linkApplies(launch);
-      for (const launch of round.planWalk) doubtful.push(linkReplacements(linksOf(launch)));
-      replans.push(linkReplans(planned.planWalk.flatMap(linksOf), applyWalk.flat(), sources));
-    }
-    for (const { instances } of files) sightPlans(instances, linksOf(calls), session.id);
-  }
-
-  for (const snapshot of snapshots.get(null) ?? []) {
-    const instances = snapshot.instances();
-    const last = sources.sessions.at(-1)?.id ?? 0;
-    tracker.sight(
-      instances.filter(({ planned }) => !planned),
-      { session: last, atEnd: true },
-      true,
-    );
-    sources.sessions.findLast(({ id }) => sightPlans(instances, linksOf(entries.get(id) ?? []), id));
-  }
-  for (const [earlier, later] of doubtful.flat()) if (later.thread.root.isDraft) pair(earlier, later, false);
-  adoptUnappliedPlans(links);
-  for (const calls of groupBy(sources.entries, ({ launch }) => launch).values()) {
-    const validations = calls.filter(({ method }) => method.role === "validate");
-    for (const each of linkValidations(linksOf(calls), validations)) links.set(each.entry.id, each);
-  }
-  return { links, replans: replans.flat(), rounds };
+  return new Linker(sources).linkAll();
 }
 
-/** The round that wrote the plan file which `round` applies. With no file to go by, the latest that planned. */
-function savedPlanOf(round: Round, earlier: readonly Round[], { snapshots }: Sources): Round | undefined {
-  const plans = snapshots.filter(({ kind }) => kind === "plan");
-  const digest = plans.find(({ session, moment }) => session === round.session.id && moment === "start")?.digest;
-  return earlier.findLast(({ session, planWalk }) => {
-    if (planWalk.length === 0) return false;
-    if (digest === undefined) return scopeOf(session) === scopeOf(round.session);
-    return plans.some((plan) => plan.session === session.id && plan.moment === "end" && plan.digest === digest);
-  });
-}
+class Linker {
+  private readonly tracker = new ObjectTracker();
+  private readonly links = this.tracker.links;
+  private readonly plannedBy = new Map<Operation, Operation>();
+  private readonly replans: Replan[] = [];
+  private readonly possibleReplacements: PossibleReplacement[] = [];
+  private readonly entriesBySession: ReadonlyMap<number, Entry[]>;
 
-/** Gives addresses to plans for new objects, from a plan file. Returns whether any matched. */
-function sightPlans(instances: readonly Instance[], calls: readonly Link[], session: number): boolean {
-  const plans = groupBy(
-    calls.filter(({ entry }) => entry.method.kind === "PlanResourceChange" && entry.facts.action === "create"),
-    ({ entry }) => `${entry.typeName} ${entry.facts.planned}`,
-  );
-  const changes = groupBy(
-    instances.filter(({ planned }) => planned),
-    ({ typeName, attributes }) => `${typeName} ${fingerprint(attributes)}`,
-  );
-  let hasMatched = false;
-  for (const [key, twins] of changes) {
-    const found = plans.get(key) ?? [];
-    if (
-      found.length === 0 ||
-      groupBy(found, ({ step }) => step === "re-plan")
-        .values()
-        .next().value?.length !== twins.length
-    )
-      continue;
-    const sighting: Sighting = { session, atEnd: true, addresses: twins.map(({ address }) => address) };
-    for (const { thread } of found) thread.sightings.push(sighting);
-    hasMatched = true;
+  constructor(private readonly sources: Sources) {
+    this.entriesBySession = groupBy(sources.entries, ({ session }) => session);
   }
-  return hasMatched;
-}
 
-/** A `plan` that was never applied most likely planned the object that a later command planned alike. */
-function adoptUnappliedPlans(links: Links): void {
-  const waiting = new Map<string, Link[]>();
-  const creates = [...links.values()].filter(({ step, entry }) => step === "plan" && entry.facts.action === "create");
-  for (const session of groupBy(creates, ({ entry }) => entry.session).values()) {
-    const keyOf = ({ thread, entry }: Link): string => `${thread.scope} ${entry.typeName} ${entry.facts.config}`;
-    for (const later of session) {
-      const earlier = waiting.get(keyOf(later))?.pop();
-      if (earlier) pair(earlier, later, false);
+  linkAll(): Linked {
+    const snapshots = groupBy(this.sources.snapshots, ({ session }) => session);
+    for (const session of this.sources.sessions) this.linkSession(session, snapshots.get(session.id) ?? []);
+    for (const givenFile of snapshots.get(null) ?? []) this.readGivenFile(givenFile);
+
+    // The guesses come last, so that they apply only to plans that better evidence has not attached to an object.
+    for (const { previous, plan } of this.possibleReplacements) {
+      if (plan.history.isOnlyPlanned) mergeMatched(previous, plan, false);
     }
-    for (const each of session)
-      if (each.thread.root.isDraft && each.thread.sightings.every(({ addresses }) => addresses.length > 1))
-        append(waiting, keyOf(each), each);
+    linkUnappliedPlans(this.links);
+
+    for (const launch of groupBy(this.sources.entries, (entry) => entry.launch).values()) {
+      const validations = launch.filter(({ method }) => method.role === "validate");
+      for (const each of linkValidations(this.linksOf(launch), validations)) this.links.set(each.entry.id, each);
+    }
+    return { links: this.links, replans: this.replans, plannedBy: this.plannedBy, rounds: this.plannedBy };
+  }
+
+  private linkSession(session: Session, snapshots: readonly Snapshot[]): void {
+    const entries = this.entriesBySession.get(session.id) ?? [];
+    const files = snapshots.map((snapshot) => ({ moment: snapshot.moment, instances: snapshot.instances() }));
+
+    this.tracker.beginSession(workspaceKey(session));
+    for (const { moment, instances } of files) {
+      if (moment === "start") this.tracker.readStartState(instances, session.id);
+    }
+    for (const entry of entries) this.tracker.track(entry);
+    for (const { moment, instances } of files) {
+      if (moment === "end") this.tracker.readEndState(instances, session.id);
+    }
+
+    const links = this.linksOf(entries);
+    for (const { entry, history } of links) {
+      if (!entry.knownAddress) continue;
+      history.addressEvidence.push({ session: session.id, atEnd: true, addresses: [entry.knownAddress] });
+    }
+    for (const operation of operationsOf(session, entries)) this.linkOperation(operation);
+    for (const { instances } of files) addressPlannedObjects(instances, links, session.id);
+  }
+
+  private linkOperation(operation: Operation): void {
+    const planWalk = operation.planWalk.map((launch) => this.linksOf(launch));
+    const applyWalk = operation.applyWalk.map((launch) => this.linksOf(launch));
+
+    for (const launch of applyWalk) {
+      for (const plan of withStep(launch, "plan")) plan.step = "re-plan";
+      linkCreates(launch);
+    }
+    for (const launch of planWalk) {
+      for (const match of linkReplacements(launch)) this.possibleReplacements.push(match);
+      for (const match of findRecreations(launch)) this.possibleReplacements.push(match);
+    }
+
+    const hasOwnPlan = planWalk.some((launch) => launch.length > 0);
+    const savedPlan = hasOwnPlan
+      ? undefined
+      : findPlanningOperation(operation, [...this.plannedBy.keys()], this.sources.snapshots);
+    const planning = savedPlan ?? operation;
+    this.plannedBy.set(operation, planning);
+    const plans = this.linksOf(planning.planWalk.flat());
+    for (const replan of linkReplans(plans, applyWalk.flat(), this.sources)) this.replans.push(replan);
+  }
+
+  /** Takes addresses from a file that was given with `--state` or `--plan`, and so belongs to no session. */
+  private readGivenFile(file: Snapshot): void {
+    const { sessions, newestSession } = this.sources;
+    const instances = file.instances();
+    this.tracker.readGivenState(instances, newestSession ?? sessions.at(-1)?.id ?? 0);
+    // A plan file is taken to come from the newest session whose plans match it.
+    for (const { id } of sessions.toReversed()) {
+      const hasMatched = addressPlannedObjects(instances, this.linksOf(this.entriesBySession.get(id) ?? []), id);
+      if (hasMatched) break;
+    }
+  }
+
+  private linksOf(entries: readonly Entry[]): Link[] {
+    return entries.flatMap((entry) => this.links.get(entry.id) ?? []);
   }
 }

@@ -1,182 +1,107 @@
-/** Ties plans to each other and to applies. A plan for a new object has no state to go by, only its configuration. */
+/**
+ * Links the calls that have no state by which to recognise their object: plans for new objects, and validations.
+ * They are matched with other calls by their configuration.
+ */
+import { append, groupBy } from "../../collections.js";
+import { type Entry, succeeded } from "../sources.js";
+import { Link, type Links, mergeMatched } from "./histories.js";
+import { isCreation, type KeyOf, matchByKey, typeAndConfig, typeAndPlannedState, withStep } from "./matching.js";
 
-import { groupBy, minBy, only } from "../../collections.js";
-import { blank } from "../../values/blank.js";
-import { diff } from "../../values/diff.js";
-import { fingerprint } from "../../values/equality.js";
-import { parsePath } from "../../values/path.js";
-import { get, type Value } from "../../values/value.js";
-import { isCompatible } from "../rules/compatibility.js";
-import { type Sources, succeeded } from "../sources.js";
-import { type Link, pair } from "./threads.js";
-
-/** A plan, and the plan that core asked for again while applying it. */
-export interface Replan {
-  readonly first: Link;
-  readonly second: Link;
+/** A plan for a new object, and an earlier call about the object that it may be meant to replace. */
+export interface PossibleReplacement {
+  readonly previous: Link;
+  readonly plan: Link;
 }
 
-/** Keeps linking near-linear: no call is compared by value with more candidates than this. */
-const MAX_CANDIDATES = 16;
+/** Links each create to its re-plan, whose planned state it carries. `launch` is one launch of the apply walk. */
+export function linkCreates(launch: readonly Link[]): void {
+  const replans = new Set(withStep(launch, "re-plan").filter(isCreation));
+  const creates = new Set(withStep(launch, "create"));
+  const configAndPlannedState: KeyOf = (link) => `${typeAndConfig(link)} ${link.entry.facts.planned}`;
+  matchByKey(replans, creates, configAndPlannedState, mergeMatched);
+  matchByKey(replans, creates, typeAndPlannedState, mergeMatched);
+}
 
-type KeyOf = (link: Link) => string;
+/**
+ * When a plan forces replacement, core plans again with no prior state (`NodeAbstractResourceInstance.plan`). This
+ * links the two plans, and returns the matches that are not certain. `launch` is one launch of the plan walk.
+ */
+export function linkReplacements(launch: readonly Link[]): PossibleReplacement[] {
+  const plans = withStep(launch, "plan");
+  const forcingReplacement = new Set(plans.filter(({ entry }) => entry.facts.action === "replace"));
+  const creating = new Set(plans.filter(isCreation));
+  const uncertain: PossibleReplacement[] = [];
 
-const byConfig: KeyOf = ({ entry }) => `${entry.typeName} ${entry.facts.config}`;
-const byPrior: KeyOf = ({ entry }) => `${entry.typeName} ${entry.facts.from}`;
+  matchByKey(forcingReplacement, creating, typeAndConfig, (previous, plan, isCertain) => {
+    plan.step = "replacement plan";
+    if (isCertain) mergeMatched(previous, plan, true);
+    else uncertain.push({ previous, plan });
+  });
 
-/** Pairs calls with equal keys in order, and takes them out of the two sets. */
-function matchByKey(
-  earlier: Set<Link>,
-  later: Set<Link>,
-  keyOf: KeyOf,
-  matched: (a: Link, b: Link, isCertain: boolean) => void,
-): void {
-  const waiting = groupBy(earlier, keyOf);
-  for (const [key, group] of groupBy(later, keyOf)) {
-    const partners = waiting.get(key) ?? [];
-    for (const [index, partner] of partners.slice(0, group.length).entries()) {
-      matched(partner, group[index] as Link, partners.length === 1 && group.length === 1);
-      earlier.delete(partner);
-      later.delete(group[index] as Link);
+  // `ignore_changes` alters the configuration of the first plan and not of the second, so try the type alone.
+  const typeOnly: KeyOf = ({ entry }) => entry.typeName;
+  matchByKey(forcingReplacement, creating, typeOnly, (previous, plan, isCertain) => {
+    if (!isCertain) return;
+    plan.step = "replacement plan";
+    mergeMatched(previous, plan, true);
+  });
+  return uncertain;
+}
+
+/**
+ * Matches reads that found an object gone with the plans that create it again. No such match is certain, because a
+ * new resource with the same configuration is planned in the same way. `launch` is one launch of the plan walk.
+ */
+export function findRecreations(launch: readonly Link[]): PossibleReplacement[] {
+  const foundGone = ({ entry, history }: Link): boolean =>
+    succeeded(entry) && !entry.facts.to && history.appliedConfig !== undefined;
+  const reads = new Set(withStep(launch, "read").filter(foundGone));
+  const plans = new Set(withStep(launch, "plan").filter(isCreation));
+  // A read carries no configuration, so the one that its object was last applied with is used.
+  const keyOf: KeyOf = (link) =>
+    link.step === "read" ? `${link.entry.typeName} ${link.history.appliedConfig}` : typeAndConfig(link);
+
+  const matches: PossibleReplacement[] = [];
+  matchByKey(reads, plans, keyOf, (previous, plan) => matches.push({ previous, plan }));
+  return matches;
+}
+
+/**
+ * A plan for a new object may never be applied, as after a plain `terraform plan`. This attaches it to the next
+ * session's plan for a new object with the same configuration, which is most likely the same instance.
+ */
+export function linkUnappliedPlans(links: Links): void {
+  const keyOf: KeyOf = (link) => `${link.history.workspaceKey} ${typeAndConfig(link)}`;
+  const plans = withStep([...links.values()], "plan").filter(isCreation);
+  const unapplied = new Map<string, Link[]>();
+
+  for (const plansOfSession of groupBy(plans, ({ entry }) => entry.session).values()) {
+    for (const plan of plansOfSession) {
+      const earlier = unapplied.get(keyOf(plan))?.pop();
+      if (earlier) mergeMatched(earlier, plan, false);
+    }
+    for (const plan of plansOfSession) {
+      const hasAddress = plan.history.addressEvidence.some(({ addresses }) => addresses.length === 1);
+      if (plan.history.isOnlyPlanned && !hasAddress) append(unapplied, keyOf(plan), plan);
     }
   }
 }
 
-const withStep = (links: readonly Link[], ...steps: Link["step"][]): Link[] =>
-  links.filter(({ step }) => steps.includes(step));
+/** Links each validation to the plan, read or open in the same launch that has the same configuration. */
+export function linkValidations(launch: readonly Link[], validations: readonly Entry[]): Link[] {
+  const keyOf = ({ method, typeName, facts }: Entry): string => `${method.subject} ${typeName} ${facts.config}`;
+  const callsByConfig = groupBy(withStep(launch, "plan", "re-plan", "read", "open"), ({ entry }) => keyOf(entry));
+  const validationCounts = new Map<string, number>();
+  const linked: Link[] = [];
 
-/** Within a launch of the apply walk: each create carries the answer of a re-plan. */
-export function linkApplies(launch: readonly Link[]): void {
-  const plans = new Set(withStep(launch, "re-plan").filter(({ entry }) => entry.facts.action === "create"));
-  const creates = new Set(withStep(launch, "create"));
-  matchByKey(plans, creates, (link) => `${byConfig(link)} ${link.entry.facts.planned}`, pair);
-  matchByKey(plans, creates, ({ entry }) => `${entry.typeName} ${entry.facts.planned}`, pair);
-}
-
-/**
- * Within a launch of the plan walk: a plan that forces replacement is followed by one for the new object.
- * Returns the pairs that are not certain, which must wait until better evidence has had its turn.
- */
-export function linkReplacements(launch: readonly Link[]): [Link, Link][] {
-  const plans = withStep(launch, "plan");
-  const forcing = new Set(plans.filter(({ entry }) => entry.facts.action === "replace"));
-  const creates = new Set(plans.filter(({ entry }) => entry.facts.action === "create"));
-  const doubtful: [Link, Link][] = [];
-  const matched = (first: Link, second: Link, isCertain: boolean): void => {
-    second.step = "replacement plan";
-    if (isCertain) pair(first, second, true);
-    else doubtful.push([first, second]);
-  };
-  matchByKey(forcing, creates, byConfig, matched);
-  // `ignore_changes` alters the first plan's configuration and not the second's.
-  matchByKey(
-    forcing,
-    creates,
-    ({ entry }) => entry.typeName,
-    (first, second, isCertain) => isCertain && matched(first, second, true),
-  );
-
-  // An object that a read found gone is planned anew, but so is a new resource with the same configuration.
-  const gone = new Set(
-    withStep(launch, "read").filter(({ entry, thread }) => succeeded(entry) && !entry.facts.to && thread.appliedConfig),
-  );
-  const fresh = new Set(withStep(launch, "plan").filter(({ entry }) => entry.facts.action === "create"));
-  const configOf: KeyOf = (link) =>
-    link.step === "read" ? `${link.entry.typeName} ${link.thread.appliedConfig}` : byConfig(link);
-  matchByKey(gone, fresh, configOf, (read, plan) => doubtful.push([read, plan]));
-  return doubtful;
-}
-
-/** Within a launch: each validation goes with the plan, read or open that has its configuration. */
-export function linkValidations(launch: readonly Link[], validations: readonly Link["entry"][]): Link[] {
-  const users = groupBy(
-    withStep(launch, "plan", "re-plan", "read", "open"),
-    (link) => `${link.entry.method.subject} ${byConfig(link)}`,
-  );
-  const turns = new Map<string, number>();
-  return validations.flatMap((entry): Link[] => {
-    const key = `${entry.method.subject} ${entry.typeName} ${entry.facts.config}`;
-    const group = users.get(key) ?? [];
-    const turn = turns.get(key) ?? 0;
-    const user = group[turn % group.length];
-    turns.set(key, turn + 1);
-    return user
-      ? [{ entry, thread: user.thread, step: "validate", ambiguous: user.ambiguous || group.length > 1 }]
-      : [];
-  });
-}
-
-/** Pairs each re-plan with the plan that it repeats. */
-export function linkReplans(plans: readonly Link[], replans: readonly Link[], sources: Sources): Replan[] {
-  const isApplied = ({ entry }: Link): boolean =>
-    succeeded(entry) && (entry.facts.action === "create" || entry.facts.action === "update");
-  const firsts = groupBy(withStep(plans, "plan", "replacement plan").filter(isApplied), byPrior);
-  return [...groupBy(withStep(replans, "re-plan"), byPrior)].flatMap(([key, seconds]) =>
-    pairGroup(firsts.get(key) ?? [], seconds, sources),
-  );
-}
-
-/** All of these have one type and one prior state. */
-function pairGroup(firsts: readonly Link[], seconds: readonly Link[], sources: Sources): Replan[] {
-  const pairs: Replan[] = [];
-  const [plans, replans] = [new Set(firsts), new Set(seconds)];
-  const alike = groupBy(seconds, byConfig);
-  const matched = (first: Link, second: Link, isCertain: boolean): void => {
-    pair(first, second, isCertain && alike.get(byConfig(second))?.length === 1);
-    pairs.push({ first, second });
-    plans.delete(first);
-    replans.delete(second);
-  };
-  const configOf = ({ entry }: Link): Value => get(sources.decode(entry.id).request[0], "config");
-
-  const [first, second] = [only(firsts), only(seconds)];
-  if (first && second) matched(first, second, true);
-  // Identical instances may be planned differently; those that gave the same answer twice go together.
-  const known = (): Set<Link> => new Set([...plans].filter(({ entry }) => !entry.facts.unknowns));
-  const twins = groupBy(known(), byConfig);
-  const ofTwins = (a: Link, b: Link): void => matched(a, b, twins.get(byConfig(a))?.length === 1);
-  matchByKey(known(), replans, (link) => `${byConfig(link)} ${link.entry.facts.answer}`, ofTwins);
-  matchByKey(known(), replans, byConfig, ofTwins);
-
-  // Plans with the same unknown paths are found by the fingerprint of everything else.
-  const masked = groupBy(
-    [...plans].filter(({ entry }) => entry.facts.unknowns),
-    ({ entry }) => JSON.stringify(entry.facts.unknowns),
-  );
-  const indexes = [...masked.values()].map((group) => {
-    const paths = (group[0]?.entry.facts.unknowns ?? []).map(parsePath);
-    const buckets = groupBy(group, (link) => fingerprint(blank(configOf(link), paths)));
-    return {
-      paths,
-      buckets: new Map([...buckets].map(([key, links]) => [key, { size: links.length, left: new Set(links) }])),
-    };
-  });
-  for (const replan of indexes.length > 0 ? [...replans] : []) {
-    const config = configOf(replan);
-    const buckets = indexes.flatMap(({ paths, buckets: all }) => all.get(fingerprint(blank(config, paths))) ?? []);
-    const fitting = buckets
-      .flatMap(({ left }) => firstFew(left))
-      .filter((plan) => isCompatible(configOf(plan), config));
-    // The plan that knew most is the one least able to explain any other re-plan.
-    const plan = minBy(fitting, ({ entry }) => entry.facts.unknowns?.length ?? 0);
-    if (!plan) continue;
-    const isAlone = fitting.length === 1 && buckets.every(({ size, left }) => size === left.size);
-    for (const { left } of buckets) left.delete(plan);
-    matched(plan, replan, isAlone);
+  for (const validation of validations) {
+    const key = keyOf(validation);
+    const candidates = callsByConfig.get(key) ?? [];
+    const count = validationCounts.get(key) ?? 0;
+    validationCounts.set(key, count + 1);
+    // The validations of identical instances are spread evenly over those instances.
+    const call = candidates[count % candidates.length];
+    if (call) linked.push(new Link(validation, call.history, "validate", call.ambiguous || candidates.length > 1));
   }
-
-  // What is left had its configuration changed between the walks.
-  for (const replan of plans.size <= MAX_CANDIDATES ? firstFew(replans) : []) {
-    const distances = new Map([...plans].map((plan) => [plan, diff(configOf(plan), configOf(replan)).length]));
-    const nearest = minBy(plans, (plan) => distances.get(plan) ?? 0);
-    if (nearest)
-      matched(nearest, replan, [...distances.values()].filter((each) => each === distances.get(nearest)).length === 1);
-  }
-  return pairs;
-}
-
-function firstFew(links: Iterable<Link>): Link[] {
-  const few: Link[] = [];
-  for (const link of links) if (few.push(link) === MAX_CANDIDATES) break;
-  return few;
+  return linked;
 }
