@@ -1,45 +1,68 @@
-/** Keeps a recording's index up to date for the UI, in a process of its own so that no key ever waits for it. */
+/**
+ * Keeps a recording's index up to date for the UI. It runs in a process of its own, so that the UI stays responsive.
+ * It ends when the index is current and no session is live, or when the UI has gone. Its argument is the recording.
+ */
 import { setPriority } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { IndexerNews } from "../../ui/source.js";
-import { attemptAnything, reasonOf } from "../errors.js";
+import { reasonOf } from "../errors.js";
 import { openStored } from "../fixture/open.js";
 import { storeError } from "../store/database.js";
 import { indexCalls, isAnalysed, revisionOf, updateIndex } from "../store/indexer.js";
+import type { StoredRecording } from "../store/stored-recording.js";
+import { tryOrLog } from "../system/debug.js";
 
-const POLL_MS = 80;
-/** While a run goes on, analysis takes at most one part in this many of the time. */
-const ANALYSIS_SHARE = 8;
+const POLL_INTERVAL_MS = 80;
+/** While a session is live, the pause after an analysis is this many times as long as the analysis took. */
+const ANALYSIS_PAUSE_FACTOR = 8;
+/** Up to this many calls are indexed so quickly that showing progress would only flicker. */
+const MAX_CALLS_WITHOUT_PROGRESS = 1000;
+/** A lower priority than that of the UI and of the command that is being recorded. */
+const NICENESS = 10;
+
+/** Resolves when the message has been sent, or the UI has gone. */
+function tellUi(message: IndexerNews): Promise<unknown> {
+  return new Promise((resolve) => process.send?.(message, resolve));
+}
+
+function reportProgress(done: number, total: number): void {
+  if (total > MAX_CALLS_WITHOUT_PROGRESS) tellUi({ kind: "progress", done, total });
+}
+
+async function keepIndexCurrent(recording: StoredRecording): Promise<void> {
+  let indexedRevision = "";
+  let nextAnalysisAt = 0;
+  while (process.connected) {
+    const revision = revisionOf(recording);
+    const isLive = recording.sessions().some(({ live }) => live);
+    if (revision !== indexedRevision) {
+      indexCalls(recording, reportProgress);
+      indexedRevision = revision;
+      await tellUi({ kind: "indexed" });
+    }
+
+    const isPausing = isLive && Date.now() < nextAnalysisAt;
+    if (!isPausing && !isAnalysed(recording, revision)) {
+      const startedAt = Date.now();
+      updateIndex(recording);
+      const tookMs = Date.now() - startedAt;
+      nextAnalysisAt = Date.now() + tookMs * ANALYSIS_PAUSE_FACTOR;
+      await tellUi({ kind: "analysed" });
+    }
+
+    await sleep(POLL_INTERVAL_MS);
+    if (!isLive && isAnalysed(recording, revisionOf(recording))) return;
+  }
+}
 
 const [path = ""] = process.argv.slice(2);
-const tell = (news: IndexerNews): Promise<unknown> => new Promise((resolve) => process.send?.(news, resolve));
-attemptAnything(() => setPriority(10));
+tryOrLog("lower the indexer's priority", () => setPriority(NICENESS));
 
 try {
   const recording = await openStored(path);
-  const onProgress = (done: number, total: number): void =>
-    void (total > 1000 && tell({ kind: "progress", done, total }));
-  let [indexed, nextAnalysis] = ["", 0];
-  for (
-    let isLive = true;
-    process.connected && (isLive || !isAnalysed(recording, revisionOf(recording)));
-    await sleep(POLL_MS)
-  ) {
-    const revision = revisionOf(recording);
-    isLive = recording.sessions().some(({ live }) => live);
-    if (revision !== indexed) {
-      indexCalls(recording, onProgress);
-      indexed = revision;
-      await tell({ kind: "indexed" });
-    }
-    if (isAnalysed(recording, revision) || (isLive && Date.now() < nextAnalysis)) continue;
-    const startedAt = Date.now();
-    updateIndex(recording);
-    nextAnalysis = Date.now() + (Date.now() - startedAt) * ANALYSIS_SHARE;
-    await tell({ kind: "analysed" });
-  }
+  await keepIndexCurrent(recording);
   recording.close();
 } catch (error) {
-  await tell({ kind: "failed", reason: reasonOf(storeError(path, error)) });
+  await tellUi({ kind: "failed", reason: reasonOf(storeError(path, error)) });
 }
 if (process.connected) process.disconnect();

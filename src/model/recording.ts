@@ -2,17 +2,31 @@ import type { ProviderSchema } from "../protocol/schema.js";
 import type { Finding, Story } from "./findings.js";
 import type { AnnotatedValue, Call, DecodedCall, Launch, OutputChunk, Session } from "./records.js";
 
+/** Which calls to read. A call must meet every condition that is given. */
 export interface CallScope {
   readonly sessions?: readonly number[];
   readonly launch?: number;
   readonly story?: number;
   /** Only calls with a higher id. */
   readonly after?: number;
-  /** At most this many. Only `callIds` heeds it. */
+  /** At most this many. Only `callIds` applies this limit. */
   readonly limit?: number;
 }
 
-/** The one way to read sessions, be they in a recording or a fixture, masked or revealed. Lists are in id order. */
+/** Which stories to read. A story must meet every condition that is given. */
+export interface StoryScope {
+  /** Only stories with a call in one of these sessions. */
+  readonly sessions?: readonly number[];
+  /** A quick first filter. It keeps every story whose name, type or candidates contain this text, and may keep others. */
+  readonly containing?: string;
+}
+
+/** Which findings to read. */
+export interface FindingScope {
+  readonly sessions?: readonly number[];
+}
+
+/** All code reads sessions through this interface, from a recording or a fixture, masked or not. Lists are in id order. */
 export interface Recording {
   readonly path: string;
   /** A fixture has no bytes and no trace logs. */
@@ -29,8 +43,9 @@ export interface Recording {
   /** `since` leaves out chunks that were read before that time. */
   output(launch: number, since?: number): Iterable<OutputChunk>;
   /** In order of name. */
-  stories(): Story[];
-  findings(): Finding[];
+  stories(scope?: StoryScope): Story[];
+  /** In order of session, and then of call. */
+  findings(scope?: FindingScope): Finding[];
   /** Whether a state or plan file supplied core's sensitivity marks for a session. */
   hasMarks(session: number): boolean;
   close(): void;

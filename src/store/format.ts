@@ -1,11 +1,11 @@
 import type { Database } from "better-sqlite3";
 
-/** `tfwr`, in the SQLite header. A file without it is not ours, and is never written to. */
+/** The letters `tfwr`, which mark a recording in the SQLite header. tfwire never writes to a database without them. */
 export const APPLICATION_ID = 0x74667772;
 
 /**
- * Step N takes a file from version N to N + 1. A released step never changes. docs/recording-format.md
- * describes the result. Ids are never used twice, so that one in a bug report stays true after a prune.
+ * Step N takes a file from format version N to N + 1, and must not change once it is released. docs/recording-format.md
+ * describes the result. AUTOINCREMENT keeps ids from being used again, so an id in a bug report stays valid after a prune.
  */
 export const MIGRATIONS: readonly string[] = [
   `CREATE TABLE sessions (
@@ -45,7 +45,7 @@ export function pragmaNumber(db: Database, name: string): number {
   return Number(db.pragma(name, { simple: true }));
 }
 
-/** Brings a file up to date, all at once or not at all. */
+/** Runs the migrations that a file has not had yet, in one transaction. */
 export function migrate(db: Database, migrations: readonly string[] = MIGRATIONS): void {
   if (pragmaNumber(db, "user_version") >= migrations.length) return;
   db.transaction(() => {

@@ -1,6 +1,8 @@
+/** Where recordings are kept. */
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 
+/** The directory in which tfwire keeps its files, beside a configuration. */
 export const HOME_DIRECTORY = ".tfwire";
 const DEFAULT_RECORDING = join(HOME_DIRECTORY, "recording.db");
 
@@ -18,10 +20,13 @@ export function recordingToRead(named: string | undefined): string {
   }
 }
 
-/** Makes a directory for files that hold secrets: private, and ignored by git. One of the user's own is left as it is. */
+/**
+ * Makes a directory for files that hold secrets, which only its owner can enter and which git ignores.
+ * A directory of the user's own that already exists is left as it is.
+ */
 export function ensureHome(directory: string): void {
   const isNew = mkdirSync(directory, { recursive: true, mode: 0o700 }) !== undefined;
-  const ignore = join(directory, ".gitignore");
-  if ((isNew || basename(directory) === HOME_DIRECTORY) && !existsSync(ignore))
-    writeFileSync(ignore, "*\n", { mode: 0o600 });
+  const isOurs = isNew || basename(directory) === HOME_DIRECTORY;
+  const gitignore = join(directory, ".gitignore");
+  if (isOurs && !existsSync(gitignore)) writeFileSync(gitignore, "*\n", { mode: 0o600 });
 }

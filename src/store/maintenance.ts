@@ -1,15 +1,18 @@
+/** The changes that reading commands make to a recording, other than to its index. */
 import type { Session } from "../model/records.js";
 import type { FileContents } from "../terraform/snapshot.js";
-import { dropIndex, ensureIndex } from "./index-format.js";
+import { resetIndex } from "./index-format.js";
 import { batchWriter, Row } from "./rows.js";
 import { packSnapshot } from "./snapshots.js";
-import type { StoredRecording } from "./stored-recording.js";
+import { IN_LIST, type StoredRecording } from "./stored-recording.js";
 
-/** Keeps what a state or plan file says, for every later reader too. A file that is already there changes nothing. */
+/** Saves a file that was given with `--state` or `--plan`, so that later readers have it too. Each file is saved once. */
 export function addSnapshot({ db, sql }: StoredRecording, contents: FileContents): void {
-  if (sql("SELECT 1 FROM snapshots WHERE session IS NULL AND digest = ?").get(contents.digest)) return;
+  const isSaved = sql("SELECT 1 FROM snapshots WHERE session IS NULL AND digest = ?").get(contents.digest);
+  if (isSaved) return;
   const { kind, digest, blob } = packSnapshot(contents);
-  batchWriter(db)([
+  const write = batchWriter(db);
+  write([
     { row: new Row("blobs"), isNew: true, columns: blob },
     {
       row: new Row("snapshots"),
@@ -26,7 +29,7 @@ export interface PruneRule {
   readonly before?: number;
 }
 
-/** A session that is being recorded is never chosen. */
+/** The sessions that a rule removes. A session that is still being recorded is never one of them. */
 export function sessionsToPrune(
   sessions: readonly Session[],
   { keep = 0, before = Number.POSITIVE_INFINITY }: PruneRule,
@@ -36,15 +39,16 @@ export function sessionsToPrune(
     .filter(({ live, startedAt }) => !live && startedAt < before);
 }
 
-/** Removes sessions with all that only they use, the secrets in the index included, and shrinks the file. */
+/** Removes sessions and the data that only they use, and shrinks the file. */
 export function removeSessions({ db, sql }: StoredRecording, ids: readonly number[]): void {
   db.transaction(() => {
-    sql("DELETE FROM sessions WHERE id IN (SELECT value FROM json_each(?))").run(JSON.stringify(ids));
-    db.exec(`DELETE FROM snapshots WHERE NOT EXISTS (SELECT 1 FROM sessions);
-      DELETE FROM blobs WHERE hash NOT IN (SELECT blob FROM schemas UNION SELECT blob FROM snapshots);
-      UPDATE revision SET number = number + 1`);
-    dropIndex(db);
-    ensureIndex(db);
+    sql(`DELETE FROM sessions WHERE id ${IN_LIST}`).run(JSON.stringify(ids));
+    // Files that were given with `--state` or `--plan` belong to no session. They go when the last session does.
+    db.exec("DELETE FROM snapshots WHERE NOT EXISTS (SELECT 1 FROM sessions)");
+    db.exec("DELETE FROM blobs WHERE hash NOT IN (SELECT blob FROM schemas UNION SELECT blob FROM snapshots)");
+    db.exec("UPDATE revision SET number = number + 1");
+    // The index holds the secrets of the removed sessions, and does not say which those are.
+    resetIndex(db);
   }).immediate();
   db.exec("VACUUM");
   db.pragma("wal_checkpoint(TRUNCATE)");

@@ -1,3 +1,4 @@
+/** How the instances of a state or plan file are stored: as gzipped JSON in the `blobs` table. */
 import { hash } from "node:crypto";
 import { gunzipSync, gzipSync } from "node:zlib";
 import type { Instance } from "../model/records.js";
@@ -7,7 +8,7 @@ import { fromNotation, toNotation } from "../values/notation.js";
 import { formatPath, parsePath } from "../values/path.js";
 
 export interface PackedSnapshot extends Omit<FileContents, "instances"> {
-  /** Its instances as a row of `blobs`. One session's end is the next one's start, so most are shared. */
+  /** Its instances as a row of `blobs`. Most rows are shared, since a session starts from the state that the last one left. */
   readonly blob: { readonly hash: string; readonly data: Buffer };
 }
 

@@ -1,6 +1,6 @@
 import { gunzipSync } from "node:zlib";
-import type { Finding, Severity, Story } from "../model/findings.js";
-import type { CallScope, Recording } from "../model/recording.js";
+import { compareNames, type Finding, type Severity, type Story } from "../model/findings.js";
+import type { CallScope, FindingScope, Recording, StoryScope } from "../model/recording.js";
 import type {
   AnnotatedValue,
   Call,
@@ -15,13 +15,16 @@ import { methodAt } from "../protocol/methods.js";
 import type { ProviderSchema } from "../protocol/schema.js";
 import { PENDING } from "../protocol/status.js";
 import { isAlive } from "../system/processes.js";
-import { type Database, statements } from "./database.js";
+import { type Database, type Statements, statements } from "./database.js";
 import { ensureIndex, unpackFinding } from "./index-format.js";
 import { unpackInstances } from "./snapshots.js";
 import type { Contents } from "./wire-contents.js";
 
-const TIMES = "started_at AS startedAt, ended_at AS endedAt";
-const EXIT = "exit_code AS exitCode, signal";
+/** Tests a column against a list of any length. The list is bound as one parameter, in JSON. */
+export const IN_LIST = "IN (SELECT value FROM json_each(?))";
+
+const TIME_COLUMNS = "started_at AS startedAt, ended_at AS endedAt";
+const EXIT_COLUMNS = "exit_code AS exitCode, signal";
 
 const CALL_TABLES = "calls c JOIN launches l ON l.id = c.launch LEFT JOIN index_calls i ON i.call = c.id";
 const CALL_COLUMNS = `c.id, l.session, c.launch, l.provider, c.method, coalesce(i.type, '') AS typeName,
@@ -29,33 +32,48 @@ const CALL_COLUMNS = `c.id, l.session, c.launch, l.provider, c.method, coalesce(
   coalesce(c.status_message, '') AS statusMessage, c.request_bytes AS requestBytes, c.response_bytes AS responseBytes,
   i.failed, i.story, i.step, i.address, i.ambiguous, i.severity`;
 
-/** SQLite cannot run another statement while one is being stepped through, so calls are read in pages. */
+/** A connection cannot write while it steps through a query, so calls are read in pages of this many. */
 const PAGE_SIZE = 1000;
 
-type Stored<T, Keys extends keyof T, As> = Omit<T, Keys> & Record<Keys, As>;
-type CallRow = Stored<Stored<Call, "method", string>, "failed" | "ambiguous", number | null>;
+/** A record as SQLite returns it, where the members named in `Columns` have another type. */
+type RowOf<Record, Columns> = Omit<Record, keyof Columns> & Columns;
+type SessionRow = RowOf<Omit<Session, "live">, { command: string; recorderPid: number | null }>;
+type LaunchRow = RowOf<Launch, { tls: string | null; mutualTls: number }>;
+type CallRow = RowOf<Call, { method: string; failed: number | null; ambiguous: number | null }>;
+
+export interface StoredSnapshot extends Snapshot {
+  readonly id: number;
+}
+
+/** A piece of SQL with one `?`, and the value for it. A condition whose value is undefined is left out. */
+type Condition = readonly [sql: string, value: string | number | undefined];
+
+function whereClause(conditions: readonly Condition[]): { where: string; values: unknown[] } {
+  const used = conditions.filter(([, value]) => value !== undefined);
+  return {
+    where: used.length > 0 ? `WHERE ${used.map(([sql]) => sql).join(" AND ")}` : "",
+    values: used.map(([, value]) => value),
+  };
+}
+
+function isIn(column: string, list: readonly number[] | undefined): Condition {
+  return [`${column} ${IN_LIST}`, list && JSON.stringify(list)];
+}
+
+function sessionFrom({ recorderPid, ...row }: SessionRow): Session {
+  const hasEnded = row.endedAt !== null;
+  const live = !hasEnded && recorderPid !== null && isAlive(recorderPid);
+  const gapAtEnd = hasEnded || live ? null : "The recorder stopped before the session ended.";
+  return { ...row, command: JSON.parse(row.command), live, gap: row.gap ?? gapAtEnd };
+}
 
 function callFrom(row: CallRow): Call {
   return { ...row, method: methodAt(row.method), failed: row.failed === 1, ambiguous: row.ambiguous === 1 };
 }
 
-function where({ sessions, launch, story, after = 0 }: CallScope): { clause: string; values: unknown[] } {
-  // The `+` keeps SQLite walking calls in id order, rather than collecting and sorting all of a session's for each page.
-  const conditions = [
-    ["c.id > ?", after],
-    ["+l.session IN (SELECT value FROM json_each(?))", sessions && JSON.stringify(sessions)],
-    ["c.launch = ?", launch],
-    ["i.story = ?", story],
-  ].filter(([, value]) => value !== undefined);
-  return {
-    clause: conditions.map(([condition]) => condition).join(" AND "),
-    values: conditions.map(([, value]) => value),
-  };
-}
-
 /** A recording as it is in SQLite, with nothing masked. `updateIndex` fills in types, stories and findings. */
 export class StoredRecording implements Recording {
-  readonly sql: ReturnType<typeof statements>;
+  readonly sql: Statements;
 
   constructor(
     readonly db: Database,
@@ -68,44 +86,47 @@ export class StoredRecording implements Recording {
   }
 
   sessions(): Session[] {
-    return this.sql<Stored<Omit<Session, "live">, "command", string> & { pid: number | null }>(
-      `SELECT id, run, command, directory, workspace, core_version AS coreVersion, ${TIMES}, ${EXIT}, gap, recorder_pid AS pid FROM sessions ORDER BY id`,
-    )
-      .all()
-      .map(({ pid, ...row }) => {
-        const live = row.endedAt === null && pid !== null && isAlive(pid);
-        const gap =
-          row.gap ?? (row.endedAt === null && !live ? "The recorder stopped before the session ended." : null);
-        return { ...row, command: JSON.parse(row.command), live, gap };
-      });
+    const rows = this.sql<SessionRow>(
+      `SELECT id, run, command, directory, workspace, core_version AS coreVersion, ${TIME_COLUMNS}, ${EXIT_COLUMNS},
+         gap, recorder_pid AS recorderPid
+       FROM sessions ORDER BY id`,
+    ).all();
+    return rows.map(sessionFrom);
   }
 
   launches(sessions?: readonly number[]): Launch[] {
-    return this.sql<Stored<Stored<Launch, "tls", string | null>, "mutualTls", number>>(
-      `SELECT id, session, provider, binary, version, ${TIMES}, ready_at AS readyAt, handshake, mutual_tls AS mutualTls, tls, ${EXIT}, error
-       FROM launches WHERE @sessions IS NULL OR session IN (SELECT value FROM json_each(@sessions)) ORDER BY id`,
-    )
-      .all({ sessions: sessions ? JSON.stringify(sessions) : null })
-      .map((row) => ({ ...row, mutualTls: row.mutualTls === 1, tls: JSON.parse(row.tls ?? "{}") }));
+    const { where, values } = whereClause([isIn("session", sessions)]);
+    const rows = this.sql<LaunchRow>(
+      `SELECT id, session, provider, binary, version, ${TIME_COLUMNS}, ready_at AS readyAt, handshake,
+         mutual_tls AS mutualTls, tls, ${EXIT_COLUMNS}, error
+       FROM launches ${where} ORDER BY id`,
+    ).all(values);
+    return rows.map((row) => ({ ...row, mutualTls: row.mutualTls === 1, tls: JSON.parse(row.tls ?? "{}") }));
   }
 
   *calls(scope: CallScope = {}): Iterable<Call> {
-    for (let after = scope.after, isFull = true; isFull; ) {
-      const { clause, values } = where({ ...scope, after });
-      const page = this.sql<CallRow>(
-        `SELECT ${CALL_COLUMNS} FROM ${CALL_TABLES} WHERE ${clause} ORDER BY c.id LIMIT ${PAGE_SIZE}`,
-      ).all(values);
+    const { conditions, start } = this.callFilter(scope);
+    let after = start;
+    while (true) {
+      const { where, values } = whereClause([["c.id > ?", after], ...conditions]);
+      const query = `SELECT ${CALL_COLUMNS} FROM ${CALL_TABLES} ${where} ORDER BY c.id LIMIT ${PAGE_SIZE}`;
+      const page = this.sql<CallRow>(query).all(values);
       yield* page.map(callFrom);
-      [after, isFull] = [page.at(-1)?.id, page.length === PAGE_SIZE];
+      const lastOfFullPage = page[PAGE_SIZE - 1];
+      if (!lastOfFullPage) return;
+      after = lastOfFullPage.id;
     }
   }
 
   callIds(scope: CallScope = {}, without: readonly string[] = []): number[] {
-    const { clause, values } = where(scope);
-    const sql = `SELECT c.id FROM ${CALL_TABLES} WHERE ${clause} AND (c.method NOT IN (SELECT value FROM json_each(?)) OR i.severity IS NOT NULL) ORDER BY c.id LIMIT ?`;
-    return this.sql<number>(sql)
-      .pluck()
-      .all(values, JSON.stringify(without), scope.limit ?? -1);
+    const { conditions, start } = this.callFilter(scope);
+    const isShown: Condition = [
+      `(c.method NOT ${IN_LIST} OR i.severity IS NOT NULL)`,
+      without.length > 0 ? JSON.stringify(without) : undefined,
+    ];
+    const { where, values } = whereClause([["c.id > ?", start], ...conditions, isShown]);
+    const query = this.sql<number>(`SELECT c.id FROM ${CALL_TABLES} ${where} ORDER BY c.id LIMIT ?`);
+    return query.pluck().all(values, scope.limit ?? -1);
   }
 
   call(id: number): Call | undefined {
@@ -134,23 +155,40 @@ export class StoredRecording implements Recording {
     }
   }
 
-  stories(): Story[] {
-    return this.sql<string>("SELECT json FROM index_stories ORDER BY position")
-      .pluck()
-      .all()
-      .map((json) => JSON.parse(json));
+  stories(scope: StoryScope = {}): Story[] {
+    return this.storyRows<{ json: string }>("id, name, json", scope).map(({ json }) => JSON.parse(json));
   }
 
-  findings(): Finding[] {
-    return this.sql<string>("SELECT json FROM index_findings ORDER BY id").pluck().all().map(unpackFinding);
+  findings({ sessions }: FindingScope = {}): Finding[] {
+    const { where, values } = whereClause([isIn("session", sessions)]);
+    const query = this.sql<string>(`SELECT json FROM index_findings ${where} ORDER BY session, position`);
+    return query.pluck().all(values).map(unpackFinding);
   }
 
-  // For views that show a few rows of many: ids in the order of display, and one row at a time.
+  /** How many findings of each severity the whole recording has. */
+  findingCounts(): Map<Severity, number> {
+    const query = this.sql<[Severity, number]>("SELECT severity, count(*) FROM index_findings GROUP BY severity");
+    return new Map(query.raw().all());
+  }
+
+  sessionCallCount(session: number): number {
+    const query = "SELECT count(*) FROM launches l CROSS JOIN calls c ON c.launch = l.id WHERE l.session = ?";
+    return this.queryNumber(query, session);
+  }
+
+  hasMarks(session: number): boolean {
+    if (this.kind === "fixture") return true;
+    return this.sql("SELECT 1 FROM snapshots WHERE session = ? OR session IS NULL").get(session) !== undefined;
+  }
+
+  close(): void {
+    this.db.close();
+  }
+
+  // The UI shows a few rows of many. So it reads ids in the order of display, and then one row at a time.
 
   storyIds(sessions: readonly number[]): number[] {
-    const sql =
-      "SELECT id FROM index_stories WHERE EXISTS (SELECT 1 FROM json_each(sessions) WHERE value IN (SELECT value FROM json_each(?))) ORDER BY position";
-    return this.sql<number>(sql).pluck().all(JSON.stringify(sessions));
+    return this.storyRows("id, name", { sessions }).map(({ id }) => id);
   }
 
   story(id: number): Story | undefined {
@@ -158,10 +196,12 @@ export class StoredRecording implements Recording {
     return json === undefined ? undefined : JSON.parse(json);
   }
 
+  /** Worst first. */
   findingIds(sessions: readonly number[]): { id: number; severity: Severity }[] {
-    const sql =
-      "SELECT id, severity FROM index_findings WHERE session IN (SELECT value FROM json_each(?)) ORDER BY severity = 'note', severity = 'tolerated', id";
-    return this.sql<{ id: number; severity: Severity }>(sql).all(JSON.stringify(sessions));
+    return this.sql<{ id: number; severity: Severity }>(
+      `SELECT id, severity FROM index_findings WHERE session ${IN_LIST}
+       ORDER BY severity = 'note', severity = 'tolerated', session, position`,
+    ).all(JSON.stringify(sessions));
   }
 
   finding(id: number): Finding | undefined {
@@ -169,65 +209,99 @@ export class StoredRecording implements Recording {
     return json === undefined ? undefined : unpackFinding(json);
   }
 
+  /** A finding of a later session can involve the call too, as when an apply contradicts a saved plan. */
   findingIdsOfCall({ id, session }: Call): number[] {
-    const sql =
-      "SELECT id FROM index_findings WHERE session >= ? AND ? IN (SELECT value FROM json_each(index_findings.json, '$.calls'))";
-    return this.sql<number>(sql).pluck().all(session, id);
+    const query = this.sql<number>(
+      `SELECT id FROM index_findings f WHERE session >= ? AND ? IN (SELECT value FROM json_each(f.json, '$.calls'))
+       ORDER BY session, position`,
+    );
+    return query.pluck().all(session, id);
   }
 
   secretCount(): number {
-    return this.sql<number | null>("SELECT max(id) FROM index_secrets").pluck().get() ?? 0;
+    return this.queryNumber("SELECT max(id) FROM index_secrets");
   }
 
   callCount(launch: number): number {
-    return this.sql<number>("SELECT count(*) FROM calls WHERE launch = ?").pluck().get(launch) ?? 0;
+    return this.queryNumber("SELECT count(*) FROM calls WHERE launch = ?", launch);
   }
 
-  /** When each of a launch's calls began and ended, less go-plugin's own and those that took under `leastMs`. */
+  /** When each of a launch's calls began and ended. It leaves out go-plugin's own, and those that took under `leastMs`. */
   callTimes(launch: number, leastMs = 0): Pick<Call, "id" | "startedAt" | "endedAt">[] {
     return this.sql<Call>(
-      `SELECT id, ${TIMES} FROM calls
+      `SELECT id, ${TIME_COLUMNS} FROM calls
        WHERE launch = ? AND (ended_at - started_at < ?) IS NOT TRUE AND method NOT GLOB '/plugin.*' ORDER BY id`,
     ).all(launch, leastMs);
   }
 
-  hasMarks(session: number): boolean {
-    return (
-      this.kind === "fixture" ||
-      this.sql("SELECT 1 FROM snapshots WHERE session = ? OR session IS NULL").get(session) !== undefined
-    );
-  }
+  // What masking and indexing read.
 
+  /** In the order in which they were found. */
   secrets(): SecretRecord[] {
-    return this.sql<Stored<SecretRecord, "place", string | null>>(
-      "SELECT text, reason, place FROM index_secrets ORDER BY id",
-    )
-      .all()
-      .map((row) => ({ ...row, place: row.place ?? undefined }));
+    type SecretRow = RowOf<SecretRecord, { place: string | null }>;
+    const rows = this.sql<SecretRow>("SELECT text, reason, place FROM index_secrets ORDER BY id").all();
+    return rows.map((row) => ({ ...row, place: row.place ?? undefined }));
   }
 
-  snapshots(): (Snapshot & { readonly id: number })[] {
-    const blob = this.sql<Buffer>("SELECT data FROM blobs WHERE hash = ?").pluck();
-    return this.sql<Omit<Snapshot, "instances"> & { id: number; blob: string }>("SELECT * FROM snapshots ORDER BY id")
-      .all()
-      .map(({ blob: hash, ...row }) => ({
-        ...row,
-        instances: () => {
-          const data = blob.get(hash);
-          return data ? unpackInstances(data) : [];
-        },
-      }));
+  /** A snapshot's instances are unpacked only when they are asked for. */
+  snapshots(): StoredSnapshot[] {
+    type SnapshotRow = Omit<StoredSnapshot, "instances"> & { blob: string };
+    const rows = this.sql<SnapshotRow>(
+      "SELECT id, session, moment, kind, digest, blob FROM snapshots ORDER BY id",
+    ).all();
+    return rows.map(({ blob, ...row }) => ({
+      ...row,
+      instances: () => {
+        const data = this.sql<Buffer>("SELECT data FROM blobs WHERE hash = ?").pluck().get(blob);
+        return data ? unpackInstances(data) : [];
+      },
+    }));
   }
 
-  close(): void {
-    this.db.close();
-  }
-
-  /** A message is not shown until its secrets are in the index, or they could not be masked where they recur. */
+  /**
+   * The last message of a call that may be shown: 0 for none, and undefined for all. A message is not shown until its
+   * secrets are in the index, because until then they could not be masked where they recur.
+   */
   indexedThrough({ id }: Call): number | undefined {
-    const row = this.sql<{ last: number | null }>("SELECT last_message AS last FROM index_calls WHERE call = ?").get(
-      id,
-    );
-    return row ? (row.last ?? undefined) : 0;
+    const lastMessage = this.sql<number | null>("SELECT last_message FROM index_calls WHERE call = ?").pluck().get(id);
+    if (lastMessage === undefined) return 0;
+    return lastMessage ?? undefined;
+  }
+
+  /** The result of a query for one number. Null counts as 0. */
+  queryNumber(query: string, ...values: unknown[]): number {
+    return this.sql<number | null>(query).pluck().get(values) ?? 0;
+  }
+
+  /** The conditions for a scope's calls, and the id after which those calls start. */
+  private callFilter({ sessions, launch, story, after = 0 }: CallScope): { conditions: Condition[]; start: number } {
+    // The `+` makes SQLite read calls in id order. Without it, it would sort all of a session's calls for each page.
+    const conditions: Condition[] = [isIn("+l.session", sessions), ["c.launch = ?", launch], ["i.story = ?", story]];
+    if (!sessions || launch !== undefined || story !== undefined) return { conditions, start: after };
+
+    // Only the range of ids that the sessions span is read.
+    const range = this.sql<{ first: number | null; last: number | null }>(
+      `SELECT min((SELECT min(id) FROM calls WHERE launch = l.id)) AS first,
+              max((SELECT max(id) FROM calls WHERE launch = l.id)) AS last
+       FROM launches l WHERE session ${IN_LIST}`,
+    ).get(JSON.stringify(sessions));
+    conditions.push(["c.id <= ?", range?.last ?? 0]);
+    return { conditions, start: Math.max(after, (range?.first ?? 0) - 1) };
+  }
+
+  /** In order of name, and then of id. `columns` must include those two. */
+  private storyRows<Row>(
+    columns: string,
+    { sessions, containing }: StoryScope,
+  ): (Row & { id: number; name: string })[] {
+    const { where, values } = whereClause([
+      [`id IN (SELECT story FROM index_story_sessions WHERE session ${IN_LIST})`, sessions && JSON.stringify(sessions)],
+      // The type and the candidates are in the JSON, so the text is searched for with JSON's escapes.
+      ["instr(name || json, ?)", containing && JSON.stringify(containing).slice(1, -1)],
+    ]);
+    const query = `SELECT ${columns} FROM index_stories ${where} ORDER BY position`;
+    const rows = this.sql<Row & { id: number; name: string }>(query).all(values);
+    // The stories of each group of sessions are in order already, so this sort only merges the groups.
+    return rows.sort((a, b) => compareNames(a.name, b.name) || a.id - b.id);
   }
 }

@@ -1,7 +1,7 @@
 import { gunzipSync } from "node:zlib";
 import { Cache } from "../cache.js";
-import { groupBy } from "../collections.js";
-import { attemptAnything } from "../errors.js";
+import { ensure } from "../collections.js";
+import { attempt } from "../errors.js";
 import type { AnnotatedValue, Call, DecodedCall } from "../model/records.js";
 import { type Annotator, decodeMessage, peekTypeName, wireSource } from "../protocol/decode.js";
 import { MAX_MESSAGE_BYTES } from "../protocol/framing.js";
@@ -10,18 +10,19 @@ import { ProviderSchema } from "../protocol/schema.js";
 import type { CallContext, Side } from "../protocol/slots.js";
 import type { Annotation } from "../values/msgpack-decode.js";
 import { bytes, type Value } from "../values/value.js";
-import { type Database, statements } from "./database.js";
+import { type Database, type Statements, statements } from "./database.js";
 
-/** Where a recording's values come from: its own bytes, or a fixture's text. */
+/** Where a recording's values come from: the bytes that were recorded, or a fixture's text. */
 export interface Contents {
-  /** `lastMessage` leaves out messages that were stored after that one. */
+  /** `lastMessage` leaves out the messages that were stored after that one. */
   decode(call: Call, lastMessage?: number): DecodedCall;
   annotate(call: Call, lastMessage?: number): AnnotatedValue[];
   schemas(launch: number): ProviderSchema;
+  /** The address that a fixture gives a call. */
   knownAddress(call: number): string | null;
   /** One more than the highest id among the secrets that are masked already. */
   readonly firstFreeSecret: number;
-  /** Forgets what newer rows could change. */
+  /** Clears the caches that rows recorded since could have made out of date. */
   refresh(): void;
 }
 
@@ -29,26 +30,58 @@ interface MessageRow {
   readonly side: Side;
   readonly size: number;
   readonly compressed: number;
+  /** Null if the message was too large to keep. */
   readonly data: Buffer | null;
 }
 
 interface SchemaRow {
-  readonly launch: number;
   readonly method: string;
   readonly blob: string;
 }
 
-function inflated({ data, compressed }: MessageRow): Buffer | undefined {
-  return data && compressed
-    ? attemptAnything(() => gunzipSync(data, { maxOutputLength: MAX_MESSAGE_BYTES }))
-    : (data ?? undefined);
+/** How many launches' schemas are remembered. Launches share their schemas, so each entry is small. */
+const LAUNCHES_CACHED = 1000;
+/** How many distinct schemas are kept decoded. One can take many megabytes. */
+const SCHEMAS_CACHED = 32;
+
+/** What zlib throws for data that is not gzip, is cut short, or unpacks to more than the limit. */
+const GZIP_ERRORS = ["Z_DATA_ERROR", "Z_BUF_ERROR", "ERR_BUFFER_TOO_LARGE"] as const;
+
+/** A message's protobuf bytes, or undefined if they were not kept or cannot be decompressed. */
+function protobufOf({ data, compressed }: MessageRow): Buffer | undefined {
+  if (!data) return undefined;
+  if (!compressed) return data;
+  return attempt(GZIP_ERRORS, () => gunzipSync(data, { maxOutputLength: MAX_MESSAGE_BYTES }));
 }
 
+function undecodable(data: Buffer, reason: string): Value {
+  return { kind: "undecodable", data: bytes(data), path: "", reason };
+}
+
+function decodeRow(context: CallContext, row: MessageRow, annotator?: Annotator): Value {
+  const protobuf = protobufOf(row);
+  if (protobuf) return decodeMessage(context, row.side, protobuf, annotator);
+  if (row.data) return undecodable(row.data, "it is compressed, and not with gzip");
+  return undecodable(Buffer.alloc(0), `its ${row.size} bytes are over the ${MAX_MESSAGE_BYTES} that are kept`);
+}
+
+/** Gives each annotation its bytes. If decoding stopped early, one more row holds the bytes that are left. */
+function annotatedRows(data: Buffer, annotations: readonly Annotation[]): AnnotatedValue["rows"] {
+  const rows = [...annotations];
+  const start = annotations.at(-1)?.end ?? 0;
+  if (start < data.length) {
+    const value = undecodable(data.subarray(start), "not decoded");
+    rows.push({ start, end: data.length, path: [], format: "?", role: "value", value });
+  }
+  return rows.map((row) => ({ ...row, data: data.subarray(row.start, row.end) }));
+}
+
+/** Decodes the bytes in a recording's `messages` table. */
 export class WireContents implements Contents {
   readonly firstFreeSecret = 1;
-  private readonly sql: ReturnType<typeof statements>;
-  private byLaunch = new Cache<number, ProviderSchema>(1000);
-  private readonly byBlobs = new Cache<string, ProviderSchema>(32);
+  private readonly sql: Statements;
+  private readonly schemasByLaunch = new Cache<number, ProviderSchema>(LAUNCHES_CACHED);
+  private readonly schemasByBlobs = new Cache<string, ProviderSchema>(SCHEMAS_CACHED);
 
   constructor(db: Database) {
     this.sql = statements(db);
@@ -57,71 +90,46 @@ export class WireContents implements Contents {
   decode(
     call: Call,
     lastMessage: number = Number.MAX_SAFE_INTEGER,
-    annotator?: (side: Side) => Annotator,
+    annotatorFor?: (side: Side) => Annotator,
   ): DecodedCall {
     const rows = this.sql<MessageRow>(
       `SELECT side, size, compressed, coalesce(m.data, b.data) AS data FROM messages m LEFT JOIN blobs b ON b.hash = m.blob
        WHERE call = ? AND id <= ? ORDER BY id`,
     ).all(call.id, lastMessage);
-    const first = rows.find(({ side }) => side === "request");
+    const firstRequest = rows.find(({ side }) => side === "request");
     const context: CallContext = {
       method: call.method,
       schemas: this.schemas(call.launch),
-      typeName: peekTypeName(call.method, first && inflated(first)),
+      typeName: peekTypeName(call.method, firstRequest && protobufOf(firstRequest)),
     };
-    const decodeRow = (row: MessageRow): Value => {
-      const data = inflated(row);
-      if (data) return decodeMessage(context, row.side, data, annotator?.(row.side));
-      const reason = row.data
-        ? "it is compressed, and not with gzip"
-        : `its ${row.size} bytes are over the ${MAX_MESSAGE_BYTES} that are kept`;
-      return { kind: "undecodable", data: bytes(row.data ?? Buffer.alloc(0)), path: "", reason };
-    };
-    const side = (wanted: Side): Value[] => rows.filter((row) => row.side === wanted).map(decodeRow);
-    return { call, context, request: side("request"), response: side("response") };
+    const decodeSide = (side: Side): Value[] =>
+      rows.filter((row) => row.side === side).map((row) => decodeRow(context, row, annotatorFor?.(side)));
+    return { call, context, request: decodeSide("request"), response: decodeSide("response") };
   }
 
   annotate(call: Call, lastMessage?: number): AnnotatedValue[] {
-    const found: { side: Side; field: AnnotatedValue["field"]; data: Buffer; notes: Annotation[] }[] = [];
-    this.decode(call, lastMessage, (side) => (place, data) => {
-      const notes: Annotation[] = [];
-      found.push({ side, field: place.path, data, notes });
-      return (note) => notes.push(note);
-    });
-    return found.map(({ side, field, data, notes }) => {
-      const start = notes.at(-1)?.end ?? 0;
-      const rest: Annotation = {
-        start,
-        end: data.length,
-        path: [],
-        format: "?",
-        role: "value",
-        value: { kind: "undecodable", data: bytes(data.subarray(start)), path: "", reason: "not decoded" },
+    const values: { side: Side; field: AnnotatedValue["field"]; data: Buffer; annotations: Annotation[] }[] = [];
+    // The decoder calls an annotator for each MessagePack value, and passes that value's tokens to what it returns.
+    const annotatorFor =
+      (side: Side): Annotator =>
+      (place, data) => {
+        const annotations: Annotation[] = [];
+        values.push({ side, field: place.path, data, annotations });
+        return (annotation) => annotations.push(annotation);
       };
-      const rows = [...notes, ...(start < data.length ? [rest] : [])].map((note) => ({
-        ...note,
-        data: data.subarray(note.start, note.end),
-      }));
-      return { side, field, rows };
-    });
+    this.decode(call, lastMessage, annotatorFor);
+    return values.map(({ side, field, data, annotations }) => ({
+      side,
+      field,
+      rows: annotatedRows(data, annotations),
+    }));
   }
 
-  /** A launch's own answers or, since core asks only once, those of another launch of the same binary in its session. */
   schemas(launch: number): ProviderSchema {
-    return this.byLaunch.get(launch, () => {
-      const rows = this.sql<SchemaRow>(
-        `SELECT s.launch, s.method, s.blob FROM launches own
-         JOIN launches peer ON peer.session = own.session AND peer.provider = own.provider AND peer.binary IS own.binary
-         JOIN schemas s ON s.launch = peer.id WHERE own.id = ? ORDER BY s.launch > own.id, abs(s.launch - own.id), s.id DESC`,
-      ).all(launch);
-      const nearest = [...groupBy(rows, ({ method }) => method).values()].map(([row]) => row as SchemaRow);
-      nearest.sort((a, b) => Number(isMainSchema(methodAt(b.method))) - Number(isMainSchema(methodAt(a.method))));
-      return this.byBlobs.get(nearest.map(({ method, blob }) => method + blob).join(), () => {
-        const blob = this.sql<{ data: Buffer }>("SELECT data FROM blobs WHERE hash = ?");
-        return new ProviderSchema(
-          nearest.map((row) => wireSource(row.method, blob.get(row.blob)?.data ?? Buffer.alloc(0))),
-        );
-      });
+    return this.schemasByLaunch.get(launch, () => {
+      const rows = this.schemaRows(launch);
+      const key = rows.map(({ method, blob }) => method + blob).join();
+      return this.schemasByBlobs.get(key, () => this.loadSchemas(rows));
     });
   }
 
@@ -130,6 +138,30 @@ export class WireContents implements Contents {
   }
 
   refresh(): void {
-    this.byLaunch = new Cache(1000);
+    this.schemasByLaunch.clear();
+  }
+
+  /**
+   * One answer for each schema method, with the main schema first. Core may ask only one launch of a binary in a session.
+   * So a launch that has no answer of its own gets that of the nearest earlier launch, or else the nearest later one.
+   */
+  private schemaRows(launch: number): SchemaRow[] {
+    const nearestFirst = this.sql<SchemaRow>(
+      `SELECT s.method, s.blob FROM launches own
+       JOIN launches peer ON peer.session = own.session AND peer.provider = own.provider AND peer.binary IS own.binary
+       JOIN schemas s ON s.launch = peer.id
+       WHERE own.id = ? ORDER BY s.launch > own.id, abs(s.launch - own.id), s.id DESC`,
+    ).all(launch);
+    const nearestByMethod = new Map<string, SchemaRow>();
+    for (const row of nearestFirst) ensure(nearestByMethod, row.method, () => row);
+    const rank = ({ method }: SchemaRow): number => (isMainSchema(methodAt(method)) ? 0 : 1);
+    return [...nearestByMethod.values()].sort((a, b) => rank(a) - rank(b));
+  }
+
+  private loadSchemas(rows: readonly SchemaRow[]): ProviderSchema {
+    const readBlob = this.sql<Buffer>("SELECT data FROM blobs WHERE hash = ?").pluck();
+    return new ProviderSchema(
+      rows.map(({ method, blob }) => wireSource(method, readBlob.get(blob) ?? Buffer.alloc(0))),
+    );
   }
 }
