@@ -1,4 +1,7 @@
-/** Installs the tests' tools. `--heavy` adds those of the heavy suite. `--current-node` adds that Node, and prints its prefix. */
+/**
+ * Installs the tests' tools. `--heavy` adds those of the heavy suite. `--current-node` adds the current release of
+ * Node, and prints its prefix.
+ */
 import { join } from "node:path";
 import { CURRENT_NODE, condaClient, HEAVY_PACKAGES, install, program, TEST_PACKAGES } from "./toolbox.js";
 

@@ -1,4 +1,7 @@
-/** A scratch directory in which real CLIs run, cut off from the user's own configuration. For tests, the demo and benchmarks. */
+/**
+ * A scratch directory in which real CLIs run, cut off from the user's own configuration. The tests, the demo and the
+ * benchmarks use it.
+ */
 import { type ChildProcess, spawn } from "node:child_process";
 import {
   cpSync,

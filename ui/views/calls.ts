@@ -10,7 +10,7 @@ import { CallList, type TypedFilter } from "./call-list.js";
 import { lazyTable, type TableRow } from "./lazy-table.js";
 import { type Content, View } from "./view.js";
 
-/** Below this width the id and the step are left out to make room for the resource's name, and times lose their milliseconds. */
+/** Below this width the id, the step and the time's milliseconds are left out, to make room for the resource's name. */
 const NARROW_WIDTH = 110;
 const WIDE_ONLY = new Set(["ID", "STEP"]);
 
