@@ -6,7 +6,7 @@ import type { Field, Rpc } from "../src/protocol/descriptors.js";
 const FILES = ["tfplugin5.proto", "tfplugin6.proto", "plugin.proto"];
 
 /** tfwire calls a method by its name in protocol 6. These are the paths that end in another name. */
-const RENAMED: Readonly<Record<string, string>> = {
+const NAMES_BY_PATH: Readonly<Record<string, string>> = {
   "/tfplugin5.Provider/GetSchema": "GetProviderSchema",
   "/tfplugin5.Provider/PrepareProviderConfig": "ValidateProviderConfig",
   "/tfplugin5.Provider/Configure": "ConfigureProvider",
@@ -24,26 +24,38 @@ export interface Descriptors {
   readonly rpcs: ReadonlyMap<string, Rpc & { readonly name: string }>;
 }
 
+/** A node and everything nested in it. */
 function* walk(node: protobuf.ReflectionObject): Generator<protobuf.ReflectionObject> {
   yield node;
-  if (node instanceof protobuf.Namespace) for (const child of node.nestedArray) yield* walk(child);
+  if (!(node instanceof protobuf.Namespace)) return;
+  for (const child of node.nestedArray) yield* walk(child);
 }
 
-const nameOf = (node: protobuf.ReflectionObject | null): string => node?.fullName.slice(1) ?? "";
+/** A full name, without the leading dot that protobufjs gives it. */
+function nameOf(node: protobuf.ReflectionObject | null): string {
+  return node?.fullName.slice(1) ?? "";
+}
+
+function labelOf(field: protobuf.Field): Field["label"] {
+  if (field.map) return "map";
+  if (field.repeated) return "repeated";
+  // The members of a `oneof`, and proto3's `optional` fields, are sent even when they are zero.
+  return field.partOf ? "optional" : undefined;
+}
 
 function describeField(field: protobuf.Field): Field {
   return {
     id: field.id,
     name: field.name,
     type: field.resolvedType ? nameOf(field.resolvedType) : field.type,
-    label: field.map ? "map" : field.repeated ? "repeated" : field.partOf ? "optional" : undefined,
+    label: labelOf(field),
   };
 }
 
 function describeMethod(method: protobuf.Method): [path: string, rpc: Rpc & { name: string }] {
   const path = `/${nameOf(method.parent)}/${method.name}`;
   const rpc = {
-    name: RENAMED[path] ?? method.name,
+    name: NAMES_BY_PATH[path] ?? method.name,
     request: nameOf(method.resolvedRequestType),
     response: nameOf(method.resolvedResponseType),
     requestStream: method.requestStream === true,
@@ -66,16 +78,19 @@ export function readProto(directory: string): Descriptors {
   };
 }
 
+/** The source of an exported object, with one line for each row. */
 function table(declaration: string, rows: ReadonlyMap<string, unknown>): string {
   const lines = [...rows].map(([key, value]) => `  ${JSON.stringify(key)}: ${JSON.stringify(value)},\n`);
   return `export const ${declaration} = {\n${lines.join("")}};\n`;
 }
 
+/** The source of src/protocol/descriptors.generated.ts. */
 export function compileDescriptors({ messages, enums, rpcs }: Descriptors): string {
-  const methodNames = new Set([...rpcs.values()].map(({ name }) => `\n  | ${JSON.stringify(name)}`));
+  const methodNames = new Set([...rpcs.values()].map(({ name }) => name));
+  const unionLines = [...methodNames].map((name) => `\n  | ${JSON.stringify(name)}`);
   return [
     '// Made from proto/ by `npm run generate`. Do not edit.\nimport type { Field, Rpc } from "./descriptors.js";\n',
-    `export type MethodName =${[...methodNames].join("")};\n`,
+    `export type MethodName =${unionLines.join("")};\n`,
     table("MESSAGES: Readonly<Record<string, readonly Field[]>>", messages),
     table("ENUMS: Readonly<Record<string, Readonly<Record<number, string>>>>", enums),
     table("RPCS: Readonly<Record<string, Rpc & { readonly name: MethodName }>>", rpcs),

@@ -9,21 +9,24 @@ interface Conversion {
   readonly convert: (value: string) => string;
 }
 
-const calling = (type: string, reader: string): Conversion => ({ type, convert: (value) => `${reader}(${value})` });
+/** A conversion that passes the value to one function or constructor. */
+function conversionBy(reader: string, type: string): Conversion {
+  return { type, convert: (value) => `${reader}(${value})` };
+}
 
-const AS_VALUE = calling("Value", "readValue");
-const AS_INTEGER = calling("bigint", "readInteger");
+const AS_VALUE = conversionBy("readValue", "Value");
+const AS_INTEGER = conversionBy("readInteger", "bigint");
 
 /** By scalar type, or by the name of a message that is decoded to a single value. */
 const SIMPLE_TYPES: Readonly<Record<string, Conversion>> = {
-  string: calling("string", "readText"),
-  bool: calling("boolean", "readFlag"),
+  string: conversionBy("readText", "string"),
+  bool: conversionBy("readFlag", "boolean"),
   int32: AS_INTEGER,
   uint32: AS_INTEGER,
   int64: AS_INTEGER,
   bytes: AS_VALUE,
   DynamicValue: AS_VALUE,
-  AttributePath: calling("string", "readText"),
+  AttributePath: conversionBy("readText", "string"),
 };
 
 const HEADER = `// Made from proto/ by \`npm run generate\`. Do not edit.
@@ -31,16 +34,30 @@ import { get, type Value } from "../values/value.js";
 import { type EnumName, MessageView, readEnum, readFlag, readInteger, readList, readMap, readText, readValue } from "./message-view.js";
 `;
 
-const withoutPackage = (type: string): string => type.replace(/^(google\.)?\w+\.(?=[A-Z])/, "");
-const viewName = (type: string): string => `${withoutPackage(type).replaceAll(".", "")}Message`;
+/** `tfplugin6.Schema.Block` becomes `Schema.Block`, and `google.protobuf.Timestamp` becomes `Timestamp`. */
+function withoutPackage(type: string): string {
+  return type.replace(/^(google\.)?\w+\.(?=[A-Z])/, "");
+}
 
-function elementConversion(type: string, { enums }: Descriptors): Conversion {
-  const simple = SIMPLE_TYPES[withoutPackage(type)];
-  if (simple) return simple;
-  if (!enums.has(type)) return calling(viewName(type), `new ${viewName(type)}`);
+/** The class for a nested message, such as `SchemaBlockMessage`. */
+function viewName(type: string): string {
+  return `${withoutPackage(type).replaceAll(".", "")}Message`;
+}
+
+/** An enum's type is the union of the names that it has in either protocol. */
+function enumConversion(type: string, { enums }: Descriptors): Conversion {
   const inBothProtocols = [...enums].filter(([name]) => withoutPackage(name) === withoutPackage(type));
   const names = new Set(inBothProtocols.flatMap(([, values]) => Object.values(values)));
-  return calling(`EnumName<${[...names].map((name) => JSON.stringify(name)).join(" | ")}>`, "readEnum");
+  const union = [...names].map((name) => JSON.stringify(name)).join(" | ");
+  return conversionBy("readEnum", `EnumName<${union}>`);
+}
+
+/** The conversion of a singular field, or of one item of a repeated or map field. */
+function elementConversion(type: string, descriptors: Descriptors): Conversion {
+  const simple = SIMPLE_TYPES[withoutPackage(type)];
+  if (simple) return simple;
+  if (descriptors.enums.has(type)) return enumConversion(type, descriptors);
+  return conversionBy(`new ${viewName(type)}`, viewName(type));
 }
 
 function fieldConversion(field: Field, descriptors: Descriptors): Conversion {
@@ -61,13 +78,14 @@ function viewClass(name: string, messages: readonly string[], descriptors: Descr
     const earlier = conversions.get(field.name) ?? conversion;
     conversions.set(field.name, earlier.type === conversion.type ? conversion : AS_VALUE);
   }
-  const getters = [...conversions].map(
-    ([field, { type, convert }]) =>
-      `  get ${field}(): ${type} { return ${convert(`get(this.asValue, "${field}")`)}; }\n`,
-  );
+  const getters = [...conversions].map(([field, { type, convert }]) => {
+    const value = `get(this.asValue, "${field}")`;
+    return `  get ${field}(): ${type} { return ${convert(value)}; }\n`;
+  });
   return `export class ${name} extends MessageView {\n${getters.join("")}}\n`;
 }
 
+/** The source of src/protocol/messages.generated.ts. */
 export function compileViews(descriptors: Descriptors): string {
   const messagesByView = new Map<string, string[]>();
   const rpcs = [...descriptors.rpcs.values()];
@@ -79,13 +97,12 @@ export function compileViews(descriptors: Descriptors): string {
   }
   const nestedTypes = new Set([...descriptors.messages.values()].flat().map(({ type }) => type));
   for (const type of nestedTypes) {
-    if (descriptors.messages.has(type) && !SIMPLE_TYPES[withoutPackage(type)])
-      append(messagesByView, viewName(type), type);
+    const needsView = descriptors.messages.has(type) && !SIMPLE_TYPES[withoutPackage(type)];
+    if (needsView) append(messagesByView, viewName(type), type);
   }
 
   const classes = [...messagesByView].map(([name, messages]) => viewClass(name, messages, descriptors));
-  const rows = [...new Set(rpcs.map(({ name }) => name))].map(
-    (name) => `  ${name}: { request: ${name}Request, response: ${name}Response },\n`,
-  );
+  const methodNames = new Set(rpcs.map(({ name }) => name));
+  const rows = [...methodNames].map((name) => `  ${name}: { request: ${name}Request, response: ${name}Response },\n`);
   return [HEADER, ...classes, `export const VIEWS = {\n${rows.join("")}} as const;\n`].join("\n");
 }

@@ -1,162 +1,101 @@
+/** The checks of a provider's answers: its schema, and the way in which it encodes values. */
 import { checkSchemas, describeFault } from "../analysis/rules/schema-validity.js";
-import { EXIT_GRACE_MS } from "../plugin/launch.js";
 import { completeRequest } from "../plugin/requests.js";
 import type { WireAnswer } from "../plugin/server.js";
-import { type Block, completeBlock } from "../protocol/block.js";
 import { decodeMessage, wireSource } from "../protocol/decode.js";
 import { diagnosticsIn } from "../protocol/diagnostics.js";
 import { encodeMessage } from "../protocol/encode.js";
-import { NO_SCHEMA, ProviderSchema, type Schema } from "../protocol/schema.js";
+import { NO_SCHEMA, ProviderSchema } from "../protocol/schema.js";
 import { type CallContext, valuesIn } from "../protocol/slots.js";
-import { within } from "../system/timers.js";
-import { plainJson, untyped } from "../values/json-value.js";
-import type { Type } from "../values/type.js";
-import { bool, NULL, number, object, string, UNKNOWN, type Value } from "../values/value.js";
-import type { Problem, Step } from "./examination.js";
+import type { Value } from "../values/value.js";
+import type { ProviderUnderTest } from "./provider-under-test.js";
+import { type CheckResult, failed, ok } from "./result.js";
+import { sampleCalls } from "./sample-calls.js";
 
-const SHUTDOWN = "/plugin.GRPCController/Shutdown";
+/** Enough to cover most providers, and few enough to be quick on a large one. */
+const MAX_SAMPLED_TYPES = 20;
+const MAX_REPORTED_SCHEMA_FAULTS = 5;
+/** A large provider takes much longer to send its schema than to do any other step. */
+const SCHEMA_TIMEOUT_FACTOR = 6;
 
-/** Enough to meet most of a provider's types, and few enough to be quick on a large one. */
-const MAX_PROBED_TYPES = 20;
+function describeCall({ method, typeName }: CallContext): string {
+  return typeName === "" ? method.name : `${method.name} for ${typeName}`;
+}
 
-/** What is wrong with an answer as a message. Unless `refusesErrors`, the provider may object to the request. */
-function answerProblem(
-  context: CallContext,
-  { messages, status, statusMessage }: WireAnswer,
-  refusesErrors = false,
-): Problem | undefined {
-  const { name, path } = context.method;
-  const call = `${name}${context.typeName && ` for ${context.typeName}`}`;
-  if (status === "UNIMPLEMENTED")
-    return {
-      problem: `it does not serve ${path}`,
-      advice:
-        "The handshake's protocol version must be that of the gRPC service, and the method's name that protocol's.",
-    };
-  if (status !== "OK" || !messages[0])
-    return {
-      problem: `${call} fails with ${status}: ${statusMessage}`,
-      advice: "Report errors as diagnostics in the answer, not as a gRPC status or a crash.",
-    };
-  const response = decodeMessage(context, "response", messages[0]);
-  const broken = [response, ...valuesIn(context, "response", response).map(({ value }) => value)].find(
-    ({ kind }) => kind === "undecodable",
-  );
-  if (broken?.kind === "undecodable") {
-    return {
-      problem: `the answer to ${call} cannot be decoded${broken.path && ` at ${broken.path}`}: ${broken.reason}`,
-      advice: "Encode values as MessagePack of the schema's type. An object has every attribute, null ones too.",
-    };
+/** Reports a call that ended without a response. */
+function callFailure(context: CallContext, { status, statusMessage }: WireAnswer): CheckResult {
+  if (status === "UNIMPLEMENTED") {
+    return failed(
+      `it does not serve ${context.method.path}`,
+      "Serve the gRPC service and the method names of the protocol version that the handshake gives.",
+    );
   }
-  const error = refusesErrors ? diagnosticsIn(response).find(({ isError }) => isError) : undefined;
-  return (
-    error && {
-      problem: `${call} reports: ${error.summary}. ${error.detail}`.trim(),
-      advice: "Core cannot go on after this error.",
-    }
+  return failed(
+    `${describeCall(context)} fails with ${status}: ${statusMessage}`,
+    "Report errors as diagnostics in the answer, not as a gRPC status or a crash.",
   );
 }
 
-function sample(type: Type): Value {
-  if (type.kind === "string" || type.kind === "number" || type.kind === "bool")
-    return { string: string("1"), number: number(1), bool: bool(true) }[type.kind];
-  return NULL;
+/** Reports the response, or the first value in it, if it cannot be decoded. */
+function decodingFailure(context: CallContext, response: Value): CheckResult | undefined {
+  const values = valuesIn(context, "response", response).map(({ value }) => value);
+  const undecodable = [response, ...values].find((value) => value.kind === "undecodable");
+  if (!undecodable) return undefined;
+  const where = undecodable.path === "" ? "" : ` at ${undecodable.path}`;
+  return failed(
+    `the answer to ${describeCall(context)} cannot be decoded${where}: ${undecodable.reason}`,
+    "Encode values as MessagePack of the schema's type. An object has every attribute, null ones too.",
+  );
 }
 
-/** An object with something in each required attribute. */
-function sampleObject(block: Block): Value {
-  const required = [...block.members.values()].filter(({ required: isRequired, name }) => isRequired || name === "id");
-  return completeBlock(block, object(Object.fromEntries(required.map(({ name, type }) => [name, sample(type)]))));
+/** Reports the first error among the response's diagnostics. */
+function diagnosticFailure(context: CallContext, response: Value): CheckResult | undefined {
+  const error = diagnosticsIn(response).find(({ isError }) => isError);
+  if (!error) return undefined;
+  const detail = `${describeCall(context)} reports: ${error.summary}. ${error.detail}`.trim();
+  return failed(detail, "Core cannot go on after this error.");
 }
 
-/** Has the provider read values and write some, by the calls that need no configuration: validations and same-version upgrades. */
-export const valueEncoding: Step = async (exam) => {
-  const { schemas } = exam;
-  const types = schemas.names("resource").slice(0, MAX_PROBED_TYPES);
-  const probes: [method: string, typeName: string, request: Value][] = [["ValidateProviderConfig", "", object({})]];
-  for (const typeName of types) {
-    const { block, version } = schemas.schema("resource", typeName) as Schema;
-    const unknowns = [...block.members.values()].filter(({ required }) => required).map(({ name }) => [name, UNKNOWN]);
-    const named = { type_name: string(typeName) };
-    probes.push(
-      ["ValidateResourceConfig", typeName, object({ ...named, config: object(Object.fromEntries(unknowns)) })],
-      [
-        "UpgradeResourceState",
-        typeName,
-        object({
-          ...named,
-          version: number(version),
-          raw_state: object({ json: untyped(plainJson(sampleObject(block))) }),
-        }),
-      ],
-    );
-  }
-  for (const [name, typeName, request] of probes) {
-    const context: CallContext = { method: exam.method(name), schemas, typeName };
-    const problem = answerProblem(
-      context,
-      await exam.send(context.method.path, encodeMessage(context, "request", completeRequest(context, request))),
-    );
-    // Core configures a provider before it upgrades state, so one may fairly fail here without.
-    if (problem)
-      return name === "UpgradeResourceState" && !problem.problem.includes("decoded")
-        ? { ...problem, isMinor: true }
-        : problem;
-  }
-  return `it reads and writes the values of ${types.length} resource types`;
-};
+export async function checkSchema(provider: ProviderUnderTest): Promise<CheckResult> {
+  // A Go provider that prints blocks unless this stream is read. It stays open, so it is not awaited.
+  void provider.send("StreamStdio", { timeoutMs: Number.POSITIVE_INFINITY });
 
-export const schema: Step = async (exam) => {
-  void exam.send("/plugin.GRPCStdio/StreamStdio", undefined, Number.POSITIVE_INFINITY);
-  const method = exam.method("GetProviderSchema");
-  const answer = await exam.send(method.path, undefined, exam.timeoutMs * 6);
-  const failure = answerProblem({ method, schemas: NO_SCHEMA, typeName: "" }, answer, true);
+  const context: CallContext = { method: provider.method("GetProviderSchema"), schemas: NO_SCHEMA, typeName: "" };
+  const answer = await provider.send("GetProviderSchema", { timeoutMs: provider.timeoutMs * SCHEMA_TIMEOUT_FACTOR });
+  const [message] = answer.messages;
+  if (answer.status !== "OK" || !message) return callFailure(context, answer);
+  const response = decodeMessage(context, "response", message);
+  const failure = decodingFailure(context, response) ?? diagnosticFailure(context, response);
   if (failure) return failure;
-  exam.schemas = new ProviderSchema([wireSource(method.path, answer.messages[0] as Uint8Array)]);
-  const faults = checkSchemas(exam.schemas);
-  if (faults.length === 0)
-    return `${exam.schemas.names("resource").length} resources and ${exam.schemas.names("data").length} data sources`;
-  return {
-    problem: faults.slice(0, 5).map(describeFault).join("; "),
-    advice:
+
+  const schemas = new ProviderSchema([wireSource(context.method.path, message)]);
+  provider.schemas = schemas;
+  const faults = checkSchemas(schemas);
+  if (faults.length > 0) {
+    return failed(
+      faults.slice(0, MAX_REPORTED_SCHEMA_FAULTS).map(describeFault).join("; "),
       'Each attribute is required, optional or computed, and has its type as JSON bytes, such as "string" with the quotes.',
-  };
-};
+    );
+  }
+  return ok(`${schemas.names("resource").length} resources and ${schemas.names("data").length} data sources`);
+}
 
-export const interrupt: Step = async ({ plugin }) => {
-  plugin.signal("SIGINT");
-  if (!(await within(300, plugin.exited))) return "it is ignored";
-  return {
-    problem: "it exits on SIGINT",
-    advice:
-      "Ignore SIGINT. Ctrl-C reaches the whole process group, and core needs the provider in order to stop cleanly.",
-    isMinor: true,
-  };
-};
-
-export const stop: Step = async (exam) => {
-  const { status } = await exam.send(exam.method("StopProvider").path);
-  return status === "OK"
-    ? "it answers"
-    : {
-        problem: `Stop ends with ${status}`,
-        advice: "Cancel the calls in flight, and answer at once with an empty message.",
-        isMinor: true,
-      };
-};
-
-export const shutdown: Step = async (exam) => {
-  const { status } = await exam.send(SHUTDOWN, undefined, EXIT_GRACE_MS * 2);
-  exam.channel?.close();
-  if (status === "DEADLINE_EXCEEDED")
-    return {
-      problem: "it never answers Shutdown, for which core waits for ever",
-      advice: `Serve ${SHUTDOWN}: answer, or just exit.`,
-    };
-  if (await within(EXIT_GRACE_MS, exam.plugin.exited)) return "it exits";
-  return {
-    problem: "it does not exit after Shutdown, so core waits 2 s for each launch and then kills it",
-    advice: `Serve ${SHUTDOWN}, and exit when it is called.`,
-    isMinor: true,
-  };
-};
+/** Has the provider decode and encode values. The values are made up, so diagnostics about them are no fault. */
+export async function checkValueEncoding(provider: ProviderUnderTest): Promise<CheckResult> {
+  const { schemas } = provider;
+  const typeNames = schemas.names("resource").slice(0, MAX_SAMPLED_TYPES);
+  for (const { kind, typeName, request } of sampleCalls(schemas, typeNames)) {
+    const context: CallContext = { method: provider.method(kind), schemas, typeName };
+    const bytes = encodeMessage(context, "request", completeRequest(context, request));
+    const answer = await provider.send(kind, { request: bytes });
+    const [message] = answer.messages;
+    if (answer.status !== "OK" || !message) {
+      const failure = callFailure(context, answer);
+      // Core configures a provider before it upgrades state. `doctor` does not, so this call may fail for that reason.
+      return kind === "UpgradeResourceState" ? { ...failure, status: "warning" } : failure;
+    }
+    const failure = decodingFailure(context, decodeMessage(context, "response", message));
+    if (failure) return failure;
+  }
+  return ok(`it reads and writes the values of ${typeNames.length} resource types`);
+}

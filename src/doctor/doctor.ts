@@ -1,53 +1,59 @@
+/** `tfwire doctor`: takes a provider through each step of the protocol, and reports the first one that it gets wrong. */
 import { HANDSHAKE_FIELDS } from "../protocol/handshake.js";
-import { makePrivateDirectory, removeDirectory } from "../system/private-directory.js";
-import { interrupt, schema, shutdown, stop, valueEncoding } from "./call-checks.js";
-import { Examination, type Problem, type Step } from "./examination.js";
-import { cookie, field, firstLine, socketPath } from "./start-checks.js";
-import { alpn, certificateNames, listening, tls } from "./tls-checks.js";
+import { checkSchema, checkValueEncoding } from "./call-checks.js";
+import { checkShutdown, checkSigint, checkStop } from "./exit-checks.js";
+import { ProviderUnderTest } from "./provider-under-test.js";
+import { type CheckResult, SKIPPED } from "./result.js";
+import { checkCookie, checkFirstLine, checkHandshakeField, checkSocketPath } from "./start-checks.js";
+import { checkAlpn, checkCertificate, checkListening, checkTls } from "./tls-checks.js";
 
-export interface Check {
+export interface Check extends CheckResult {
   readonly name: string;
-  /** `skipped` checks could not be made because of an earlier failure. */
-  readonly status: "ok" | "warning" | "failed" | "skipped";
-  readonly detail: string;
-  readonly advice?: string;
 }
 
-/** In the order in which core would run into them. */
-const STEPS: readonly (readonly [string, Step])[] = [
-  ["cookie", cookie],
-  ["first line", firstLine],
-  ...HANDSHAKE_FIELDS.slice(0, 6).map((name, index) => [name, field(name, index)] as const),
-  ["socket path", socketPath],
-  ["certificate names", certificateNames],
-  ["listening", listening],
-  ["TLS", tls],
-  ["ALPN", alpn],
-  ["schema", schema],
-  ["value encoding", valueEncoding],
-  ["stop", stop],
-  ["SIGINT", interrupt],
-  ["shutdown", shutdown],
+interface Step {
+  readonly name: string;
+  readonly run: (provider: ProviderUnderTest) => CheckResult | Promise<CheckResult>;
+  /** Set if a warning from this step means that the provider is no longer running. */
+  readonly warningIsFinal?: boolean;
+}
+
+/** The multiplexing field has no step, because any value of it is accepted. */
+const FIELD_STEPS = HANDSHAKE_FIELDS.filter((field) => field !== "multiplexing").map(
+  (field): Step => ({ name: field, run: ({ start }) => checkHandshakeField(start, field) }),
+);
+
+/** In the order in which core would run into a fault. */
+const STEPS: readonly Step[] = [
+  { name: "first line", run: checkFirstLine },
+  ...FIELD_STEPS,
+  { name: "socket path", run: ({ handshake }) => checkSocketPath(handshake) },
+  { name: "certificate names", run: ({ handshake }) => checkCertificate(handshake.certificate) },
+  { name: "listening", run: ({ handshake }) => checkListening(handshake) },
+  { name: "TLS", run: checkTls },
+  { name: "ALPN", run: checkAlpn },
+  { name: "schema", run: checkSchema },
+  { name: "value encoding", run: checkValueEncoding },
+  { name: "stop", run: checkStop },
+  { name: "SIGINT", run: checkSigint, warningIsFinal: true },
+  { name: "shutdown", run: checkShutdown },
 ];
 
-/** Yields each check as it is made. After a failure the rest are skipped, so that one fault is named once. */
+/** Yields each check as it is made. After a failure the rest are skipped, so that each fault is reported once. */
 export async function* examine(binary: string, timeoutMs: number): AsyncGenerator<Check> {
-  const directory = makePrivateDirectory();
-  const exam = new Examination(binary, directory, timeoutMs, "P-521");
-  // The cookie check gets to say that the binary cannot be run.
-  exam.plugin.firstLine.catch(() => {});
+  // This check needs a launch of its own, without the cookie.
+  yield { name: "cookie", ...(await checkCookie(binary, timeoutMs)) };
+
+  // Core's client certificate is on the P-521 curve.
+  const provider = await ProviderUnderTest.launch(binary, timeoutMs, "P-521");
   try {
-    let isBlocked = false;
-    for (const [name, step] of STEPS) {
-      const result: string | Problem | undefined = isBlocked ? undefined : await step(exam);
-      if (result === undefined) yield { name, status: "skipped", detail: "" };
-      else if (typeof result === "string") yield { name, status: "ok", detail: result };
-      else yield { name, status: result.isMinor ? "warning" : "failed", detail: result.problem, advice: result.advice };
-      isBlocked ||= typeof result === "object" && (!result.isMinor || step === interrupt);
+    let canContinue = true;
+    for (const { name, run, warningIsFinal } of STEPS) {
+      const result: CheckResult = canContinue ? await run(provider) : SKIPPED;
+      yield { name, ...result };
+      if (result.status === "failed" || (result.status === "warning" && warningIsFinal)) canContinue = false;
     }
   } finally {
-    exam.channel?.close();
-    await exam.plugin.stop();
-    removeDirectory(directory);
+    await provider.close();
   }
 }

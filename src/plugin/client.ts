@@ -5,25 +5,30 @@ import { type Call, type DecodedCall, type Exit, UNLINKED } from "../model/recor
 import { decodeMessage, wireSource } from "../protocol/decode.js";
 import { diagnosticsIn, hasError } from "../protocol/diagnostics.js";
 import { encodeMessage } from "../protocol/encode.js";
-import { type Handshake, isFault } from "../protocol/handshake.js";
+import { isFault } from "../protocol/handshake.js";
 import { findMethod, METHODS, type Method } from "../protocol/methods.js";
-import { NO_SCHEMA, ProviderSchema } from "../protocol/schema.js";
+import { NO_SCHEMA, ProviderSchema, type SchemaSource } from "../protocol/schema.js";
 import { type CallContext, typeNameIn } from "../protocol/slots.js";
+import { now } from "../system/timers.js";
 import { type Plain, toValue } from "../values/plain.js";
 import { createIdentity } from "./certificate.js";
 import { Channel } from "./channel.js";
 import { EXIT_GRACE_MS, type LaunchOptions, launchPlugin, type PluginProcess } from "./launch.js";
 import { completeRequest } from "./requests.js";
 
+const SHUTDOWN_PATH = "/plugin.GRPCController/Shutdown";
+const STDIO_PATH = "/plugin.GRPCStdio/StreamStdio";
+const EMPTY_MESSAGE = Buffer.alloc(0);
+
 export interface ClientOptions extends Pick<LaunchOptions, "cwd" | "env"> {
-  /** The provider's address, for the calls that come back. */
+  /** The provider's address, which the calls that are returned give as their `provider`. The default is the binary's path. */
   readonly address?: string;
 }
 
 /** A provider that this process has launched, and talks to as core would. Close it when done. */
 export class ProviderClient {
   schemas: ProviderSchema = NO_SCHEMA;
-  private calls = 0;
+  private callCount = 0;
 
   private constructor(
     readonly protocol: 5 | 6,
@@ -38,9 +43,15 @@ export class ProviderClient {
     const plugin = launchPlugin(resolve(binary), { cwd, env, identity });
     let channel: Channel | undefined;
     try {
-      const handshake = await readHandshake(binary, plugin);
+      const { handshake } = await plugin.started;
+      if (isFault(handshake)) {
+        const message = `the handshake of ${binary} failed on its ${handshake.field}: ${handshake.problem}`;
+        throw new TfwireError(message, doctorHint(binary));
+      }
       channel = new Channel(handshake, identity);
       const client = new ProviderClient(handshake.protocol, plugin, channel, address);
+      // A Go provider that prints blocks unless this stream is read. It stays open, so it is not awaited.
+      void channel.send(STDIO_PATH, [EMPTY_MESSAGE]);
       await client.fetchSchemas(binary);
       return client;
     } catch (error) {
@@ -50,35 +61,37 @@ export class ProviderClient {
     }
   }
 
-  /** The method with this name in either protocol. */
+  /** Finds a method by its name in either protocol. Throws if this provider's protocol does not have it. */
   method(name: string): Method {
     const method = findMethod(name, this.protocol);
-    if (method && method.role !== "plumbing") return method;
-    if (method?.kind === "StopProvider") return method;
-    const names = METHODS.filter(({ path }) => path.startsWith(`/tfplugin${this.protocol}.Provider/`)).map(
-      (each) => each.name,
-    );
+    // go-plugin's own methods, such as Shutdown, are for this class alone to call.
+    if (method && (method.role !== "plumbing" || method.kind === "StopProvider")) return method;
+
+    const service = `/tfplugin${this.protocol}.Provider/`;
+    const names = METHODS.filter(({ path }) => path.startsWith(service)).map((each) => each.name);
     throw new TfwireError(`protocol ${this.protocol} has no method ${name}`, `It has ${names.join(", ")}.`);
   }
 
   /**
-   * Sends one call. The request goes by protobuf field names; absent attributes are filled in, and the
+   * Sends one call. The request uses protobuf field names. Absent attributes are filled in, and the
    * proposed state is computed. A diagnostic or a gRPC failure is part of the result, not an exception.
    */
   async call(name: string, request: Plain = {}): Promise<DecodedCall> {
-    const [method, given] = [this.method(name), toValue(request)];
+    const method = this.method(name);
+    const given = toValue(request);
     const context: CallContext = { method, schemas: this.schemas, typeName: typeNameIn(given) };
     const sent = completeRequest(context, given);
     const bytes = encodeMessage(context, "request", sent);
-    const startedAt = performance.timeOrigin + performance.now();
+
+    const startedAt = now();
     const { messages, status, statusMessage } = await this.channel.send(method.path, [bytes]);
-    const endedAt = performance.timeOrigin + performance.now();
+    const endedAt = now();
+
     const response = messages.map((message) => decodeMessage(context, "response", message));
-    const sizes = { requestBytes: bytes.length, responseBytes: sum(messages.map(({ length }) => length)) };
+    this.callCount += 1;
     const call: Call = {
       ...UNLINKED,
-      ...sizes,
-      id: ++this.calls,
+      id: this.callCount,
       session: 0,
       launch: 0,
       provider: this.address,
@@ -89,45 +102,39 @@ export class ProviderClient {
       status,
       statusMessage,
       failed: hasError(response),
+      requestBytes: bytes.length,
+      responseBytes: sum(messages.map(({ length }) => length)),
     };
     return { call, context, request: [sent], response };
   }
 
   /** Asks the provider to exit, and kills it if it does not. */
   async close(): Promise<Exit> {
-    await this.channel.send("/plugin.GRPCController/Shutdown", [Buffer.alloc(0)], EXIT_GRACE_MS);
+    await this.channel.send(SHUTDOWN_PATH, [EMPTY_MESSAGE], EXIT_GRACE_MS);
     this.channel.close();
     return this.plugin.stop(EXIT_GRACE_MS);
   }
 
   private async fetchSchemas(binary: string): Promise<void> {
-    // A provider that prints blocks unless this stream is read.
-    void this.channel.send("/plugin.GRPCStdio/StreamStdio", [Buffer.alloc(0)]);
-    const sources = [];
-    for (const method of [this.method("GetProviderSchema"), this.method("GetResourceIdentitySchemas")]) {
-      const { messages, status, statusMessage } = await this.channel.send(method.path, [Buffer.alloc(0)]);
-      if (messages[0]) sources.push(wireSource(method.path, messages[0]));
-      else if (sources.length === 0)
-        throw new TfwireError(`${binary} gave no schema: ${status} ${statusMessage}`, doctorHint(binary));
-    }
+    const schemaPath = this.method("GetProviderSchema").path;
+    const { messages, status, statusMessage } = await this.channel.send(schemaPath, [EMPTY_MESSAGE]);
+    if (!messages[0]) throw new TfwireError(`${binary} gave no schema: ${status} ${statusMessage}`, doctorHint(binary));
+    const sources: SchemaSource[] = [wireSource(schemaPath, messages[0])];
+
+    // Older providers do not have this method.
+    const identityPath = this.method("GetResourceIdentitySchemas").path;
+    const identities = await this.channel.send(identityPath, [EMPTY_MESSAGE]);
+    if (identities.messages[0]) sources.push(wireSource(identityPath, identities.messages[0]));
+
     this.schemas = new ProviderSchema(sources);
     if (this.schemas.message("provider")) return;
-    const [problem] = (await this.call("GetProviderSchema")).response
-      .flatMap(diagnosticsIn)
-      .filter(({ isError }) => isError);
-    if (problem) throw new TfwireError(`${binary} gave no schema: ${problem.summary}. ${problem.detail}`.trim());
+    // The response has no schema for the provider itself. Its diagnostics may say why.
+    const { response } = await this.call("GetProviderSchema");
+    const error = response.flatMap(diagnosticsIn).find(({ isError }) => isError);
+    if (error) throw new TfwireError(`${binary} gave no schema: ${error.summary}. ${error.detail}`.trim());
   }
 }
 
 function doctorHint(binary: string): string {
   return `\`tfwire doctor ${binary}\` checks each step of its start-up.`;
-}
-
-async function readHandshake(binary: string, plugin: PluginProcess): Promise<Handshake> {
-  const { handshake } = await plugin.started;
-  if (!isFault(handshake)) return handshake;
-  throw new TfwireError(
-    `the handshake of ${binary} failed on its ${handshake.field}: ${handshake.problem}`,
-    doctorHint(binary),
-  );
 }

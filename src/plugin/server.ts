@@ -1,69 +1,78 @@
+/** A gRPC server that takes the place of a plugin. */
 import { createServer, type Socket } from "node:net";
 import { Server, ServerCredentials, type ServerDuplexStream } from "@grpc/grpc-js";
 import { reasonOf } from "../errors.js";
 import type { Endpoint } from "../protocol/handshake.js";
 import { isStandingStream, METHODS, type Method } from "../protocol/methods.js";
 import { STATUSES } from "../protocol/status.js";
+import { logFailure } from "../system/debug.js";
 import { asBuffer } from "../values/value.js";
-import { asIs, GRPC_OPTIONS } from "./grpc-options.js";
+import { GRPC_OPTIONS, passBytes } from "./grpc-options.js";
 import { listen } from "./sockets.js";
 
-/** How a call ends, in bytes. */
+/** The outcome of a call: its responses, as bytes, and its gRPC status. */
 export interface WireAnswer {
   readonly messages: readonly Uint8Array[];
+  /** A name from `STATUSES`. */
   readonly status: string;
   readonly statusMessage: string;
 }
 
+/** Answers one call, once all of its requests have arrived. If it throws, the call ends with the status INTERNAL. */
 export type CallHandler = (method: Method, requests: readonly Buffer[]) => WireAnswer | Promise<WireAnswer>;
 
 export interface PluginServer {
   readonly endpoint: Endpoint;
+  /** Stops listening, and drops every connection. */
   close(): void;
 }
 
-const SERVED = METHODS.filter((method) => !isStandingStream(method));
+type ServerCall = ServerDuplexStream<Buffer, Buffer>;
 
-/** On the wire every kind of call is a two-way stream, so one function serves them all. */
-function serveCall(method: Method, call: ServerDuplexStream<Buffer, Buffer>, handle: CallHandler): void {
+/** Core accepts UNIMPLEMENTED for go-plugin's two long-lived streams. */
+const SERVED_METHODS = METHODS.filter((method) => !isStandingStream(method));
+
+async function answerCall(method: Method, requests: readonly Buffer[], handle: CallHandler): Promise<WireAnswer> {
+  try {
+    return await handle(method, requests);
+  } catch (error) {
+    return { messages: [], status: "INTERNAL", statusMessage: reasonOf(error) };
+  }
+}
+
+/** On the wire every kind of call is a two-way stream, so this one function serves them all. */
+function serveCall(method: Method, call: ServerCall, handle: CallHandler): void {
   const requests: Buffer[] = [];
   call.on("data", (message: Buffer) => requests.push(message));
   call.on("end", async () => {
-    const failure = (error: unknown): WireAnswer => ({
-      messages: [],
-      status: "INTERNAL",
-      statusMessage: reasonOf(error),
-    });
-    const { messages, status, statusMessage } = await Promise.resolve()
-      .then(() => handle(method, requests))
-      .catch(failure);
+    const { messages, status, statusMessage } = await answerCall(method, requests, handle);
     for (const message of messages) call.write(asBuffer(message));
+    // In grpc-js, a server sends any other status by emitting it as an error.
     if (status === "OK") call.end();
     else call.emit("error", { code: STATUSES.indexOf(status), details: statusMessage });
   });
 }
 
-/** Serves the plugin protocols in plaintext. Each connection stands for one provider process, and gets its own handler. */
-export async function servePlugin(endpoint: Endpoint, connect: () => CallHandler): Promise<PluginServer> {
+/** grpc-js does not tell a handler which connection a call came on, so each connection gets a server of its own. */
+function serveConnection(socket: Socket, handle: CallHandler): void {
+  const server = new Server(GRPC_OPTIONS);
+  for (const method of SERVED_METHODS) {
+    const serve = (call: ServerCall): void => serveCall(method, call, handle);
+    server.register(method.path, serve, passBytes, passBytes, "bidi");
+  }
+  socket.setNoDelay();
+  socket.on("error", logFailure("keep a connection from core open"));
+  socket.on("close", () => server.forceShutdown());
+  server.createConnectionInjector(ServerCredentials.createInsecure()).injectConnection(socket);
+}
+
+/** Serves both protocols in plaintext. Each connection stands for one provider process, and gets a handler of its own. */
+export async function servePlugin(endpoint: Endpoint, createHandler: () => CallHandler): Promise<PluginServer> {
   const sockets = new Set<Socket>();
   const listener = createServer((socket) => {
-    const [server, handle] = [new Server(GRPC_OPTIONS), connect()];
-    for (const method of SERVED)
-      server.register(
-        method.path,
-        (call: ServerDuplexStream<Buffer, Buffer>) => serveCall(method, call, handle),
-        asIs,
-        asIs,
-        "bidi",
-      );
-    sockets.add(socket.setNoDelay());
-    socket
-      .on("error", () => {})
-      .on("close", () => {
-        sockets.delete(socket);
-        server.forceShutdown();
-      });
-    server.createConnectionInjector(ServerCredentials.createInsecure()).injectConnection(socket);
+    sockets.add(socket);
+    socket.on("close", () => sockets.delete(socket));
+    serveConnection(socket, createHandler());
   });
   return {
     endpoint: await listen(listener, endpoint),

@@ -1,17 +1,17 @@
-/** proto/ against the descriptors that real providers serve. */
+/** Compares proto/ with the descriptors that real providers serve by gRPC reflection. */
 import descriptor from "protobufjs/ext/descriptor.js";
 import { expect, test } from "vitest";
 import { providerBinary } from "../../scripts/toolbox.js";
 import { Channel } from "../../src/plugin/channel.js";
-import { PluginProcess } from "../../src/plugin/launch.js";
+import { launchPlugin } from "../../src/plugin/launch.js";
 import { ENUMS, MESSAGES, RPCS } from "../../src/protocol/descriptors.generated.js";
-import { parseHandshake } from "../../src/protocol/handshake.js";
 import { fieldData, readFields, writeFields } from "../../src/protocol/protobuf.js";
-import { project } from "../support/harness.js";
 
+/** The descriptors of the files that declare `symbols`, without Google's own. */
 async function reflect(binary: string, symbols: string[]) {
-  const plugin = new PluginProcess(binary, { socketDirectory: project().root });
-  const channel = new Channel(parseHandshake(await plugin.firstLine, false), undefined);
+  const plugin = launchPlugin(binary);
+  const { handshake } = await plugin.started;
+  const channel = new Channel(handshake, undefined);
   // Field 4 asks for the file that holds a symbol, and field 4 of the answer lists files.
   const { messages } = await channel.send(
     "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo",
@@ -36,7 +36,18 @@ function* messagesOf(scope: string, list) {
 
 /** Upstream copies disagree on these names, which are not on the wire. */
 const RENAMED = { ValidateStateStoreConfig: "ValidateStateStore", EphemeralResourceMetadata: "EphemeralMetadata" };
-const ours = (name: string) => name.replace(/^\./, "").replace(/\w+/g, (word) => RENAMED[word] ?? word);
+const ourName = (name: string) => name.replace(/^\./, "").replace(/\w+/g, (word) => RENAMED[word] ?? word);
+
+const typeOf = (field) => (field.typeName ? ourName(field.typeName) : field.type.replace("TYPE_", "").toLowerCase());
+
+/** A field of a served descriptor, in the form of descriptors.generated.ts. */
+function asOurField(field, messages) {
+  const id = field.number;
+  const entry = messages.get(field.typeName?.slice(1));
+  if (entry?.options?.mapEntry) return { id, type: typeOf(entry.field[1]), label: "map" };
+  if (field.label === "LABEL_REPEATED") return { id, type: typeOf(field), label: "repeated" };
+  return { id, type: typeOf(field), label: field.oneofIndex === undefined ? undefined : "optional" };
+}
 
 test.each([
   ["random", "3.9.0", ["tfplugin5.Provider", "plugin.GRPCStdio", "plugin.GRPCBroker", "plugin.GRPCController"]],
@@ -45,23 +56,14 @@ test.each([
 ])("%s %s", async (name, version, symbols) => {
   const files = await reflect(providerBinary(name, version), symbols);
   const messages = new Map(files.flatMap((file) => [...messagesOf(file.package, file.messageType)]));
-  const typeOf = (field) => (field.typeName ? ours(field.typeName) : field.type.replace("TYPE_", "").toLowerCase());
-  const shape = (field) => {
-    const entry = messages.get(field.typeName?.slice(1));
-    if (entry?.options?.mapEntry) return { id: field.number, type: typeOf(entry.field[1]), label: "map" };
-    return {
-      id: field.number,
-      type: typeOf(field),
-      label: field.label === "LABEL_REPEATED" ? "repeated" : field.oneofIndex === undefined ? undefined : "optional",
-    };
-  };
+  const shape = (field) => asOurField(field, messages);
 
   expect(messages.size).toBeGreaterThan(80);
   for (const [full, message] of [...messages].filter(([, each]) => !each.options?.mapEntry)) {
-    const known = MESSAGES[ours(full)]?.map(({ id, type, label }) => ({ id, type, label }));
+    const known = MESSAGES[ourName(full)]?.map(({ id, type, label }) => ({ id, type, label }));
     expect(known, full).toEqual(expect.arrayContaining(message.field.map(shape)));
     for (const { name: short, value } of message.enumType)
-      expect(ENUMS[ours(`${full}.${short}`)], short).toMatchObject(
+      expect(ENUMS[ourName(`${full}.${short}`)], short).toMatchObject(
         Object.fromEntries(value.map((each) => [each.number, each.name])),
       );
   }
@@ -69,8 +71,8 @@ test.each([
     for (const service of file.service) {
       for (const method of service.method) {
         const expected = {
-          request: ours(method.inputType),
-          response: ours(method.outputType),
+          request: ourName(method.inputType),
+          response: ourName(method.outputType),
           requestStream: method.clientStreaming ?? false,
           responseStream: method.serverStreaming ?? false,
         };

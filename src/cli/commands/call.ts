@@ -6,7 +6,9 @@ import { callJson } from "../../model/json.js";
 import type { DecodedCall, SecretRecord } from "../../model/records.js";
 import { requireCall } from "../../model/selection.js";
 import type { ProviderClient } from "../../plugin/client.js";
+import type { PluginProcess } from "../../plugin/launch.js";
 import { crashReport } from "../../protocol/log-lines.js";
+import type { Method } from "../../protocol/methods.js";
 import { diagnosticLines, sideLines } from "../../render/call.js";
 import { secretsInCall } from "../../secrets/collect.js";
 import { Masker } from "../../secrets/masker.js";
@@ -18,7 +20,7 @@ import { within } from "../../system/timers.js";
 import { parseJson, printJson } from "../../values/json.js";
 import { fromNotation } from "../../values/notation.js";
 import { exact } from "../../values/plain.js";
-import { entriesOf, object, type Value, withMembers } from "../../values/value.js";
+import { object, type Value } from "../../values/value.js";
 import { World } from "../../verify/world.js";
 import { dbOption, describe, wholeNumber } from "../options.js";
 import { EXIT, print, remark, widthOf } from "../output.js";
@@ -33,94 +35,126 @@ interface Options extends SecretOptions {
   readonly json?: boolean;
 }
 
-/** JSON as it is, from `@FILE`, or from stdin for `-`. */
-function readObject(label: string, given: string): Value {
-  const text = given === "-" ? decodeText(readFileSync(0)) : given.startsWith("@") ? readText(given.slice(1)) : given;
+/** A recorded call to start from. */
+interface Recorded {
+  /** With its real values. */
+  readonly decoded: DecodedCall;
+  /** All the secrets of its recording, which the answer may repeat. */
+  readonly secrets: readonly SecretRecord[];
+}
+
+/** How long to wait, after a call has failed, to see whether the provider crashed. */
+const CRASH_WAIT_MS = 1000;
+const STDIN_FD = 0;
+
+/** The text of an argument: stdin for `-`, a file's contents for `@FILE`, and otherwise the argument itself. */
+function readArgument(argument: string): string {
+  if (argument === "-") return decodeText(readFileSync(STDIN_FD));
+  return argument.startsWith("@") ? readText(argument.slice(1)) : argument;
+}
+
+/** Reads an argument that must be a JSON object. `label` names it in errors. */
+function readObject(label: string, argument: string): Value {
+  const text = readArgument(argument);
   const value = inFile(label, () => fromNotation(parseJson(text, { edited: true })));
   if (value.kind !== "object") throw new TfwireError(`${label} must be a JSON object`);
   return value;
 }
 
-/** Objects are merged key by key, so that one attribute of a recorded request can be changed. */
-function merged(base: Value | undefined, changes: Value): Value {
+/** Merges objects key by key, so that one attribute of a recorded request can be changed. Anything else is replaced. */
+function deepMerge(base: Value | undefined, changes: Value): Value {
   if (!base || !("entries" in base) || !("entries" in changes)) return changes;
-  return withMembers(
-    base,
-    Object.fromEntries([...changes.entries].map(([name, member]) => [name, merged(entriesOf(base).get(name), member)])),
-  );
+  const entries = new Map(base.entries);
+  for (const [name, change] of changes.entries) entries.set(name, deepMerge(base.entries.get(name), change));
+  return { kind: "object", entries };
 }
 
-/** The recorded call with its real values, and the secrets of its recording, which the answer may repeat. */
-async function readRecorded(
-  id: number,
-  db: string | undefined,
-): Promise<{ recorded: DecodedCall; secrets: SecretRecord[] }> {
+async function readRecorded(id: number, db: string | undefined): Promise<Recorded> {
   const recording = await openIndexed(recordingToRead(db));
   try {
     const decoded = recording.decode(requireCall(recording, id));
     const request = decoded.request.map((message) =>
       unmaskMessage(decoded.context, "request", message, () => undefined),
     );
-    return { recorded: { ...decoded, request }, secrets: recording.secrets() };
+    return { decoded: { ...decoded, request }, secrets: recording.secrets() };
   } finally {
     recording.close();
   }
 }
 
-/** Returns the calls that were made. The last is the one asked for, unless configuring failed. */
-async function converse(
-  client: ProviderClient,
-  method: string,
-  request: Value,
-  settings: Value | undefined,
-): Promise<DecodedCall[]> {
-  const configured = settings && (await client.call("ConfigureProvider", { config: exact(settings) }));
-  if (configured && (configured.call.failed || configured.call.status !== "OK")) return [configured];
-  return [...(configured ? [configured] : []), await client.call(method, exact(request))];
+/** The request of a recorded call, fitted to the schema of the build that it will be sent to. */
+function fitRecordedRequest(recorded: DecodedCall, client: ProviderClient, method: Method): Value {
+  const context = { method, schemas: client.schemas, typeName: recorded.context.typeName };
+  return new World().requestFor(recorded, context);
 }
 
-async function run(spec: string, name: string | undefined, text: string | undefined, options: Options): Promise<void> {
-  const { from, providerConfig, json, reveal, data = text } = options;
-  const isJson = from !== undefined && data === undefined && /^[{@-]/.test(name ?? "");
-  const [method, body] = isJson ? [undefined, name] : [name, data];
-  const given = body === undefined ? object({}) : readObject("the request", body);
+function hasSucceeded({ call }: DecodedCall): boolean {
+  return call.status === "OK" && !call.failed;
+}
+
+/** Tells the method from the request. With `--from` the method may be left out, and the request then comes first. */
+function splitArguments(
+  first: string | undefined,
+  second: string | undefined,
+  { from, data = second }: Options,
+): { methodName?: string; requestArgument?: string } {
+  const startsWithRequest = from !== undefined && data === undefined && /^[{@-]/.test(first ?? "");
+  return startsWithRequest ? { requestArgument: first } : { methodName: first, requestArgument: data };
+}
+
+/** Prints the call's response, and sets the exit status. Without a masker, secrets are shown. */
+async function report(
+  result: DecodedCall,
+  plugin: PluginProcess,
+  masker: Masker | undefined,
+  json: boolean | undefined,
+): Promise<void> {
+  const mask = (text: string): string => masker?.text(text) ?? text;
+  const call = { ...result.call, statusMessage: mask(result.call.statusMessage) };
+  const shown = { ...(masker?.call(result) ?? result), call };
+
+  process.exitCode = hasSucceeded(result) ? EXIT.ok : EXIT.findings;
+  if (json) await print([printJson(callJson(shown))]);
+  else await print([...sideLines(shown, "response"), ...diagnosticLines(shown, widthOf())]);
+  if (call.status === "OK") return;
+
+  const failure = `${call.method.name} failed with ${call.status}: ${call.statusMessage}`;
+  const exit = await within(CRASH_WAIT_MS, plugin.exited);
+  const crash = exit ? crashReport(plugin.stderr) : undefined;
+  remark(crash ? `${failure}\n${mask(crash)}` : failure);
+}
+
+async function run(
+  spec: string,
+  first: string | undefined,
+  second: string | undefined,
+  options: Options,
+): Promise<void> {
+  const { from, providerConfig } = options;
+  const { methodName, requestArgument } = splitArguments(first, second, options);
+  const given = requestArgument === undefined ? object({}) : readObject("the request", requestArgument);
   const settings = providerConfig === undefined ? undefined : readObject("--provider-config", providerConfig);
-  const { recorded, secrets = [] } = from === undefined ? {} : await readRecorded(from, options.db);
-  const methodName = method ?? recorded?.call.method.name;
-  if (!methodName)
+  const recorded = from === undefined ? undefined : await readRecorded(from, options.db);
+  const name = methodName ?? recorded?.decoded.call.method.name;
+  if (!name) {
     throw new TfwireError(
-      "which method?",
+      "no method was given",
       "Name one, such as PlanResourceChange, or start from a recorded call with --from ID.",
     );
+  }
 
   await withProvider(spec, async (client) => {
-    const context = {
-      method: client.method(methodName),
-      schemas: client.schemas,
-      typeName: recorded?.context.typeName ?? "",
-    };
-    const calls = await converse(
-      client,
-      methodName,
-      merged(recorded && new World().requestFor(recorded, context), given),
-      settings,
-    );
-    const masker = reveal
-      ? undefined
-      : new Masker(new SecretSet([...secrets, ...calls.flatMap(secretsInCall)], namedSecrets(options)));
-    const last = calls.at(-1) as DecodedCall;
-    const call = { ...last.call, statusMessage: masker?.text(last.call.statusMessage) ?? last.call.statusMessage };
-    const shown = { ...(masker?.call(last) ?? last), call };
+    const method = client.method(name);
+    const request = recorded ? deepMerge(fitRecordedRequest(recorded.decoded, client, method), given) : given;
 
-    process.exitCode = call.status === "OK" && !call.failed ? EXIT.ok : EXIT.findings;
-    await print(
-      json ? [printJson(callJson(shown))] : [...sideLines(shown, "response"), ...diagnosticLines(shown, widthOf())],
-    );
-    if (call.status === "OK") return;
-    const panic = (await within(1000, client.plugin.exited)) && crashReport(client.plugin.stderr);
-    remark(
-      `${call.method.name} failed with ${call.status}: ${call.statusMessage}${panic ? `\n${masker?.text(panic) ?? panic}` : ""}`,
-    );
+    const configured = settings && (await client.call("ConfigureProvider", { config: exact(settings) }));
+    // If configuring fails, that call is reported, and the one asked for is not made.
+    const result = configured && !hasSucceeded(configured) ? configured : await client.call(name, exact(request));
+
+    const calls = configured && configured !== result ? [configured, result] : [result];
+    const secrets = [...(recorded?.secrets ?? []), ...calls.flatMap(secretsInCall)];
+    const masker = options.reveal ? undefined : new Masker(new SecretSet(secrets, namedSecrets(options)));
+    await report(result, client.plugin, masker, options.json);
   });
 }
 
@@ -133,10 +167,10 @@ export function register(program: Command): void {
       `tfwire call ./terraform-provider-random --from 23 '{"config":{"result_count":1}}'`,
     )
       .argument("<binary>", BINARY_HELP)
-      .argument("[method]", "by either protocol's name (default: that of the --from call)")
-      .argument("[request]", "JSON by protobuf field names, @FILE, or - for stdin")
+      .argument("[method]", "its name in protocol 5 or 6 (default: that of the --from call)")
+      .argument("[request]", "JSON with the protobuf field names, @FILE, or - for stdin")
       .option("-d, --data <request>", "the same as the last argument")
-      .option("--provider-config <json>", "configure the provider with this first; also @FILE")
+      .option("--provider-config <json>", "first configure the provider with this JSON or @FILE")
       .option("--from <call>", "start from this recorded call's request", wholeNumber)
       .addOption(dbOption())
       .option("--json", "print the call as `calls --json` does"),

@@ -7,34 +7,34 @@ import { describe, wholeNumber } from "../options.js";
 import { EXIT, print, widthOf } from "../output.js";
 import { BINARY_HELP, findBuild } from "../provider.js";
 
-const MARKS: Readonly<Record<Check["status"], Span>> = {
+const STATUS_LABELS: Readonly<Record<Check["status"], Span>> = {
   ok: span("ok  ", "good"),
   warning: span("warn", "warning"),
   failed: span("FAIL", "error"),
   skipped: dim("skip"),
 };
 
+/** A row has a status label, two spaces, the check's name, and then its detail. */
+const NAME_COLUMN = 6;
 const DETAIL_COLUMN = 25;
 
 function checkLines({ name, status, detail, advice }: Check): Line[] {
-  return [
-    ...wrap(
-      line(MARKS[status], "  ", detail ? name.padEnd(DETAIL_COLUMN - 6) : name, status === "ok" ? dim(detail) : detail),
-      widthOf(),
-      DETAIL_COLUMN,
-    ),
-    ...(advice ? wrap(line(" ".repeat(DETAIL_COLUMN), advice), widthOf()) : []),
-  ];
+  const paddedName = detail === "" ? name : name.padEnd(DETAIL_COLUMN - NAME_COLUMN);
+  const row = line(STATUS_LABELS[status], "  ", paddedName, status === "ok" ? dim(detail) : detail);
+  const rowLines = wrap(row, widthOf(), DETAIL_COLUMN);
+  if (!advice) return rowLines;
+  return [...rowLines, ...wrap(line(" ".repeat(DETAIL_COLUMN), advice), widthOf())];
+}
+
+function checkJson({ name, status, detail, advice }: Check): string {
+  return printJson({ check: name, status, detail, advice });
 }
 
 async function run(spec: string, { json, timeout }: { json?: boolean; timeout: number }): Promise<void> {
-  for await (const check of examine(findBuild(spec).binary, timeout * 1000)) {
+  const { binary } = findBuild(spec);
+  for await (const check of examine(binary, timeout * 1000)) {
     if (check.status === "failed") process.exitCode = EXIT.findings;
-    await print(
-      json
-        ? [printJson({ check: check.name, status: check.status, detail: check.detail, advice: check.advice })]
-        : checkLines(check),
-    );
+    await print(json ? [checkJson(check)] : checkLines(check));
   }
 }
 

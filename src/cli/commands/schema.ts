@@ -9,23 +9,28 @@ import { describe } from "../options.js";
 import { print, widthOf } from "../output.js";
 import { BINARY_HELP, withProvider } from "../provider.js";
 
-/** A provider does not know its address. An installed one's path has it; any other gets the one that core would assume. */
-function addressOf(binary: string): string {
-  const installed = /([^/]+\.[^/]+\/[^/]+\/[^/]+)\/\d[^/]*\/\w+_\w+\/[^/]+$/.exec(binary)?.[1];
-  return (
-    installed ?? `${DEFAULT_HOSTS.terraform}/hashicorp/${basename(binary).replace(/^terraform-provider-|[_.].*/g, "")}`
-  );
+/** The address in the path of an installed provider, which ends in `HOST/NAMESPACE/TYPE/VERSION/PLATFORM/FILE`. */
+function addressInPath(binary: string): string | undefined {
+  const [host = "", namespace = "", type = "", version = "", platform = "", file] = binary.split("/").slice(-6);
+  const isInstalled = file !== undefined && /.\../.test(host) && /^\d/.test(version) && /^\w+_\w+$/.test(platform);
+  return isInstalled ? `${host}/${namespace}/${type}` : undefined;
+}
+
+/** A provider does not know its own address. One that is not installed gets the address that core would assume. */
+function guessAddress(binary: string): string {
+  const type = basename(binary)
+    .replace(/^terraform-provider-/, "")
+    .replace(/[_.].*/, "");
+  return addressInPath(binary) ?? `${DEFAULT_HOSTS.terraform}/hashicorp/${type}`;
 }
 
 function run(spec: string, type: string | undefined, { json }: { json?: boolean }): Promise<void> {
   return withProvider(spec, ({ schemas }, { binary, address }) => {
-    if (type !== undefined && schemaLines(schemas, type, widthOf()).length === 0)
+    if (type !== undefined && schemaLines(schemas, type, widthOf()).length === 0) {
       throw new TfwireError(`the provider has nothing called ${type}`, "Leave out the type to see all that it has.");
-    return print(
-      json
-        ? [printJson(schemaJson(address ?? addressOf(binary), schemas, type))]
-        : schemaLines(schemas, type, widthOf()),
-    );
+    }
+    if (json) return print([printJson(schemaJson(address ?? guessAddress(binary), schemas, type))]);
+    return print(schemaLines(schemas, type, widthOf()));
   });
 }
 
@@ -37,7 +42,7 @@ export function register(program: Command): void {
     "tfwire schema ./terraform-provider-thing --json",
   )
     .argument("<binary>", BINARY_HELP)
-    .argument("[type]", "only this resource, data source or function, or `provider`; with descriptions")
+    .argument("[type]", "print only this resource, data source or function, or `provider`, with its descriptions")
     .option("--json", "print what `terraform providers schema -json` would")
     .action(run);
 }
