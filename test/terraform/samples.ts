@@ -1,0 +1,13 @@
+/** Core's files, and the ways in which people really save them. */
+
+export const SAVED_AS = {
+  clean: (source: string) => Buffer.from(source),
+  CRLF: (source: string) => Buffer.from(source.replaceAll("\n", "\r\n")),
+  BOM: (source: string) => Buffer.from(`\uFEFF${source}`),
+  "UTF-16": (source: string) => Buffer.from(`\uFEFF${source}`, "utf16le"),
+  comments: (source: string) => Buffer.from(`// a "note" {\n/* and } another */\n${source}\n// the end`),
+  "tabs and no last newline": (source: string) => Buffer.from(source.replaceAll("  ", "\t").trimEnd()),
+};
+
+export const CLI_CONFIG =
+  'plugin_cache_dir = "$HOME/cache"\ncredentials "a.test" {\n  token = "t#}" # why\n}\nprovider_installation {\n  dev_overrides { # mine\n    "team/thing" = "/my dir"\n  }\n  direct {\n    exclude = ["a/b", "c/d",]\n  }\n}\n';

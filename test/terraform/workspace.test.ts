@@ -1,0 +1,20 @@
+import { expect, test } from "vitest";
+import { workspaceOf } from "../../src/terraform/workspace.js";
+import { scratch } from "../support/scratch.js";
+
+test("the state is found through -chdir, workspaces, -state and the local backend's settings", () => {
+  const made = scratch();
+  made.write("sub/data/environment", "blue\r\n");
+  made.write(
+    "other/.terraform/terraform.tfstate",
+    '{"backend": {"type": "local", "config": {"path": "../x.tfstate"}}}',
+  );
+  made.write("remote/.terraform/terraform.tfstate", '{"backend": {"type": "s3"}}');
+  const stateOf = (args: string, env = {}) =>
+    workspaceOf(["terraform", ...args.split(" ")], made.root, env).state?.read;
+  expect(stateOf("-chdir=sub plan", { TF_DATA_DIR: "data" })).toBe(
+    made.path("sub/terraform.tfstate.d/blue/terraform.tfstate"),
+  );
+  expect(stateOf("plan", { TF_CLI_ARGS_plan: "-state='my state'" })).toBe(made.path("my state"));
+  expect([stateOf("-chdir=other apply"), stateOf("-chdir=remote apply")]).toEqual([made.path("x.tfstate"), undefined]);
+});
