@@ -71,6 +71,8 @@ test.each([
     for (const service of file.service) {
       for (const method of service.method) {
         const expected = {
+          // This is the name that tfwire gives the method, which the descriptors do not have.
+          name: expect.any(String),
           request: ourName(method.inputType),
           response: ourName(method.outputType),
           requestStream: method.clientStreaming ?? false,
