@@ -26,17 +26,22 @@ function shouldFail(findings: readonly Finding[], failOn: Options["failOn"]): bo
   return findings.some(({ severity }) => SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(failOn));
 }
 
+/** For when the chosen sessions have no findings: says whether the rest of the recording has any. */
+function otherSessionsNote(recording: Recording, resource: string | undefined): string {
+  const all = findingsAbout(recording, recording.findings(), resource);
+  return all.length > 0 ? `; other sessions have ${findingsSummary(all)} (--session all)` : "";
+}
+
 function run(resource: string | undefined, options: Options): Promise<void> {
   return reading(options, async (recording, sessions) => {
-    const all = findingsAbout(recording, recording.findings(), resource);
-    const findings = all.filter(({ session }) => sessions.includes(session)).sort(bySeverity);
+    const inSessions = recording.findings({ sessions }).filter(({ session }) => sessions.includes(session));
+    const findings = findingsAbout(recording, inSessions, resource).sort(bySeverity);
     process.exitCode = shouldFail(findings, options.failOn) ? EXIT.findings : EXIT.ok;
     if (options.json) return print(findings.map((finding) => printJson(findingJson(finding))));
 
     await print(findingsLines(findings, widthOf()));
     const scope = sessions.length > 0 ? formatSessions(sessions) : "a recording with no sessions";
-    const areAllElsewhere = findings.length === 0 && all.length > 0;
-    const elsewhere = areAllElsewhere ? `; other sessions have ${findingsSummary(all)} (--session all)` : "";
+    const elsewhere = findings.length === 0 ? otherSessionsNote(recording, resource) : "";
     remark(`${findingsSummary(findings)} in ${scope}${elsewhere}`);
   });
 }
