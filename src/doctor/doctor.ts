@@ -1,4 +1,6 @@
-/** `tfwire doctor`: takes a provider through each step of the protocol, and reports the first one that it gets wrong. */
+/**
+ * `tfwire doctor`: takes a provider through each step of the protocol, and reports the first one that it gets wrong.
+ */
 import { HANDSHAKE_FIELDS } from "../protocol/handshake.js";
 import { checkSchema, checkValueEncoding } from "./call-checks.js";
 import { checkShutdown, checkSigint, checkStop } from "./exit-checks.js";

@@ -21,7 +21,7 @@ const STDIO_PATH = "/plugin.GRPCStdio/StreamStdio";
 const EMPTY_MESSAGE = Buffer.alloc(0);
 
 export interface ClientOptions extends Pick<LaunchOptions, "cwd" | "env"> {
-  /** The provider's address, which the calls that are returned give as their `provider`. The default is the binary's path. */
+  /** The provider's address, to put in the calls that `call` returns. The default is the binary's path. */
   readonly address?: string;
 }
 

@@ -66,7 +66,9 @@ function serveConnection(socket: Socket, handle: CallHandler): void {
   server.createConnectionInjector(ServerCredentials.createInsecure()).injectConnection(socket);
 }
 
-/** Serves both protocols in plaintext. Each connection stands for one provider process, and gets a handler of its own. */
+/**
+ * Serves both protocols in plaintext. Each connection stands for one provider process, and gets a handler of its own.
+ */
 export async function servePlugin(endpoint: Endpoint, createHandler: () => CallHandler): Promise<PluginServer> {
   const sockets = new Set<Socket>();
   const listener = createServer((socket) => {

@@ -42,7 +42,9 @@ export function blockFrom(value: Value): Block {
   };
 }
 
-/** The type constraint of an attribute, a function's parameter or its result. Throws a ValueError if it is malformed. */
+/**
+ * The type constraint of an attribute, a function's parameter or its result. Throws a ValueError if it is malformed.
+ */
 export function typeIn(value: Value): Type {
   // Parameters and results have the same `name` and `type` fields as attributes.
   const message = new SchemaAttributeMessage(value);

@@ -25,7 +25,9 @@ import {
   slotOf,
 } from "./slots.js";
 
-/** Called for each MessagePack value in a message. It returns a listener, which is told what each of the bytes means. */
+/**
+ * Called for each MessagePack value in a message. It returns a listener, which is told what each of the bytes means.
+ */
 export type Annotator = (place: Place, data: Buffer) => (note: Annotation) => void;
 
 /** Each level of a schema takes up to three steps of a path: `block_types`, an index and `block`. */

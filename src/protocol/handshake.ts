@@ -1,4 +1,6 @@
-/** The line that a plugin prints on stdout to tell core where it listens, such as `1|6|unix|/tmp/plugin1|grpc|MIIC…`. */
+/**
+ * The line that a plugin prints on stdout to tell core where it listens, such as `1|6|unix|/tmp/plugin1|grpc|MIIC…`.
+ */
 import { X509Certificate } from "node:crypto";
 import { errorCode } from "../errors.js";
 

@@ -122,7 +122,10 @@ export function isMainSchema(method: Method): boolean {
   return method.kind === "GetProviderSchema" || method.kind === "GetProvisionerSchema";
 }
 
-/** Whether this is one of the two streams that core opens on every connection, never waits for, and keeps until the plugin exits. */
+/**
+ * Whether this is one of the two streams that core opens on every connection, never waits for, and keeps until the
+ * plugin exits.
+ */
 export function isStandingStream({ kind }: Method): boolean {
   return kind === "StreamStdio" || kind === "StartStream";
 }

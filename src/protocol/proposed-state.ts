@@ -4,7 +4,10 @@ import { entriesOf, get, isNull, itemsOf, mapChildren, type Value } from "../val
 import { type Block, isSingle, type Member, nestedObjects } from "./block.js";
 import { PriorSetElements } from "./set-pairing.js";
 
-/** The configuration, with the prior value of each computed attribute that it leaves null. Core: `objchange.ProposedNew`. */
+/**
+ * The configuration, with the prior value of each computed attribute that it leaves null. It imitates core's
+ * `objchange.ProposedNew`.
+ */
 export function proposedNewState(block: Block, prior: Value, config: Value): Value {
   if (!("entries" in config)) return config;
   return mapChildren(config, (configured, step) => {
@@ -38,7 +41,7 @@ function proposedMember(member: Member, prior: Value, config: Value): Value {
 
 /**
  * Whether a nested value must once have been in the configuration, because it holds something that the provider cannot
- * have computed. Core: `optionalValueNotComputable`.
+ * have computed. It imitates core's `optionalValueNotComputable`.
  */
 function wasConfigured({ nested }: Member, prior: Value): boolean {
   if (!nested) return false;

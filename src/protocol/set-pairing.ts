@@ -37,7 +37,8 @@ export class PriorSetElements {
 
 /**
  * Keys such that, if `couldComeFrom(block, prior, config)`, then `prior` has all the keys of `config`. There is one key
- * for all the attributes that are not computed, one for each computed attribute that is set, and the keys of nested objects.
+ * for all the attributes that are not computed, one for each computed attribute that is set, and the keys of nested
+ * objects.
  */
 function indexKeys(block: Block, element: Value, prefix = ""): string[] {
   const keys: string[] = [];
@@ -58,7 +59,10 @@ function indexKeys(block: Block, element: Value, prefix = ""): string[] {
   return keys;
 }
 
-/** Whether `prior` differs from `config` only in computed attributes that `config` leaves null. Core: `validPriorFromConfig`. */
+/**
+ * Whether `prior` differs from `config` only in computed attributes that `config` leaves null. It imitates core's
+ * `validPriorFromConfig`.
+ */
 export function couldComeFrom(block: Block, prior: Value, config: Value): boolean {
   for (const member of block.members.values()) {
     if (!memberCouldComeFrom(member, get(prior, member.name), get(config, member.name))) return false;

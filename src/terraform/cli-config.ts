@@ -1,4 +1,7 @@
-/** Finds, reads and merges the CLI configuration (`~/.terraformrc` and its relatives), as core's `cliconfig.LoadConfig` does. */
+/**
+ * Finds, reads and merges the CLI configuration (`~/.terraformrc` and its relatives), as core's `cliconfig.LoadConfig`
+ * does.
+ */
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
@@ -121,7 +124,8 @@ function mergedSettings(files: readonly ConfigFile[]): string[] {
 
 /**
  * The user's files merged into one, with `overrides` in place of their `dev_overrides`. It has to be a single file,
- * because core reads no other when `TF_CLI_CONFIG_FILE` is set. `otherMethods` replaces the user's installation methods.
+ * because core reads no other when `TF_CLI_CONFIG_FILE` is set. `otherMethods` replaces the user's installation
+ * methods.
  */
 export function mergedConfig(
   files: readonly ConfigFile[],

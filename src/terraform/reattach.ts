@@ -18,7 +18,9 @@ const JSON_LOG_LINES = /^\{"@.*$/gm;
 const DEFAULT_PROTOCOL = 5;
 const HINT = "Start the provider with -debug, and pass the TF_REATTACH_PROVIDERS line that it prints.";
 
-/** Takes the value alone, or as a provider prints it for any shell: with the variable's name, quotes and text around it. */
+/**
+ * Takes the value alone, or as a provider prints it for any shell: with the variable's name, quotes and text around it.
+ */
 export function parseReattach(printed: string): Reattachment[] {
   let json: Json;
   try {
