@@ -59,10 +59,10 @@ function storyMatches(story: Story, name: string): boolean {
 
 /** The stories of an instance, of a resource's or module's instances, or of a type. Throws if there are none. */
 export function requireStories(recording: Recording, name: string): Story[] {
-  const stories = recording.stories();
-  const found = stories.filter((story) => storyMatches(story, name));
+  const found = recording.stories({ containing: name }).filter((story) => storyMatches(story, name));
   if (found.length > 0) return found;
 
+  const stories = recording.stories();
   // A resource that was moved had another address in its earlier calls.
   const callsAtAddress = [...recording.calls()].filter(({ address }) => address && addressMatches(address, name));
   const movedStoryIds = new Set(callsAtAddress.map(({ story }) => story));

@@ -1,7 +1,8 @@
 import type { Finding, Story } from "../model/findings.js";
-import type { CallScope, Recording } from "../model/recording.js";
+import type { CallScope, FindingScope, Recording, StoryScope } from "../model/recording.js";
 import type { AnnotatedValue, Call, DecodedCall, Launch, OutputChunk, Session } from "../model/records.js";
 import type { ProviderSchema } from "../protocol/schema.js";
+import { mayMatchPlaceholder } from "../values/template.js";
 import { textOf } from "../values/value.js";
 import type { Marks } from "./marks.js";
 import { maskFinding } from "./mask-finding.js";
@@ -78,12 +79,14 @@ export class MaskedRecording implements Recording {
     for (const chunk of this.inner.output(launch, since)) yield { ...chunk, text: maskLog(this.masker, chunk.text) };
   }
 
-  stories(): Story[] {
-    return this.inner.stories().map((story) => this.maskStory(story));
+  stories(scope: StoryScope = {}): Story[] {
+    // The inner recording has no placeholders, so it cannot filter by text that may be part of one.
+    const innerScope = mayMatchPlaceholder(scope.containing ?? "") ? { ...scope, containing: undefined } : scope;
+    return this.inner.stories(innerScope).map((story) => this.maskStory(story));
   }
 
-  findings(): Finding[] {
-    return this.inner.findings().map((finding) => this.maskFinding(finding));
+  findings(scope?: FindingScope): Finding[] {
+    return this.inner.findings(scope).map((finding) => this.maskFinding(finding));
   }
 
   maskStory(story: Story): Story {

@@ -17,6 +17,13 @@ export function hasPlaceholder(text: string): boolean {
   return text.includes(PLACEHOLDER_START);
 }
 
+/** Whether a search for `text` in a masked string might match some part of a placeholder. */
+export function mayMatchPlaceholder(text: string): boolean {
+  const hasDelimiter = text.includes("‹") || text.includes("›");
+  const fitsBetweenDelimiters = /^[secret]*:?\d*$/.test(text);
+  return hasDelimiter || fitsBetweenDelimiters;
+}
+
 /** The ids of the secrets in a template, in order. */
 export function secretsIn(parts: readonly Part[]): number[] {
   return parts.flatMap((part) => {
