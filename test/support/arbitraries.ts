@@ -1,19 +1,22 @@
 import fc from "fast-check";
+import { TfwireError } from "../../src/errors.js";
 import { parseNumber } from "../../src/values/number.js";
 import { objectType, type Type } from "../../src/values/type.js";
 import { bool, NULL, number, string, type Value } from "../../src/values/value.js";
 
-// One seed, so that a failure can be seen again.
+// A fixed seed makes every failure reproducible.
 fc.configureGlobal({ seed: 20261225, numRuns: 300 });
 
 export { fc };
 
+/** Any string, with extra weight on those that are awkward as keys. */
 export const text = fc.oneof(
   fc.string({ unit: "grapheme" }),
   fc.string({ unit: "binary" }),
   fc.constantFrom("__proto__", "constructor", "$unknown", "$$", "", "10", "2", "\uFEFFa"),
 );
 
+/** A Terraform number as canonical text, often at the edge of what an integer or a float can hold. */
 export const decimal = fc
   .oneof(
     fc.integer().map(String),
@@ -86,9 +89,16 @@ function anyValueOf(type: Type): fc.Arbitrary<Value> {
   return fc.oneof({ weight: 8, arbitrary: knownValueOf(type) }, fc.constant(NULL), unknown);
 }
 
+/** A type and a value of that type, which may have nulls and unknowns anywhere. */
 export const typedValue = typesOf(3, true).chain((type) => anyValueOf(type).map((value) => ({ type, value })));
 
-/** A sample with a few pieces cut out, repeated or replaced: input that is nearly right finds more than noise does. */
+/** Replaces `length` bytes at an offset with `insert`. An offset past the end wraps round. */
+function applyEdit(data: Buffer, { at, length, insert }): Buffer {
+  const start = at % (data.length + 1);
+  return Buffer.concat([data.subarray(0, start), insert, data.subarray(start + length)]);
+}
+
+/** A sample with a few pieces removed, inserted or replaced. Such input finds more faults than random bytes do. */
 export function mutationsOf(...samples: Uint8Array[]) {
   const edit = fc.record({
     at: fc.nat(),
@@ -98,17 +108,21 @@ export function mutationsOf(...samples: Uint8Array[]) {
       fc.constantFrom(...'{}[]"\\,:=$0-e.|\n'.split("").map((each) => Buffer.from(each))),
     ),
   });
+  const edits = fc.array(edit, { minLength: 1, maxLength: 3 });
   return fc
-    .tuple(fc.constantFrom(...samples), fc.array(edit, { minLength: 1, maxLength: 3 }))
-    .map(([sample, edits]) =>
-      edits.reduce<Buffer>(
-        (data, { at, length, insert }) =>
-          Buffer.concat([
-            data.subarray(0, at % (data.length + 1)),
-            insert,
-            data.subarray((at % (data.length + 1)) + length),
-          ]),
-        Buffer.from(sample),
-      ),
-    );
+    .tuple(fc.constantFrom(...samples), edits)
+    .map(([sample, chosen]) => chosen.reduce(applyEdit, Buffer.from(sample)));
+}
+
+/** Checks that `parse` accepts the samples, and that damaged copies of them make it throw nothing but a TfwireError. */
+export async function fuzz(parse: (data: Buffer) => unknown, samples: Uint8Array[], numRuns: number) {
+  for (const sample of samples) await parse(Buffer.from(sample));
+  const neverCrashes = fc.asyncProperty(mutationsOf(...samples), async (data) => {
+    try {
+      await parse(data);
+    } catch (error) {
+      if (!(error instanceof TfwireError)) throw error;
+    }
+  });
+  await fc.assert(neverCrashes, { numRuns });
 }

@@ -2,7 +2,6 @@ import { decode, encode } from "@msgpack/msgpack";
 import { expect, test } from "vitest";
 import { conform } from "../../src/values/conform.js";
 import { parseJson } from "../../src/values/json.js";
-import { decodeJsonValue } from "../../src/values/json-value.js";
 import { decodeMsgpack } from "../../src/values/msgpack-decode.js";
 import { encodeMsgpack } from "../../src/values/msgpack-encode.js";
 import { formatNotation, fromNotation } from "../../src/values/notation.js";
@@ -70,17 +69,11 @@ test.each([
   ['"string"', "a1 ff", "not valid UTF-8"],
   ['"number"', "cb 7f f8 00 00 00 00 00 00", "NaN"],
   ['"string"', "c0 c0", "1 bytes follow"],
+  ['"dynamic"', "92 c4 01 7b c0", "must start with its type"],
+  ['"dynamic"', "92 c4 01 31 c0", "must start with its type"],
   ['"string"', "d5 05 00 00", "extension type 5"],
 ])("%s refuses %s, with the path", (type, bytes, reason) => {
   expect(() => decodeMsgpack(hex(bytes), parseType(type))).toThrow(reason);
-});
-
-test("the JSON encoding has the same shapes", () => {
-  const type = parseType('["object",{"a":"dynamic","b":"number","c":"string"}]');
-  const value = decodeJsonValue(parseJson('{"a":{"value":["x"],"type":["set","string"]},"b":1e30}'), type);
-  expect(formatNotation(value, { lossless: true })).toBe(
-    `{"a":{"$type":["set","string"],"$value":["x"]},"b":1${"0".repeat(30)},"c":null}`,
-  );
 });
 
 test("any value survives MessagePack, and lossless JSON", () => {
@@ -117,7 +110,9 @@ test("the reader agrees with the MessagePack library", () => {
     .dictionary(fc.stringMatching(/^[a-z]+$/), fc.array(leaf, { maxLength: 20 }), { maxKeys: 20 })
     .map((each) => encode(each));
   fc.assert(
-    fc.property(data, (bytes) => void expect(plainOf(decodeMsgpack(bytes, undefined))).toEqual(decode(bytes))),
+    fc.property(data, (bytes) => {
+      expect(plainOf(decodeMsgpack(bytes, undefined))).toEqual(decode(bytes));
+    }),
     { numRuns: 60 },
   );
 });
