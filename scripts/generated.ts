@@ -1,4 +1,7 @@
-/** The files that are derived from tables in the code. `npm run generate` writes them, and a test checks that they are current. */
+/**
+ * The files that are derived from tables in the code. `npm run generate` writes them, and a test checks that they are
+ * current.
+ */
 import { join } from "node:path";
 import { z } from "zod";
 import { RULES } from "../src/analysis/rules/index.js";

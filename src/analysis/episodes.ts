@@ -1,4 +1,6 @@
-/** Splits a story into episodes, one for each plan, and builds the table of values that `tfwire show` prints for each. */
+/**
+ * Splits a story into episodes, one for each plan, and builds the table of values that `tfwire show` prints for each.
+ */
 import { groupBy } from "../collections.js";
 import { compareNames, type Story, type StoryStep } from "../model/findings.js";
 import type { Recording } from "../model/recording.js";
@@ -150,7 +152,9 @@ function prefixesOf(path: Path): Path[] {
   return path.map((_, length) => path.slice(0, length));
 }
 
-/** The innermost paths at which one state differs from the next, or the plan from the configuration, in order of name. */
+/**
+ * The innermost paths at which one state differs from the next, or the plan from the configuration, in order of name.
+ */
 function changedPaths(columns: readonly Column[], values: ColumnValues, action: Episode["action"]): Path[] {
   const states = columns.filter((column) => column !== "config").map((column) => values[column] ?? NULL);
   const [first = NULL, ...later] = states;

@@ -35,7 +35,9 @@ export interface Facts {
   readonly sourceType?: string;
   /** Whether the answer holds an error diagnostic. */
   readonly failed?: true;
-  /** Whether `checkAnswer` finds anything. This depends on the rules, so stored facts are valid for one `RULES_VERSION`. */
+  /**
+   * Whether `checkAnswer` finds anything. This depends on the rules, so stored facts are valid for one `RULES_VERSION`.
+   */
   readonly suspect?: true;
 }
 

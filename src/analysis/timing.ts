@@ -78,7 +78,9 @@ function endOf(session: Session, intervals: readonly Interval[]): number {
   return intervals.reduce((latest, each) => Math.max(latest, each.endedAt ?? each.startedAt), session.startedAt);
 }
 
-/** Calls with the role `plumbing` are left out, because go-plugin's streams stay open for as long as a provider runs. */
+/**
+ * Calls with the role `plumbing` are left out, because go-plugin's streams stay open for as long as a provider runs.
+ */
 export function timingOf(recording: Recording, sessionIds: readonly number[]): Timing {
   const calls = [...recording.calls({ sessions: sessionIds })].filter(({ method }) => method.role !== "plumbing");
   const startUps = recording.launches(sessionIds).map(({ session, provider, startedAt, readyAt, endedAt }) => ({

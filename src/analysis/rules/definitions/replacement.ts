@@ -39,7 +39,9 @@ export const replacement = defineRule({
   },
 });
 
-/** What changes at or below a path that forces replacement. If nothing does, as when it is write-only, the path itself. */
+/**
+ * What changes at or below a path that forces replacement. If nothing does, as when it is write-only, the path itself.
+ */
 function changedLeavesOf(forced: Path, changes: PlanChanges): Path[] {
   const leaves = changes.paths.filter((path) => isWithin(path, forced));
   return leaves.length > 0 ? leaves : [forced];

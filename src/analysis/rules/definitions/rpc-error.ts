@@ -86,7 +86,9 @@ function describeSize(call: Call, decoded: DecodedCall): RpcProblem {
   };
 }
 
-/** The largest top-level attributes in a call's values, by the size of their JSON. Paths start with the field's name. */
+/**
+ * The largest top-level attributes in a call's values, by the size of their JSON. Paths start with the field's name.
+ */
 function largestAttributes(decoded: DecodedCall): { path: string; bytes: number }[] {
   const values = SIDES.flatMap((side) => decoded[side].flatMap((message) => valuesIn(decoded.context, side, message)));
   const attributes = values.flatMap(({ value, place }) =>

@@ -1,4 +1,7 @@
-/** The rules that only `tfwire verify` raises. They compare a live provider with a fixture, so their checks are in verify/. */
+/**
+ * The rules that only `tfwire verify` raises. They compare a live provider with a fixture, so their checks are in
+ * verify/.
+ */
 import { defineRule } from "../rule.js";
 
 const ONLY_VERIFY = "Only from [`verify`](replay.md#verify)";
