@@ -1,19 +1,24 @@
-/** How reading, exporting and replaying grow with a recording. */
+/** How the time to read, export and replay grows with a recording. */
 import { readdirSync, statSync } from "node:fs";
+import { gzipSync } from "node:zlib";
 import { APPLY, type Sandbox } from "../scripts/sandbox.js";
 import { formatDuration } from "../src/render/units.js";
 import { type Contender, interleaved, median, ratio, type Table, timed, usageOf } from "./measure.js";
 import {
+  appliedPet,
   aws,
   callCount,
   copiesOfWide,
+  copyOfRecording,
   dropIndex,
   huge,
   oneResource,
+  RECORDING,
   remove,
   sandbox,
   tenthOfWide,
   wide,
+  withDatabase,
   withMoto,
 } from "./subjects.js";
 
@@ -21,96 +26,181 @@ const HEADINGS = ["Case", "Rounds", "First", "Second", "Second / first"];
 const EXPLAIN = ["tfwire", "explain", "--session", "all"];
 const EXPORT = ["tfwire", "export", "--session", "all", "-o", "fixture.json"];
 
+/** One row of a table: the median times of two contenders, and their ratio. */
 async function compare(name: string, contenders: readonly Contender[], rounds: number): Promise<string[]> {
   const times = await interleaved(contenders, rounds);
-  return [name, String(rounds), ...times.map((each) => formatDuration(median(each))), ratio(times[1], times[0])];
+  const medians = times.map((each) => formatDuration(median(each)));
+  return [name, String(rounds), ...medians, ratio(times[1], times[0])];
 }
 
-/** With the indexing, which the first reader pays for. */
-const firstRead =
-  (command: readonly string[]) =>
-  (made: Sandbox): Contender =>
-  () => {
+function callCounts(recordings: readonly Sandbox[]): string {
+  return `${recordings.map(callCount).join(" and ")} calls`;
+}
+
+/** Times a command on a recording that has no index, so that the time includes building one. */
+function readWithoutIndex(made: Sandbox, command: readonly string[]): Contender {
+  return () => {
     dropIndex(made);
     return timed(() => made.must(command));
   };
-
-/** A fresh directory, initialised under replay. Returns it with the arguments that replay the apply there. */
-async function replayOf(recorded: Sandbox): Promise<[Sandbox, string[]]> {
-  const made = sandbox();
-  const replay = ["replay", recorded.path("fixture.json"), "--", made.coreName];
-  for (const name of readdirSync(recorded.directory)) if (name.endsWith(".tf")) made.write(name, recorded.read(name));
-  made.env.TF_VAR_port = recorded.env.TF_VAR_port;
-  await made.must(["tfwire", ...replay, "init"]);
-  return [made, [...replay, ...APPLY]];
 }
 
-const replayTime =
-  (recorded: Sandbox): Contender =>
-  async () => {
-    const [made, args] = await replayOf(recorded);
+/** Makes a new directory and initialises it under replay. `args` are tfwire's arguments for replaying the apply there. */
+async function prepareReplay(recorded: Sandbox): Promise<{ made: Sandbox; args: string[] }> {
+  const made = sandbox();
+  const replay = ["replay", recorded.path("fixture.json"), "--", made.coreName];
+  const configFiles = readdirSync(recorded.directory).filter((name) => name.endsWith(".tf"));
+  for (const name of configFiles) made.write(name, recorded.read(name));
+  made.env.TF_VAR_port = recorded.env.TF_VAR_port;
+  await made.must(["tfwire", ...replay, "init"]);
+  return { made, args: [...replay, ...APPLY] };
+}
+
+function replayTime(recorded: Sandbox): Contender {
+  return async () => {
+    const { made, args } = await prepareReplay(recorded);
     return timed(() => made.must(["tfwire", ...args]));
   };
+}
 
-const replayCpu =
-  (recorded: Sandbox): Contender =>
-  async () =>
-    (await usageOf(...(await replayOf(recorded)))).cpuMs;
+function replayCpuTime(recorded: Sandbox): Contender {
+  return async () => {
+    const { made, args } = await prepareReplay(recorded);
+    const { cpuMs } = await usageOf(made, args);
+    return cpuMs;
+  };
+}
 
-const directTime =
-  (recorded: Sandbox): Contender =>
-  () => {
+function directApplyTime(recorded: Sandbox): Contender {
+  return () => {
     remove(recorded, "other.tfstate");
     return timed(() => recorded.must([recorded.coreName, ...APPLY, "-state=other.tfstate"]));
   };
+}
 
+/** Indexing, exporting and replaying, each at one size and at ten times that size. */
 export async function scaling(): Promise<Table> {
-  const [small, medium, large] = [await tenthOfWide(), await wide(), await copiesOfWide(10)];
-  const sizes = (pair: readonly Sandbox[]): string => `${pair.map(callCount).join(" and ")} calls`;
+  const rounds = 3;
+  const smaller = [await tenthOfWide(), await wide()];
+  const larger = [await wide(), await copiesOfWide(10)];
   const rows: string[][] = [];
-  for (const pair of [
-    [small, medium],
-    [medium, large],
-  ]) {
-    for (const command of [EXPLAIN, EXPORT])
-      rows.push(await compare(`\`${command[1]}\`, ${sizes(pair)}`, pair.map(firstRead(command)), 3));
+  for (const pair of [smaller, larger]) {
+    for (const command of [EXPLAIN, EXPORT]) {
+      const contenders = pair.map((made) => readWithoutIndex(made, command));
+      rows.push(await compare(`\`${command[1]}\`, ${callCounts(pair)}`, contenders, rounds));
+    }
   }
-  const pair = [small, medium];
-  rows.push(await compare(`\`replay\`, tfwire's CPU time, ${sizes(pair)}`, pair.map(replayCpu), 3));
-  rows.push(await compare(`\`replay\`, with core, ${sizes(pair)}`, pair.map(replayTime), 3));
-  rows.push(await compare("the same applies without tfwire", pair.map(directTime), 3));
+  // These replay the fixtures that `export` has just written.
+  rows.push(await compare(`\`replay\`, tfwire's CPU time, ${callCounts(smaller)}`, smaller.map(replayCpuTime), rounds));
+  rows.push(await compare(`\`replay\`, with core, ${callCounts(smaller)}`, smaller.map(replayTime), rounds));
+  rows.push(await compare("the same applies without tfwire", smaller.map(directApplyTime), rounds));
   return { headings: HEADINGS, rows };
 }
 
-async function showing(made: Sandbox): Promise<Contender> {
+/** Times `show` of the last read in a recording. Looking that call up also builds the index. */
+async function showLastRead(made: Sandbox): Promise<Contender> {
   const { stdout } = await made.must(["tfwire", "calls", "method:read", "type:_"]);
   const id = /(\d+) +[\d:.]+ +Read[^\n]*\n$/.exec(stdout)?.[1] ?? "";
   return () => timed(() => made.must(["tfwire", "show", id]));
 }
 
+/** Showing one call, in a recording with many calls and in one with a large schema. */
 export async function show(): Promise<Table> {
-  const small = await showing(await oneResource());
+  const rounds = 11;
+  const manyCalls = await huge();
+  const inSmall = await showLastRead(await oneResource());
+  const inManyCalls = await showLastRead(manyCalls);
+  const inAws = await showLastRead(await aws());
   const rows = [
-    await compare(
-      `\`show\`: one resource, and ${callCount(await huge())} calls`,
-      [small, await showing(await huge())],
-      11,
-    ),
-    await compare("`show`: one resource, and `aws`", [small, await showing(await aws())], 11),
+    await compare(`\`show\`: one resource, and ${callCount(manyCalls)} calls`, [inSmall, inManyCalls], rounds),
+    await compare("`show`: one resource, and `aws`", [inSmall, inAws], rounds),
   ];
   return { headings: HEADINGS, rows };
 }
 
+/** A replayed apply against a live one. */
 export async function replay(): Promise<Table> {
-  const [recorded, live] = [await aws(), await sandbox("aws").init()];
+  const recorded = await aws();
   await recorded.must(EXPORT);
-  const applyLive: Contender = async () => {
-    remove(await withMoto(live), "terraform.tfstate");
+  const live = await sandbox("aws").init();
+  const liveTime: Contender = async () => {
+    await withMoto(live);
+    remove(live, "terraform.tfstate");
     return timed(() => live.must([live.coreName, ...APPLY]));
   };
-  const size = `${Math.round(statSync(recorded.path("fixture.json")).size / 1000)} KB`;
-  return {
-    headings: HEADINGS,
-    rows: [await compare(`apply of \`aws\`: replayed from ${size}, and live`, [replayTime(recorded), applyLive], 3)],
-  };
+  const kilobytes = Math.round(statSync(recorded.path("fixture.json")).size / 1000);
+  const name = `apply of \`aws\`: replayed from ${kilobytes} KB, and live`;
+  return { headings: HEADINGS, rows: [await compare(name, [replayTime(recorded), liveTime], 3)] };
+}
+
+const FIRST_READS = [["explain"], ["calls"], ["sessions"], ["resources"], ["show", "random_pet.elsewhere"]];
+
+/** A copy of a recording whose index is up to date. The original is indexed, so that other tables need not do it again. */
+async function indexedCopy(original: Sandbox): Promise<Sandbox> {
+  await original.must(["tfwire", "sessions"]);
+  return copyOfRecording(original);
+}
+
+/** The first read after a small new session in another directory, in a small recording and in a large one. */
+export async function firstRead(only?: string): Promise<Table> {
+  const recordings = [await indexedCopy(await oneResource()), await indexedCopy(await huge())];
+  const sizes = callCounts(recordings);
+  const elsewhere = await appliedPet("elsewhere");
+  const commands = FIRST_READS.filter(([name]) => only === undefined || name === only);
+
+  const rows: string[][] = [];
+  for (const args of commands) {
+    const contenders = recordings.map((made) => async () => {
+      await elsewhere.must(elsewhere.recorded("plan"), { env: { TFWIRE_DB: made.path(RECORDING) } });
+      return timed(() => made.must(["tfwire", ...args]));
+    });
+    rows.push(await compare(`\`${args[0]}\`, ${sizes}`, contenders, 15));
+  }
+  return { headings: HEADINGS, rows };
+}
+
+/** A recorder stores output as it reads it, in runs of about this many lines. */
+const LINES_PER_OUTPUT_ROW = 100;
+
+/** Replaces a recording's logs with `lineCount` lines of one request, logged during its last plan. Returns that call's id. */
+function logLinesInOneCall(made: Sandbox, lineCount: number): number {
+  return withDatabase(made, (db) => {
+    const call = db
+      .prepare<[], { id: number; launch: number; at: number }>(
+        `SELECT id, launch, (started_at + ended_at) / 2 AS at FROM calls
+         WHERE method LIKE '%/PlanResourceChange' ORDER BY id DESC`,
+      )
+      .get();
+    if (!call) throw new Error("the recording has no plan");
+    const line = JSON.stringify({
+      "@level": "debug",
+      "@message": "waiting for the object",
+      "@timestamp": new Date(call.at).toISOString(),
+      tf_req_id: "one-request",
+      tf_rpc: "PlanResourceChange",
+      tf_resource_type: "random_pet",
+    });
+    const data = gzipSync(`${line}\n`.repeat(LINES_PER_OUTPUT_ROW));
+    db.exec("DELETE FROM output");
+    const insert = db.prepare("INSERT INTO output (launch, stream, at, data) VALUES (?, 'stderr', ?, ?)");
+    for (let lines = 0; lines < lineCount; lines += LINES_PER_OUTPUT_ROW) insert.run(call.launch, call.at, data);
+    return call.id;
+  });
+}
+
+async function logsOfOneCall(lineCount: number): Promise<Contender> {
+  const made = copyOfRecording(await oneResource());
+  const command = ["tfwire", "logs", "--call", String(logLinesInOneCall(made, lineCount))];
+  // This first run builds the index, and checks that the lines are found.
+  const { stdout } = await made.must(command);
+  const printed = stdout.split("waiting for the object").length - 1;
+  if (printed !== lineCount) throw new Error(`${command.join(" ")} printed ${printed} of ${lineCount} lines`);
+  return () => timed(() => made.must(command));
+}
+
+/** `logs --call` for a request that logged many lines, and for one that logged ten times as many. */
+export async function logs(): Promise<Table> {
+  const contenders = [await logsOfOneCall(5000), await logsOfOneCall(50_000)];
+  const row = await compare("`logs --call`, 5,000 and 50,000 lines of one request", contenders, 5);
+  return { headings: HEADINGS, rows: [row] };
 }

@@ -1,4 +1,4 @@
-/** The directories and recordings that the cases measure. Each is made on first use. */
+/** The directories and recordings that the benchmarks measure. Each is made on first use. */
 import { copyFileSync, rmSync } from "node:fs";
 import Database from "better-sqlite3";
 import { APPLY, Sandbox } from "../scripts/sandbox.js";
@@ -8,10 +8,12 @@ export const RECORDING = ".tfwire/recording.db";
 
 const cleanUps: (() => unknown)[] = [];
 
+/** Removes every sandbox and stops every server, newest first. */
 export async function cleanUp(): Promise<void> {
   for (const each of cleanUps.splice(0).reverse()) await each();
 }
 
+/** A sandbox that `cleanUp` removes. */
 export function sandbox(scenario?: string): Sandbox {
   const made = new Sandbox({ scenario });
   cleanUps.push(() => made.remove());
@@ -24,7 +26,10 @@ export function remove(made: Sandbox, ...paths: string[]): void {
 
 function once(make: () => Promise<Sandbox>): () => Promise<Sandbox> {
   let made: Promise<Sandbox> | undefined;
-  return () => (made ??= make());
+  return () => {
+    made ??= make();
+    return made;
+  };
 }
 
 /** Leaves state, and a recording of the apply and of a plan after it. */
@@ -35,6 +40,7 @@ async function applied(made: Sandbox): Promise<Sandbox> {
   return made;
 }
 
+/** A sandbox whose main.tf has `resources`, which use one of HashiCorp's providers. */
 export function configuration(provider: string, version: string, resources: string): Sandbox {
   const made = sandbox();
   const source = `registry.terraform.io/hashicorp/${provider}`;
@@ -45,6 +51,7 @@ export function configuration(provider: string, version: string, resources: stri
   return made;
 }
 
+/** Starts a new, empty mock of AWS, and points the sandbox at it. */
 export async function withMoto(made: Sandbox): Promise<Sandbox> {
   const moto = await startMoto();
   cleanUps.push(moto.close);
@@ -52,7 +59,12 @@ export async function withMoto(made: Sandbox): Promise<Sandbox> {
   return made;
 }
 
-export const oneResource = once(() => applied(configuration("random", "3.9.0", 'resource "random_pet" "a" {}\n')));
+/** A new directory in which the resource `random_pet.NAME` has been applied. */
+export function appliedPet(name: string): Promise<Sandbox> {
+  return applied(configuration("random", "3.9.0", `resource "random_pet" "${name}" {}\n`));
+}
+
+export const oneResource = once(() => appliedPet("a"));
 export const wide = once(() => applied(sandbox("wide")));
 export const aws = once(async () => applied(await withMoto(sandbox("aws"))));
 
@@ -64,7 +76,7 @@ export const tenthOfWide = once(() => {
 
 /** `wide` as ten instances of a module, each with a copy of its state. */
 export const tenTimesWide = once(async () => {
-  const [made, original] = [sandbox(), await wide()];
+  const original = await wide();
   const state: { resources: { instances: object[] }[] } = JSON.parse(original.read("terraform.tfstate"));
   const names = Array.from({ length: 10 }, (_, copy) => `copy${copy}`);
   const resources = names.flatMap((name) =>
@@ -74,39 +86,68 @@ export const tenTimesWide = once(async () => {
       instances: resource.instances.map((instance) => ({ ...instance, dependencies: [] })),
     })),
   );
+  const made = sandbox();
   made.write("wide/main.tf", original.read("main.tf"));
   made.write("main.tf", names.map((name) => `module "${name}" {\n source = "./wide"\n}\n`).join(""));
   made.write("terraform.tfstate", JSON.stringify({ ...state, resources }));
   return made.init();
 });
 
-const COPIED_TABLES = ["sessions", "launches", "calls", "messages", "output", "schemas", "snapshots"];
-const REFERENCES: Readonly<Record<string, string>> = { session: "sessions", launch: "launches", call: "calls" };
-
-/** Makes a recording into one that was never read. */
-export function dropIndex(made: Sandbox): void {
-  new Database(made.path(RECORDING)).exec("DROP TABLE IF EXISTS index_state").close();
+/** Opens a sandbox's recording for as long as `use` runs. */
+export function withDatabase<T>(made: Sandbox, use: (db: Database.Database) => T): T {
+  const db = new Database(made.path(RECORDING), { fileMustExist: true });
+  try {
+    return use(db);
+  } finally {
+    db.close();
+  }
 }
 
-/** The recording of `wide`, as if one run had made it in this many directories. Core would take too long over it. */
-export async function copiesOfWide(copies: number): Promise<Sandbox> {
+/** A new sandbox that holds only a copy of another's recording, for a benchmark that changes it. */
+export function copyOfRecording(original: Sandbox): Sandbox {
   const made = sandbox();
-  copyFileSync((await wide()).path(RECORDING), made.write(RECORDING, ""));
-  const db = new Database(made.path(RECORDING));
-  const sizes = new Map(
-    COPIED_TABLES.map((table) => [table, Number(db.prepare(`SELECT max(id) FROM ${table}`).pluck().get())]),
-  );
-  for (const [table, size] of sizes) {
+  copyFileSync(original.path(RECORDING), made.write(RECORDING, ""));
+  return made;
+}
+
+/** Makes the next reader index the whole recording, as if it had never been read. */
+export function dropIndex(made: Sandbox): void {
+  withDatabase(made, (db) => db.exec("DROP TABLE IF EXISTS index_state"));
+}
+
+const COPIED_TABLES = ["sessions", "launches", "calls", "messages", "output", "schemas", "snapshots"];
+/** The table that each foreign key refers to. */
+const REFERENCED_TABLES: Readonly<Record<string, string>> = { session: "sessions", launch: "launches", call: "calls" };
+
+/** Adds copies of every session until there are `copies` of each, all in directories of their own. */
+function multiplySessions(db: Database.Database, copies: number): void {
+  const lastIdOf = (table: string): number => Number(db.prepare(`SELECT max(id) FROM ${table}`).pluck().get());
+  const lastIds = new Map(COPIED_TABLES.map((table) => [table, lastIdOf(table)]));
+
+  /** The SQL for a column's value in a copy. Each copy's ids follow those of the copy before it. */
+  const valueInCopy = (table: string, column: string, copy: number): string => {
+    if (column === "directory") return `directory || ${copy}`;
+    const tableOfId = column === "id" ? table : REFERENCED_TABLES[column];
+    if (tableOfId === undefined) return column;
+    return `${column} + ${copy * (lastIds.get(tableOfId) ?? 0)}`;
+  };
+
+  for (const [table, lastId] of lastIds) {
     const columns = db.prepare<[string], string>("SELECT name FROM pragma_table_info(?)").pluck().all(table);
     for (let copy = 1; copy < copies; copy++) {
-      const values = columns.map((name) => {
-        const step = name === "id" ? size : sizes.get(REFERENCES[name] ?? "");
-        return step ? `${name} + ${copy * step}` : name === "directory" ? `${name} || ${copy}` : name;
-      });
-      db.exec(`INSERT INTO ${table} SELECT ${values} FROM ${table} WHERE id <= ${size}`);
+      const values = columns.map((column) => valueInCopy(table, column, copy));
+      db.exec(`INSERT INTO ${table} SELECT ${values.join(", ")} FROM ${table} WHERE id <= ${lastId}`);
     }
   }
-  db.exec("UPDATE sessions SET run = 'one'").close();
+}
+
+/** The recording of `wide`, as if one run had made it in this many directories. Running core so often would take too long. */
+export async function copiesOfWide(copies: number): Promise<Sandbox> {
+  const made = copyOfRecording(await wide());
+  withDatabase(made, (db) => {
+    multiplySessions(db, copies);
+    db.exec("UPDATE sessions SET run = 'one'");
+  });
   dropIndex(made);
   return made;
 }
@@ -114,9 +155,8 @@ export async function copiesOfWide(copies: number): Promise<Sandbox> {
 /** Just over 100,000 calls. */
 export const huge = once(() => copiesOfWide(12));
 
+/** The number of calls in a sandbox's recording, written for a table. */
 export function callCount(made: Sandbox): string {
-  const db = new Database(made.path(RECORDING), { readonly: true });
-  const count = db.prepare<[], number>("SELECT count(*) FROM calls").pluck().get() ?? 0;
-  db.close();
+  const count = withDatabase(made, (db) => Number(db.prepare("SELECT count(*) FROM calls").pluck().get()));
   return count.toLocaleString("en");
 }
