@@ -13,7 +13,7 @@ const MAX_FINDINGS_PER_GROUP = 5;
  */
 export async function printTopFindings(path: string, sessions: readonly number[]): Promise<boolean> {
   const recording = await openRecording(path);
-  const findings = recording.findings({ sessions }).filter(({ session }) => sessions.includes(session));
+  const findings = recording.findings({ sessions });
   recording.close();
   // Core has printed the provider's own diagnostics already.
   const errors = findings.filter(({ severity, rule }) => severity === "error" && rule !== "diagnostic");

@@ -34,8 +34,7 @@ function otherSessionsNote(recording: Recording, resource: string | undefined): 
 
 function run(resource: string | undefined, options: Options): Promise<void> {
   return reading(options, async (recording, sessions) => {
-    const inSessions = recording.findings({ sessions }).filter(({ session }) => sessions.includes(session));
-    const findings = findingsAbout(recording, inSessions, resource).sort(bySeverity);
+    const findings = findingsAbout(recording, recording.findings({ sessions }), resource).sort(bySeverity);
     process.exitCode = shouldFail(findings, options.failOn) ? EXIT.findings : EXIT.ok;
     if (options.json) return print(findings.map((finding) => printJson(findingJson(finding))));
 

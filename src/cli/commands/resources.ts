@@ -9,9 +9,7 @@ import { type ReadingOptions, reading, withReadingOptions } from "../reading.js"
 
 function run(options: ReadingOptions): Promise<void> {
   return reading(options, (recording, sessions) => {
-    const stories = recording
-      .stories({ sessions })
-      .filter((story) => story.sessions.some((id) => sessions.includes(id)));
+    const stories = recording.stories({ sessions });
     if (!options.json) return print(table(STORY_COLUMNS, stories.map(storyCells), widthOf()));
     return print(stories.map((story) => printJson(storyJson(story, recording.callIds({ story: story.id })))));
   });
