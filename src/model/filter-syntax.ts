@@ -80,8 +80,8 @@ function matchesWildcards(text: string, pieces: readonly string[]): boolean {
 }
 
 /**
- * Compiles the operand of a text field into a test that ignores case. Commas separate alternatives, and `*` stands
- * for any text. Inside quotes, both are ordinary characters. An alternative with `*` always has to match the whole text.
+ * Compiles the operand of a text field into a test that ignores case. Commas separate alternatives, and `*` stands for
+ * any text. Inside quotes, both are ordinary characters. An alternative with `*` always has to match the whole text.
  */
 export function compileTextPattern(operand: string, extent: "whole" | "part"): (text: string) => boolean {
   const tests = splitOutsideQuotes(foldCase(operand), ",").map((alternative): ((text: string) => boolean) => {

@@ -13,7 +13,10 @@ export function latestSessions(sessions: readonly Session[]): number[] {
     .map(({ id }) => id);
 }
 
-/** The sessions that `--session` names: an id, a list, a range or `all`. The default is the latest run, or all of a fixture. */
+/**
+ * The sessions that `--session` names: an id, a list, a range or `all`. The default is the latest run, or all of a
+ * fixture.
+ */
 export function selectSessions(recording: Recording, selector: string | undefined): number[] {
   const sessions = recording.sessions();
   const ids = sessions.map(({ id }) => id);

@@ -8,7 +8,8 @@ export const EPHEMERAL_RESULT = "ephemeral result";
 
 /**
  * A new value that is planned for an existing object. It is secret if core marked the value that it replaces. This is
- * needed because a plan that is not saved leaves no marks of its own. The record's `place` is the old value's `markKey`.
+ * needed because a plan that is not saved leaves no marks of its own. The record's `place` is the old value's
+ * `markKey`.
  */
 export const REPLACES_MARKED_VALUE = "in place of a marked value";
 

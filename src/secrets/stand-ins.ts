@@ -1,4 +1,6 @@
-/** Putting values back where secrets were masked. A stand-in is made-up text for a secret whose real text is not known. */
+/**
+ * Putting values back where secrets were masked. A stand-in is made-up text for a secret whose real text is not known.
+ */
 import { unique } from "../collections.js";
 import { type CallContext, findSlot, holdsValue, mapFields, type Place, type Side } from "../protocol/slots.js";
 import { conform } from "../values/conform.js";
@@ -22,8 +24,8 @@ const INVALID_MSGPACK = bytes(Buffer.from([0xc1]));
 const NO_BYTES = bytes(Buffer.alloc(0));
 
 /**
- * The stand-in for a secret. It has only letters and digits, so that no escaping changes it. All stand-ins have the same
- * length, so that none contains another.
+ * The stand-in for a secret. It has only letters and digits, so that no escaping changes it. All stand-ins have the
+ * same length, so that none contains another.
  */
 export function standIn(id: number): string {
   return `TfwireStandIn${String(id).padStart(5, "0")}`;

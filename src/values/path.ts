@@ -1,6 +1,8 @@
 import { TfwireError } from "../errors.js";
 
-/** The step to an element of a set, which has no index or key. It is written `[*]`. In a pattern, it matches any step. */
+/**
+ * The step to an element of a set, which has no index or key. It is written `[*]`. In a pattern, it matches any step.
+ */
 export const ELEMENT: { readonly element: true } = { element: true };
 
 /** An attribute name, a list index, a map key or a set element. */
@@ -88,7 +90,10 @@ export class ValueError extends TfwireError {
   }
 }
 
-/** How deeply a value may nest. This is far above any real schema, and far below the depth at which recursion exhausts the stack. */
+/**
+ * How deeply a value may nest. This is far above any real schema, and far below the depth at which recursion exhausts
+ * the stack.
+ */
 export const MAX_DEPTH = 200;
 
 /** Throws if a path is longer than `MAX_DEPTH`. The error names only its first steps. */

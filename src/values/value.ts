@@ -197,7 +197,9 @@ export function valueAt(value: Value | undefined, path: Path): Value | undefined
   return path.reduce(childAt, value);
 }
 
-/** The type that a value carries, or else the one that its content implies. Null, unknown and secret imply `dynamic`. */
+/**
+ * The type that a value carries, or else the one that its content implies. Null, unknown and secret imply `dynamic`.
+ */
 export function typeOf(value: Value): Type {
   if (value.type) return value.type;
   switch (value.kind) {
