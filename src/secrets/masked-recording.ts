@@ -86,7 +86,12 @@ export class MaskedRecording implements Recording {
   }
 
   findings(scope?: FindingScope): Finding[] {
-    return this.inner.findings(scope).map((finding) => this.maskFinding(finding));
+    // One call can have thousands of findings. They are next to each other in the list, so it is decoded only once.
+    let decoded: DecodedCall | undefined;
+    return this.inner.findings(scope).map((finding) => {
+      if (decoded?.call.id !== finding.call) decoded = this.decodeCallOf(finding);
+      return this.maskFindingIn(finding, decoded);
+    });
   }
 
   maskStory(story: Story): Story {
@@ -98,10 +103,7 @@ export class MaskedRecording implements Recording {
   }
 
   maskFinding(finding: Finding): Finding {
-    const call = finding.call === null ? undefined : this.inner.call(finding.call);
-    const decoded = call && this.inner.decode(call);
-    const address = finding.address && this.maskAddress(finding.address);
-    return maskFinding(this.masker, { ...finding, address }, decoded);
+    return this.maskFindingIn(finding, this.decodeCallOf(finding));
   }
 
   hasMarks(session: number): boolean {
@@ -110,6 +112,16 @@ export class MaskedRecording implements Recording {
 
   close(): void {
     this.inner.close();
+  }
+
+  private decodeCallOf(finding: Finding): DecodedCall | undefined {
+    const call = finding.call === null ? undefined : this.inner.call(finding.call);
+    return call && this.inner.decode(call);
+  }
+
+  private maskFindingIn(finding: Finding, decoded: DecodedCall | undefined): Finding {
+    const address = finding.address && this.maskAddress(finding.address);
+    return maskFinding(this.masker, { ...finding, address }, decoded);
   }
 
   private maskOptionalText(text: string | null): string | null {

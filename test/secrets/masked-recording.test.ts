@@ -71,3 +71,17 @@ test("a scope is passed on, except for text that only a masked name can contain"
     { sessions: [2] },
   ]);
 });
+
+test("a call is decoded once for all of its findings", () => {
+  const decodedIds = [];
+  const inner = {
+    findings: () => [null, 1, 1, 1, 2, 2].map((call) => ({ call, address: null, message: "" })),
+    call: (id) => ({ id }),
+    decode: (call) => {
+      decodedIds.push(call.id);
+      return { ...decoded, call };
+    },
+  };
+  expect(new MaskedRecording(inner, maskerOf()).findings()).toHaveLength(6);
+  expect(decodedIds).toEqual([1, 2]);
+});
