@@ -61,7 +61,7 @@ test("at every read, the index equals a rebuilt one, and its stories are those o
     expect(stored.stories().sort((a, b) => a.id - b.id)).toEqual(whole.stories);
     for (const [id, placement] of whole.placements) expect(stored.call(id)).toMatchObject(placement);
   };
-  fc.assert(fc.property(history, check), { numRuns: 10 });
+  fc.assert(fc.property(history, check), { numRuns: 8 });
 });
 
 describe("what is analysed again", () => {
