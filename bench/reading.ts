@@ -45,7 +45,9 @@ function readWithoutIndex(made: Sandbox, command: readonly string[]): Contender 
   };
 }
 
-/** Makes a new directory and initialises it under replay. `args` are tfwire's arguments for replaying the apply there. */
+/**
+ * Makes a new directory and initialises it under replay. `args` are tfwire's arguments for replaying the apply there.
+ */
 async function prepareReplay(recorded: Sandbox): Promise<{ made: Sandbox; args: string[] }> {
   const made = sandbox();
   const replay = ["replay", recorded.path("fixture.json"), "--", made.coreName];
@@ -135,7 +137,9 @@ export async function replay(): Promise<Table> {
 
 const FIRST_READS = [["explain"], ["calls"], ["sessions"], ["resources"], ["show", "random_pet.elsewhere"]];
 
-/** A copy of a recording whose index is up to date. The original is indexed, so that other tables need not do it again. */
+/**
+ * A copy of a recording whose index is up to date. The original is indexed, so that other tables need not do it again.
+ */
 async function indexedCopy(original: Sandbox): Promise<Sandbox> {
   await original.must(["tfwire", "sessions"]);
   return copyOfRecording(original);
@@ -162,7 +166,10 @@ export async function firstRead(only?: string): Promise<Table> {
 /** A recorder stores output as it reads it, in runs of about this many lines. */
 const LINES_PER_OUTPUT_ROW = 100;
 
-/** Replaces a recording's logs with `lineCount` lines of one request, logged during its last plan. Returns that call's id. */
+/**
+ * Replaces a recording's logs with `lineCount` lines of one request, logged during its last plan. Returns that call's
+ * id.
+ */
 function logLinesInOneCall(made: Sandbox, lineCount: number): number {
   return withDatabase(made, (db) => {
     const call = db

@@ -141,7 +141,10 @@ function multiplySessions(db: Database.Database, copies: number): void {
   }
 }
 
-/** The recording of `wide`, as if one run had made it in this many directories. Running core so often would take too long. */
+/**
+ * The recording of `wide`, as if one run had made it in this many directories. Running core so often would take too
+ * long.
+ */
 export async function copiesOfWide(copies: number): Promise<Sandbox> {
   const made = copyOfRecording(await wide());
   withDatabase(made, (db) => {

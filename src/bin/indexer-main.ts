@@ -34,7 +34,7 @@ async function keepIndexCurrent(recording: StoredRecording): Promise<void> {
   let nextAnalysisAt = 0;
   while (process.connected) {
     const revision = revisionOf(recording);
-    const isLive = recording.sessions().some(({ live }) => live);
+    const isLive = recording.liveSessionIds().length > 0;
     if (revision !== indexedRevision) {
       indexCalls(recording, reportProgress);
       indexedRevision = revision;

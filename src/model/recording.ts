@@ -17,7 +17,9 @@ export interface CallScope {
 export interface StoryScope {
   /** Only stories with a call in one of these sessions. */
   readonly sessions?: readonly number[];
-  /** A quick first filter. It keeps every story whose name, type or candidates contain this text, and may keep others. */
+  /**
+   * A quick first filter. It keeps every story whose name, type or candidates contain this text, and may keep others.
+   */
   readonly containing?: string;
 }
 
@@ -26,7 +28,9 @@ export interface FindingScope {
   readonly sessions?: readonly number[];
 }
 
-/** All code reads sessions through this interface, from a recording or a fixture, masked or not. Lists are in id order. */
+/**
+ * All code reads sessions through this interface, from a recording or a fixture, masked or not. Lists are in id order.
+ */
 export interface Recording {
   readonly path: string;
   /** A fixture has no bytes and no trace logs. */

@@ -18,21 +18,8 @@ const DECODED_CALLS_KEPT = 64;
 export function analyseOutdatedGroups(recording: StoredRecording, revision: string): void {
   const writer = new IndexWriter(recording);
   const groups = writer.read(() => findOutdatedGroups(recording));
-  forgetDeletedSessions(recording, writer);
   for (const group of groups) updateGroup(recording, writer, group);
   writer.writeAnalysis(() => recording.sql("UPDATE index_state SET analysed = ?").run(revision));
-}
-
-/** `prune` resets the index, so this finds only sessions that a user has deleted with SQL. */
-function forgetDeletedSessions(recording: StoredRecording, writer: IndexWriter): void {
-  const { sql } = recording;
-  const deleted = sql<number>("SELECT session FROM index_sessions EXCEPT SELECT id FROM sessions").pluck().all();
-  if (deleted.length === 0) return;
-  writer.writeAnalysis(() => {
-    replaceStories(recording, deleted, []);
-    replaceFindings(recording, deleted, []);
-    sql(`DELETE FROM index_sessions WHERE session ${IN_LIST}`).run(JSON.stringify(deleted));
-  });
 }
 
 function updateGroup(recording: StoredRecording, writer: IndexWriter, group: OutdatedGroup): void {

@@ -25,7 +25,7 @@ export function indexCallsAndSnapshots(recording: StoredRecording, onProgress?: 
   const writer = new IndexWriter(recording);
   const lastIndexed = recording.queryNumber("SELECT max(call) FROM index_calls");
   const newest = recording.queryNumber("SELECT max(id) FROM calls");
-  markCallsWithLateSchemas(recording, writer);
+  indexSchemas(recording, writer);
   recording.contents.refresh();
 
   for (const batch of inBatches(decodeOutdatedCalls(recording, lastIndexed, newest))) {
@@ -39,10 +39,10 @@ export function indexCallsAndSnapshots(recording: StoredRecording, onProgress?: 
 }
 
 /**
- * A call may have been indexed before the schema that describes it was recorded. If a session gets its first schema
- * of some kind for a provider, this marks that provider's calls in the session to be decoded again.
+ * Lists the new schemas by launch. A call may have been indexed before its schema was recorded. So if a session gets
+ * its first schema of some kind for a provider, this also marks that provider's calls in it to be decoded again.
  */
-function markCallsWithLateSchemas(recording: StoredRecording, writer: IndexWriter): void {
+function indexSchemas(recording: StoredRecording, writer: IndexWriter): void {
   const hasNewSchemas = recording.queryNumber("SELECT max(id) > (SELECT last_schema FROM index_state) FROM schemas");
   if (!hasNewSchemas) return;
   const markCalls = recording.sql(
@@ -52,9 +52,15 @@ function markCallsWithLateSchemas(recording: StoredRecording, writer: IndexWrite
      UPDATE index_calls SET last_message = 0 WHERE call IN (
        SELECT c.id FROM late CROSS JOIN launches l USING (session, provider) CROSS JOIN calls c ON c.launch = l.id)`,
   );
+  const listByLaunch = recording.sql(
+    "INSERT INTO index_schemas SELECT launch, id FROM schemas WHERE id > (SELECT last_schema FROM index_state)",
+  );
   writer.writeFacts(() => {
     markCalls.run();
-    recording.sql("UPDATE index_state SET last_schema = (SELECT coalesce(max(id), 0) FROM schemas)").run();
+    listByLaunch.run();
+    recording
+      .sql("UPDATE index_state SET last_schema = max(last_schema, (SELECT coalesce(max(id), 0) FROM schemas))")
+      .run();
   });
 }
 

@@ -69,7 +69,9 @@ export function isBusy(error: unknown): boolean {
   return errorCode(original)?.startsWith("SQLITE_BUSY") ?? false;
 }
 
-/** Throws unless the database is new and empty, or is a recording that this version can read. Returns whether it is new. */
+/**
+ * Throws unless the database is new and empty, or is a recording that this version can read. Returns whether it is new.
+ */
 function checkFormat(db: Database, path: string): boolean {
   // These are read in one transaction, because another process may be creating the tables right now.
   const readHeader = db.transaction(() => ({

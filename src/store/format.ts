@@ -5,7 +5,8 @@ export const APPLICATION_ID = 0x74667772;
 
 /**
  * Step N takes a file from format version N to N + 1, and must not change once it is released. docs/recording-format.md
- * describes the result. AUTOINCREMENT keeps ids from being used again, so an id in a bug report stays valid after a prune.
+ * describes the result. AUTOINCREMENT keeps ids from being used again, so an id in a bug report stays valid after a
+ * prune.
  */
 export const MIGRATIONS: readonly string[] = [
   `CREATE TABLE sessions (

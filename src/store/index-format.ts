@@ -5,7 +5,7 @@ import type { Finding } from "../model/findings.js";
 import type { Database } from "./database.js";
 
 /** Raise this with any change to decoding, secrets, linking or the tables below. */
-const INDEXER_VERSION = 2;
+const INDEXER_VERSION = 3;
 
 /** An index of any other version is dropped and built again. */
 export const INDEX_VERSION: string = `${INDEXER_VERSION}/${RULES_VERSION}`;
@@ -33,6 +33,9 @@ const SCHEMA = `
     story INTEGER, step TEXT, address TEXT, ambiguous INTEGER NOT NULL DEFAULT 0, severity TEXT);
   CREATE INDEX index_calls_by_story ON index_calls (story) WHERE story IS NOT NULL;
   CREATE INDEX index_calls_unfinished ON index_calls (call) WHERE last_message IS NOT NULL;
+
+  -- The rows of schemas up to last_schema, by launch. That table has no SQL index to find them with.
+  CREATE TABLE index_schemas (launch INTEGER NOT NULL, id INTEGER NOT NULL, PRIMARY KEY (launch, id)) WITHOUT ROWID;
 
   CREATE TABLE index_secrets (
     id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, reason TEXT NOT NULL, place TEXT, text TEXT NOT NULL);

@@ -41,7 +41,9 @@ export class IndexWriter {
     this.analysisWrites = state.analysis_writes;
   }
 
-  /** For facts and secrets, which every reader computes alike. It fails only if the index was replaced, as by `prune`. */
+  /**
+   * For facts and secrets, which every reader computes alike. It fails only if the index was replaced, as by `prune`.
+   */
   writeFacts(write: () => void): void {
     const transaction = this.recording.db.transaction(() => {
       if (this.readState().generation !== this.generation) throw new IndexConflict();

@@ -5,7 +5,7 @@
 import { isExpected } from "../errors.js";
 import { analyseOutdatedGroups } from "./analysis-index.js";
 import { indexCallsAndSnapshots, type Progress } from "./call-index.js";
-import { ensureIndex, INDEX_VERSION } from "./index-format.js";
+import { ensureIndex, INDEX_VERSION, resetIndex } from "./index-format.js";
 import { IndexConflict } from "./index-writer.js";
 import type { StoredRecording } from "./stored-recording.js";
 
@@ -17,8 +17,7 @@ export type { Progress };
  */
 export function revisionOf(recording: StoredRecording): string {
   const writes = recording.queryNumber("SELECT number FROM revision");
-  const liveSessions = recording.sessions().filter(({ live }) => live);
-  return [writes, ...liveSessions.map(({ id }) => id)].join(" ");
+  return [writes, ...recording.liveSessionIds()].join(" ");
 }
 
 function writesIn(revision: string): number {
@@ -36,11 +35,18 @@ export function isAnalysed(recording: StoredRecording, revision: string): boolea
   return analysedRevision(recording) === revision;
 }
 
+/** Indexing relies on rows only being added. `prune` resets the index itself, but a user can also delete with SQL. */
+function resetIfSessionsWereDeleted({ db, sql }: StoredRecording): void {
+  const deleted = sql("SELECT 1 FROM index_sessions WHERE session NOT IN (SELECT id FROM sessions)").get();
+  if (deleted) db.transaction(() => resetIndex(db)).immediate();
+}
+
 /** Runs `update` until it ends without a conflict with another process, or until that process has done the work. */
 function retryOnConflict(recording: StoredRecording, update: () => void, isDone = (): boolean => false): void {
   do {
     try {
       ensureIndex(recording.db);
+      resetIfSessionsWereDeleted(recording);
       update();
       return;
     } catch (error) {

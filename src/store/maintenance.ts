@@ -6,7 +6,9 @@ import { batchWriter, Row } from "./rows.js";
 import { packSnapshot } from "./snapshots.js";
 import { IN_LIST, type StoredRecording } from "./stored-recording.js";
 
-/** Saves a file that was given with `--state` or `--plan`, so that later readers have it too. Each file is saved once. */
+/**
+ * Saves a file that was given with `--state` or `--plan`, so that later readers have it too. Each file is saved once.
+ */
 export function addSnapshot({ db, sql }: StoredRecording, contents: FileContents): void {
   const isSaved = sql("SELECT 1 FROM snapshots WHERE session IS NULL AND digest = ?").get(contents.digest);
   if (isSaved) return;

@@ -31,7 +31,7 @@ export interface OutdatedGroup {
 }
 
 /**
- * Each query describes one part of every session, in text that changes whenever that part does. Calls and output are
+ * Each query describes one part of every session, with a value that changes whenever that part does. Most rows are
  * only ever added, so the newest id stands for all. The exception is a call that is unfinished. Calls and schemas count
  * only once call-index.ts has dealt with them.
  */
@@ -44,9 +44,8 @@ const SESSION_PARTS: readonly string[] = [
   `SELECT l.session, json_group_array(json_array(i.call, i.last_message))
    FROM index_calls i CROSS JOIN calls c ON c.id = i.call CROSS JOIN launches l ON l.id = c.launch
    WHERE i.last_message IS NOT NULL GROUP BY l.session`,
-  `SELECT l.session, json_group_array(s.id) FROM schemas s JOIN launches l ON l.id = s.launch
-   WHERE s.id <= (SELECT last_schema FROM index_state) GROUP BY l.session`,
-  "SELECT session, json_group_array(id) FROM snapshots GROUP BY session",
+  "SELECT l.session, max(s.id) FROM launches l JOIN index_schemas s ON s.launch = l.id GROUP BY l.session",
+  "SELECT session, max(id) FROM snapshots GROUP BY session",
 ];
 
 function hashOf(data: unknown): string {
@@ -73,7 +72,7 @@ function currentStates(
   snapshotsBySession: ReadonlyMap<number | null, StoredSnapshot[]>,
   analysed: ReadonlyMap<number, AnalysedSession>,
 ): Map<number, SessionState> {
-  const parts = SESSION_PARTS.map((query) => new Map(recording.sql<[number, string]>(query).raw().all()));
+  const parts = SESSION_PARTS.map((query) => new Map(recording.sql<[number, unknown]>(query).raw().all()));
   const givenSnapshots = snapshotsBySession.get(null) ?? [];
   let givenFiles: GivenFiles | undefined;
   const matchesGivenFiles = ({ id }: Session): boolean => {

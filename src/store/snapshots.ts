@@ -8,7 +8,10 @@ import { fromNotation, toNotation } from "../values/notation.js";
 import { formatPath, parsePath } from "../values/path.js";
 
 export interface PackedSnapshot extends Omit<FileContents, "instances"> {
-  /** Its instances as a row of `blobs`. Most rows are shared, since a session starts from the state that the last one left. */
+  /**
+   * Its instances as a row of `blobs`. Most rows are shared, since a session starts from the state that the last one
+   * left.
+   */
   readonly blob: { readonly hash: string; readonly data: Buffer };
 }
 

@@ -226,7 +226,9 @@ export class StoredRecording implements Recording {
     return this.queryNumber("SELECT count(*) FROM calls WHERE launch = ?", launch);
   }
 
-  /** When each of a launch's calls began and ended. It leaves out go-plugin's own, and those that took under `leastMs`. */
+  /**
+   * When each of a launch's calls began and ended. It leaves out go-plugin's own, and those that took under `leastMs`.
+   */
   callTimes(launch: number, leastMs = 0): Pick<Call, "id" | "startedAt" | "endedAt">[] {
     return this.sql<Call>(
       `SELECT id, ${TIME_COLUMNS} FROM calls
@@ -235,6 +237,15 @@ export class StoredRecording implements Recording {
   }
 
   // What masking and indexing read.
+
+  /** The ids of the sessions that are `live`. This is quicker than reading every session. */
+  liveSessionIds(): number[] {
+    const unended = this.sql<{ id: number; recorderPid: number }>(
+      `SELECT id, recorder_pid AS recorderPid FROM sessions
+       WHERE ended_at IS NULL AND recorder_pid IS NOT NULL ORDER BY id`,
+    ).all();
+    return unended.filter(({ recorderPid }) => isAlive(recorderPid)).map(({ id }) => id);
+  }
 
   /** In the order in which they were found. */
   secrets(): SecretRecord[] {

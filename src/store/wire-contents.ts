@@ -93,8 +93,8 @@ export class WireContents implements Contents {
     annotatorFor?: (side: Side) => Annotator,
   ): DecodedCall {
     const rows = this.sql<MessageRow>(
-      `SELECT side, size, compressed, coalesce(m.data, b.data) AS data FROM messages m LEFT JOIN blobs b ON b.hash = m.blob
-       WHERE call = ? AND id <= ? ORDER BY id`,
+      `SELECT side, size, compressed, coalesce(m.data, b.data) AS data
+       FROM messages m LEFT JOIN blobs b ON b.hash = m.blob WHERE call = ? AND id <= ? ORDER BY id`,
     ).all(call.id, lastMessage);
     const firstRequest = rows.find(({ side }) => side === "request");
     const context: CallContext = {
@@ -142,14 +142,18 @@ export class WireContents implements Contents {
   }
 
   /**
-   * One answer for each schema method, with the main schema first. Core may ask only one launch of a binary in a session.
-   * So a launch that has no answer of its own gets that of the nearest earlier launch, or else the nearest later one.
+   * One answer for each schema method, with the main schema first. Core may ask only one launch of a binary in a
+   * session. So a launch that has no answer of its own gets that of the nearest earlier launch, or else the nearest
+   * later one.
    */
   private schemaRows(launch: number): SchemaRow[] {
+    // The index finds most of a launch's schemas. Only those that were recorded since must be searched.
     const nearestFirst = this.sql<SchemaRow>(
       `SELECT s.method, s.blob FROM launches own
        JOIN launches peer ON peer.session = own.session AND peer.provider = own.provider AND peer.binary IS own.binary
-       JOIN schemas s ON s.launch = peer.id
+       CROSS JOIN schemas s ON s.id IN (
+         SELECT id FROM index_schemas WHERE launch = peer.id
+         UNION ALL SELECT id FROM schemas WHERE id > (SELECT last_schema FROM index_state) AND launch = peer.id)
        WHERE own.id = ? ORDER BY s.launch > own.id, abs(s.launch - own.id), s.id DESC`,
     ).all(launch);
     const nearestByMethod = new Map<string, SchemaRow>();

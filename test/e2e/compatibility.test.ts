@@ -12,8 +12,8 @@ function copyOf(name: string) {
   return made;
 }
 
-// These two files were written by format version 1, and are never made again.
-test.each(["v1.db", "v1.json"])("%s opens, whole", async (name) => {
+// These two files were written by the release with format version 1. They must never be regenerated.
+test.each(["v1.db", "v1.json"])("%s opens with its sessions, calls and findings", async (name) => {
   const made = copyOf(name);
   expect(await made.json("sessions", "--db", name)).toMatchObject([
     {
@@ -35,7 +35,7 @@ test.each(["v1.db", "v1.json"])("%s opens, whole", async (name) => {
   ]);
 });
 
-test("migrations run in order from where a file is, all or none", () => {
+test("migrations start from the file's version and run in order, and a failure undoes them all", () => {
   const db = new Database(copyOf("v1.db").path("v1.db"));
   const later = [...MIGRATIONS, "ALTER TABLE sessions ADD note TEXT"];
   expect(() => migrate(db, [...later, "NONSENSE"])).toThrow();
@@ -48,11 +48,23 @@ test("migrations run in order from where a file is, all or none", () => {
   db.close();
 });
 
-test("an index from another version of tfwire is built afresh", async () => {
+test("an index from another version of tfwire is rebuilt", async () => {
   const made = copyOf("v1.db");
   const before = await made.findings("--db", "v1.db");
   new Database(made.path("v1.db"))
     .exec("UPDATE index_state SET version = -1; DELETE FROM index_findings; CREATE TABLE index_future (x)")
     .close();
   expect(await made.findings("--db", "v1.db")).toEqual(before);
+});
+
+test("the first release would take the index for another version's, and could drop all of it", async () => {
+  const made = copyOf("v1.db");
+  const db = new Database(made.path("v1.db"));
+  const outsideIndex = db.prepare("SELECT sql FROM sqlite_schema WHERE tbl_name NOT GLOB 'index_[a-z]*'").pluck();
+  const before = outsideIndex.all();
+  await made.findings("--db", "v1.db");
+  // That release keeps an index whose version is the number 1, and otherwise drops the tables of these names.
+  expect(db.prepare("SELECT version FROM index_state").pluck().get()).toMatch(/^\d+\/\w+$/);
+  expect(outsideIndex.all()).toEqual(before);
+  db.close();
 });

@@ -1,6 +1,7 @@
 import { describe, expect, test, vi } from "vitest";
 import { analyse } from "../../src/analysis/analyse.js";
 import { readEntries } from "../../src/store/call-index.js";
+import { IndexWriter } from "../../src/store/index-writer.js";
 import { isAnalysed, revisionOf, updateIndex } from "../../src/store/indexer.js";
 import { removeSessions } from "../../src/store/maintenance.js";
 import { fc } from "../support/arbitraries.js";
@@ -18,7 +19,9 @@ const planIn = (directory: string, state = OBJECT) => ({
   launches: [[upgrade(state), read(state), plan(state, CONFIG)]],
 });
 
-/** Updates the index, and returns the groups of sessions that were analysed. The analysis reads each group's launches. */
+/**
+ * Updates the index, and returns the groups of sessions that were analysed. The analysis reads each group's launches.
+ */
 function analysedGroups({ stored }: ScriptedRecording) {
   const launches = vi.spyOn(stored, "launches");
   updateIndex(stored);
@@ -27,15 +30,14 @@ function analysedGroups({ stored }: ScriptedRecording) {
   return groups;
 }
 
-/** Runs `action` in the middle of the next update, when the calls are indexed and no group has been saved. */
-function afterFindingGroups({ stored }: ScriptedRecording, action: () => void) {
-  const { sql } = stored;
-  const spy = vi.spyOn(stored, "sql").mockImplementation((query) => {
-    if (query.includes("EXCEPT SELECT id FROM sessions")) {
-      spy.mockRestore();
-      action();
-    }
-    return sql(query);
+/** Runs `action` in the middle of the next update, after its first read has found the groups to analyse. */
+function afterFindingGroups(action: () => void) {
+  const { read } = IndexWriter.prototype;
+  const spy = vi.spyOn(IndexWriter.prototype, "read").mockImplementation(function (findGroups) {
+    spy.mockRestore();
+    const groups = read.call(this, findGroups);
+    action();
+    return groups;
   });
 }
 
@@ -142,7 +144,7 @@ test("sessions that were deleted with SQL lose their stories and findings", () =
 describe("two processes at once", () => {
   test("a slow reader does not overwrite a newer analysis", () => {
     const recording = new ScriptedRecording().record(createIn("/a"));
-    afterFindingGroups(recording, () => {
+    afterFindingGroups(() => {
       recording.record(planIn("/a"));
       updateIndex(recording.openReader());
     });
@@ -153,7 +155,7 @@ describe("two processes at once", () => {
 
   test("a reader starts again if the recording is pruned under it", () => {
     const recording = new ScriptedRecording().record(createIn("/a"), planIn("/a"));
-    afterFindingGroups(recording, () => removeSessions(recording.openReader(), [1]));
+    afterFindingGroups(() => removeSessions(recording.openReader(), [1]));
     updateIndex(recording.stored);
     expect(recording.stored.stories()).toMatchObject([{ id: 5, sessions: [2] }]);
   });

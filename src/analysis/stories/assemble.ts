@@ -4,7 +4,9 @@ import type { Story, StoryStep } from "../../model/findings.js";
 import type { Launch } from "../../model/records.js";
 import type { AddressEvidence, Link, Links, ObjectHistory } from "./histories.js";
 
-/** The most addresses that a story lists as possibly its own. With no limit, identical instances take quadratic space. */
+/**
+ * The most addresses that a story lists as possibly its own. With no limit, identical instances take quadratic space.
+ */
 const MAX_CANDIDATES = 50;
 
 /** A call's place in a story. */
@@ -61,7 +63,9 @@ function groupByStory(links: readonly Link[]): StoryCalls[] {
   return [...groups.values()].filter((calls): calls is [Link, ...Link[]] => calls.length > 0);
 }
 
-/** Merges the objects of a workspace that had the same address last, such as one that was destroyed and its successor. */
+/**
+ * Merges the objects of a workspace that had the same address last, such as one that was destroyed and its successor.
+ */
 function mergeByAddress(links: readonly Link[]): void {
   const firstWithAddress = new Map<string, ObjectHistory>();
   for (const calls of groupByStory(links)) {

@@ -136,7 +136,10 @@ export class ObjectTracker {
     }
   }
 
-  /** Takes addresses from the state at a session's start. Objects that are new to the tracker are added for the calls to find. */
+  /**
+   * Takes addresses from the state at a session's start. Objects that are new to the tracker are added for the calls to
+   * find.
+   */
   readStartState(instances: readonly Instance[], session: number): void {
     for (const { key, count, addresses } of groupIdentical(instances)) {
       const histories = this.candidates(key).slice(0, count);
@@ -213,7 +216,9 @@ export class ObjectTracker {
     return known ?? this.addObject(key);
   }
 
-  /** A run that was not recorded may have changed an object's state. Its `id` still identifies it, if that is unique. */
+  /**
+   * A run that was not recorded may have changed an object's state. Its `id` still identifies it, if that is unique.
+   */
   private findById({ typeName, launch, facts }: Entry): ObjectHistory | undefined {
     const { id = "", from = "" } = facts;
     const idKey = textKey(typeName, id);

@@ -23,7 +23,9 @@ export interface Replan {
 /** A call is compared by value with at most this many alike candidates, which keeps linking close to linear. */
 const MAX_COMPARISONS = 16;
 
-/** Matches the re-plans of an apply walk with the plans of the plan walk that it applies, and merges their histories. */
+/**
+ * Matches the re-plans of an apply walk with the plans of the plan walk that it applies, and merges their histories.
+ */
 export function linkReplans(planWalk: readonly Link[], applyWalk: readonly Link[], sources: Sources): Replan[] {
   const typeAndPriorState: KeyOf = ({ entry }) => `${entry.typeName} ${entry.facts.from}`;
   const plans = groupBy(withStep(planWalk, "plan", "replacement plan").filter(willBeReplanned), typeAndPriorState);
