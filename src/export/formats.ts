@@ -1,3 +1,4 @@
+/** The formats of `tfwire export`. */
 import type { Extract } from "../fixture/extract.js";
 import { type FixtureOptions, fixtureJson } from "../fixture/write.js";
 import { callJson } from "../model/json.js";
@@ -6,13 +7,14 @@ import { printJson } from "../values/json.js";
 import { mockFile } from "./mock.js";
 import { otlpJson } from "./otlp.js";
 
-/** Gives a file's text, in pieces. */
+/** Produces the text of a file in pieces, so that a format can be written without holding all of it in memory. */
 type Format = (recording: Recording, extract: Extract, options: FixtureOptions) => Iterable<string>;
 
 function* jsonLines(_recording: Recording, { calls, decode }: Extract): Generator<string> {
   for (const call of calls) yield `${printJson(callJson(decode(call)))}\n`;
 }
 
+/** By the name that `--format` takes. */
 export const FORMATS = {
   fixture: (recording, extract, options) => [printJson(fixtureJson(recording, extract, options), true), "\n"],
   jsonl: jsonLines,

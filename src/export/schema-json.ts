@@ -1,115 +1,153 @@
-/** Schemas in the shape of `terraform providers schema -json`. */
+/**
+ * Writes schemas in the shape of `terraform providers schema -json`, which core builds in `jsonprovider.Marshal`.
+ * As there, a member that is empty, false or zero is left out.
+ */
 import { compareText } from "../collections.js";
-import { isNamed, type ProviderSchema, SCHEMA_FIELDS, type SchemaKind } from "../protocol/schema.js";
+import {
+  ActionSchemaMessage,
+  FunctionMessage,
+  type FunctionParameterMessage,
+  type ResourceIdentitySchemaIdentityAttributeMessage,
+  ResourceIdentitySchemaMessage,
+  type SchemaAttributeMessage,
+  type SchemaBlockMessage,
+  SchemaMessage,
+  type SchemaNestedBlockMessage,
+  type SchemaObjectMessage,
+} from "../protocol/messages.generated.js";
+import type { ProviderSchema, SchemaKind } from "../protocol/schema.js";
 import { JsonNumber, type Printable } from "../values/json.js";
 import { plainJson } from "../values/json-value.js";
-import { flagOf, get, isNull, itemsOf, NULL, textOf, type Value } from "../values/value.js";
+import { isNull, type Value } from "../values/value.js";
 
 type Members = Readonly<Record<string, Printable | undefined>>;
 
-/** Core leaves out whatever is empty, false or zero. */
-const text = (message: Value, field: string): string | undefined => textOf(message, field) || undefined;
-const flags = (message: Value, ...fields: string[]): Members =>
-  Object.fromEntries(fields.map((field) => [field, flagOf(message, field) || undefined]));
-const count = (message: Value, field: string): Printable | undefined =>
-  /^0?$/.test(textOf(message, field)) ? undefined : new JsonNumber(textOf(message, field));
-const version = (message: Value): Printable => new JsonNumber(textOf(message, "version") || "0");
-const type = (message: Value): Printable | undefined =>
-  isNull(get(message, "type")) ? undefined : plainJson(get(message, "type"));
-
-function byName(messages: Value, field: string, convert: (message: Value) => Printable): Printable | undefined {
-  const entries = itemsOf(messages).map((message) => [textOf(message, field), convert(message)] as const);
-  return entries.length > 0 ? new Map(entries.sort(([a], [b]) => compareText(a, b))) : undefined;
+function integerJson(integer: bigint): Printable {
+  return new JsonNumber(String(integer));
 }
 
-function described(message: Value): Members {
+function typeJson(type: Value): Printable | undefined {
+  return isNull(type) ? undefined : plainJson(type);
+}
+
+/** An object of the entries in order of name, or undefined if there are none. */
+function sortedObject(entries: readonly (readonly [name: string, json: Printable])[]): Printable | undefined {
+  if (entries.length === 0) return undefined;
+  return new Map(entries.toSorted(([a], [b]) => compareText(a, b)));
+}
+
+function documentationJson(message: SchemaAttributeMessage | SchemaBlockMessage): Members {
   return {
-    description: text(message, "description"),
-    description_kind: textOf(message, "description_kind") === "MARKDOWN" ? "markdown" : "plain",
-    ...flags(message, "deprecated"),
-    deprecation_message: text(message, "deprecation_message"),
+    description: message.description || undefined,
+    description_kind: message.description_kind === "MARKDOWN" ? "markdown" : "plain",
+    deprecated: message.deprecated || undefined,
+    deprecation_message: message.deprecation_message || undefined,
   };
 }
 
-function attribute(message: Value): Printable {
-  const nested = get(message, "nested_type");
+function nestedTypeJson(nested: SchemaObjectMessage): Printable {
+  return { attributes: attributesJson(nested.attributes), nesting_mode: nested.nesting.toLowerCase() };
+}
+
+function attributeJson(attribute: SchemaAttributeMessage): Printable {
   return {
-    type: type(message),
-    nested_type: isNull(nested)
-      ? undefined
-      : {
-          attributes: byName(get(nested, "attributes"), "name", attribute),
-          nesting_mode: textOf(nested, "nesting").toLowerCase(),
-        },
-    ...described(message),
-    ...flags(message, "required", "optional", "computed", "sensitive", "write_only"),
+    type: typeJson(attribute.type),
+    nested_type: attribute.nested_type.isPresent ? nestedTypeJson(attribute.nested_type) : undefined,
+    ...documentationJson(attribute),
+    required: attribute.required || undefined,
+    optional: attribute.optional || undefined,
+    computed: attribute.computed || undefined,
+    sensitive: attribute.sensitive || undefined,
+    write_only: attribute.write_only || undefined,
   };
 }
 
-function block(message: Value): Printable {
+function attributesJson(attributes: readonly SchemaAttributeMessage[]): Printable | undefined {
+  return sortedObject(attributes.map((attribute) => [attribute.name, attributeJson(attribute)]));
+}
+
+function nestedBlockJson(nested: SchemaNestedBlockMessage): Printable {
   return {
-    attributes: byName(get(message, "attributes"), "name", attribute),
-    block_types: byName(get(message, "block_types"), "type_name", (nested) => ({
-      nesting_mode: textOf(nested, "nesting").toLowerCase(),
-      block: block(get(nested, "block")),
-      min_items: count(nested, "min_items"),
-      max_items: count(nested, "max_items"),
-    })),
-    ...described(message),
+    nesting_mode: nested.nesting.toLowerCase(),
+    block: blockJson(nested.block),
+    min_items: nested.min_items === 0n ? undefined : integerJson(nested.min_items),
+    max_items: nested.max_items === 0n ? undefined : integerJson(nested.max_items),
   };
 }
 
-function parameter(message: Value): Printable {
+function blockJson(block: SchemaBlockMessage): Printable {
   return {
-    name: text(message, "name"),
-    description: text(message, "description"),
-    is_nullable: flagOf(message, "allow_null_value") || undefined,
-    type: type(message),
+    attributes: attributesJson(block.attributes),
+    block_types: sortedObject(block.block_types.map((nested) => [nested.type_name, nestedBlockJson(nested)])),
+    ...documentationJson(block),
   };
 }
 
-function signature(message: Value): Printable {
-  const [parameters, variadic] = [itemsOf(get(message, "parameters")), get(message, "variadic_parameter")];
+function versionedBlockJson(message: Value | undefined): Printable {
+  const schema = new SchemaMessage(message);
+  return { version: integerJson(schema.version), block: blockJson(schema.block) };
+}
+
+function actionJson(message: Value | undefined): Printable {
+  return { block: blockJson(new ActionSchemaMessage(message).schema.block) };
+}
+
+function parameterJson(parameter: FunctionParameterMessage): Printable {
   return {
-    description: text(message, "description"),
-    summary: text(message, "summary"),
-    deprecation_message: text(message, "deprecation_message"),
-    return_type: type(get(message, "return")),
-    parameters: parameters.length > 0 ? parameters.map(parameter) : undefined,
-    variadic_parameter: isNull(variadic) ? undefined : parameter(variadic),
+    name: parameter.name || undefined,
+    description: parameter.description || undefined,
+    is_nullable: parameter.allow_null_value || undefined,
+    type: typeJson(parameter.type),
   };
 }
 
-function identity(message: Value): Printable {
-  const each = (member: Value): Printable => ({
-    type: type(member),
-    description: text(member, "description"),
-    ...flags(member, "required_for_import", "optional_for_import"),
-  });
-  return { version: version(message), attributes: byName(get(message, "identity_attributes"), "name", each) };
+function functionJson(message: Value | undefined): Printable {
+  const signature = new FunctionMessage(message);
+  const { parameters, variadic_parameter: variadic } = signature;
+  return {
+    description: signature.description || undefined,
+    summary: signature.summary || undefined,
+    deprecation_message: signature.deprecation_message || undefined,
+    return_type: typeJson(signature.return.type),
+    parameters: parameters.length > 0 ? parameters.map(parameterJson) : undefined,
+    variadic_parameter: variadic.isPresent ? parameterJson(variadic) : undefined,
+  };
 }
 
-const schema = (message: Value): Printable => ({ version: version(message), block: block(get(message, "block")) });
+function identityAttributeJson(attribute: ResourceIdentitySchemaIdentityAttributeMessage): Printable {
+  return {
+    type: typeJson(attribute.type),
+    description: attribute.description || undefined,
+    required_for_import: attribute.required_for_import || undefined,
+    optional_for_import: attribute.optional_for_import || undefined,
+  };
+}
 
-const SECTIONS: readonly (readonly [SchemaKind, (message: Value) => Printable, field?: string])[] = [
-  ["provider", schema],
-  ["resource", schema],
-  ["data", schema],
-  ["ephemeral", schema],
-  ["list", schema],
-  ["function", signature],
-  ["identity", identity, "resource_identity_schemas"],
-  ["action", (message) => ({ block: block(get(message, "schema", "block")) })],
-  ["stateStore", schema],
-];
+function identityJson(message: Value | undefined): Printable {
+  const { version, identity_attributes: attributes } = new ResourceIdentitySchemaMessage(message);
+  return {
+    version: integerJson(version),
+    attributes: sortedObject(attributes.map((attribute) => [attribute.name, identityAttributeJson(attribute)])),
+  };
+}
 
-/** With `only`, just the schemas of that name. */
+/** The schemas of the provider at `address`. With `only`, just those of that name, or of the `provider` block. */
 export function schemaJson(address: string, schemas: ProviderSchema, only?: string): Printable {
-  const sections = SECTIONS.map(([kind, convert, field = SCHEMA_FIELDS[kind]]) => {
-    const one = (name?: string): Printable => convert(schemas.message(kind, name) ?? NULL);
-    if (!isNamed(kind)) return [field, only === undefined || only === "provider" ? one() : undefined];
-    const names = schemas.names(kind).filter((name) => only === undefined || name === only);
-    return [field, names.length > 0 ? new Map(names.map((name) => [name, one(name)])) : undefined];
-  });
-  return { format_version: "1.0", provider_schemas: new Map([[address, Object.fromEntries(sections)]]) };
+  const isWanted = (name: string): boolean => only === undefined || name === only;
+  const section = (kind: SchemaKind, toJson: (message: Value | undefined) => Printable): Printable | undefined => {
+    const names = schemas.names(kind).filter(isWanted);
+    return sortedObject(names.map((name) => [name, toJson(schemas.message(kind, name))]));
+  };
+  const sections: Members = {
+    provider: isWanted("provider") ? versionedBlockJson(schemas.message("provider")) : undefined,
+    resource_schemas: section("resource", versionedBlockJson),
+    data_source_schemas: section("data", versionedBlockJson),
+    ephemeral_resource_schemas: section("ephemeral", versionedBlockJson),
+    list_resource_schemas: section("list", versionedBlockJson),
+    functions: section("function", functionJson),
+    resource_identity_schemas: section("identity", identityJson),
+    action_schemas: section("action", actionJson),
+    state_store_schemas: section("stateStore", versionedBlockJson),
+  };
+  return { format_version: "1.0", provider_schemas: new Map([[address, sections]]) };
 }

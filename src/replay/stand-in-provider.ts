@@ -115,7 +115,7 @@ export class StandInProvider {
         call.status === "OK" &&
         (call.failed || call.method.kind === "GetMetadata"),
     );
-    const answer = recorded?.response[0] ?? this.launch?.answers.get(method.name);
+    const answer = recorded?.response[0] ?? this.launch?.schemaAnswers.get(method.name);
     if (answer) return answerWith(context, [unmaskMessage(context, "response", answer, () => undefined)]);
     if (method.kind === "GetFunctions") return answerWith(context, [object({ functions: this.functions() })]);
     if (!isMainSchema(method)) return failure("UNIMPLEMENTED", "not recorded");
@@ -125,7 +125,7 @@ export class StandInProvider {
   }
 
   private functions(): Value | undefined {
-    return entriesOf(this.launch?.answers.get("GetProviderSchema")).get("functions");
+    return entriesOf(this.launch?.schemaAnswers.get("GetProviderSchema")).get("functions");
   }
 
   private recordedCrashIn(launches: ReadonlySet<number> | undefined): boolean {

@@ -5,8 +5,9 @@ import { groupBy, sum } from "../../collections.js";
 import { reasonOf, TfwireError } from "../../errors.js";
 import { FORMATS } from "../../export/formats.js";
 import { type Extract, extract } from "../../fixture/extract.js";
-import { parseIgnoreRule } from "../../fixture/ignore-rules.js";
+import { type IgnoreRule, parseIgnoreRule } from "../../fixture/ignore-rules.js";
 import { isSqliteFile } from "../../fixture/open.js";
+import type { Recording } from "../../model/recording.js";
 import { count, formatSessions, formatSize } from "../../render/units.js";
 import { MaskedRecording } from "../../secrets/masked-recording.js";
 import { collect, describe } from "../options.js";
@@ -20,89 +21,139 @@ interface Options extends ReadingOptions {
   readonly ignore?: string[];
 }
 
-/** Whole or not at all, so that a failure never leaves half a fixture in place of a good one. */
-function writeFile(path: string, pieces: Iterable<string>, mode: number): void {
-  const isSpecial = existsSync(path) && !statSync(path).isFile();
-  if (existsSync(path) && !isSpecial && isSqliteFile(path))
-    throw new TfwireError(`${path} is a database, and will not be overwritten`, "Name another file with -o.");
-  const draft = isSpecial ? path : `${path}.${process.pid}.tmp`;
+/** A file with secrets in clear is for its owner alone. The mode of a masked one is left to the umask. */
+const REVEALED_FILE_MODE = 0o600;
+const MASKED_FILE_MODE = 0o666;
+
+function writePieces(path: string, pieces: Iterable<string>, mode: number): void {
+  const file = openSync(path, "w", mode);
   try {
-    mkdirSync(dirname(path), { recursive: true });
-    const file = openSync(draft, "w", mode);
     for (const piece of pieces) writeFileSync(file, piece);
+  } finally {
     closeSync(file);
-    if (!isSpecial) renameSync(draft, path);
-  } catch (cause) {
-    if (!isSpecial) rmSync(draft, { force: true });
-    throw cause instanceof TfwireError
-      ? cause
-      : new TfwireError(`cannot write ${path}: ${reasonOf(cause)}`, undefined, { cause });
   }
 }
 
-function reportMasking(recording: MaskedRecording, { maskedPlaces, sessions, calls }: Extract): void {
+/** Writes a temporary file and renames it, so that a failure never leaves half a fixture in place of a good one. */
+function writeAtomically(path: string, pieces: Iterable<string>, mode: number): void {
+  const temporary = `${path}.${process.pid}.tmp`;
+  mkdirSync(dirname(path), { recursive: true });
+  try {
+    writePieces(temporary, pieces, mode);
+    renameSync(temporary, path);
+  } catch (error) {
+    rmSync(temporary, { force: true });
+    throw error;
+  }
+}
+
+function writeOutput(path: string, pieces: Iterable<string>, mode: number): void {
+  const existing = existsSync(path) ? statSync(path) : undefined;
+  if (existing?.isFile() && isSqliteFile(path)) {
+    throw new TfwireError(`${path} is a database, and will not be overwritten`, "Name another file with -o.");
+  }
+  try {
+    // A device or a pipe, such as /dev/stdout, must be written to and not replaced.
+    if (existing && !existing.isFile()) writePieces(path, pieces, mode);
+    else writeAtomically(path, pieces, mode);
+  } catch (cause) {
+    if (cause instanceof TfwireError) throw cause;
+    throw new TfwireError(`cannot write ${path}: ${reasonOf(cause)}`, undefined, { cause });
+  }
+}
+
+/** The ignore rules that the source already has, if it is a fixture. */
+async function existingIgnoreRules(recording: Recording): Promise<readonly IgnoreRule[]> {
+  if (recording.kind !== "fixture") return [];
+  const { readFixture } = await import("../../fixture/read.js");
+  return readFixture(recording.path).ignore;
+}
+
+function maskingSummary(recording: MaskedRecording, { maskedPlaces }: Extract): string {
+  if (maskedPlaces.size === 0) return "no secrets were found in what was exported";
   const byReason = groupBy(maskedPlaces, ([id]) => recording.masker.secrets.reasonFor(id));
-  const reasons = [...byReason].map(
-    ([reason, secrets]) =>
-      `\n  ${reason}: ${count(secrets.length, "secret")} in ${count(sum(secrets.map(([, places]) => places)), "place")}`,
-  );
-  remark(reasons.length > 0 ? `masked:${reasons.join("")}` : "no secrets were found in what was exported");
-  const withValues = new Set(calls.filter(({ story }) => story !== null).map(({ session }) => session));
-  // An object with no address was in no state or plan.
-  const unseen = new Set(
+  const lines = [...byReason].map(([reason, secrets]) => {
+    const places = sum(secrets.map(([, placesOfSecret]) => placesOfSecret));
+    return `  ${reason}: ${count(secrets.length, "secret")} in ${count(places, "place")}`;
+  });
+  return ["masked:", ...lines].join("\n");
+}
+
+/** The exported sessions that have a resource for which no state or plan supplied core's sensitivity marks. */
+function sessionsWithoutMarks(recording: Recording, { sessions, calls }: Extract): number[] {
+  // A managed resource that has no address, and no candidates for one, was in no state or plan.
+  const storiesWithoutMarks = new Set(
     recording
       .stories()
       .filter(({ mode, address, candidates }) => mode === "managed" && !address && candidates.length === 0)
       .map(({ id }) => id),
   );
-  const withUnseen = new Set(calls.filter(({ story }) => unseen.has(story ?? 0)).map(({ session }) => session));
-  const unmarked = sessions
-    .map(({ id }) => id)
-    .filter((id) => (withValues.has(id) && !recording.hasMarks(id)) || withUnseen.has(id));
-  if (unmarked.length > 0) {
-    remark(
-      `warning: no state or plan was there to supply core's sensitivity marks for some or all of ${formatSessions(unmarked)}, so sensitive variables may be in clear. Give one with --state or --plan, or name them with --secret`,
-    );
+  const storyCalls = groupBy(
+    calls.filter(({ story }) => story !== null),
+    ({ session }) => session,
+  );
+  const lacksMarks = (session: number): boolean => {
+    const own = storyCalls.get(session);
+    if (!own) return false;
+    return !recording.hasMarks(session) || own.some(({ story }) => story !== null && storiesWithoutMarks.has(story));
+  };
+  return sessions.map(({ id }) => id).filter(lacksMarks);
+}
+
+function reportMasking(recording: Recording, exported: Extract): void {
+  if (!(recording instanceof MaskedRecording)) {
+    remark("warning: nothing is masked, so this file holds every secret in clear");
+    return;
   }
+  remark(maskingSummary(recording, exported));
+  const unmarked = sessionsWithoutMarks(recording, exported);
+  if (unmarked.length === 0) return;
+  remark(
+    `warning: no state or plan was there to supply core's sensitivity marks for some or all of ${formatSessions(unmarked)}, ` +
+      "so sensitive variables may be in clear. Give a state or plan with --state or --plan, or name the values with --secret",
+  );
 }
 
 function run(resourceArgument: string | undefined, options: Options): Promise<void> {
-  const { output, format, reveal, resource = resourceArgument } = options;
+  const { output, format, reveal, ignore = [], resource = resourceArgument } = options;
   return reading(options, async (recording, sessions) => {
     const onProgress = progress("exporting calls:");
-    const part = extract(recording, sessions, resource, onProgress);
-    if (part.launches.length === 0)
+    const exported = extract(recording, sessions, resource, onProgress);
+    if (exported.launches.length === 0) {
       throw new TfwireError(
         "those sessions have nothing to export",
         "`tfwire sessions` lists them; choose with --session.",
       );
-    const kept =
-      recording.kind === "fixture" ? (await import("../../fixture/read.js")).readFixture(recording.path).ignore : [];
-    const pieces = FORMATS[format](recording, part, {
-      masked: !reveal,
-      ignore: [...kept, ...(options.ignore ?? []).map(parseIgnoreRule)],
-    });
-    if (output === "-") await print([[...pieces].join("").replace(/\n$/, "")]);
-    else writeFile(output, pieces, reveal ? 0o600 : 0o666);
+    }
+    const rules = [...(await existingIgnoreRules(recording)), ...ignore.map(parseIgnoreRule)];
+    const pieces = FORMATS[format](recording, exported, { masked: !reveal, ignore: rules });
+
+    const isStdout = output === "-";
+    if (isStdout) {
+      // `print` adds the last newline itself.
+      const text = [...pieces].join("").replace(/\n$/, "");
+      await print([text]);
+    } else {
+      writeOutput(output, pieces, reveal ? REVEALED_FILE_MODE : MASKED_FILE_MODE);
+    }
+    // Not every format decodes every call, so the progress line has to be finished here.
     onProgress(1, 1);
-    if (output !== "-") remark(`wrote ${formatSessions(sessions)} to ${output} (${formatSize(statSync(output).size)})`);
-    if (recording instanceof MaskedRecording) reportMasking(recording, part);
-    else remark("warning: nothing is masked, so this file holds every secret in clear");
+    if (!isStdout) remark(`wrote ${formatSessions(sessions)} to ${output} (${formatSize(statSync(output).size)})`);
+    reportMasking(recording, exported);
   });
 }
 
 export function register(program: Command): void {
-  withSourceOptions(
-    describe(
-      program.command("export"),
-      "write sessions to a file that is safe to share",
-      "tfwire export --session all -o bug.json",
-      "tfwire export --format mock -o tests/mocks/aws.tfmock.hcl",
-    )
-      .argument("[resource]", "only this resource's story")
-      .requiredOption("-o, --output <file>", "where to write, or - for stdout")
-      .addOption(new Option("--format <format>", "what to write").choices(Object.keys(FORMATS)).default("fixture"))
-      .option("--resource <address>", "the same as the argument")
-      .option("--ignore <type.path>", "have replay ignore this value, such as local_file.filename", collect),
-  ).action(run);
+  const command = describe(
+    program.command("export"),
+    "write sessions to a file that is safe to share",
+    "tfwire export --session all -o bug.json",
+    "tfwire export --format mock -o tests/mocks/aws.tfmock.hcl",
+  )
+    .argument("[resource]", "only this resource's story")
+    .requiredOption("-o, --output <file>", "where to write, or - for stdout")
+    .addOption(new Option("--format <format>", "what to write").choices(Object.keys(FORMATS)).default("fixture"))
+    .option("--resource <address>", "the same as the argument")
+    .option("--ignore <type.path>", "have replay ignore this value, such as local_file.filename", collect);
+  withSourceOptions(command).action(run);
 }
