@@ -1,165 +1,167 @@
-import { mkdirSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
+/** Runs a user's command with a fixture in place of the providers. */
 import { homedir } from "node:os";
-import { dirname, join } from "node:path";
-import { attemptAnything, TfwireError } from "../errors.js";
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { TfwireError } from "../errors.js";
 import type { IgnoreRule } from "../fixture/ignore-rules.js";
 import type { Fixture, FixtureLaunch } from "../fixture/read.js";
 import { type Supervised, type Supervisor, supervise } from "../host/supervise.js";
 import type { CoreInvocation, OpenSession } from "../host/wrappers.js";
 import type { Call, Exit } from "../model/records.js";
 import type { Environment } from "../system/files.js";
-import { helperCommand, shellQuote } from "../system/shell.js";
 import { devOverrides, readCliConfig } from "../terraform/cli-config.js";
-import { installedProviders, legacyProviders, PLATFORM } from "../terraform/installed.js";
+import { installedProviders, legacyProviders } from "../terraform/installed.js";
 import { hideSelections } from "../terraform/legacy-data.js";
-import { isProviderNamed, isProvisioner, providerType } from "../terraform/provider-address.js";
-import { formatReattach, parseReattach } from "../terraform/reattach.js";
+import { isProviderNamed } from "../terraform/provider-address.js";
+import { formatReattach, parseReattach, type Reattachment } from "../terraform/reattach.js";
 import { isCoreProgram, type Workspace, workspaceOf } from "../terraform/workspace.js";
-import { checkSafe, stampOf } from "./guard.js";
-import { Ledger } from "./ledger.js";
-import { Stage } from "./serve.js";
+import { checkSafeToReplay } from "./guard.js";
+import { ProgressFile } from "./progress-file.js";
+import { installProvisionerScripts } from "./provisioner-scripts.js";
+import { type ReplayProgress, Responder } from "./responder.js";
+import { ReplayServers } from "./servers.js";
+import { readStateSummary, type StateSummary } from "./state-summary.js";
 import type { Unmatched } from "./unmatched.js";
 
 export interface ReplayOptions extends Supervised {
+  /** Further ignore rules, beyond the fixture's own. */
   readonly ignore: readonly IgnoreRule[];
+  /** Skip the checks that protect real state. */
   readonly force: boolean;
+  /** Forget how far earlier commands got. */
   readonly reset: boolean;
   /** Providers that may run for real. */
   readonly real: readonly string[];
 }
 
-export interface Replayed {
+export interface ReplayResult {
   readonly unmatched: readonly Unmatched[];
   readonly unusedApplies: readonly Call[];
+  /** The launches whose recorded crash was replayed. */
   readonly crashes: readonly FixtureLaunch[];
-  /** Why core commands that a script tried to run were stopped. */
+  /** Why core commands that a script tried to run were not allowed to start. */
   readonly refusals: readonly TfwireError[];
-  readonly answered: number;
+  readonly answeredCount: number;
 }
 
-class Replay implements Supervisor<Replayed> {
+function writtenState({ state }: Workspace): StateSummary | undefined {
+  return state ? readStateSummary(state.written) : undefined;
+}
+
+/** Prepares each core command that the user's command runs, so that it reaches the replay's servers. */
+class ReplaySupervisor implements Supervisor<ReplayResult> {
   env: Environment = {};
   private readonly refusals: TfwireError[] = [];
-  private commands = 0;
+  /** Gives each core command files of its own in `directory`. */
+  private commandCount = 0;
 
   constructor(
-    private readonly stage: Stage,
-    private readonly ledger: Ledger,
+    private readonly servers: ReplayServers,
+    private readonly progressFile: ProgressFile,
     private readonly directory: string,
     private readonly options: ReplayOptions,
   ) {}
 
   async begin(invocation: CoreInvocation): Promise<OpenSession> {
     try {
-      return await this.open(invocation);
+      return await this.prepareCommand(invocation);
     } catch (error) {
+      // A script may ignore the failure of the command, so it is also reported at the end.
       if (error instanceof TfwireError) this.refusals.push(error);
       throw error;
     }
   }
 
-  /** The variables that keep core away from real providers in `workspace`. */
-  async variables(workspace: Workspace, core: string, env: Environment): Promise<Environment> {
-    const { stage, options } = this;
-    const name = `replay-${++this.commands}`;
-    const isReal = (address: string): boolean => options.real.some((each) => isProviderNamed(address, each));
-    const config = readCliConfig(workspace.flavour, process.env, process.cwd());
+  /** The environment variables that keep core from installing or starting real providers in `workspace`. */
+  async variablesFor(workspace: Workspace, core: string, env: Environment): Promise<Environment> {
+    const { real } = this.options;
+    this.commandCount++;
+    const fileName = `replay-${this.commandCount}`;
+    const cliConfig = readCliConfig(workspace.flavour, process.env, process.cwd());
+    const installed = installedProviders(workspace).map(({ address }) => address);
     const legacy = legacyProviders(workspace, core, env.HOME || homedir()).map(({ address }) => address);
-    const overridden = options.real.length > 0 ? [...devOverrides(config, workspace.flavour).keys()] : [];
-    const others = [...installedProviders(workspace).map(({ address }) => address), ...legacy, ...overridden];
-    const given = process.env.TF_REATTACH_PROVIDERS
-      ? parseReattach(process.env.TF_REATTACH_PROVIDERS).filter(({ provider }) => isReal(provider))
-      : [];
+    // If some provider is real, the user's CLI configuration stays in force, and with it their `dev_overrides`.
+    const keepsCliConfig = real.length > 0;
+    const overridden = keepsCliConfig ? [...devOverrides(cliConfig, workspace.flavour).keys()] : [];
+
+    const replayed = await this.servers.reattachments([...installed, ...legacy, ...overridden], real);
+    const variables: Record<string, string | undefined> = {
+      TF_REATTACH_PROVIDERS: formatReattach([...replayed, ...this.realReattachments()]),
+    };
+    if (!keepsCliConfig) variables.TF_CLI_CONFIG_FILE = this.servers.writeOfflineConfig(cliConfig, fileName);
+    if (workspace.command.subcommand === "init") return variables;
+    const replayedLegacy = legacy.filter((address) => !this.isReal(address));
+    return { ...variables, ...hideSelections(workspace, replayedLegacy, join(this.directory, `${fileName}.data`)) };
+  }
+
+  async close(): Promise<ReplayResult> {
+    const { responder, unmatched, crashes } = this.servers;
+    await this.servers.close();
+    this.progressFile.save(responder.progress);
     return {
-      TF_REATTACH_PROVIDERS: formatReattach([...(await stage.reattachments(others, options.real)), ...given]),
-      ...(options.real.length === 0 && { TF_CLI_CONFIG_FILE: stage.offlineConfig(config, name) }),
-      ...(workspace.command.subcommand !== "init" &&
-        hideSelections(
-          workspace,
-          legacy.filter((address) => !isReal(address)),
-          join(this.directory, `${name}.data`),
-        )),
+      unmatched,
+      unusedApplies: responder.unusedApplies,
+      crashes: [...crashes],
+      refusals: this.refusals,
+      answeredCount: responder.answeredCount,
     };
   }
 
-  async close(): Promise<Replayed> {
-    const { stage, refusals } = this;
-    await stage.close();
-    this.ledger.save(stage.player.progress);
-    return {
-      unmatched: stage.unmatched,
-      unusedApplies: stage.player.unusedApplies,
-      crashes: [...stage.crashes],
-      refusals,
-      answered: stage.player.answered,
-    };
+  private isReal(address: string): boolean {
+    return this.options.real.some((name) => isProviderNamed(address, name));
   }
 
-  private async open({ command, core, cwd, env }: CoreInvocation): Promise<OpenSession> {
+  /** The entries of the user's own `TF_REATTACH_PROVIDERS` that are for providers that may run for real. */
+  private realReattachments(): Reattachment[] {
+    const given = process.env.TF_REATTACH_PROVIDERS;
+    return given ? parseReattach(given).filter(({ provider }) => this.isReal(provider)) : [];
+  }
+
+  private async prepareCommand({ command, core, cwd, env }: CoreInvocation): Promise<OpenSession> {
     const workspace = workspaceOf([core, ...command.slice(1)], cwd, env);
-    if (!this.options.force) checkSafe(workspace, this.ledger);
-    // First, so that 0.13's view of the data directory has them.
-    const removeProvisioners = await this.placeProvisioners(workspace);
-    const variables = await this.variables(workspace, core, env);
-    const stamp = (): string => JSON.stringify(workspace.state && stampOf(workspace.state.written));
-    const before = stamp();
+    if (!this.options.force) checkSafeToReplay(workspace, this.progressFile);
+    // The scripts come first, so that they are in the view of the data directory that `hideSelections` makes for 0.13.
+    const removeProvisionerScripts = await installProvisionerScripts(workspace, this.servers);
+    const variables = await this.variablesFor(workspace, core, env);
+    const stateBefore = writtenState(workspace);
     return {
       env: { ...env, ...variables },
       end: async () => {
-        removeProvisioners();
-        const after = workspace.state && stamp() !== before ? stampOf(workspace.state.written) : undefined;
-        if (after) this.ledger.noteState(after.lineage, after.serial);
+        removeProvisionerScripts();
+        const stateAfter = writtenState(workspace);
+        if (stateAfter && !isDeepStrictEqual(stateAfter, stateBefore)) this.progressFile.addReplayedState(stateAfter);
       },
-    };
-  }
-
-  /** Provisioners cannot be reattached, so a script for each goes where core looks. The highest version wins there. */
-  private async placeProvisioners({ dataDirectory, command }: Workspace): Promise<() => void> {
-    const names = command.subcommand === "init" ? [] : this.stage.plugins.filter(isProvisioner);
-    const folder = join(dataDirectory, "plugins", PLATFORM);
-    const created = names.length > 0 ? mkdirSync(folder, { recursive: true }) : undefined;
-    const files = await Promise.all(
-      names.map(async (name) => {
-        const file = join(folder, `terraform-provisioner-${providerType(name).replace(/[^\w-]/g, "")}_v9999.0.0`);
-        const helper = helperCommand("provisioner-main.js");
-        writeFileSync(file, `#!/bin/sh\n${helper} ${shellQuote((await this.stage.endpointOf(name)).address)}\n`, {
-          mode: 0o700,
-        });
-        return file;
-      }),
-    );
-    return () => {
-      for (const file of files) rmSync(file, { force: true });
-      for (let empty = folder; created && empty.startsWith(created); empty = dirname(empty))
-        attemptAnything(() => rmdirSync(empty));
     };
   }
 }
 
-/** Runs a command with the fixture in place of its providers. */
-export async function replay(fixture: Fixture, options: ReplayOptions): Promise<Replayed & { exit: Exit }> {
-  const ledger = new Ledger(fixture, options.reset);
-  // A script may run core by a path of its own, where no wrapper sees it. Its directory is most likely this one.
-  const isScript = !isCoreProgram(options.command[0] ?? "");
-  const here = workspaceOf(isScript ? ["terraform", "apply"] : options.command, process.cwd(), process.env);
-  if (!options.force) checkSafe(here, ledger);
+/** Whether every recorded apply was used and no resources are left in state, as after a test or a destroy. */
+function isFinished(fixture: Fixture, progress: ReplayProgress | undefined, { command, state }: Workspace): boolean {
+  const used = new Set(progress?.used);
+  const applies = fixture.calls.filter(({ call }) => call.method.kind === "ApplyResourceChange");
+  if (!applies.every(({ call }) => used.has(call.id))) return false;
+  if (command.subcommand === "test") return true;
+  if (!state) return false;
+  return readStateSummary(state.read)?.isEmpty ?? true;
+}
 
-  // With every apply played and nothing left in state, as after a test or a destroy, the story starts again.
-  const used = new Set(ledger.progress?.used);
-  const isSpent = fixture.calls.every(({ call }) => call.method.kind !== "ApplyResourceChange" || used.has(call.id));
-  const isOver =
-    isSpent &&
-    !isScript &&
-    (here.command.subcommand === "test" || (here.state && (stampOf(here.state.read)?.isEmpty ?? true)));
+/** Runs `options.command`, which is core or a script that runs core, and saves the progress for the next command. */
+export async function replay(fixture: Fixture, options: ReplayOptions): Promise<ReplayResult & { exit: Exit }> {
+  const progressFile = new ProgressFile(fixture, { reset: options.reset });
+  // A script may run core by its full path, which bypasses the wrappers on PATH. To cover that case, the script is
+  // checked and prepared as if it were an apply in the current directory.
+  const isScript = !isCoreProgram(options.command[0] ?? "");
+  const workspace = workspaceOf(isScript ? ["terraform", "apply"] : options.command, process.cwd(), process.env);
+  if (!options.force) checkSafeToReplay(workspace, progressFile);
+
+  const startsOver = !isScript && isFinished(fixture, progressFile.progress, workspace);
+  const progress = startsOver ? undefined : progressFile.progress;
   return supervise(options, async (directory) => {
-    const supervisor = new Replay(
-      new Stage(fixture, directory, options.ignore, isOver ? undefined : ledger.progress),
-      ledger,
-      directory,
-      options,
-    );
-    const { TF_DATA_DIR: _onlyForHere, ...anywhere } = await supervisor.variables(here, "terraform", process.env);
-    supervisor.env = anywhere;
+    const servers = new ReplayServers(new Responder(fixture, options.ignore, progress), directory);
+    const supervisor = new ReplaySupervisor(servers, progressFile, directory, options);
+    // TF_DATA_DIR is left out because it is right only for this directory, and a script may change to another.
+    const { TF_DATA_DIR: _dataDirectory, ...env } = await supervisor.variablesFor(workspace, "terraform", process.env);
+    supervisor.env = env;
     return supervisor;
   });
 }

@@ -1,69 +1,90 @@
 /**
- * Instances with identical create requests get their recorded results in whatever order core asks, so
- * `twin[2]` may now have what `twin[0]` had. Later requests about it were then never recorded as such,
- * but a sibling's were: the same, up to the values that the provider chose.
+ * Siblings are resource instances whose create requests are identical, as with `count`. Replay cannot tell them apart,
+ * and hands out their recorded results in the order in which core asks. So `twin[2]` may now have the id that `twin[0]`
+ * had, and a later request that involves it was never recorded in that form. But the same request was recorded with a
+ * sibling's values. To find it, both requests are normalised: the values that the provider chose become placeholders.
  */
-import { ensure, groupBy } from "../collections.js";
+import { ensure, groupBy, unique } from "../collections.js";
 import type { DecodedCall } from "../model/records.js";
+import { messagesOf } from "../protocol/messages.js";
 import { exactKey } from "../values/equality.js";
 import { formatPath } from "../values/path.js";
-import { get, isNull, leavesWhere, textOf, type Value } from "../values/value.js";
+import { isNull, leavesWhere, textOf, type Value } from "../values/value.js";
 import { comparable } from "./comparable.js";
-import { Tokens } from "./substitution.js";
+import { TextReplacer } from "./substitution.js";
 
-/** A request with the siblings' chosen values replaced by placeholders, and what each placeholder stood for. */
-export interface Anonymous {
+/** A request in which the values that the provider chose for siblings are replaced by placeholders. */
+export interface NormalisedRequest {
   readonly request: Value;
-  readonly chosen: ReadonlyMap<string, string>;
+  /** The text that each placeholder replaced. Empty if the request has no sibling's value. */
+  readonly replacedTexts: ReadonlyMap<string, string>;
 }
 
-/** What configurations commonly make of a chosen value: itself, `upper` of it, and `substr` from its start. */
+const PREFIX_LENGTHS = [6, 7, 8, 10, 12];
+
+/** The forms in which configurations commonly use a chosen value: as it is, through `upper`, or cut short by `substr`. */
 const FORMS: readonly ((text: string) => string)[] = [
   (text) => text,
   (text) => text.toUpperCase(),
-  ...[6, 7, 8, 10, 12].map((length) => (text: string) => text.slice(0, length)),
+  ...PREFIX_LENGTHS.map((length) => (text: string) => text.slice(0, length)),
 ];
 
+function isCreate(decoded: DecodedCall): boolean {
+  if (decoded.call.method.kind !== "ApplyResourceChange") return false;
+  return isNull(messagesOf(decoded, "ApplyResourceChange").request.prior_state);
+}
+
+function isUnmaskedText(leaf: Value): boolean {
+  return leaf.kind === "number" || (leaf.kind === "string" && !leaf.template);
+}
+
+/** The values that the provider chose for the siblings of a fixture. */
 export class Siblings {
-  /** Each chosen value, with the group of siblings and the attribute that it belongs to. */
-  private readonly tokens = new Tokens<string>();
+  /** Each value has a label, which says for which group of siblings and which attribute it was chosen, and its form. */
+  private readonly chosenValues = new TextReplacer<string>();
 
   constructor(calls: readonly DecodedCall[]) {
-    const creates = calls.filter(
-      ({ call, request }) => call.method.kind === "ApplyResourceChange" && isNull(get(request[0], "prior_state")),
-    );
-    const groups = groupBy(creates, (decoded) => `${decoded.call.provider} ${exactKey(comparable(decoded))}`);
-    for (const [group, siblings] of [...groups.values()].entries()) {
-      const isText = (leaf: Value): boolean => leaf.kind === "number" || (leaf.kind === "string" && !leaf.template);
-      const leaves =
-        siblings.length > 1
-          ? siblings.flatMap(({ response }) => leavesWhere(get(response[0], "new_state"), isText))
-          : [];
-      for (const [path, found] of groupBy(leaves, (each) => formatPath(each.path))) {
-        const texts = new Set(found.map(({ leaf }) => textOf(leaf)));
-        if (texts.size > 1) this.addChoices([...texts], `${group}${path}`);
-      }
+    const creates = calls.filter(isCreate);
+    const groups = groupBy(creates, (create) => `${create.call.provider} ${exactKey(comparable(create))}`);
+    for (const [groupNumber, group] of [...groups.values()].entries()) {
+      if (group.length > 1) this.addGroup(group, groupNumber);
     }
   }
 
+  /** Whether the fixture has siblings that got different results. */
   get exist(): boolean {
-    return this.tokens.size > 0;
+    return this.chosenValues.size > 0;
   }
 
-  /** Placeholders are numbered as they first appear, so two requests come out equal when they differ by a permutation of siblings. */
-  anonymise(request: Value): Anonymous {
+  /**
+   * Placeholders are numbered in the order in which they first appear. So two requests come out equal
+   * if they differ only in which sibling got which result.
+   */
+  normalise(request: Value): NormalisedRequest {
     const placeholders = new Map<string, string>();
-    const anonymous = this.tokens.replace(request, (slot, text) =>
-      ensure(placeholders, text, () => `\0${slot}#${placeholders.size}\0`),
+    const normalised = this.chosenValues.replace(request, (label, text) =>
+      ensure(placeholders, text, () => `\0${label}#${placeholders.size}\0`),
     );
-    return { request: anonymous, chosen: new Map([...placeholders].map(([text, placeholder]) => [placeholder, text])) };
+    const replacedTexts = new Map([...placeholders].map(([text, placeholder]) => [placeholder, text]));
+    return { request: normalised, replacedTexts };
   }
 
-  /** A form counts only if it still tells all the siblings apart. */
-  private addChoices(texts: readonly string[], slot: string): void {
-    for (const [index, form] of FORMS.entries()) {
-      const forms = new Set(texts.map(form));
-      if (forms.size === texts.length) for (const text of forms) this.tokens.add(text, `${slot} ${index}`);
+  /** The requests were identical, so an attribute that differs between the results was chosen by the provider. */
+  private addGroup(creates: readonly DecodedCall[], groupNumber: number): void {
+    const states = creates.map((create) => messagesOf(create, "ApplyResourceChange").response.new_state);
+    const leaves = states.flatMap((state) => leavesWhere(state, isUnmaskedText));
+    for (const [path, leavesAtPath] of groupBy(leaves, (leaf) => formatPath(leaf.path))) {
+      const texts = unique(leavesAtPath.map(({ leaf }) => textOf(leaf)));
+      if (texts.length > 1) this.addAttribute(texts, `${groupNumber}${path}`);
+    }
+  }
+
+  private addAttribute(texts: readonly string[], label: string): void {
+    for (const [formNumber, form] of FORMS.entries()) {
+      const inThisForm = unique(texts.map(form));
+      // A form is of no use if it makes two siblings' values the same.
+      if (inThisForm.length < texts.length) continue;
+      for (const text of inThisForm) this.chosenValues.add(text, `${label} ${formNumber}`);
     }
   }
 }

@@ -1,61 +1,82 @@
+/** Replaces known texts, such as the ids that a provider chose, wherever they occur in a value. */
 import { Needles } from "../secrets/needles.js";
 import { parseNumber } from "../values/number.js";
 import { masked } from "../values/template.js";
 import { mapChildren, type Part, type Value } from "../values/value.js";
 
-/** Finds known texts in values: as a whole string or number or, if long enough, inside strings and keys. */
-export class Tokens<T> {
-  private readonly whole = new Map<string, T>();
-  private readonly needles = new Needles<string>();
+/** Gives what to put in place of `text`, which was added to the replacer with `data`. */
+type Replace<Data> = (data: Data, text: string) => string;
+
+/**
+ * A set of texts to look for, each with some data. A text is found where it is a whole string or number.
+ * If it is long enough, it is also found inside longer strings and in map keys.
+ */
+export class TextReplacer<Data> {
+  private readonly dataByText = new Map<string, Data>();
+  private readonly substrings = new Needles<string>();
 
   get size(): number {
-    return this.whole.size;
+    return this.dataByText.size;
   }
 
-  /** The first addition of a text wins. */
-  add(text: string, meaning: T): void {
-    if (text === "" || this.whole.has(text)) return;
-    this.whole.set(text, meaning);
-    this.needles.add(text, text);
+  /** A text that was added before keeps its first data. */
+  add(text: string, data: Data): void {
+    if (text === "" || this.dataByText.has(text)) return;
+    this.dataByText.set(text, data);
+    this.substrings.add(text, text);
   }
 
-  /** A value with each occurrence replaced. `replace` may leave one as it is by returning undefined. */
-  replace(value: Value, replace: (meaning: T, text: string) => string | undefined): Value {
-    if (this.whole.size === 0) return value;
-    const inText = (text: string, isKey = false): string => {
-      if (!isKey && this.whole.has(text)) return replace(this.whole.get(text) as T, text) ?? text;
-      let [result, at] = ["", 0];
-      for (const { start, end, found } of this.needles.find(text)) {
-        if (start < at) continue;
-        [result, at] = [result + text.slice(at, start) + (replace(this.whole.get(found) as T, found) ?? found), end];
-      }
-      return result + text.slice(at);
-    };
-    const inParts = (parts: readonly Part[]): Part[] =>
-      parts.map((part) =>
-        typeof part === "string" ? inText(part, true) : "encoding" in part ? { ...part, of: inParts(part.of) } : part,
-      );
+  /** A copy of `value` with each occurrence of the texts replaced. */
+  replace(value: Value, replace: Replace<Data>): Value {
+    if (this.size === 0) return value;
+    return this.inValue(value, (text) => replace(this.dataByText.get(text) as Data, text));
+  }
 
-    const visit = (node: Value): Value => {
-      if (node.kind === "string")
-        return node.template ? { ...node, ...masked(inParts(node.template)) } : { ...node, value: inText(node.value) };
-      if (node.kind === "packed") return { ...node, content: visit(node.content) };
-      if (node.kind === "number" && this.whole.has(node.value)) {
-        const text = inText(node.value);
-        return { ...node, kind: parseNumber(text) === undefined ? "string" : "number", value: text };
-      }
-      const inner = mapChildren(node, visit);
-      return inner.kind === "map"
-        ? { ...inner, entries: new Map([...inner.entries].map(([key, member]) => [inText(key, true), member])) }
-        : inner;
-    };
-    return visit(value);
+  private inValue(value: Value, replace: (text: string) => string): Value {
+    if (value.kind === "packed") return { ...value, content: this.inValue(value.content, replace) };
+    if (value.kind === "string") {
+      if (value.template) return { ...value, ...masked(value.template.map((part) => this.inPart(part, replace))) };
+      const text = this.dataByText.has(value.value) ? replace(value.value) : this.inText(value.value, replace);
+      return { ...value, value: text };
+    }
+    if (value.kind === "number" && this.dataByText.has(value.value)) {
+      const text = replace(value.value);
+      return { ...value, kind: parseNumber(text) === undefined ? "string" : "number", value: text };
+    }
+    const replaced = mapChildren(value, (child) => this.inValue(child, replace));
+    if (replaced.kind !== "map") return replaced;
+    const entries = new Map([...replaced.entries].map(([key, member]) => [this.inText(key, replace), member]));
+    return { ...replaced, entries };
+  }
+
+  private inPart(part: Part, replace: (text: string) => string): Part {
+    if (typeof part === "string") return this.inText(part, replace);
+    return "encoding" in part ? { ...part, of: part.of.map((inner) => this.inPart(inner, replace)) } : part;
+  }
+
+  /** Of two occurrences that overlap, the first is replaced. */
+  private inText(text: string, replace: (text: string) => string): string {
+    let result = "";
+    let position = 0;
+    for (const { start, end, found } of this.substrings.find(text)) {
+      if (start < position) continue;
+      result += text.slice(position, start) + replace(found);
+      position = end;
+    }
+    return result + text.slice(position);
   }
 }
 
-/** Texts to put in place of others. */
-export function substitution(pairs: Iterable<readonly [from: string, to: string]>): (value: Value) => Value {
-  const tokens = new Tokens<string>();
-  for (const [from, to] of pairs) if (from !== to) tokens.add(from, to);
-  return (value) => tokens.replace(value, (to) => to);
+export interface Replacement {
+  readonly from: string;
+  readonly to: string;
+}
+
+/** A function that makes all of the replacements in a value at once, so that two texts can be swapped. */
+export function substitution(replacements: Iterable<Replacement>): (value: Value) => Value {
+  const replacer = new TextReplacer<string>();
+  for (const { from, to } of replacements) {
+    if (from !== to) replacer.add(from, to);
+  }
+  return (value) => replacer.replace(value, (to) => to);
 }

@@ -1,75 +1,26 @@
+/** Follows the provider's faults in a fixture, to say of each whether the live build has fixed it. */
 import { adviceFor } from "../analysis/advice.js";
-import type { Action } from "../analysis/rules/action.js";
 import { isCompatible } from "../analysis/rules/compatibility.js";
-import type { Finding } from "../model/findings.js";
+import type { DetailNamesByRule, Finding } from "../model/findings.js";
 import type { Call, DecodedCall } from "../model/records.js";
-import { get, string, type Value } from "../values/value.js";
+import { requestOf } from "../protocol/messages.js";
+import { NULL, string, type Value } from "../values/value.js";
 
-/** What was wrong when the fixture was recorded, and what has become of it. */
-export class RecordedFaults {
-  private readonly faults: readonly Finding[];
-  private readonly unhealthy: ReadonlySet<number>;
-  private readonly calls: ReadonlyMap<number | null, DecodedCall>;
-  /** Plans that recorded a needless change, and whether the live one still does. */
-  private readonly plans = new Map<number, boolean>();
-
-  constructor(findings: readonly Finding[], calls: readonly DecodedCall[]) {
-    const isNeedless = ({ rule, blame }: Finding): boolean =>
-      (rule === "perpetual-diff" || rule === "replacement") && blame !== "input";
-    this.faults = findings.filter(
-      (finding) =>
-        isNeedless(finding) || (finding.severity === "error" && finding.blame !== "input" && finding.call !== null),
-    );
-    this.unhealthy = new Set(
-      [...this.faults, ...findings.filter(({ severity }) => severity === "error")].flatMap((finding) => finding.calls),
-    );
-    this.calls = new Map(calls.map((decoded) => [decoded.call.id, decoded]));
-  }
-
-  /** Whether a recorded answer is one to hold a live one to. */
-  isHealthy({ id, status }: Call): boolean {
-    return status === "OK" && !this.unhealthy.has(id);
-  }
-
-  notePlan({ id }: Call, recorded: Action, live: Action): void {
-    this.plans.set(id, recorded === live);
-  }
-
-  /** The live findings, with a `fixed` one for each recorded fault that was tried again and is gone. */
-  settle(live: readonly Finding[], sent: ReadonlySet<number>): { findings: Finding[]; unchecked: Finding[] } {
-    const errors = live.filter(({ severity }) => severity === "error");
-    const [excused, settled, unchecked] = [new Set<Finding>(), [] as Finding[], [] as Finding[]];
-    for (const fault of this.faults) {
-      // Refusing a configuration with a clear message is a fix for crashing on it.
-      const refusals = fault.rule === "diagnostic" ? [] : errors.filter((error) => this.isRefusalOf(error, fault));
-      const plan = fault.calls.map((id) => this.plans.get(id)).find((isStill) => isStill !== undefined);
-      const isStill =
-        plan === true ||
-        errors.some(
-          (error) =>
-            !refusals.includes(error) && (error.story === fault.story || fault.calls.includes(error.call ?? 0)),
-        );
-      for (const refusal of refusals) excused.add(refusal);
-      if (refusals.length === 0 && !sent.has(fault.call ?? 0) && !isStill) unchecked.push(fault);
-      else if (!isStill) settled.push(fixed(fault, refusals[0]));
-      else if (fault.severity === "note") settled.push(fault);
-    }
-    return { findings: [...live.filter((finding) => !excused.has(finding)), ...settled], unchecked };
-  }
-
-  private isRefusalOf(error: Finding, fault: Finding): boolean {
-    const configOf = ({ call }: Finding): Value => get(this.calls.get(call)?.request[0], "config");
-    const isValidation = this.calls.get(error.call)?.call.method.role === "validate";
-    return (
-      error.rule === "diagnostic" &&
-      isValidation &&
-      error.typeName === fault.typeName &&
-      isCompatible(configOf(error), configOf(fault))
-    );
-  }
+export interface Outcome {
+  /** The live findings, a `fixed` note for each recorded fault that is gone, and the recorded notes that still apply. */
+  readonly findings: Finding[];
+  /** The recorded faults whose call was not sent. */
+  readonly unchecked: Finding[];
 }
 
-function fixed(fault: Finding, refusal: Finding | undefined): Finding {
+/** An error in some call, or a change that nobody asked for, unless the configuration is to blame. */
+function isProviderFault({ rule, severity, blame, call }: Finding): boolean {
+  if (blame === "input") return false;
+  const isNeedlessChange = rule === "perpetual-diff" || rule === "replacement";
+  return isNeedlessChange || (severity === "error" && call !== null);
+}
+
+function fixedNote(fault: Finding, refusal: Finding | undefined): Finding {
   const how = refusal ? `the configuration is now refused (${refusal.message})` : "it no longer happens";
   const finding: Finding = {
     ...fault,
@@ -77,7 +28,79 @@ function fixed(fault: Finding, refusal: Finding | undefined): Finding {
     severity: "note",
     title: undefined,
     message: `Fixed, ${how}. The recorded fault: ${fault.message}`,
-    details: { fixed_rule: string(fault.rule) },
+    details: { fixed_rule: string(fault.rule) } satisfies Record<DetailNamesByRule["fixed"], Value>,
   };
   return { ...finding, advice: adviceFor(finding) };
+}
+
+export class RecordedFaults {
+  private readonly faults: readonly Finding[];
+  /** The calls that are involved in a fault, or in any other error. */
+  private readonly unhealthyCalls: ReadonlySet<number>;
+  private readonly callsById: ReadonlyMap<number | null, DecodedCall>;
+  /** For each unhealthy plan that was sent: whether the live plan has the recorded action. */
+  private readonly hasSameAction = new Map<number, boolean>();
+
+  /** `findings` and `calls` are the fixture's. */
+  constructor(findings: readonly Finding[], calls: readonly DecodedCall[]) {
+    this.faults = findings.filter(isProviderFault);
+    const errors = findings.filter(({ severity }) => severity === "error");
+    this.unhealthyCalls = new Set([...this.faults, ...errors].flatMap((finding) => finding.calls));
+    this.callsById = new Map(calls.map((decoded) => [decoded.call.id, decoded]));
+  }
+
+  /** Whether the recorded answer was a good one, so that a live answer which differs from it is a regression. */
+  isHealthy({ id, status }: Call): boolean {
+    return status === "OK" && !this.unhealthyCalls.has(id);
+  }
+
+  /** Takes note of the live answer to an unhealthy plan. If the action is the same, the fault is still there. */
+  addPlanResult({ id }: Call, hasSameAction: boolean): void {
+    this.hasSameAction.set(id, hasSameAction);
+  }
+
+  /** Combines the findings of the live calls with the recorded faults. `sent` has the ids of the calls that were sent. */
+  outcome(liveFindings: readonly Finding[], sent: ReadonlySet<number>): Outcome {
+    const liveErrors = liveFindings.filter(({ severity }) => severity === "error");
+    const allRefusals = new Set<Finding>();
+    const notes: Finding[] = [];
+    const unchecked: Finding[] = [];
+    for (const fault of this.faults) {
+      const refusals = liveErrors.filter((error) => this.isRefusalOf(error, fault));
+      for (const refusal of refusals) allRefusals.add(refusal);
+      const otherErrors = liveErrors.filter((error) => !refusals.includes(error));
+      const wasSent = fault.call !== null && sent.has(fault.call);
+
+      if (this.isStillThere(fault, otherErrors)) {
+        // An error that is still there has a live finding. A note has none, so the recorded one is repeated.
+        if (fault.severity === "note") notes.push(fault);
+      } else if (wasSent || refusals.length > 0) {
+        notes.push(fixedNote(fault, refusals[0]));
+      } else {
+        unchecked.push(fault);
+      }
+    }
+    return { findings: [...liveFindings.filter((finding) => !allRefusals.has(finding)), ...notes], unchecked };
+  }
+
+  private isStillThere(fault: Finding, liveErrors: readonly Finding[]): boolean {
+    const firstPlan = fault.calls.find((id) => this.hasSameAction.has(id));
+    if (firstPlan !== undefined && this.hasSameAction.get(firstPlan)) return true;
+    return liveErrors.some(({ story, call }) => story === fault.story || (call !== null && fault.calls.includes(call)));
+  }
+
+  /**
+   * Whether `error` is a validation's refusal of the configuration that caused `fault`. Refusing a configuration with
+   * a clear message is a fix for crashing on it. It is not a fix if the fault was an error diagnostic already.
+   */
+  private isRefusalOf(error: Finding, fault: Finding): boolean {
+    if (fault.rule === "diagnostic" || error.rule !== "diagnostic" || error.typeName !== fault.typeName) return false;
+    const isValidation = this.callsById.get(error.call)?.call.method.role === "validate";
+    return isValidation && isCompatible(this.configOf(error), this.configOf(fault));
+  }
+
+  private configOf(finding: Finding): Value {
+    const call = this.callsById.get(finding.call);
+    return call ? requestOf(call).config : NULL;
+  }
 }

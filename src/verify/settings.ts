@@ -1,14 +1,15 @@
+/** Puts the provider settings that the user supplies in place of masked or outdated recorded ones. */
 import { TfwireError } from "../errors.js";
 import type { DecodedCall } from "../model/records.js";
+import { requestOf } from "../protocol/messages.js";
 import { subjectBlock } from "../protocol/slots.js";
 import type { Environment } from "../system/files.js";
 import { parseJson } from "../values/json.js";
 import { fromNotation } from "../values/notation.js";
 import { formatPath, type Path, parsePath, stepName } from "../values/path.js";
 import { secretsOfValue } from "../values/template.js";
-import { memberType, type Type } from "../values/type.js";
+import type { Type } from "../values/type.js";
 import {
-  get,
   itemsOf,
   leavesWhere,
   NULL,
@@ -19,68 +20,74 @@ import {
   valueAt,
   withMembers,
 } from "../values/value.js";
+import { typeAtStep } from "./fit-to-schema.js";
 
-/** The variable that supplies a provider setting, such as `TFWIRE_SET_PASSWORD`. */
-export function variableFor(path: Path): string {
-  return `TFWIRE_SET_${formatPath(path)
-    .replace(/[^A-Za-z0-9]+/g, "_")
-    .replace(/^_|_$/g, "")
-    .toUpperCase()}`;
+/** The environment variable that supplies a provider setting, such as `TFWIRE_SET_PASSWORD` for `.password`. */
+function variableFor(path: Path): string {
+  const words = formatPath(path).match(/[A-Za-z0-9]+/g) ?? [];
+  return `TFWIRE_SET_${words.join("_").toUpperCase()}`;
 }
 
-function withValueAt(value: Value, [step, ...rest]: Path, replacement: Value): Value {
+/** A copy of `value` with `replacement` at `path`. Missing containers on the way are created. */
+function withValueAt(value: Value, path: Path, replacement: Value): Value {
+  const [step, ...rest] = path;
   if (step === undefined) return replacement;
   const inner = withValueAt(valueAt(value, [step]) ?? NULL, rest, replacement);
   const name = stepName(step);
-  return name === undefined
-    ? { kind: "tuple", items: itemsOf(value).toSpliced(typeof step === "number" ? step : 0, 1, inner) }
-    : withMembers(value, { [name]: inner });
+  if (name !== undefined) return withMembers(value, { [name]: inner });
+  const index = typeof step === "number" ? step : 0;
+  return { kind: "tuple", items: itemsOf(value).toSpliced(index, 1, inner) };
 }
 
-function typeAt(type: Type | undefined, path: Path): Type | undefined {
-  return path.reduce(
-    (outer, step) => outer && memberType(outer, stepName(step) ?? (typeof step === "number" ? step : 0)),
-    type,
-  );
+/** A setting's text is taken as it is if the setting is a string, and is read as JSON otherwise. */
+function parseSetting(configType: Type | undefined, path: Path, text: string): Value {
+  let type = configType;
+  for (const step of path) type = type && typeAtStep(type, step);
+  return !type || type.kind === "string" ? string(text) : fromNotation(parseJson(text));
 }
 
-/** Provider settings that the user supplies, in place of masked or outdated ones. */
-export class Settings {
-  /** What has been put where the fixture has a secret. */
-  readonly secrets: string[] = [];
-  private readonly given: readonly (readonly [Path, string])[];
+function isMasked(leaf: Value): boolean {
+  return secretsOfValue(leaf).length > 0;
+}
 
+function missingSettingsError(paths: readonly Path[]): TfwireError {
+  const nameOf = (path: Path): string => formatPath(path).replace(/^\./, "");
+  const noun = paths.length > 1 ? "settings" : "setting";
+  const hints = paths.map((path) => `Supply it with --set '${nameOf(path)}=VALUE', or in ${variableFor(path)}.`);
+  return new TfwireError(`the fixture masks the provider ${noun} ${paths.map(nameOf).join(", ")}`, hints.join("\n"));
+}
+
+export class ProviderSettings {
+  /** The texts that were put where the fixture has a secret. Findings must mask them. */
+  readonly suppliedSecrets = new Set<string>();
+  private readonly given: readonly { readonly path: Path; readonly text: string }[];
+
+  /** `given` has settings by their path. `env` is asked only for masked settings that `given` lacks. */
   constructor(
     given: Readonly<Record<string, string>>,
     private readonly env: Environment,
   ) {
-    this.given = Object.entries(given).map(([path, text]) => [parsePath(path), text]);
+    this.given = Object.entries(given).map(([path, text]) => ({ path: parsePath(path), text }));
   }
 
-  /** The configuration of a recorded call, with the settings in place. Throws if a masked one is not supplied. */
-  apply({ context, request }: DecodedCall): Value {
-    const type = subjectBlock(context)?.type;
-    const read = (path: Path, text: string): Value =>
-      (typeAt(type, path)?.kind ?? "string") === "string" ? string(text) : fromNotation(parseJson(text));
-    const recorded = numbered(get(request[0], "config"));
-    let config = this.given.reduce((value, [path, text]) => withValueAt(value, path, read(path, text)), recorded);
+  /** The provider configuration of a recorded call, with the settings in place. Throws if a masked one is not supplied. */
+  configFor(call: DecodedCall): Value {
+    const type = subjectBlock(call.context)?.type;
+    // Sets become lists, so that a path can name one of their elements.
+    const recorded = numbered(requestOf(call).config);
+    let config = recorded;
+    for (const { path, text } of this.given) config = withValueAt(config, path, parseSetting(type, path, text));
 
-    const masked = leavesWhere(config, (leaf) => leaf.kind !== "unknown" && secretsOfValue(leaf).length > 0).map(
-      ({ path }) => path,
-    );
-    const missing = masked.filter((path) => this.env[variableFor(path)] === undefined);
-    if (missing.length > 0) {
-      const names = missing.map((path) => formatPath(path).replace(/^\./, ""));
-      throw new TfwireError(
-        `the fixture masks the provider ${names.length > 1 ? "settings" : "setting"} ${names.join(", ")}`,
-        missing
-          .map((path, index) => `Supply it with --set '${names[index]}=VALUE', or in ${variableFor(path)}.`)
-          .join("\n"),
-      );
+    const stillMasked = leavesWhere(config, (leaf) => leaf.kind !== "unknown" && isMasked(leaf));
+    const missing: Path[] = [];
+    for (const { path } of stillMasked) {
+      const text = this.env[variableFor(path)];
+      if (text === undefined) missing.push(path);
+      else config = withValueAt(config, path, parseSetting(type, path, text));
     }
-    for (const path of masked) config = withValueAt(config, path, read(path, this.env[variableFor(path)] ?? ""));
-    const isSecret = (leaf: Value): boolean => secretsOfValue(leaf).length > 0;
-    for (const { path } of leavesWhere(recorded, isSecret)) this.secrets.push(textOf(valueAt(config, path)));
+    if (missing.length > 0) throw missingSettingsError(missing);
+
+    for (const { path } of leavesWhere(recorded, isMasked)) this.suppliedSecrets.add(textOf(valueAt(config, path)));
     return config;
   }
 }

@@ -1,191 +1,209 @@
+/** Takes core's place: sends a fixture's requests to a live provider, one at a time, and checks the answers. */
 import { actionOf } from "../analysis/rules/action.js";
 import { checkAnswer } from "../analysis/rules/answers.js";
 import { checkFinalPlan } from "../analysis/rules/final-plan.js";
 import { violation } from "../analysis/rules/observe.js";
 import { reasonOf, TfwireError } from "../errors.js";
-import { ignoredPaths } from "../fixture/ignore-rules.js";
-import type { Fixture } from "../fixture/read.js";
+import { type IgnoreRule, ignoredPaths } from "../fixture/ignore-rules.js";
 import type { Observation } from "../model/findings.js";
 import type { Call, DecodedCall, SecretRecord } from "../model/records.js";
 import type { ProviderClient } from "../plugin/client.js";
-import { crashReport } from "../protocol/log-lines.js";
+import { AnyRequest } from "../protocol/messages.generated.js";
+import { requestOf } from "../protocol/messages.js";
 import { findMethod } from "../protocol/methods.js";
 import { type CallContext, findSlot, type Side } from "../protocol/slots.js";
-import { formatExit } from "../render/units.js";
 import { secretsInCall } from "../secrets/collect.js";
 import { unmaskMessage } from "../secrets/stand-ins.js";
 import type { Environment } from "../system/files.js";
-import { within } from "../system/timers.js";
 import { isWithin } from "../values/path.js";
 import { exact } from "../values/plain.js";
 import { secretsOfValue } from "../values/template.js";
-import { get, NULL, number, string, type Value, withMembers } from "../values/value.js";
-import { excuseFor } from "./excuses.js";
-import { lostAttributes } from "./fit.js";
+import type { Value } from "../values/value.js";
+import { describeFailedCall } from "./failure.js";
+import { lostAttributes } from "./fit-to-schema.js";
+import { LiveState } from "./live-state.js";
+import { notCheckedNote, secretVariable } from "./not-checked.js";
 import type { RecordedFaults } from "./recorded-faults.js";
-import { LIVE, regressions } from "./regressions.js";
-import type { Settings } from "./settings.js";
-import { World } from "./world.js";
+import { findRegressions } from "./regressions.js";
+import type { ProviderSettings } from "./settings.js";
 
-/** Plays core: sends a fixture's requests to a live provider, one at a time, and judges the answers. */
+/** Something that a check saw, with the calls that it is about. */
+export interface Observed {
+  readonly observation: Observation;
+  /** The recorded call whose request was sent. */
+  readonly call: Call;
+  /** The live request and answer, if the request could be sent. */
+  readonly live?: DecodedCall;
+  /** For a re-plan: the id of the recorded plan that it was compared with. */
+  readonly firstPlan?: number;
+}
+
+/** Whether the provider's process can take more calls. It cannot after a crash, or if it could not be configured. */
+export type ProviderStatus = "usable" | "unusable";
+
+const CHANGED_ANSWER = { rule: "changed-answer" } as const;
+
+function isError({ severity }: Observation): boolean {
+  return severity === "error";
+}
+
+function statusAfterErrorIn({ method }: Call): ProviderStatus {
+  return method.role === "configure" ? "unusable" : "usable";
+}
+
+/** The context of a recorded call, with the live provider's protocol and schemas. */
+function liveContext({ method, typeName }: Call, client: ProviderClient): CallContext {
+  return { method: findMethod(method.kind, client.protocol) ?? method, schemas: client.schemas, typeName };
+}
+
 export class Verifier {
-  readonly observed: {
-    observation: Observation;
-    recorded: DecodedCall;
-    live: DecodedCall | undefined;
-    calls: number[];
-  }[] = [];
+  readonly observed: Observed[] = [];
+  /** The ids of the recorded calls whose request was sent. */
   readonly sent = new Set<number>();
-  readonly secrets: SecretRecord[] = [];
-  private readonly world = new World();
-  /** Stories whose object this run has made or changed. */
-  private readonly applied = new Set<number | null>();
-  /** Each story's last live plan, to hold its re-plan against. */
+  /** The secrets in the live calls. Findings must mask them. */
+  readonly liveSecrets: SecretRecord[] = [];
+  private readonly state = new LiveState();
+  /** The stories whose object this run has created or changed. */
+  private readonly appliedStories = new Set<number | null>();
+  /** Each story's last live plan with its recorded id, for comparison with the re-plan that core makes during apply. */
   private readonly plans = new Map<number | null, { id: number; live: DecodedCall }>();
-  /** Stories whose live course has left the recorded one, so that the rest of them would mean nothing. */
-  private readonly abandoned = new Set<number | null>();
+  /** The stories that have gone another way than was recorded, so that their remaining calls would prove nothing. */
+  private readonly endedStories = new Set<number>();
 
   constructor(
-    private readonly fixture: Fixture,
+    private readonly ignore: readonly IgnoreRule[],
     private readonly faults: RecordedFaults,
-    private readonly settings: Settings,
+    private readonly settings: ProviderSettings,
     private readonly env: Environment,
   ) {}
 
-  /** Returns false if the provider can take no more calls. */
-  async play(masked: DecodedCall, client: ProviderClient, isSent: boolean): Promise<boolean> {
-    const { call } = masked;
-    if (call.story !== null && this.abandoned.has(call.story)) return true;
-    const supplied = (id: number): string | undefined => this.env[`TFWIRE_SECRET_${id}`];
-    const unmask = (side: Side): Value[] =>
-      masked[side].map((message) => unmaskMessage(masked.context, side, message, supplied));
-    const recorded: DecodedCall = { ...masked, request: unmask("request"), response: unmask("response") };
-    const method = findMethod(call.method.name, client.protocol);
-    const context: CallContext = { method: method ?? call.method, schemas: client.schemas, typeName: call.typeName };
-    if (!isSent) {
-      this.world.assume(recorded, context);
-      return true;
-    }
+  /** Passes over a call of the fixture that the user has not allowed to be sent. */
+  skip(masked: DecodedCall, client: ProviderClient): void {
+    if (this.hasStoryEnded(masked.call)) return;
+    this.state.skipCall(this.unmask(masked), liveContext(masked.call, client));
+  }
 
-    const note = (observations: readonly Observation[], live?: DecodedCall, calls = [call.id]): void => {
-      this.observed.push(...observations.map((observation) => ({ observation, recorded, live, calls })));
-      if (observations.some(endsStory)) this.abandoned.add(call.story);
-    };
+  /** Sends the request of a call of the fixture and checks the answer, unless the call's story has ended. */
+  async verify(masked: DecodedCall, client: ProviderClient): Promise<ProviderStatus> {
+    const { call } = masked;
+    if (this.hasStoryEnded(call)) return "usable";
+    const recorded = this.unmask(masked);
     let live: DecodedCall;
     try {
-      if (!method || !findSlot(context, "result"))
-        throw new TfwireError(`it has no ${call.typeName || call.method.name}`);
-      const source =
-        call.method.subject === "provider"
-          ? {
-              ...recorded,
-              request: [withMembers(recorded.request[0] ?? NULL, { config: this.settings.apply(masked) })],
-            }
-          : recorded;
-      const request = this.world.requestFor(source, context);
-      const lost =
-        call.method.role === "validate" ? lostAttributes(get(source.request[0], "config"), get(request, "config")) : [];
-      note(
-        lost.map((name) =>
-          violation(
-            { rule: "changed-answer" },
-            `The configuration sets .${name}, which this build lacks or has with another type.`,
-            { path: [name] },
-          ),
-        ),
-      );
-      live = await client.call(method.name, exact(request));
+      live = await client.call(call.method.kind, exact(this.buildRequest(masked, recorded, client)));
     } catch (error) {
       if (!(error instanceof TfwireError)) throw error;
-      note([
-        violation({ rule: "changed-answer" }, `${call.method.name} cannot be sent to this build: ${reasonOf(error)}.`),
-      ]);
-      return call.method.role !== "configure";
+      const message = `${call.method.name} cannot be sent to this build: ${reasonOf(error)}.`;
+      this.reportAndEndStory({ observation: violation(CHANGED_ANSWER, message), call });
+      return statusAfterErrorIn(call);
     }
-
     this.sent.add(call.id);
-    this.secrets.push(...secretsInCall(live));
-    if (live.call.status !== "OK") {
-      const failure = await describeFailure(live.call, client);
-      note([failure], live);
-      return failure.rule !== "crash";
-    }
-    const excuse =
-      this.faults.isHealthy(call) &&
-      call.method.role !== "configure" &&
-      excuseFor(recorded, live, this.applied.has(call.story));
-    if (excuse) {
-      note([excuse], live);
-      return true;
-    }
-    if (call.method.kind === "ApplyResourceChange") this.applied.add(call.story);
+    this.liveSecrets.push(...secretsInCall(live));
+    if (live.call.status === "OK") return this.checkResponse(masked, recorded, live);
 
-    const broken = checkAnswer(live, { isReplacementPlan: call.step === "replacement plan" });
-    note(broken, live);
-    if (broken.some(({ severity }) => severity === "error")) return call.method.role !== "configure";
-    if (call.step === "re-plan") this.checkReplan(call, live, note);
-    else if (call.step === "plan" || call.step === "replacement plan")
-      this.plans.set(call.story, { id: call.id, live });
-
-    if (this.faults.isHealthy(call)) {
-      const ignored = ignoredPaths(this.fixture.ignore, context);
-      const isFaithful = masked.request.every((message) => secretsOfValue(message).length === 0);
-      note(
-        regressions(recorded, live, isFaithful).filter(
-          ({ path = [] }) => !ignored.some((each) => isWithin(path, each)),
-        ),
-        live,
-      );
-    } else if (call.step === "plan") {
-      this.faults.notePlan(call, actionOf(recorded), actionOf(live));
-      if (actionOf(recorded) !== actionOf(live)) this.abandoned.add(call.story);
-    }
-    this.world.learn(recorded, live);
-    return true;
+    const observation = await describeFailedCall(live.call, client);
+    this.reportAndEndStory({ observation, call, live });
+    return observation.rule === "crash" ? "unusable" : "usable";
   }
 
-  private checkReplan(
-    call: Call,
-    live: DecodedCall,
-    note: (observations: Observation[], live: DecodedCall, calls: number[]) => void,
-  ): void {
-    const first = this.plans.get(call.story);
-    // A configuration that changed between the two is no fault of any build.
-    if (first && actionOf(first.live) !== "replace")
-      note(
-        checkFinalPlan(first.live, live).filter(({ blame }) => blame === "provider"),
-        live,
-        [first.id, call.id],
-      );
+  /** Secrets get the value that the user supplies in the environment, or else a stand-in. */
+  private unmask(masked: DecodedCall): DecodedCall {
+    const supplied = (id: number): string | undefined => this.env[secretVariable(id)];
+    const unmaskSide = (side: Side): Value[] =>
+      masked[side].map((message) => unmaskMessage(masked.context, side, message, supplied));
+    return { ...masked, request: unmaskSide("request"), response: unmaskSide("response") };
   }
-}
 
-/** After a mere change of value, later calls still show what that change does to existing objects. */
-function endsStory({ rule, severity, actual }: Observation): boolean {
-  return rule === "not-checked" || (severity === "error" && actual?.label !== LIVE);
-}
+  /** Throws if the build has no such method, resource type or function. */
+  private buildRequest(masked: DecodedCall, recorded: DecodedCall, client: ProviderClient): Value {
+    const { call } = recorded;
+    const context = liveContext(call, client);
+    const hasMethod = findMethod(call.method.kind, client.protocol) !== undefined;
+    // The slot of `result` exists if the build has a schema for the call's subject, be it a block or a function.
+    const hasSchema = findSlot(context, "result") !== undefined;
+    if (!hasMethod || !hasSchema) throw new TfwireError(`it has no ${call.typeName || call.method.name}`);
 
-async function describeFailure(
-  { method, status, statusMessage }: Call,
-  { plugin }: ProviderClient,
-): Promise<Observation> {
-  const exit = await within(
-    status === "UNAVAILABLE" || status === "INTERNAL" || status === "CANCELLED" ? 1000 : 0,
-    plugin.exited,
-  );
-  if (!exit)
-    return violation({ rule: "rpc-error" }, `${method.name} failed with ${status}: ${statusMessage}`, {
-      details: { status: string(status) },
-    });
-  const panic = crashReport(plugin.stderr);
-  return violation(
-    { rule: "crash" },
-    `The provider crashed in ${method.name} (${formatExit(exit)})${panic ? `: ${panic.split("\n")[0]}` : ""}.`,
-    {
-      details: {
-        [panic ? "panic" : "stderr"]: string(panic ?? plugin.stderr),
-        exit_status: exit.exitCode === null ? NULL : number(exit.exitCode),
-      },
-    },
-  );
+    let source = recorded;
+    if (call.method.subject === "provider") {
+      source = { ...recorded, request: [requestOf(recorded).withFields({ config: this.settings.configFor(masked) })] };
+    }
+    const request = this.state.requestFor(source, context);
+    if (call.method.role === "validate") {
+      for (const name of lostAttributes(requestOf(source).config, new AnyRequest(request).config)) {
+        const message = `The configuration sets .${name}, which this build lacks or has with another type.`;
+        this.reportAndEndStory({ observation: violation(CHANGED_ANSWER, message, { path: [name] }), call });
+      }
+    }
+    return request;
+  }
+
+  private checkResponse(masked: DecodedCall, recorded: DecodedCall, live: DecodedCall): ProviderStatus {
+    const { call } = recorded;
+    const isHealthy = this.faults.isHealthy(call);
+    if (isHealthy && call.method.role !== "configure") {
+      const note = notCheckedNote(recorded, live, this.appliedStories.has(call.story));
+      if (note) {
+        this.reportAndEndStory({ observation: note, call, live });
+        return "usable";
+      }
+    }
+    if (call.method.kind === "ApplyResourceChange") this.appliedStories.add(call.story);
+
+    const violations = checkAnswer(live, { isReplacementPlan: call.step === "replacement plan" });
+    for (const observation of violations) this.reportViolation({ observation, call, live });
+    if (violations.some(isError)) return statusAfterErrorIn(call);
+
+    if (call.step === "plan" || call.step === "replacement plan") this.plans.set(call.story, { id: call.id, live });
+    if (call.step === "re-plan") this.checkReplan(call, live);
+    if (isHealthy) this.checkRegressions(masked, recorded, live);
+    else if (call.step === "plan") this.checkUnhealthyPlan(recorded, live);
+    this.state.addAnswer(recorded, live);
+    return "usable";
+  }
+
+  private checkReplan(call: Call, live: DecodedCall): void {
+    const plan = this.plans.get(call.story);
+    if (!plan || actionOf(plan.live) === "replace") return;
+    // If the configuration changed between the plan and the re-plan, that is no fault of any build.
+    const violations = checkFinalPlan(plan.live, live).filter(({ blame }) => blame === "provider");
+    for (const observation of violations) this.reportViolation({ observation, call, live, firstPlan: plan.id });
+  }
+
+  private checkRegressions(masked: DecodedCall, recorded: DecodedCall, live: DecodedCall): void {
+    const { call, context } = recorded;
+    const ignored = ignoredPaths(this.ignore, context);
+    const hadSecrets = masked.request.some((message) => secretsOfValue(message).length > 0);
+    for (const { kind, observation } of findRegressions(recorded, live, hadSecrets)) {
+      if (ignored.some((path) => isWithin(observation.path ?? [], path))) continue;
+      this.observed.push({ observation, call, live });
+      // After a changed value the story goes on, since its later calls show what that does to existing objects.
+      if (kind === "action") this.endStory(call);
+    }
+  }
+
+  /** A plan that was at fault when recorded may now have another action. The recorded apply then no longer fits it. */
+  private checkUnhealthyPlan(recorded: DecodedCall, live: DecodedCall): void {
+    const hasSameAction = actionOf(recorded) === actionOf(live);
+    this.faults.addPlanResult(recorded.call, hasSameAction);
+    if (!hasSameAction) this.endStory(recorded.call);
+  }
+
+  /** Core would stop at an error, and would go on after what it tolerates. */
+  private reportViolation(observed: Observed): void {
+    this.observed.push(observed);
+    if (isError(observed.observation)) this.endStory(observed.call);
+  }
+
+  private reportAndEndStory(observed: Observed): void {
+    this.observed.push(observed);
+    this.endStory(observed.call);
+  }
+
+  private endStory({ story }: Call): void {
+    if (story !== null) this.endedStories.add(story);
+  }
+
+  private hasStoryEnded({ story }: Call): boolean {
+    return story !== null && this.endedStories.has(story);
+  }
 }

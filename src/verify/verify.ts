@@ -1,14 +1,15 @@
+/** Checks a build of a provider against a fixture: chooses the calls, launches the build, and collects the findings. */
 import { basename } from "node:path";
 import { adviceFor } from "../analysis/advice.js";
 import { mergeRepeats } from "../analysis/analyse.js";
-import { groupBy, only, unique } from "../collections.js";
+import { only, unique } from "../collections.js";
 import { TfwireError } from "../errors.js";
 import { type Fixture, readFixture } from "../fixture/read.js";
 import { fixtureRecording } from "../fixture/recording.js";
 import type { Finding } from "../model/findings.js";
 import type { DecodedCall } from "../model/records.js";
 import { ProviderClient } from "../plugin/client.js";
-import type { Role } from "../protocol/methods.js";
+import type { Method } from "../protocol/methods.js";
 import { maskFinding } from "../secrets/masked-recording.js";
 import { Masker } from "../secrets/masker.js";
 import { SecretSet } from "../secrets/secret-set.js";
@@ -17,129 +18,157 @@ import type { Environment } from "../system/files.js";
 import { isProviderFileName } from "../terraform/installed.js";
 import { isProviderNamed, isProvisioner, onBothRegistries } from "../terraform/provider-address.js";
 import { RecordedFaults } from "./recorded-faults.js";
-import { Settings } from "./settings.js";
-import { Verifier } from "./verifier.js";
+import { ProviderSettings } from "./settings.js";
+import { type Observed, type ProviderStatus, Verifier } from "./verifier.js";
 
 export interface VerifyOptions {
   /** The provider's executable. */
   readonly binary: string;
-  /** Which of the fixture's providers it is a build of. Needed only if that cannot be told. */
+  /** Which of the fixture's providers it is a build of. Needed only if there are several, and the file's name does not say. */
   readonly address?: string;
-  /** Also send reads and imports, which reach the real world. */
+  /** Also send reads and imports, which contact real infrastructure. */
   readonly read?: boolean;
-  /** Also send those and the calls that change things. */
+  /** Also send reads, imports, and the calls that create, change and delete real objects. */
   readonly apply?: boolean;
   /** Provider settings by path, such as `{ password: "…" }`. Each masked one is needed, here or in the environment. */
   readonly settings?: Readonly<Record<string, string>>;
+  /** Show secrets in the findings. */
   readonly reveal?: boolean;
   /** The provider's directory and environment. */
   readonly cwd?: string;
   readonly env?: Environment;
-  /** Called once everything is in order, before the first call is sent. */
+  /** Called when the options have been checked, before the first call is sent. */
   readonly onStart?: (provider: string) => void;
   readonly onProgress?: Progress;
 }
 
 export interface Verification {
   readonly provider: string;
+  /** Whether no finding is an error. */
   readonly passed: boolean;
-  /** Their calls are the fixture's. A recorded fault that is gone has the rule `fixed`. */
+  /** Their call ids are those of the fixture. A recorded fault that is gone has the rule `fixed`. */
   readonly findings: readonly Finding[];
+  /** How many calls were sent. */
   readonly sent: number;
   /** Recorded faults in calls that were not sent. */
   readonly unchecked: readonly Finding[];
 }
 
 function chooseProvider({ launches }: Fixture, { binary, address }: VerifyOptions): string {
-  const all = unique(launches.map(({ provider }) => provider)).filter((provider) => !isProvisioner(provider));
-  const byFile = all.filter((provider) => isProviderFileName(basename(binary), provider));
-  const named = all.filter((provider) =>
-    onBothRegistries(provider).some((name) => isProviderNamed(name, address ?? "")),
-  );
-  const chosen = address ? named[0] : (byFile[0] ?? only(all));
-  if (chosen) return chosen;
-  throw new TfwireError(
-    address ? `the fixture has no provider ${address}` : "which of the fixture's providers is this a build of?",
-    `Give --provider ADDRESS=BINARY, with one of: ${all.join(", ")}`,
-  );
+  const providers = unique(launches.map(({ provider }) => provider)).filter((provider) => !isProvisioner(provider));
+  const hint = `Give --provider ADDRESS=BINARY, with one of: ${providers.join(", ")}`;
+  if (address) {
+    const named = providers.find((provider) =>
+      onBothRegistries(provider).some((name) => isProviderNamed(name, address)),
+    );
+    if (!named) throw new TfwireError(`the fixture has no provider ${address}`, hint);
+    return named;
+  }
+  const inferred = providers.find((provider) => isProviderFileName(basename(binary), provider)) ?? only(providers);
+  if (!inferred) throw new TfwireError("cannot tell which of the fixture's providers this is a build of", hint);
+  return inferred;
 }
 
-/** Checks a build of a provider against a fixture, with no Terraform. Without `read` or `apply`, it asks only what a plan does. */
-export async function verifyFixture(path: string, options: VerifyOptions): Promise<Verification> {
-  const { binary, read, apply, cwd, env, reveal } = options;
-  const fixture = readFixture(path);
-  const provider = chooseProvider(fixture, options);
+/** One provider's calls, linked into stories, and the faults in them. Schema calls and go-plugin's own are left out. */
+function analyseFixture(fixture: Fixture, provider: string): { calls: DecodedCall[]; faults: RecordedFaults } {
   const recording = fixtureRecording(fixture);
-  updateIndex(recording);
-  const calls = [...recording.calls()]
-    .filter((call) => call.provider === provider && call.method.subject)
-    .map((call) => recording.decode(call));
-  const faults = new RecordedFaults(
-    recording.findings().filter((finding) => finding.provider === provider),
-    calls,
-  );
-  recording.close();
-
-  const roles: Role[] = [
-    "validate",
-    "configure",
-    "compute",
-    ...(read || apply ? ["read" as const] : []),
-    ...(apply ? ["change" as const] : []),
-  ];
-  const isSent = ({ call }: DecodedCall): boolean =>
-    roles.some((role) => role === call.method.role) && call.method.subject !== "stateStore";
-  const settings = new Settings(options.settings ?? {}, env ?? process.env);
-  for (const each of calls) if (each.call.method.subject === "provider") settings.apply(each);
-  options.onStart?.(provider);
-
-  const verifier = new Verifier(fixture, faults, settings, env ?? process.env);
-  const launches = [...groupBy(calls, ({ call }) => call.launch).values()];
-  let done = 0;
-  // One process for each that was recorded, since a provider is configured only once. Their calls may interleave.
-  const clients = new Map<number, ProviderClient | undefined>();
-  const lastCalls = new Set(launches.map((launch) => launch.at(-1)));
   try {
-    for (const each of calls) {
-      const { launch } = each.call;
-      if (!clients.has(launch))
-        clients.set(launch, await ProviderClient.launch(binary, { cwd, env, address: provider }));
-      const client = clients.get(launch);
-      const isUsable = client && (await verifier.play(each, client, isSent(each)));
-      if (!isUsable || lastCalls.has(each)) {
-        clients.set(launch, undefined);
-        await client?.close();
-      }
-      options.onProgress?.(++done, calls.length);
+    updateIndex(recording);
+    const calls = [...recording.calls()]
+      .filter((call) => call.provider === provider && call.method.subject)
+      .map((call) => recording.decode(call));
+    const findings = recording.findings().filter((finding) => finding.provider === provider);
+    return { calls, faults: new RecordedFaults(findings, calls) };
+  } finally {
+    recording.close();
+  }
+}
+
+/** Whether the options allow a call to be sent. The calls of a state store never are. */
+function maySend({ role, subject }: Method, { read = false, apply = false }: VerifyOptions): boolean {
+  if (subject === "stateStore") return false;
+  if (role === "change") return apply;
+  if (role === "read") return read || apply;
+  return role === "validate" || role === "configure" || role === "compute";
+}
+
+/**
+ * Goes through the calls in recorded order. A provider is configured only once, so each recorded launch gets a process
+ * of its own. The calls of different launches may interleave, and then several processes run at the same time.
+ */
+async function sendCalls(
+  calls: readonly DecodedCall[],
+  verifier: Verifier,
+  provider: string,
+  options: VerifyOptions,
+): Promise<void> {
+  const { binary, cwd, env, onProgress } = options;
+  const lastCallByLaunch = new Map(calls.map(({ call }) => [call.launch, call.id]));
+  const running = new Map<number, ProviderClient>();
+  const finished = new Set<number>();
+
+  const send = async (decoded: DecodedCall): Promise<void> => {
+    const { id, launch, method } = decoded.call;
+    const client = running.get(launch) ?? (await ProviderClient.launch(binary, { cwd, env, address: provider }));
+    running.set(launch, client);
+    let status: ProviderStatus = "usable";
+    if (maySend(method, options)) status = await verifier.verify(decoded, client);
+    else verifier.skip(decoded, client);
+
+    if (status === "unusable" || id === lastCallByLaunch.get(launch)) {
+      running.delete(launch);
+      finished.add(launch);
+      await client.close();
+    }
+  };
+  try {
+    for (const [index, decoded] of calls.entries()) {
+      if (!finished.has(decoded.call.launch)) await send(decoded);
+      onProgress?.(index + 1, calls.length);
     }
   } finally {
-    for (const client of clients.values()) await client?.close();
+    for (const client of running.values()) await client.close();
   }
+}
 
-  const masker = new Masker(
-    new SecretSet(
-      [...verifier.secrets, ...settings.secrets.map((text) => ({ text, reason: "supplied" }))],
-      {},
-      fixture.firstFreeSecret,
-    ),
-  );
-  const live = verifier.observed.map(({ observation, recorded: { call }, live: answer, calls: ids }): Finding => {
-    const { session, launch, typeName, story, address, id } = call;
-    const finding = {
-      ...observation,
-      session,
-      launch,
-      provider,
-      typeName,
-      story,
-      address,
-      call: id,
-      calls: ids,
-      advice: adviceFor(observation),
-    };
-    return reveal ? finding : maskFinding(masker, finding, answer);
+function toFinding({ observation, call, firstPlan }: Observed): Finding {
+  return {
+    ...observation,
+    session: call.session,
+    launch: call.launch,
+    provider: call.provider,
+    typeName: call.typeName,
+    story: call.story,
+    address: call.address,
+    call: call.id,
+    calls: firstPlan === undefined ? [call.id] : [firstPlan, call.id],
+    advice: adviceFor(observation),
+  };
+}
+
+/** Checks a build of a provider against a fixture, with no Terraform. Without `read` or `apply`, it only validates and plans. */
+export async function verifyFixture(path: string, options: VerifyOptions): Promise<Verification> {
+  const env = options.env ?? process.env;
+  const fixture = readFixture(path);
+  const provider = chooseProvider(fixture, options);
+  const { calls, faults } = analyseFixture(fixture, provider);
+  const settings = new ProviderSettings(options.settings ?? {}, env);
+  // This throws if a masked setting is not supplied, which the user should learn before anything is sent.
+  for (const decoded of calls) {
+    if (decoded.call.method.subject === "provider") settings.configFor(decoded);
+  }
+  options.onStart?.(provider);
+
+  const verifier = new Verifier(fixture.ignore, faults, settings, env);
+  await sendCalls(calls, verifier, provider, options);
+
+  const supplied = [...settings.suppliedSecrets].map((text) => ({ text, reason: "supplied" }));
+  const masker = new Masker(new SecretSet([...verifier.liveSecrets, ...supplied], {}, fixture.firstFreeSecret));
+  const liveFindings = verifier.observed.map((observed) => {
+    const finding = toFinding(observed);
+    return options.reveal ? finding : maskFinding(masker, finding, observed.live);
   });
-  const { findings, unchecked } = faults.settle(mergeRepeats(live), verifier.sent);
+  const { findings, unchecked } = faults.outcome(mergeRepeats(liveFindings), verifier.sent);
   return {
     provider,
     passed: findings.every(({ severity }) => severity !== "error"),

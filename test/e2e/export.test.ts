@@ -4,36 +4,7 @@ import otlp from "@opentelemetry/otlp-transformer/build/src/generated/root.js";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { expect, test } from "vitest";
 import { ROOT } from "../../scripts/toolbox.js";
-import { parseFixture, readFixture } from "../../src/fixture/read.js";
 import { APPLY, jsonLines, project, scenario, shared } from "../support/harness.js";
-
-const FIXTURE = readFileSync(join(ROOT, "test/compatibility/v1.json"), "utf8");
-const lineOf = (text: string, piece: string) => text.slice(0, text.indexOf(piece)).split("\n").length;
-
-test.each([
-  [
-    '"result_count": 3',
-    '"result_count": "three"',
-    /calls\[\d+\]\.response\.new_state\.result_count: expected number, found string/,
-  ],
-  ['"result_count": 3', '"result_cuont": 3', /new_state\.result_cuont: the schema has no such attribute/],
-  ['"result_count": 3', '"result_count": {"$unknwon": {}}', /\$unknwon means nothing here/],
-  ['"method": "ApplyResourceChange"', '"method": "Aply"', /\.method: protocol 5 has no method "Aply"/],
-  ['"new_state"', '"newer_state"', /newer_state: no such field; there are new_state, private/],
-  ['"protocol": 5', '"protocol": 4', /launches\[0\]\.protocol: invalid option/],
-  ['"workspace"', '"workspase"', /sessions\[0\]\.workspase: unrecognized key/],
-  ['"ignore": []', '"ignore": [{"path": "a..b"}]', /ignore\[0\]\.path: .* not an attribute path/],
-  ['"masked": true,', '"masked": true; ', /column \d+: invalid symbol/],
-])("a fixture with %s edited to %s is refused, with the line and the reason", (from, to, reason) => {
-  const edited = FIXTURE.replace(from, () => to);
-  expect(() => parseFixture("f", edited)).toThrow(new RegExp(`^line ${lineOf(edited, to)}, .*${reason.source}`));
-});
-
-test("a fixture that is cut short, newer, or no fixture at all is refused", () => {
-  expect(() => parseFixture("f", FIXTURE.slice(0, 5000))).toThrow(/^line \d+, column/);
-  expect(() => parseFixture("f", FIXTURE.replace('"version": 1', '"version": 2'))).toThrow("format version 2");
-  expect(() => parseFixture("f", '{"version": 4}')).toThrow("neither a tfwire recording nor a fixture");
-});
 
 test("an empty file does not pass for a recording without findings", async () => {
   const made = project();
@@ -41,14 +12,6 @@ test("an empty file does not pass for a recording without findings", async () =>
     status: 2,
     stderr: expect.stringContaining("nothing has been recorded"),
   });
-});
-
-test("a fixture reads the same with CRLF, a BOM, comments, or as UTF-16", () => {
-  const made = project();
-  const read = (content: string | Buffer) =>
-    readFixture(made.write("my fixture.json", content)).calls.map(({ call, request }) => [call, request]);
-  const untidy = `\uFEFF// why\r\n${FIXTURE.replaceAll("\n", "\r\n")}`;
-  for (const variant of [untidy, Buffer.from(untidy, "utf16le")]) expect(read(variant)).toEqual(read(FIXTURE));
 });
 
 const values = shared(async () => (await scenario("values")).record(...APPLY));

@@ -1,10 +1,12 @@
 import type { Command } from "commander";
 import { parseIgnoreRule } from "../../fixture/ignore-rules.js";
-import { readFixture } from "../../fixture/read.js";
+import { type FixtureLaunch, readFixture } from "../../fixture/read.js";
+import type { Call } from "../../model/records.js";
 import { crashReport } from "../../protocol/log-lines.js";
 import { count, formatExit } from "../../render/units.js";
-import { Ledger } from "../../replay/ledger.js";
-import { replay } from "../../replay/replay.js";
+import { ProgressFile } from "../../replay/progress-file.js";
+import { type ReplayResult, replay } from "../../replay/replay.js";
+import { NO_PROGRESS } from "../../replay/responder.js";
 import { statusFromExit } from "../../system/processes.js";
 import { collect, describe } from "../options.js";
 import { EXIT, remark, reportFailure } from "../output.js";
@@ -17,53 +19,59 @@ interface Options {
   readonly ignore?: string[];
 }
 
+/** One changed value can leave hundreds of calls unmatched, and the first few are enough to find it. */
 const MAX_LISTED = 5;
 
-function listed(lines: readonly string[]): string[] {
-  return [
-    ...lines.slice(0, MAX_LISTED),
-    ...(lines.length > MAX_LISTED ? [`and ${lines.length - MAX_LISTED} more`] : []),
-  ];
+function firstFew(lines: readonly string[]): readonly string[] {
+  if (lines.length <= MAX_LISTED) return lines;
+  return [...lines.slice(0, MAX_LISTED), `and ${lines.length - MAX_LISTED} more`];
 }
 
-async function run(
-  path: string,
-  command: string[],
-  { strict, reset = false, force = false, allowReal = [], ignore = [] }: Options,
-  self: Command,
-): Promise<void> {
-  const fixture = readFixture(path);
-  if (command.length === 0 && !reset) self.error("error: missing the command to run, after --");
-  if (command.length === 0) {
-    new Ledger(fixture, true).save({ used: [], secrets: {} });
-    return remark(`replay of ${path} will start from the beginning`);
-  }
-  const result = await replay(fixture, { command, reset, force, real: allowReal, ignore: ignore.map(parseIgnoreRule) });
-  const { unmatched, crashes, refusals, answered } = result;
-  const unused = strict ? result.unusedApplies : [];
+function reportCrash(launch: FixtureLaunch): void {
+  const output = crashReport(launch.stderr) ?? launch.stderr;
+  remark(`${launch.provider} crashed here when it was recorded (${formatExit(launch)}):\n${output}`.trimEnd());
+}
 
-  for (const launch of crashes)
-    remark(
-      `${launch.provider} crashed here when it was recorded (${formatExit(launch)}):\n${crashReport(launch.stderr) ?? launch.stderr}`.trimEnd(),
-    );
-  for (const refusal of refusals) reportFailure(refusal);
-  for (const message of listed(unmatched.map((each) => each.message))) remark(message);
-  if (unused.length > 0) {
-    remark(
-      `--strict: recorded applies that were never asked for:\n  ${listed(unused.map(({ id, address, typeName }) => `call ${id}, ${address ?? typeName}`)).join("\n  ")}`,
-    );
-  }
+function reportUnusedApplies(applies: readonly Call[]): void {
+  const lines = firstFew(applies.map(({ id, address, typeName }) => `call ${id}, ${address ?? typeName}`));
+  remark(`--strict: recorded applies that were never asked for:\n  ${lines.join("\n  ")}`);
+}
+
+function reportTotals(path: string, { answeredCount, unmatched }: ReplayResult): void {
+  const unmatchedNote = unmatched.length > 0 ? `; ${unmatched.length} unmatched` : "";
   remark(
-    `answered ${count(answered, "call")} from ${path}${unmatched.length > 0 ? `; ${unmatched.length} unmatched` : ""}. Built-in provisioners and resources, such as local-exec and terraform_data, still run for real`,
+    `answered ${count(answeredCount, "call")} from ${path}${unmatchedNote}. ` +
+      "Built-in provisioners and resources, such as local-exec and terraform_data, still run for real",
   );
-  process.exitCode =
-    unmatched.length + refusals.length + unused.length > 0 ? EXIT.ownFailure : statusFromExit(result.exit);
+}
+
+async function run(path: string, command: string[], options: Options, subcommand: Command): Promise<void> {
+  const { strict = false, reset = false, force = false, allowReal = [], ignore = [] } = options;
+  const fixture = readFixture(path);
+  if (command.length === 0) {
+    if (!reset) subcommand.error("error: missing the command to run, after --");
+    new ProgressFile(fixture, { reset }).save(NO_PROGRESS);
+    remark(`replay of ${path} will start from the beginning`);
+    return;
+  }
+
+  const result = await replay(fixture, { command, reset, force, real: allowReal, ignore: ignore.map(parseIgnoreRule) });
+  const { unmatched, crashes, refusals, unusedApplies } = result;
+  const failsStrictCheck = strict && unusedApplies.length > 0;
+  for (const launch of crashes) reportCrash(launch);
+  for (const refusal of refusals) reportFailure(refusal);
+  for (const message of firstFew(unmatched.map((call) => call.message))) remark(message);
+  if (failsStrictCheck) reportUnusedApplies(unusedApplies);
+  reportTotals(path, result);
+
+  const hasFailed = unmatched.length > 0 || refusals.length > 0 || failsStrictCheck;
+  process.exitCode = hasFailed ? EXIT.ownFailure : statusFromExit(result.exit);
 }
 
 export function register(program: Command): void {
   describe(
     program.command("replay"),
-    "stand in for the providers, with a fixture's answers",
+    "run a command with a fixture in place of the providers",
     "tfwire replay bug.json -- terraform init",
     "tfwire replay bug.json --strict -- terraform test",
   )

@@ -1,16 +1,14 @@
 import { expect, test } from "vitest";
-import { Bindings } from "../../src/replay/bindings.js";
-import { Match } from "../../src/replay/match.js";
-import { expand } from "../../src/secrets/encodings.js";
+import { Comparison } from "../../src/replay/comparison.js";
+import { LiveSecrets } from "../../src/replay/live-secrets.js";
 import { formatPath, parsePath } from "../../src/values/path.js";
 import { mapChildren, object, string } from "../../src/values/value.js";
-import { fitToBlock } from "../../src/verify/fit.js";
 import { fc, typedValue } from "../support/arbitraries.js";
-import { contextOf, plainOf, valueFrom } from "../support/calls.js";
+import { valueFrom } from "../support/calls.js";
 
 const match = (recorded, live, ...ignored: string[]) =>
-  new Match({ bindings: new Bindings(), ignored: ignored.map(parsePath) }, recorded, live);
-const differing = (result: Match) => result.differences.map(({ path }) => formatPath(path));
+  new Comparison({ secrets: new LiveSecrets(), ignored: ignored.map(parsePath) }, recorded, live);
+const differing = (result: Comparison) => result.differences.map(({ path }) => formatPath(path));
 
 const shuffled = (value) => {
   const inner = mapChildren(value, shuffled);
@@ -25,19 +23,6 @@ test("a request matches itself in any order of keys and set elements, and a chan
       expect(differing(match(request(value, "a"), request(shuffled(value), "a")))).toEqual([]);
       expect(differing(match(request(value, "a"), request(shuffled(value), "b")))).toEqual([".config.name"]);
       expect(differing(match(request(value, "a"), request(shuffled(value), "b"), ".name"))).toEqual([]);
-    }),
-  );
-});
-
-test("a template learns a live secret through any reversible encoding, and gives it back in another", () => {
-  const encoding = fc.constantFrom("json", "json-go", "url", "url-query", "base64", "base64url-unpadded", "hex");
-  fc.assert(
-    fc.property(fc.string({ unit: "grapheme", minLength: 1 }), encoding, encoding, (secret, first, second) => {
-      const template = (name: string) => ["<", { encoding: name, of: ["user:", { secret: 7 }] }, ">"];
-      const [bindings, learnt] = [new Bindings(), new Map()];
-      expect(bindings.match(template(first), expand(template(first), () => secret).toString(), learnt)).toBe(true);
-      bindings.adopt(learnt);
-      expect(bindings.fill(template(second))).toBe(expand(template(second), () => secret).toString());
     }),
   );
 });
@@ -59,13 +44,22 @@ test("masked keys and numbers match live ones, and [*] in an ignore rule stands 
   });
   const live = (port: number) =>
     valueFrom({ config: { tags: { hunter2: "a" }, pin: 1234, rules: [{ at: "now", port }] } });
-  expect([...match(recorded, live(1), ".rules[*].at").learnt.values()]).toEqual(["hunter2", "1234"]);
+  expect([...match(recorded, live(1), ".rules[*].at").discoveredSecrets.values()]).toEqual(["hunter2", "1234"]);
   expect(differing(match(recorded, live(2), ".rules[*].at"))).toEqual([".config.rules[0].port"]);
 });
 
-test("a recorded object is fitted to a schema that has gained, lost and retyped attributes", () => {
-  const { block } = contextOf("ReadResource").schemas.schema("resource", "scripted_thing");
-  expect(
-    plainOf(fitToBlock(valueFrom({ name: 5, size: "7", gone: true, rule: { port: 1 }, tags: [1] }), block)),
-  ).toMatchObject({ name: "5", size: 7, rule: [{ port: 1 }], tags: null, id: null });
+test("an absent attribute is null, but an absent map key is not", () => {
+  const withNull = valueFrom({ a: null });
+  expect(differing(match(withNull, valueFrom({})))).toEqual([]);
+  expect(differing(match({ ...withNull, kind: "map" }, valueFrom({})))).toEqual(['["a"]']);
+});
+
+test("set elements with secrets are paired with the live ones that are most like them", () => {
+  const set = (...items) => ({ ...valueFrom(items), kind: "set" });
+  const user = (name: string, password: unknown) => ({ name, password });
+  const recorded = set(user("a", { $template: [{ secret: 1 }] }), user("b", { $template: [{ secret: 2 }] }));
+  const result = match(recorded, set(user("b", "of-b"), user("a", "of-a")));
+  expect(differing(result)).toEqual([]);
+  expect(Object.fromEntries(result.discoveredSecrets)).toEqual({ '{"secret":1}': "of-a", '{"secret":2}': "of-b" });
+  expect(differing(match(recorded, set(user("a", "x"), user("b", "y"), user("c", "z"))))).toEqual(["[*]"]);
 });

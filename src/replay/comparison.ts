@@ -1,0 +1,154 @@
+/** Compares a live request with a recorded one, allowing for masked secrets and ignore rules. */
+import { minBy, unique } from "../collections.js";
+import { type Change, without } from "../values/diff.js";
+import { same } from "../values/equality.js";
+import { ELEMENT, isWithin, type Path, type Step } from "../values/path.js";
+import { parsePlaceholders } from "../values/template.js";
+import { isNull, NULL, type Part, type Value } from "../values/value.js";
+import { resourcePath } from "./comparable.js";
+import { keyOfSecret, type LiveSecrets, type SecretTexts } from "./live-secrets.js";
+
+/** A place where the live request may differ from the recorded one, because the value there is masked or ignored. */
+export interface AllowedDifference {
+  /** A path in the resource, not in the message. */
+  readonly path: Path;
+  readonly recorded: Value;
+  readonly live: Value;
+}
+
+export interface ComparisonRules {
+  readonly secrets: LiveSecrets;
+  /** Paths in the resource whose values are not compared. */
+  readonly ignored: readonly Path[];
+  /** Lets an unknown on either side match anything. Versions of core differ in what they know when they validate. */
+  readonly unknownsMatch?: boolean;
+}
+
+/** When set elements are paired, one difference counts as much as this many conflicts with known secrets. */
+const DIFFERENCE_WEIGHT = 1000;
+
+type Entries = ReadonlyMap<string, Value>;
+
+/** The result of comparing two values. It changes nothing in `rules.secrets`, so it can be tried on many candidates. */
+export class Comparison {
+  /** In each, `before` is the recorded value and `after` the live one. */
+  readonly differences: Change[] = [];
+  readonly allowedDifferences: AllowedDifference[] = [];
+  /** The live text that was found where the recorded value is masked. */
+  readonly discoveredSecrets: SecretTexts = new Map();
+
+  constructor(
+    private readonly rules: ComparisonRules,
+    recorded: Value,
+    live: Value,
+    path: Path = [],
+  ) {
+    this.compare(recorded, live, path);
+  }
+
+  get isMatch(): boolean {
+    return this.differences.length === 0;
+  }
+
+  /** A side is undefined if it lacks the key or element. */
+  private compare(recorded: Value | undefined, live: Value | undefined, path: Path): void {
+    const isAccepted = recorded && live && this.accept(recorded, live, path);
+    if (!isAccepted) this.differences.push({ path, before: recorded, after: live });
+  }
+
+  /** Returns false if the values differ at `path` itself. Differences inside containers are added at their own paths. */
+  private accept(recorded: Value, live: Value, path: Path): boolean {
+    if (this.isIgnored(path)) {
+      if (!same(recorded, live)) this.allow(recorded, live, path);
+      return true;
+    }
+    if (this.rules.unknownsMatch && (recorded.kind === "unknown" || live.kind === "unknown")) return true;
+
+    if (recorded.kind === "secret" || (recorded.kind === "string" && recorded.template)) {
+      const isMatch =
+        recorded.kind === "secret"
+          ? this.matchSecret(recorded.id, live)
+          : this.matchTemplate(recorded.template ?? [], live);
+      if (isMatch) this.allow(recorded, live, path);
+      return isMatch;
+    }
+    if (recorded.kind === "packed" && live.kind === "packed") return this.accept(recorded.content, live.content, path);
+
+    if ("entries" in recorded && "entries" in live) {
+      this.compareEntries(recorded.entries, live.entries, recorded.kind === "map", path);
+      return true;
+    }
+    if ("items" in recorded && "items" in live) {
+      if (recorded.kind === "set") this.compareSets(recorded.items, live.items, [...path, ELEMENT]);
+      else this.compareLists(recorded.items, live.items, path);
+      return true;
+    }
+    return same(recorded, live);
+  }
+
+  private isIgnored(path: Path): boolean {
+    return path.length > 0 && this.rules.ignored.some((ignored) => isWithin(resourcePath(path), ignored));
+  }
+
+  private allow(recorded: Value, live: Value, path: Path): void {
+    this.allowedDifferences.push({ path: resourcePath(path), recorded, live });
+  }
+
+  /** A masked value that is not a string matches any value that is known and not null. */
+  private matchSecret(id: number, live: Value): boolean {
+    if (live.kind === "number" || live.kind === "bool") this.discoveredSecrets.set(keyOfSecret(id), String(live.value));
+    return !isNull(live) && live.kind !== "unknown";
+  }
+
+  private matchTemplate(template: readonly Part[], live: Value): boolean {
+    return live.kind === "string" && this.rules.secrets.match(template, live.value, this.discoveredSecrets);
+  }
+
+  private compareEntries(recorded: Entries, live: Entries, isMap: boolean, path: Path): void {
+    const renamed = this.withLiveKeys(recorded, live);
+    // An object's absent attribute is null, while a map's absent key is not.
+    const absent = isMap ? undefined : NULL;
+    for (const key of unique([...renamed.keys(), ...live.keys()])) {
+      const step: Step = isMap ? { key } : key;
+      this.compare(renamed.get(key) ?? absent, live.get(key) ?? absent, [...path, step]);
+    }
+  }
+
+  /** The recorded entries, with each masked key replaced by a live key that it matches, if there is one. */
+  private withLiveKeys(recorded: Entries, live: Entries): Entries {
+    const { secrets } = this.rules;
+    const renamed = new Map<string, Value>();
+    const isUnpaired = (key: string): boolean => live.has(key) && !recorded.has(key) && !renamed.has(key);
+    const findLiveKey = (template: readonly Part[]): string | undefined => {
+      // The key that the known secrets give is tried first.
+      const candidates = [secrets.fill(template), ...live.keys()].filter(isUnpaired);
+      return candidates.find((key) => secrets.match(template, key, this.discoveredSecrets));
+    };
+    for (const [key, member] of recorded) {
+      const liveKey = key.includes("‹secret:") ? findLiveKey(parsePlaceholders(key)) : undefined;
+      renamed.set(liveKey ?? key, member);
+    }
+    return renamed;
+  }
+
+  private compareLists(recorded: readonly Value[], live: readonly Value[], path: Path): void {
+    const length = Math.max(recorded.length, live.length);
+    for (let index = 0; index < length; index++) this.compare(recorded[index], live[index], [...path, index]);
+  }
+
+  /** Equal elements are set aside. Each remaining recorded element is compared with the live one that is most like it. */
+  private compareSets(recorded: readonly Value[], live: readonly Value[], path: Path): void {
+    const unpaired = new Set(without(live, recorded));
+    for (const element of without(recorded, live)) {
+      const partner = minBy(unpaired, (candidate) => this.distance(element, candidate, path));
+      if (partner) unpaired.delete(partner);
+      this.compare(element, partner, path);
+    }
+    for (const extra of unpaired) this.compare(undefined, extra, path);
+  }
+
+  private distance(recorded: Value, live: Value, path: Path): number {
+    const { differences, discoveredSecrets } = new Comparison(this.rules, recorded, live, path);
+    return differences.length * DIFFERENCE_WEIGHT + this.rules.secrets.countConflicts(discoveredSecrets);
+  }
+}

@@ -1,0 +1,104 @@
+/** Runs a gRPC server for each plugin of a fixture, and tells core how to reach them. */
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { ensure, unique } from "../collections.js";
+import type { FixtureLaunch } from "../fixture/read.js";
+import { type PluginServer, servePlugin } from "../plugin/server.js";
+import { ANY_LOOPBACK_PORT } from "../plugin/sockets.js";
+import type { Endpoint } from "../protocol/handshake.js";
+import { type ConfigFile, mergedConfig } from "../terraform/cli-config.js";
+import { hclString } from "../terraform/hcl.js";
+import { isProviderNamed, isProvisioner, onBothRegistries } from "../terraform/provider-address.js";
+import type { Reattachment } from "../terraform/reattach.js";
+import { missingProviderHandler, type ReplayEvents, ReplayProvider } from "./replay-provider.js";
+import type { Responder } from "./responder.js";
+import type { Unmatched } from "./unmatched.js";
+
+/** A provider's addresses under Terraform and OpenTofu. Terraform 0.12 has no namespaces, and writes `-` for one. */
+function addressesOf(provider: string): string[] {
+  return onBothRegistries(provider.replace("/-/", "/hashicorp/"));
+}
+
+/** The servers of one replay, each started when it is first needed. Close it when done. */
+export class ReplayServers implements ReplayEvents {
+  /** The calls that had no answer so far, without repeats. */
+  readonly unmatched: Unmatched[] = [];
+  /** The launches whose recorded crash was replayed. */
+  readonly crashes = new Set<FixtureLaunch>();
+  /** The addresses of the fixture's providers and provisioners. */
+  readonly plugins: readonly string[];
+  private readonly servers = new Map<string, Promise<PluginServer>>();
+
+  constructor(
+    readonly responder: Responder,
+    /** A private directory, for sockets and CLI configuration. */
+    private readonly directory: string,
+  ) {
+    this.plugins = unique(responder.fixture.launches.map(({ provider }) => provider));
+  }
+
+  onUnmatched(unmatched: Unmatched): void {
+    const isRepeat = this.unmatched.some(({ message }) => message === unmatched.message);
+    if (!isRepeat) this.unmatched.push(unmatched);
+  }
+
+  onCrash(launch: FixtureLaunch): void {
+    this.crashes.add(launch);
+  }
+
+  /** Where the server for `plugin` listens. If the fixture lacks the plugin, that server answers with an error. */
+  async endpointOf(plugin: string): Promise<Endpoint> {
+    const server = await ensure(this.servers, plugin, () => this.startServer(plugin));
+    return server.endpoint;
+  }
+
+  /**
+   * The entries for `TF_REATTACH_PROVIDERS`. They cover the fixture's providers, under the addresses of both registries,
+   * and `others`, which core could otherwise start for real. Providers that are named in `real` are left out.
+   */
+  async reattachments(others: readonly string[] = [], real: readonly string[] = []): Promise<Reattachment[]> {
+    const recorded = this.plugins.filter((plugin) => !isProvisioner(plugin));
+    // Later entries replace earlier ones, so a provider that was recorded under an address is the one that serves it.
+    const providerByAddress = new Map<string, string>();
+    for (const provider of others) providerByAddress.set(provider, provider);
+    for (const provider of recorded) {
+      for (const address of addressesOf(provider)) providerByAddress.set(address, provider);
+    }
+    for (const provider of recorded) providerByAddress.set(provider, provider);
+
+    const replayed = [...providerByAddress].filter(([address]) => !real.some((name) => isProviderNamed(address, name)));
+    return Promise.all(
+      replayed.map(async ([address, provider]) => ({
+        provider: address,
+        protocol: this.responder.currentLaunch(provider)?.protocol ?? 5,
+        endpoint: await this.endpointOf(provider),
+      })),
+    );
+  }
+
+  /** Writes a copy of the user's CLI configuration under which no provider can be installed. Returns its path. */
+  writeOfflineConfig(files: readonly ConfigFile[], name: string): string {
+    // Core prints this path when it cannot find a provider, so the directory's name explains the error.
+    const emptyMirror = join(this.directory, "providers-that-are-not-in-the-fixture");
+    mkdirSync(emptyMirror, { recursive: true });
+    const config = mergedConfig(files, new Map(), [`filesystem_mirror { path = ${hclString(emptyMirror)} }`]);
+    const path = join(this.directory, `${name}.tfrc`);
+    writeFileSync(path, config, { mode: 0o600 });
+    return path;
+  }
+
+  async close(): Promise<void> {
+    for (const starting of this.servers.values()) {
+      const server = await starting;
+      server.close();
+    }
+  }
+
+  private startServer(plugin: string): Promise<PluginServer> {
+    const socket = join(this.directory, `replay-${this.servers.size}.sock`);
+    const endpoint: Endpoint = process.platform === "win32" ? ANY_LOOPBACK_PORT : { network: "unix", address: socket };
+    if (!this.plugins.includes(plugin)) return servePlugin(endpoint, () => missingProviderHandler(plugin, this));
+    const provider = new ReplayProvider(plugin, this.responder, this);
+    return servePlugin(endpoint, () => provider.connect());
+  }
+}

@@ -1,0 +1,32 @@
+import { expect, test } from "vitest";
+import { declaredBackend } from "../../src/replay/declared-backend.js";
+import { scratch } from "../support/scratch.js";
+
+const backend = (name: string) => `terraform {\n  backend "${name}" {}\n}\n`;
+
+test.each([
+  ["a.tf", "terraform {\r\n  cloud {\r\n  }\r\n}", "cloud"],
+  ["a.tofu", 'terraform {\n  backend "pg" {}\n}', "pg"],
+  ["a.tf.json", '{"terraform": [{"backend": {"gcs": {}}}]}', "gcs"],
+  [
+    "a.tf",
+    'terraform {\n  /* backend "s3" {} */\n}\nresource "a" "b" {\n  backend {\n  }\n  cloud {\n  }\n}',
+    undefined,
+  ],
+  ["a.tf", 'locals {\n a = <<EOT\nterraform { backend "s3" {} }\nEOT\n}', undefined],
+])("the backend in %s %j is %s", (name, source, backend) => {
+  const made = scratch();
+  made.write(name, source);
+  expect(declaredBackend(made.root)).toBe(backend);
+});
+
+test("the backend of an override file takes precedence, and a broken JSON file has none", () => {
+  const { root } = scratch({ "a_override.tf": backend("local"), "main.tf": backend("s3"), "z.tf.json": "{" });
+  expect(declaredBackend(root)).toBe("local");
+});
+
+test("comments, strings and heredocs neither hide a backend nor count as one", () => {
+  const decoys = `locals {\n  a = "/* {"\n  b = <<-EOT\n${backend("gcs")}\n\n  EOT\n}\n# terraform { cloud {\n`;
+  expect(declaredBackend(scratch({ "main.tf": decoys }).root)).toBeUndefined();
+  expect(declaredBackend(scratch({ "main.tf": decoys + backend("pg") }).root)).toBe("pg");
+});
