@@ -1,16 +1,93 @@
-/** Replaces the compiled programs that core waits for with bundles. Loading their modules one by one takes 40 ms longer. */
-import { build } from "esbuild";
+/**
+ * The last step of the build. It writes dist/bin, which has one file for each program of src/bin. The programs that
+ * core waits for are CommonJS bundles, because loading their modules one by one takes longer than a small plan.
+ */
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, relative, resolve } from "node:path";
+import { build, type Plugin } from "esbuild";
+import { loadAddons } from "../src/addons/index.js";
 
-for (const entry of ["bin/run-main", "bin/wrap-main", "bin/wrapper-main"]) {
-  await build({
-    entryPoints: { [`src/${entry}`]: `src/${entry}.ts` },
-    outdir: "dist",
-    chunkNames: "chunks/[hash]",
-    bundle: true,
-    splitting: true,
-    packages: "external",
-    format: "esm",
-    platform: "node",
-    target: "node20",
+const BUNDLED_PROGRAMS = ["main", "wrap-main", "wrapper-main", "pack-file-main"];
+const OTHER_PROGRAMS = ["provisioner-main", "indexer-main"];
+
+/** Modules that a successful `run` never needs. A bundle imports them from dist/src when it does. */
+const LOADED_ON_DEMAND = /\/(commands-main|after-run|ui\/start)\.js$/;
+
+/** Released versions left these paths in standing shims, and in the link that `npm install --global` makes. */
+const RELEASED_PATHS = { "dist/src/record/wrap-main.js": "wrap-main", "dist/src/cli/main.js": "main" };
+
+const loadOnDemand: Plugin = {
+  name: "load-on-demand",
+  setup: (bundler) =>
+    bundler.onResolve({ filter: LOADED_ON_DEMAND }, ({ path, resolveDir }) => ({
+      path: `../${relative(".", resolve(resolveDir, path))}`,
+      external: true,
+    })),
+};
+
+/** A bundle cannot list src/addons when it runs, so the list is made now. */
+const listAddons: Plugin = {
+  name: "list-addons",
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /src\/addons\/index\.ts$/ }, async () => {
+      const names = [...(await loadAddons()).keys()];
+      const imports = names.map((name, index) => `import addon${index} from "./${name}.js";`);
+      const entries = names.map((name, index) => `["${name}", addon${index}]`);
+      return { contents: `${imports.join("\n")}\nexport const loadAddons = async () => new Map([${entries}]);` };
+    }),
+};
+
+/** Two packages do not work in a bundle as they are. */
+const adaptPackages: Plugin = {
+  name: "adapt-packages",
+  setup: (bundler) => {
+    // Node hides its warning about this old constructor only for files in node_modules.
+    bundler.onLoad({ filter: /node_modules\/obuf\/index\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, "utf8").replaceAll("new Buffer(", "Buffer.alloc("),
+    }));
+    // Node imports this package's UMD build, which has a default export. Only its ES module build can be bundled.
+    bundler.onLoad({ filter: /node_modules\/jsonc-parser\/lib\/esm\/main\.js$/ }, ({ path }) => ({
+      contents: `${readFileSync(path, "utf8")}\nexport * as default from "./main.js";`,
+    }));
+  },
+};
+
+/** The licence of each package that has code in a bundle. Some state it only in their README. */
+function licencesOf(inputs: readonly string[]): string {
+  const packages = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
+  const notices = [...packages].sort().map((directory) => {
+    const names = readdirSync(directory);
+    const file = names.find((name) => /^licen[cs]e/i.test(name)) ?? "README.md";
+    return `# ${directory}\n\n${readFileSync(`${directory}/${file}`, "utf8")}`;
   });
+  return notices.join("\n\n");
 }
+
+function writeForwarder(path: string, target: string): void {
+  mkdirSync(dirname(path), { recursive: true });
+  const code = `#!/usr/bin/env node\nimport(${JSON.stringify(relative(dirname(path), target))});\n`;
+  writeFileSync(path, code, { mode: 0o755 });
+}
+
+const { metafile } = await build({
+  entryPoints: BUNDLED_PROGRAMS.map((name) => `src/bin/${name}.ts`),
+  outdir: "dist/bin",
+  bundle: true,
+  format: "cjs",
+  platform: "node",
+  target: "node20",
+  plugins: [loadOnDemand, listAddons, adaptPackages],
+  mainFields: ["module", "main"],
+  metafile: true,
+  // hpack.js asks for an old copy of Node's own streams.
+  alias: { "readable-stream": "node:stream" },
+  // Code resolves packages from its own URL. This one is inside tfwire's package, which dist/bin is not.
+  define: { "import.meta.url": "moduleUrl" },
+  banner: { js: '"use strict";\nconst moduleUrl = require("node:url").pathToFileURL(__dirname).href;' },
+});
+writeFileSync("dist/bin/LICENSES.md", licencesOf(Object.keys(metafile.inputs)));
+writeFileSync("dist/bin/package.json", '{ "type": "commonjs" }\n');
+
+for (const name of OTHER_PROGRAMS) writeForwarder(`dist/bin/${name}.js`, `dist/src/bin/${name}.js`);
+for (const [path, name] of Object.entries(RELEASED_PATHS)) writeForwarder(path, `dist/bin/${name}.js`);
+copyFileSync("src/shim/shim.sh", "dist/src/shim/shim.sh");

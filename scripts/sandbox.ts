@@ -21,7 +21,7 @@ import { logFailure } from "../src/system/debug.js";
 import { shellQuote } from "../src/system/shell.js";
 import { cliConfiguration, program, ROOT, TERRAFORM } from "./toolbox.js";
 
-export const MAIN: string = join(ROOT, "dist/src/bin/main.js");
+export const MAIN: string = join(ROOT, "dist/bin/main.js");
 export const APPLY: readonly string[] = ["apply", "-auto-approve", "-no-color"];
 export const DESTROY: readonly string[] = ["destroy", "-auto-approve", "-no-color"];
 

@@ -1,3 +1,6 @@
 #!/usr/bin/env node
-// `run` is on the path of every Terraform command, so it has an entry of its own, which the build bundles.
-await import(process.argv[2] === "run" ? "./run-main.js" : "./commands-main.js");
+/** The `tfwire` command. */
+
+// Core waits for `run` to start, so it has a program of its own that loads nothing else. That leaves out the UI.
+const isPlainRun = process.argv[2] === "run" && !process.argv.includes("--ui");
+void (isPlainRun ? import("./run-main.js") : import("./commands-main.js"));

@@ -1,4 +1,4 @@
 import { register } from "../cli/commands/run.js";
 import { execute } from "../cli/program.js";
 
-await execute({ "Record:": { run: async () => ({ register }) } });
+void execute({ "Record:": { run: async () => ({ register }) } });

@@ -7,17 +7,19 @@ import { dim, type Line, line, linesOf, paint, span } from "../render/styled.js"
 
 export const EXIT = { ok: 0, findings: 1, failure: 2, ownFailure: 125 } as const;
 
-/** Writes are gathered to about this size. */
+/** Lines are collected into writes of about this many characters. */
 const CHUNK_LENGTH = 64 * 1024;
 
 type Stream = NodeJS.WriteStream;
 
 export function wantsColour(stream: Stream): boolean {
   const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
-  return !NO_COLOR && (FORCE_COLOR ? FORCE_COLOR !== "0" : stream.isTTY === true && TERM !== "dumb");
+  if (NO_COLOR) return false;
+  if (FORCE_COLOR) return FORCE_COLOR !== "0";
+  return stream.isTTY === true && TERM !== "dumb";
 }
 
-/** Into a pipe or a file, nothing is cut or wrapped. */
+/** The width of the terminal. A pipe or a file has no limit, so nothing is cut or wrapped there. */
 export function widthOf(stream: Stream = process.stdout): number {
   return (stream.isTTY && stream.columns) || Number.POSITIVE_INFINITY;
 }
@@ -49,6 +51,7 @@ export async function print(lines: Iterable<Line | string>): Promise<void> {
   if (chunk !== "") await flush();
 }
 
+/** Prints lines on stderr. */
 export function printAside(lines: readonly Line[]): void {
   process.stderr.write(lines.map((each) => `${painted(each, process.stderr)}\n`).join(""));
 }
@@ -68,8 +71,9 @@ export function reportFailure(error: unknown): void {
   ]);
 }
 
-/** Long enough that quick work says nothing. */
+/** Work that is done within this time shows no progress at all. */
 const PROGRESS_DELAY_MS = 1000;
+const PROGRESS_INTERVAL_MS = { terminal: 100, log: 5000 };
 
 /** Reports progress on stderr: in place on a terminal, and a line now and then elsewhere. */
 export function progress(label: string): (done: number, total: number) => void {
@@ -79,12 +83,14 @@ export function progress(label: string): (done: number, total: number) => void {
   return (done, total) => {
     if (done >= total && hasShown && stderr.isTTY) stderr.write("\r\x1b[K");
     if (done >= total || Date.now() < next) return;
-    [next, hasShown] = [Date.now() + (stderr.isTTY ? 100 : 5000), true];
-    stderr.write(`${stderr.isTTY ? "\r" : ""}tfwire: ${label} ${done} of ${total}${stderr.isTTY ? "" : "\n"}`);
+    next = Date.now() + PROGRESS_INTERVAL_MS[stderr.isTTY ? "terminal" : "log"];
+    hasShown = true;
+    const text = `tfwire: ${label} ${done} of ${total}`;
+    stderr.write(stderr.isTTY ? `\r${text}` : `${text}\n`);
   };
 }
 
-/** A path as short as it can be written from here. */
+/** A path relative to the working directory if it is inside that, and otherwise as it is. */
 export function shortPath(path: string): string {
   const near = relative(process.cwd(), path);
   return near.startsWith("..") ? path : near || ".";

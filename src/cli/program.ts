@@ -1,12 +1,15 @@
 import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
+import { logFailure } from "../system/debug.js";
 import { packageFile } from "../system/package-file.js";
 import { EXIT, reportFailure } from "./output.js";
 
-/** By heading and by name, the way to load each command. Only the one that is run is loaded. */
-type Commands = Readonly<Record<string, Readonly<Record<string, () => Promise<{ register(program: Command): void }>>>>>;
+type LoadCommand = () => Promise<{ register(program: Command): void }>;
 
-/** The program, with the one command that `name` is, or else with all of them. */
+/** The commands by their heading in the help, and then by name. Only the one that is run is loaded. */
+type Commands = Readonly<Record<string, Readonly<Record<string, LoadCommand>>>>;
+
+/** The program with only the command `name`. If there is no such command, it has all of them, for the help. */
 async function createProgram(commands: Commands, name = ""): Promise<Command> {
   const { version }: { version: string } = JSON.parse(readFileSync(packageFile("package.json"), "utf8"));
   const program = new Command("tfwire")
@@ -20,24 +23,36 @@ async function createProgram(commands: Commands, name = ""): Promise<Command> {
   const needsAll = name !== "--version" && !Object.values(commands).some((group) => Object.hasOwn(group, name));
   for (const [heading, group] of Object.entries(commands)) {
     program.commandsGroup(heading);
-    for (const [each, load] of Object.entries(group)) if (needsAll || each === name) (await load()).register(program);
+    for (const [each, load] of Object.entries(group)) {
+      if (!needsAll && each !== name) continue;
+      const { register } = await load();
+      register(program);
+    }
   }
   return program;
 }
 
+/** `--db FILE` may also come before the command's name. This moves the name in front of it. */
+function commandFirst(args: readonly string[]): readonly string[] {
+  const [first = ""] = args;
+  if (first !== "--db" && !first.startsWith("--db=")) return args;
+  const nameIndex = first === "--db" ? 2 : 1;
+  const name = args[nameIndex];
+  return name ? [name, ...args.toSpliced(nameIndex, 1)] : args;
+}
+
 /** Runs the command that this process's arguments name, and sets its exit status. */
 export async function execute(commands: Commands): Promise<void> {
-  // A reader that leaves early, such as `head`, is no error. `print` notices, and stops.
-  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+  // A reader may leave early, as `head` does. That is no failure: `print` notices it and stops.
+  process.stdout.on("error", logFailure("write to stdout"));
+  // This one is not logged, since the debug log goes to stderr too.
+  process.stderr.on("error", () => {});
 
-  const args = process.argv.slice(2);
-  // `--db FILE` may also come before the command's name.
-  const leading = args[0] === "--db" ? 2 : args[0]?.startsWith("--db=") ? 1 : 0;
-  const name = args[leading];
-  if (leading > 0 && name) args.unshift(...args.splice(leading, 1));
-
+  const args = commandFirst(process.argv.slice(2));
+  const [name] = args;
   try {
-    await (await createProgram(commands, name)).parseAsync(args, { from: "user" });
+    const program = await createProgram(commands, name);
+    await program.parseAsync(args, { from: "user" });
   } catch (error) {
     if (error instanceof CommanderError) {
       process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.failure;

@@ -5,7 +5,7 @@ import type { Socket } from "node:net";
 import { TLSSocket } from "node:tls";
 import { errorCode, reasonOf } from "../errors.js";
 import { connectTo } from "../plugin/sockets.js";
-import { UntrustedPeer } from "../plugin/tls.js";
+import { isInDate, UntrustedPeer } from "../plugin/tls.js";
 import { type Endpoint, isFault } from "../protocol/handshake.js";
 import { logFailure } from "../system/debug.js";
 import { within } from "../system/timers.js";
@@ -33,8 +33,7 @@ export function checkCertificate(der: Buffer): CheckResult {
       "Add the subject alternative name DNS:localhost. Core ignores the common name.",
     );
   }
-  const isInDate = Date.parse(validFrom) <= Date.now() && Date.now() <= Date.parse(validTo);
-  if (!isInDate) {
+  if (!isInDate(validFrom, validTo)) {
     return failed(
       `its certificate is valid only from ${validFrom} to ${validTo}`,
       "Start its validity a little in the past, and make a new one at each start.",

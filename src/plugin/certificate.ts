@@ -1,9 +1,7 @@
 import { generateKeyPairSync, randomBytes, sign } from "node:crypto";
-import { createRequire } from "node:module";
 import type { asn1 as Asn1 } from "node-forge";
-
-// The ASN.1 module alone: the whole library takes ten times as long to load, and cannot make EC certificates.
-const asn1: typeof Asn1 = createRequire(import.meta.url)("node-forge/lib/asn1.js");
+// Only the ASN.1 module is used. The whole library takes ten times as long to load, and cannot make EC certificates.
+import asn1 from "node-forge/lib/asn1.js";
 
 /** A private key and its self-signed certificate, as PEM and as DER. */
 export interface Identity {
@@ -49,13 +47,13 @@ export function fromPem(pem: string): Buffer {
 export type Curve = "P-256" | "P-521";
 
 export interface IdentityOptions {
-  /** P-521 by default, like core's: a provider that cannot take core's certificate must not take ours. */
+  /** The default is P-521, as core uses, so that a provider that would refuse core's certificate refuses this one. */
   readonly curve?: Curve;
   /** The name in the subject alternative name, which is where core looks for `localhost`. */
   readonly host?: string;
 }
 
-/** A new identity for either side of go-plugin's mutual TLS. */
+/** A new identity for either side of mutual TLS, like the one that go-plugin's `generateCert` makes (RFC 5280). */
 export function createIdentity({ curve = "P-521", host = "localhost" }: IdentityOptions = {}): Identity {
   const { privateKey, publicKey } = generateKeyPairSync("ec", { namedCurve: curve });
   const algorithm = sequence(oid("ecdsaWithSha256"));
@@ -67,16 +65,12 @@ export function createIdentity({ curve = "P-521", host = "localhost" }: Identity
     extension("basicConstraints", sequence(primitive(Type.BOOLEAN, "\xff"))),
     extension("extendedKeyUsage", sequence(oid("serverAuth"), oid("clientAuth"))),
   );
-  const body = sequence(
-    tagged(0, [primitive(Type.INTEGER, "\x02")]),
-    primitive(Type.INTEGER, `\x01${randomBytes(15).toString("latin1")}`),
-    algorithm,
-    name,
-    sequence(time(Date.now() - DAY_MS), time(Date.now() + VALID_DAYS * DAY_MS)),
-    name,
-    asn1.fromDer(publicKey.export({ type: "spki", format: "der" }).toString("latin1")),
-    tagged(3, [extensions]),
-  );
+  const version3 = tagged(0, [primitive(Type.INTEGER, "\x02")]);
+  const serialNumber = primitive(Type.INTEGER, `\x01${randomBytes(15).toString("latin1")}`);
+  const validity = sequence(time(Date.now() - DAY_MS), time(Date.now() + VALID_DAYS * DAY_MS));
+  const keyInfo = asn1.fromDer(publicKey.export({ type: "spki", format: "der" }).toString("latin1"));
+  // The certificate is self-signed, so its issuer and its subject have the same name.
+  const body = sequence(version3, serialNumber, algorithm, name, validity, name, keyInfo, tagged(3, [extensions]));
   const signature = primitive(Type.BITSTRING, `\0${sign("sha256", toDer(body), privateKey).toString("latin1")}`);
   const der = toDer(sequence(body, algorithm, signature));
   return { key: privateKey.export({ type: "pkcs8", format: "pem" }).toString(), cert: toPem(der), der };

@@ -16,9 +16,6 @@ import type { Identity } from "./certificate.js";
 import { addExitHook } from "./exit-hook.js";
 import { PlainStderr } from "./plain-stderr.js";
 
-/** @deprecated Import it from protocol/handshake.ts, which loads less code. */
-export { MAX_HANDSHAKE_BYTES };
-
 export interface LaunchOptions {
   readonly cwd?: string;
   /** The default is this process's environment. A variable set to undefined is left out, even one of go-plugin's. */

@@ -1,15 +1,17 @@
 import { once } from "node:events";
 import { type AddressInfo, connect, type Server, type Socket } from "node:net";
 import { type Endpoint, splitHostPort } from "../protocol/handshake.js";
+import { logFailure } from "../system/debug.js";
 import { type MutualTls, secureAsClient } from "./tls.js";
 
 export const ANY_LOOPBACK_PORT: Endpoint = { network: "tcp", address: "127.0.0.1:0" };
 
 function netOptions({ network, address }: Endpoint): { path: string } | { host: string; port: number } {
-  return (network === "tcp" && splitHostPort(address)) || { path: address };
+  const hostAndPort = network === "tcp" ? splitHostPort(address) : undefined;
+  return hostAndPort ?? { path: address };
 }
 
-/** Returns where the server listens, which for port 0 is not what was asked. */
+/** Starts a server, and returns where it listens. For port 0 that has the port which the system chose. */
 export async function listen(server: Server, endpoint: Endpoint): Promise<Endpoint> {
   await once(server.listen(netOptions(endpoint)), "listening");
   return endpoint.network === "unix"
@@ -21,7 +23,8 @@ export async function listen(server: Server, endpoint: Endpoint): Promise<Endpoi
 export async function connectTo(endpoint: Endpoint, tls?: MutualTls): Promise<Socket> {
   const socket = connect(netOptions(endpoint));
   await once(socket, "connect");
-  // Whoever uses the socket learns of a failure when it closes.
-  socket.setNoDelay().on("error", () => {});
+  socket.setNoDelay();
+  // An error also closes the socket, which is how its user learns of it.
+  socket.on("error", logFailure("keep a connection to a plugin"));
   return tls ? secureAsClient(socket, tls) : socket;
 }

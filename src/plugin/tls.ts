@@ -17,37 +17,40 @@ import type { Identity } from "./certificate.js";
 
 export interface MutualTls {
   readonly identity: Identity;
-  /** The other side's, as DER. */
+  /** The other side's certificate, as DER. */
   readonly certificate: Buffer;
 }
 
 export class UntrustedPeer extends Error {}
 
 /**
- * These accept any peer, which `checkPeer` then judges. Given a certificate to trust, Node would first parse
- * all of its own roots, and core would wait 25 ms for that.
+ * With these options TLS accepts any peer, and `checkPeer` checks it afterwards. If Node were given a certificate to
+ * trust, it would first parse all of its own root certificates, and core would wait 25 ms for that.
  */
 const UNCHECKED = { ca: [], requestCert: true, rejectUnauthorized: false, ALPNProtocols: ["h2"] };
 
 const clientContexts = new WeakMap<Identity, SecureContext>();
 
 function isSignedBy(certificate: Buffer, issuer: Buffer): boolean {
-  const [leaf, root] = [new X509Certificate(certificate), new X509Certificate(issuer)];
+  const leaf = new X509Certificate(certificate);
+  const root = new X509Certificate(issuer);
   return root.ca && leaf.checkIssued(root) && leaf.verify(root.publicKey);
 }
 
-/** TLS has proved that the peer holds its certificate's key. This says what is wrong with that certificate, given the trusted one as DER. */
+export function isInDate(validFrom: string, validTo: string): boolean {
+  return Date.parse(validFrom) <= Date.now() && Date.now() <= Date.parse(validTo);
+}
+
+/** What is wrong with the peer's certificate, given the trusted one as DER. TLS has proved that the peer has its key. */
 function checkPeer(peer: Partial<PeerCertificate> | null, trusted: Buffer): UntrustedPeer | undefined {
   if (!peer?.raw || !(peer.raw.equals(trusted) || isSignedBy(peer.raw, trusted))) {
     return new UntrustedPeer("the certificate that it serves is not the one in its handshake line");
   }
-  const isInDate = Date.parse(peer.valid_from ?? "") <= Date.now() && Date.now() <= Date.parse(peer.valid_to ?? "");
-  return isInDate
-    ? undefined
-    : new UntrustedPeer(`its certificate is valid only from ${peer.valid_from} to ${peer.valid_to}`);
+  if (isInDate(peer.valid_from ?? "", peer.valid_to ?? "")) return undefined;
+  return new UntrustedPeer(`its certificate is valid only from ${peer.valid_from} to ${peer.valid_to}`);
 }
 
-/** Go ignores a certificate's common name, which Node would fall back on. */
+/** Checks the host name as Go does. Node's own check would also accept the certificate's common name. */
 export function checkLocalhost(_host: string, { subjectaltname }: PeerCertificate): Error | undefined {
   return subjectaltname?.split(", ").includes("DNS:localhost")
     ? undefined
@@ -59,10 +62,8 @@ export async function secureAsClient(socket: Socket, { identity, certificate }: 
   clientContexts.set(identity, secureContext);
   const secure = connect({ ...UNCHECKED, secureContext, socket, servername: "localhost" });
   // A TLS alert by itself leaves the socket open.
-  await once(
-    secure.on("error", (error) => secure.destroy(error)),
-    "secureConnect",
-  );
+  secure.on("error", (error) => secure.destroy(error));
+  await once(secure, "secureConnect");
 
   const peer = secure.getPeerCertificate();
   const refusal = checkPeer(peer, certificate) ?? checkLocalhost("localhost", peer);
@@ -79,6 +80,7 @@ export function secureServer({ identity, certificate }: MutualTls, accept: (sock
   });
 }
 
+/** Undefined for a connection in plaintext. */
 export function describeTls(socket: Socket): TlsLeg | undefined {
   if (!("encrypted" in socket)) return undefined;
   const secure = socket as TLSSocket;

@@ -11,7 +11,7 @@ export interface Frame {
   /** The length of the message in bytes, without its header. */
   readonly size: number;
   readonly compressed: boolean;
-  /** Undefined for a message over the limit. */
+  /** Undefined for a message that is over the limit, or of which only the start was sent. */
   readonly data: Buffer | undefined;
 }
 
@@ -24,6 +24,11 @@ export class Deframer {
   private missingBytes = HEADER_BYTES;
 
   constructor(private readonly maxBytes: number = MAX_MESSAGE_BYTES) {}
+
+  /** The header of a message that has started but is not complete. */
+  get unfinished(): Omit<Frame, "data"> | undefined {
+    return this.header;
+  }
 
   /** Takes the next bytes of the stream, and returns the messages that they complete. */
   push(chunk: Buffer): Frame[] {

@@ -1,60 +1,77 @@
 import { isMainSchema, type Method } from "../protocol/methods.js";
-import type { WriteQueue } from "../store/write-queue.js";
-import { SessionWriter } from "../store/writer.js";
+import type { Hooks } from "../proxy/hooks.js";
+import { UNKNOWN_EXIT } from "../system/processes.js";
 import { now } from "../system/timers.js";
-import type { RunningProviderHooks } from "./reattach-proxy.js";
+import type { SessionRouter } from "./reattach.js";
+import type { Recorder } from "./recorder.js";
+import type { RecordedSession } from "./session.js";
 
-/** A command is taken to be over when core has held no connection for this long. */
-const IDLE_MS = 1000;
+/** When core has held no connection for this long, its command is taken to be over. */
+const IDLE_TIMEOUT_MS = 1000;
 
 /**
- * Tells core's commands apart, which `attach` cannot see. Each starts by asking for a schema. Core asks most
- * providers only once, so a second request means a second command; of the others, only a pause tells.
+ * Divides traffic into sessions for `attach`, which cannot see core's commands. Each command starts by asking for a
+ * schema. Core asks most providers only once, so another request means another command. It asks older providers on
+ * every connection, and then only a pause shows where a command ends.
  */
-export class AttachedSessions implements RunningProviderHooks {
-  private current: SessionWriter | undefined;
-  private hasEnded = true;
-  private connections = 0;
-  private idle: { timer: NodeJS.Timeout; since: number } | undefined;
-  /** For each provider of this command, whether its latest connection began with a request for its schema. */
-  private readonly askedFirst = new Map<string, boolean>();
+export class AttachedSessions implements SessionRouter {
+  private current: RecordedSession | undefined;
+  /** Whether the current session is shown as ended. It can still resume, as when core had waited for approval. */
+  private isPaused = false;
+  private openConnections = 0;
+  private idleSince: number | undefined;
+  private idleTimer: NodeJS.Timeout | undefined;
+  /** The providers whose latest connection in this session did not start with a request for the schema. */
+  private readonly providersAskedOnce = new Set<string>();
 
   constructor(
-    private readonly queue: WriteQueue,
+    private readonly recorder: Recorder,
     private readonly onSession: (calls: number) => void,
   ) {}
 
-  sessionFor(provider: string, first: Method): SessionWriter {
-    const isAsking = isMainSchema(first);
-    if (isAsking && this.connections === 0 && (this.hasEnded || this.askedFirst.get(provider) === false)) {
-      this.end();
-      this.current = undefined;
-      this.askedFirst.clear();
-    }
-    // The pause was core waiting for approval.
-    if (this.hasEnded) this.current?.resume();
-    clearTimeout(this.idle?.timer);
-    [this.idle, this.hasEnded] = [undefined, false];
-    this.connections++;
-    this.askedFirst.set(provider, isAsking);
-    this.current ??= new SessionWriter(this.queue, {
+  connected(provider: string, first: Method): Hooks {
+    const asksForSchema = isMainSchema(first);
+    const couldBeNewCommand = asksForSchema && this.openConnections === 0;
+    if (couldBeNewCommand && (this.isPaused || this.providersAskedOnce.has(provider))) this.endSession();
+
+    if (this.isPaused) this.current?.writer.resume();
+    this.isPaused = false;
+    clearTimeout(this.idleTimer);
+    this.idleSince = undefined;
+    this.openConnections++;
+    if (asksForSchema) this.providersAskedOnce.delete(provider);
+    else this.providersAskedOnce.add(provider);
+
+    this.current ??= this.recorder.openSession({
       run: null,
       command: [],
       directory: process.cwd(),
       workspace: "default",
+      startedAt: now(),
     });
-    return this.current;
+    return this.current.hooks;
   }
 
-  onDisconnect(): void {
-    if (--this.connections === 0) this.idle = { timer: setTimeout(() => this.end(), IDLE_MS), since: now() };
+  disconnected(): void {
+    this.openConnections--;
+    if (this.openConnections > 0) return;
+    this.idleSince = now();
+    this.idleTimer = setTimeout(() => this.pause(), IDLE_TIMEOUT_MS);
   }
 
-  end(): void {
-    clearTimeout(this.idle?.timer);
-    if (this.hasEnded || !this.current) return;
-    this.hasEnded = true;
-    this.current.end({ exitCode: null, signal: null }, this.idle?.since);
-    this.onSession(this.current.callCount);
+  /** Ends the current session for good. The recorder's `close` waits for that to finish. */
+  endSession(): void {
+    this.pause();
+    void this.current?.end(UNKNOWN_EXIT, this.idleSince);
+    this.current = undefined;
+    this.providersAskedOnce.clear();
+  }
+
+  private pause(): void {
+    clearTimeout(this.idleTimer);
+    if (this.isPaused || !this.current) return;
+    this.isPaused = true;
+    this.current.writer.end(UNKNOWN_EXIT, this.idleSince ?? now());
+    this.onSession(this.current.writer.callCount);
   }
 }

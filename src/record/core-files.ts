@@ -1,8 +1,11 @@
+/** Reads the state and plan files of a core command. They are parsed later, since core may be waiting. */
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import { attemptAnything } from "../errors.js";
+import { withoutVariables } from "../model/command-line.js";
 import type { Snapshot } from "../model/records.js";
-import { readBytes } from "../system/files.js";
+import type { SessionDetails } from "../store/writer.js";
+import { tryOrLog } from "../system/debug.js";
+import { isFile, readBytes } from "../system/files.js";
 import type { Workspace } from "../terraform/workspace.js";
 
 export interface CoreFile {
@@ -10,27 +13,57 @@ export interface CoreFile {
   readonly data: Buffer;
 }
 
-/** File times can be this much coarser than the clock. */
-const CLOCK_SLACK_MS = 1000;
+/** A core command that the recorder can see. */
+export interface ObservedCommand {
+  /** Core's binary, if it is known. */
+  readonly core: string | undefined;
+  readonly workspace: Workspace;
+  readonly filesAtStart: readonly CoreFile[];
+}
 
-/** The state and plan files that a command starts from, or that it has left. Reading is quick; parsing can wait. */
-export function readCoreFiles(
-  { command, directory, state }: Workspace,
-  moment: Snapshot["moment"],
-  startedAt: number,
-): CoreFile[] {
-  const given =
-    moment === "start"
-      ? command.subcommand === "apply" && command.operands[0]
-      : command.subcommand === "plan" && command.options.get("out");
-  const plan = given ? resolve(directory, given) : undefined;
-  // A plan that failed leaves an older file in place.
-  const isStale =
-    moment === "end" &&
-    plan !== undefined &&
-    (attemptAnything(() => statSync(plan).mtimeMs) ?? 0) < startedAt - CLOCK_SLACK_MS;
-  return [moment === "start" ? state?.read : state?.written, isStale ? undefined : plan].flatMap((path) => {
-    const data = path && attemptAnything(() => readBytes(path));
-    return path && data ? [{ path, data }] : [];
+/** A file system may round a file's time down by this much. */
+const FILE_TIME_PRECISION_MS = 1000;
+
+/** The saved plan that a command applies. */
+function planRead({ command, directory }: Workspace): string | undefined {
+  const [given] = command.operands;
+  return command.subcommand === "apply" && given ? resolve(directory, given) : undefined;
+}
+
+/** The plan that a command has saved. One that failed may have left an older file in place, which does not count. */
+function planWritten({ command, directory }: Workspace, startedAt: number): string | undefined {
+  const given = command.options.get("out");
+  if (command.subcommand !== "plan" || !given) return undefined;
+  const path = resolve(directory, given);
+  const isNew = isFile(path) && statSync(path).mtimeMs >= startedAt - FILE_TIME_PRECISION_MS;
+  return isNew ? path : undefined;
+}
+
+/** The files that a command starts from, or that it has left. */
+export function readCoreFiles(workspace: Workspace, moment: Snapshot["moment"], startedAt: number): CoreFile[] {
+  const { state } = workspace;
+  const paths =
+    moment === "start" ? [state?.read, planRead(workspace)] : [state?.written, planWritten(workspace, startedAt)];
+  return paths.flatMap((path) => {
+    if (!path || !isFile(path)) return [];
+    // Core reports a file that it cannot read, and reading commands say when a session has no state.
+    const data = tryOrLog(`read ${path}`, () => readBytes(path));
+    return data ? [{ path, data }] : [];
   });
+}
+
+/** What a session starts with. Call this before core has had time to change its state. */
+export function observeCommand(
+  command: readonly string[],
+  core: string | undefined,
+  workspace: Workspace,
+  startedAt: number,
+): Omit<SessionDetails, "run"> & { readonly observed: ObservedCommand } {
+  return {
+    command: withoutVariables(command),
+    directory: workspace.directory,
+    workspace: workspace.name,
+    startedAt,
+    observed: { core, workspace, filesAtStart: readCoreFiles(workspace, "start", startedAt) },
+  };
 }

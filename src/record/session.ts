@@ -1,69 +1,69 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import { withoutVariables } from "../model/command-line.js";
-import type { Exit, Snapshot } from "../model/records.js";
-import type { PackedSnapshot } from "../store/snapshots.js";
-import type { WriteQueue } from "../store/write-queue.js";
-import { SessionWriter } from "../store/writer.js";
+import type { Exit } from "../model/records.js";
+import type { Hooks } from "../proxy/hooks.js";
+import type { SessionDetails, SessionWriter } from "../store/writer.js";
+import { logFailure } from "../system/debug.js";
 import { now } from "../system/timers.js";
-import type { Workspace } from "../terraform/workspace.js";
-import { type CoreFile, readCoreFiles } from "./core-files.js";
-import { packFile } from "./pack-file.js";
+import { type ObservedCommand, readCoreFiles } from "./core-files.js";
+import { SnapshotSaver } from "./snapshots.js";
 
-/** What is known of a core command when it starts. */
-export interface SessionStart {
-  readonly run: string | null;
-  readonly command: readonly string[];
-  /** The binary, for asking its version. */
-  readonly core: string | undefined;
-  readonly workspace: Workspace;
-  readonly files: readonly CoreFile[];
-  readonly startedAt: number;
+export interface Closable {
+  /** Resolves once addons have had its last event. */
+  close(): Promise<void>;
 }
+
+export interface SessionStart extends SessionDetails {
+  /** Absent under `attach`, which cannot see core. */
+  readonly observed?: ObservedCommand;
+}
+
+const VERSION_TIMEOUT_MS = 5000;
 
 async function askVersion(core: string): Promise<string | undefined> {
   const env = { ...process.env, CHECKPOINT_DISABLE: "1", TF_LOG: "", TF_LOG_PATH: "", TF_LOG_CORE: "" };
-  const { stdout } = await promisify(execFile)(core, ["version"], { env, timeout: 5000 }).catch(() => ({ stdout: "" }));
+  const { stdout } = await promisify(execFile)(core, ["version"], { env, timeout: VERSION_TIMEOUT_MS });
   return /^(?:Terraform|OpenTofu) v(\S+)/m.exec(stdout)?.[1];
 }
 
-/** One core command's session, with what its state and plan files said before and after. */
-export class CoreSession {
-  readonly writer: SessionWriter;
-  private readonly before: Promise<unknown>;
-  private readonly parsed = new Map<CoreFile, PackedSnapshot>();
+/** The session of one core command: its addons, and what its state and plan files held before and after. */
+export class RecordedSession {
+  private readonly servers: Closable[] = [];
+  private readonly snapshots: SnapshotSaver;
+  private ending: Promise<void> | undefined;
 
   constructor(
-    queue: WriteQueue,
+    readonly writer: SessionWriter,
+    readonly hooks: Hooks,
     private readonly start: SessionStart,
   ) {
-    const { run, command, workspace, files, startedAt } = start;
-    this.writer = new SessionWriter(
-      queue,
-      { run, command: withoutVariables(command), directory: workspace.directory, workspace: workspace.name },
-      startedAt,
-    );
-    this.before = this.keep("start", files);
+    this.snapshots = new SnapshotSaver(writer);
+    void this.snapshots.save("start", start.observed?.filesAtStart ?? []);
   }
 
-  async end(exit: Exit, endedAt: number = now()): Promise<void> {
-    const { core, workspace, startedAt } = this.start;
-    const files = readCoreFiles(workspace, "end", startedAt);
-    await this.before;
-    await this.keep("end", files);
-    // Core names its version when it configures a provider, which `validate` never does.
-    const version = !this.writer.coreVersion && core && (await askVersion(core));
-    if (version) this.writer.setCoreVersion(version);
-    this.writer.end(exit, endedAt);
+  /** Has `end` close a server that only this session uses. Returns the server. */
+  own<Server extends Closable>(server: Server): Server {
+    this.servers.push(server);
+    return server;
   }
 
-  private async keep(moment: Snapshot["moment"], files: readonly CoreFile[]): Promise<void> {
-    for (const file of files) {
-      const unchanged = [...this.parsed].find(([{ data }]) => data.equals(file.data))?.[1];
-      const packed = unchanged ?? (await packFile(file));
-      if (!packed) continue;
-      this.parsed.set(file, packed);
-      this.writer.snapshot(moment, packed);
+  /** Resolves once all of the session is queued for writing. Only the first call counts. */
+  end(exit: Exit, endedAt: number = now()): Promise<void> {
+    this.ending ??= this.finish(exit, endedAt);
+    return this.ending;
+  }
+
+  private async finish(exit: Exit, endedAt: number): Promise<void> {
+    const { observed, startedAt } = this.start;
+    // The files are read at once, since the user's next command may change them.
+    const files = observed ? readCoreFiles(observed.workspace, "end", startedAt) : [];
+    await Promise.all([this.snapshots.save("end", files), ...this.servers.map((server) => server.close())]);
+    this.hooks.emit("sessionEnded");
+    // Core tells its version when it configures a provider, which a command such as `validate` never does.
+    if (!this.writer.coreVersion && observed?.core) {
+      const version = await askVersion(observed.core).catch(logFailure("ask core for its version"));
+      if (version) this.writer.setCoreVersion(version);
     }
+    this.writer.end(exit, endedAt);
   }
 }

@@ -1,44 +1,57 @@
+/** The file that `wrap` leaves beside a standing shim. It tells `unwrap` what to undo, and `run` what the shim hides. */
 import { join } from "node:path";
-import { attemptAnything } from "../errors.js";
-import { readText } from "../system/files.js";
+import { tryOrLog } from "../system/debug.js";
+import { isFile, listDirectory, readText } from "../system/files.js";
 import type { Edit } from "../terraform/cli-config-edit.js";
 import { type InstalledProvider, providerBinaryIn, versionInName } from "../terraform/installed.js";
 import { isProvisioner, providerType } from "../terraform/provider-address.js";
 
-/** What `wrap` did, kept beside the shim so that `unwrap` can undo it. */
-export interface WrapRecord {
-  readonly address: string;
-  readonly binary: string;
-  readonly version: string | null;
+/** What `wrap --write` changed in a CLI configuration. */
+export interface ConfigEdit {
+  readonly path: string;
+  readonly edit: Edit;
+  /** The installation methods that were written if a `provider_installation` block had to be added. */
+  readonly methods: readonly string[];
+}
+
+export interface WrapRecord extends InstalledProvider {
   readonly recording: string;
   /** The shim's directory. */
   readonly directory: string;
-  /** Set when `--write` edited a CLI configuration. */
-  readonly config?: { readonly path: string; readonly edit: Edit; readonly methods: readonly string[] };
+  readonly config?: ConfigEdit;
 }
+
+/** The `tfwire_session` of every standing shim, whose recorder has only that one session. Released shims have it too. */
+export const STANDING_SESSION_KEY = "standing";
 
 export function shimName(address: string): string {
   return `terraform-${isProvisioner(address) ? "provisioner" : "provider"}-${providerType(address)}`;
 }
 
-/** The name starts with a dot, so that core never takes it for the plugin. */
+/** The name starts with a dot, so that core never takes the file for the plugin. */
 export function wrapRecordPath(directory: string, address: string): string {
   return join(directory, `.${shimName(address)}.tfwire.json`);
 }
 
-export function readWrapRecord(directory: string, address: string): WrapRecord | undefined {
-  return attemptAnything((): WrapRecord => JSON.parse(readText(wrapRecordPath(directory, address))));
+function readRecordFile(path: string): WrapRecord | undefined {
+  if (!isFile(path)) return undefined;
+  return tryOrLog(`read ${path}`, (): WrapRecord => JSON.parse(readText(path)));
 }
 
-/** A standing shim's recorder has only the one session. */
-export const STANDING_SESSION = "standing";
+export function readWrapRecord(directory: string, address: string): WrapRecord | undefined {
+  return readRecordFile(wrapRecordPath(directory, address));
+}
 
-/** `run` sets this to `DIRECTORY/TOKEN`, so that a provisioner's standing shim joins its session. */
-export const SESSION_VARIABLE = "TFWIRE_SESSION";
+export function wrapRecordsIn(directory: string): WrapRecord[] {
+  const names = listDirectory(directory).filter(
+    (name) => name.startsWith(".terraform-") && name.endsWith(".tfwire.json"),
+  );
+  return names.flatMap((name) => readRecordFile(join(directory, name)) ?? []);
+}
 
-/** The build in an override directory. Behind a standing shim that is the real one, or it would be recorded twice. */
-export function overriddenBuild(address: string, directory: string): InstalledProvider[] {
+/** The build in an override directory. For a standing shim it is the real binary, which must not be recorded twice. */
+export function overriddenBuild(address: string, directory: string): InstalledProvider | undefined {
   const wrapped = readWrapRecord(directory, address);
   const binary = wrapped?.binary ?? providerBinaryIn(directory, address);
-  return binary ? [{ address, binary, version: wrapped?.version ?? versionInName(binary) }] : [];
+  return binary ? { address, binary, version: wrapped?.version ?? versionInName(binary) } : undefined;
 }

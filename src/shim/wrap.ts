@@ -1,29 +1,27 @@
-/** Standing shims, which record plain `terraform` commands until they are taken away. */
-
+/** Standing shims, which record plain `terraform` commands until they are removed. */
 import { hash, randomBytes } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, realpathSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
+import { existsSync, mkdirSync, realpathSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { attemptAnything, reasonOf, TfwireError } from "../errors.js";
+import { attempt, TfwireError } from "../errors.js";
 import { cacheDirectory } from "../plugin/install.js";
 import { ensureHome } from "../store/location.js";
-import { inFile, isExecutable, isFile, listDirectory, readText } from "../system/files.js";
-import { helperCommand, shellQuote } from "../system/shell.js";
-import { cliConfigPaths, devOverrides, overrideDirectory, readCliConfig } from "../terraform/cli-config.js";
-import { addOverride, removeOverride } from "../terraform/cli-config-edit.js";
-import { hclString, itemsNamed } from "../terraform/hcl.js";
+import { tryOrLog } from "../system/debug.js";
+import { isExecutable, isFile, listDirectory, readText } from "../system/files.js";
+import { entryPoint } from "../system/package-file.js";
+import { devOverrides, overrideDirectory, readCliConfig } from "../terraform/cli-config.js";
 import { type InstalledProvider, installedProviders, providerBinaryIn, versionInName } from "../terraform/installed.js";
 import { type Flavour, fullAddress, isProviderNamed, isProvisioner } from "../terraform/provider-address.js";
 import { workspaceOf } from "../terraform/workspace.js";
-import { shimScript } from "./shim.js";
+import { type RecorderSettings, shimScript } from "./script.js";
+import { addToCliConfig, removeFromCliConfig } from "./wrap-config.js";
 import {
   overriddenBuild,
   readWrapRecord,
-  SESSION_VARIABLE,
-  STANDING_SESSION,
+  STANDING_SESSION_KEY,
   shimName,
   type WrapRecord,
   wrapRecordPath,
+  wrapRecordsIn,
 } from "./wrap-record.js";
 
 export interface WrapOptions {
@@ -37,196 +35,121 @@ export interface WrapOptions {
   readonly flavour: Flavour;
 }
 
-/** Starts a file that `wrap` had to make, so that the last `unwrap` knows to remove it. */
-const CREATED = "# Made by tfwire wrap.";
+const CHOOSE_DIRECTORY = "Choose another directory with --dir.";
 
-/** The shim that wins the `mkdir` starts the recorder for this core command; the others wait for it. */
-function startRecorderCode(recording: string): string {
-  // Unguessable, so that no other user can take the name first.
-  const file = join(registryOf(recording), `.key-${basename(recording)}`);
-  if (!existsSync(file)) writeFileSync(file, randomBytes(6).toString("hex"), { mode: 0o600 });
-  return `tfwire_dir=/tmp/tfwire-${readText(file).replace(/\W/g, "")}-$PPID
-if command -p mkdir -m 700 "$tfwire_dir" 2>/dev/null; then
-  (
-    (${helperCommand("wrap-main.js")} "$tfwire_dir" ${shellQuote(recording)} $PPID) && exit
-    : >"$tfwire_dir/gone"
-    while kill -0 $PPID; do command -p sleep 0.1; done
-    command -p rm -rf "$tfwire_dir"
-  ) </dev/null >/dev/null 2>&1 &
-fi`;
+/** The directory beside a recording that has an entry for each of its standing shims, wherever the shim itself is. */
+function shimsDirectory(recording: string): string {
+  return join(dirname(recording), "shims");
 }
 
-/** `run` puts shims of its own in place of providers, but cannot for provisioners. */
-function joinRunOr(otherwise: string): string {
-  return `if [ -n "$${SESSION_VARIABLE}" ]; then
-tfwire_dir=\${${SESSION_VARIABLE}%/*} tfwire_session=\${${SESSION_VARIABLE}##*/}
-else
-${otherwise}
-fi`;
+function shimsEntry(recording: string, address: string): string {
+  return join(shimsDirectory(recording), address.replace(/[/:]/g, "_"));
 }
 
-/** The build that core would use here now: an overridden one, or the installed one. */
+function userOverrides(flavour: Flavour): Map<string, string> {
+  return devOverrides(readCliConfig(flavour, process.env, process.cwd()), flavour);
+}
+
+/** The binary that the user gave, or else the one that core would use here now. */
 function findBuild({ name, binary, flavour }: WrapOptions): InstalledProvider {
-  const given = binary && { binary: resolve(binary), version: versionInName(binary) };
+  const given = binary ? { binary: resolve(binary), version: versionInName(binary) } : undefined;
   if (isProvisioner(name) && given) return { address: name, ...given };
-  const overridden = [...devOverrides(readCliConfig(flavour, process.env, process.cwd()), flavour)].flatMap(
-    ([address, place]) => overriddenBuild(address, overrideDirectory(place, process.env, process.cwd())),
+
+  const overridden = [...userOverrides(flavour)].flatMap(
+    ([address, directory]) => overriddenBuild(address, overrideDirectory(directory, process.env, process.cwd())) ?? [],
   );
   const installed = installedProviders(workspaceOf([flavour], process.cwd(), process.env));
-  const named = [...installed, ...overridden].filter(({ address }) => isProviderNamed(address, name));
-  const known = overridden.find(({ address }) => address === named[0]?.address) ?? named[0];
-  if (given) return { address: known?.address ?? fullAddress(name, flavour), ...given };
-  // Not the link under .terraform, which the next `init -upgrade` takes away.
-  if (known) return { ...known, binary: realpathSync(known.binary) };
+  const named = [...installed, ...overridden].find(({ address }) => isProviderNamed(address, name));
+  const inUse = overridden.find(({ address }) => address === named?.address) ?? named;
+  if (given) return { address: inUse?.address ?? fullAddress(name, flavour), ...given };
+  // The path under .terraform may be a link, which the next `init -upgrade` removes.
+  if (inUse) return { ...inUse, binary: realpathSync(inUse.binary) };
   throw new TfwireError(
     `${name} is not installed here`,
     `Run \`${flavour} init\` first, or give the binary: tfwire wrap ${name} PATH`,
   );
 }
 
-/** Adding a `provider_installation` block turns off the mirrors that core finds by itself, so they are spelt out. */
-function usualMethods(): string[] {
-  const mirrors = [
-    join(process.env.HOME || homedir(), ".terraform.d", "plugins"),
-    resolve("terraform.d", "plugins"),
-  ].filter(existsSync);
-  const held = mirrors.flatMap((mirror) =>
-    listDirectory(mirror)
-      .filter((host) => host.includes("."))
-      .flatMap((host) =>
-        listDirectory(join(mirror, host)).flatMap((namespace) =>
-          listDirectory(join(mirror, host, namespace)).map((type) => `${host}/${namespace}/${type}`),
-        ),
-      ),
-  );
-  const direct = held.length > 0 ? `direct { exclude = [${held.map(hclString).join(", ")}] }` : "direct {}";
-  return [...mirrors.map((mirror) => `filesystem_mirror { path = ${hclString(mirror)} }`), direct];
-}
-
-function writeOverride(address: string, directory: string, flavour: Flavour): WrapRecord["config"] {
-  const files = readCliConfig(flavour, process.env, process.cwd());
-  const [main] = cliConfigPaths(flavour, process.env, process.cwd());
-  // Core allows one such block in all of its files.
-  const file =
-    files.find(({ items }) => itemsNamed(items, "provider_installation").length > 0) ??
-    files.find(({ path }) => path === main);
-  const path = file?.path ?? main;
-  // Not `readText`, which would drop a BOM.
-  const source = file ? readFileSync(path, "utf8") : "";
-  if (file?.isJson || source.includes("\uFFFD")) {
-    throw new TfwireError(
-      `${path} is not HCL in UTF-8, so tfwire will not edit it`,
-      "Leave out --write, and add the printed block yourself.",
-    );
-  }
-  const methods = usualMethods();
-  const edited = inFile(path, () => addOverride(source, address, directory, methods));
-  writeConfig(path, file ? edited.source : CREATED + edited.source);
-  return { path, edit: edited.edit, methods };
-}
-
-function writeConfig(path: string, source: string): void {
-  try {
-    mkdirSync(dirname(path), { recursive: true });
-    // In place, which keeps its mode, its owner and any link to it.
-    writeFileSync(path, source, { mode: 0o600 });
-  } catch (cause) {
-    throw new TfwireError(
-      `cannot write ${path}: ${reasonOf(cause)}`,
-      "Leave out --write, and add the printed block yourself.",
-      { cause },
-    );
-  }
-}
-
-function registryOf(recording: string): string {
-  return join(dirname(recording), "shims");
-}
-
-const registryEntry = (recording: string, address: string): string =>
-  join(registryOf(recording), address.replace(/[/:]/g, "_"));
-
-function shimDirectory(address: string, { directory, recording }: WrapOptions): string {
+/** Core expands a `$` in an override's path as a variable, so the path must not have one. */
+function chooseShimDirectory(address: string, { directory, recording }: WrapOptions): string {
   // Core finds provisioners in the working directory, with no configuration.
   if (isProvisioner(address)) return resolve(directory ?? ".");
-  const usual = registryEntry(recording, address);
-  const chosen = resolve(
-    directory ?? (usual.includes("$") ? join(cacheDirectory(), `shim-${hash("sha256", usual).slice(0, 12)}`) : usual),
-  );
-  if (!chosen.includes("$")) return chosen;
-  throw new TfwireError(`core would take the $ in ${chosen} for a variable`, "Choose another directory with --dir.");
+  const entry = shimsEntry(recording, address);
+  const inCache = join(cacheDirectory(), `shim-${hash("sha256", entry).slice(0, 12)}`);
+  const chosen = resolve(directory ?? (entry.includes("$") ? inCache : entry));
+  if (chosen.includes("$"))
+    throw new TfwireError(`core would take the $ in ${chosen} for a variable`, CHOOSE_DIRECTORY);
+  return chosen;
+}
+
+/** A file in `directory` that core would take for the plugin. */
+function existingPlugin(directory: string, address: string): string | undefined {
+  const sameName = join(directory, shimName(address));
+  if (isFile(sameName)) return sameName;
+  return isProvisioner(address) ? undefined : providerBinaryIn(directory, address);
+}
+
+function recorderSettings(recording: string): RecorderSettings {
+  // The key is part of a directory's name under /tmp. It is random so that no other user can take that name first.
+  const keyFile = join(shimsDirectory(recording), `.key-${basename(recording)}`);
+  if (!existsSync(keyFile)) writeFileSync(keyFile, randomBytes(6).toString("hex"), { mode: 0o600 });
+  const key = readText(keyFile).replace(/\W/g, "");
+  return { dir: "", node: process.execPath, main: entryPoint("wrap-main.js"), recording, key };
 }
 
 export function wrap(options: WrapOptions): WrapRecord {
   const { recording, flavour } = options;
-  const { address, binary, version } = findBuild(options);
+  const build = findBuild(options);
+  const { address, binary } = build;
   if (!isExecutable(binary)) throw new TfwireError(`${binary} is not an executable file`);
-  const directory = shimDirectory(address, options);
+  const directory = chooseShimDirectory(address, options);
   const shim = join(directory, shimName(address));
   const earlier = readWrapRecord(directory, address);
-  const rival = isFile(shim) ? shim : isProvisioner(address) ? undefined : providerBinaryIn(directory, address);
-  if (rival && !earlier)
-    throw new TfwireError(`${rival} is in the way of the shim`, "Choose another directory with --dir.");
+  const existing = existingPlugin(directory, address);
+  if (existing && !earlier) throw new TfwireError(`${existing} is in the way of the shim`, CHOOSE_DIRECTORY);
   if (binary === shim) throw new TfwireError(`${binary} is the shim itself`, "Give the real binary.");
 
+  const entry = shimsEntry(recording, address);
   ensureHome(dirname(recording));
-  mkdirSync(registryEntry(recording, address), { recursive: true, mode: 0o700 });
+  mkdirSync(entry, { recursive: true, mode: 0o700 });
   mkdirSync(directory, { recursive: true });
-  const config =
-    earlier?.config ??
-    (options.write && !isProvisioner(address) ? writeOverride(address, directory, flavour) : undefined);
-  const ownRecorder = startRecorderCode(recording);
-  const record: WrapRecord = { address, binary, version, recording, directory, config };
-  writeFileSync(
-    shim,
-    shimScript({
-      provider: address,
-      binary,
-      version,
-      session: STANDING_SESSION,
-      findRecorder: isProvisioner(address) ? joinRunOr(ownRecorder) : ownRecorder,
-    }),
-    { mode: 0o755 },
-  );
-  for (const place of [directory, registryEntry(recording, address)])
-    writeFileSync(wrapRecordPath(place, address), JSON.stringify(record), { mode: 0o600 });
+  const needsOverride = options.write && !isProvisioner(address);
+  const config = earlier?.config ?? (needsOverride ? addToCliConfig(address, directory, flavour) : undefined);
+  writeFileSync(shim, shimScript(build, STANDING_SESSION_KEY, recorderSettings(recording)), { mode: 0o755 });
+
+  const record: WrapRecord = { address, binary, version: build.version, recording, directory, config };
+  for (const each of [directory, entry]) {
+    writeFileSync(wrapRecordPath(each, address), JSON.stringify(record), { mode: 0o600 });
+  }
   return record;
 }
 
-/** The standing shims that this recording knows of, that the CLI configuration leads to, or that are in `directory`. */
-export function standingShims(recording: string, flavour: Flavour, directory?: string): WrapRecord[] {
-  const overrides =
-    attemptAnything(() => [...devOverrides(readCliConfig(flavour, process.env, process.cwd()), flavour).values()]) ??
-    [];
-  const places = directory
-    ? [directory]
-    : [...listDirectory(registryOf(recording)).map((name) => join(registryOf(recording), name)), ...overrides];
-  const records = places.flatMap((place) =>
-    listDirectory(place)
-      .filter((name) => /^\.terraform-.*\.tfwire\.json$/.test(name))
-      .flatMap((name) => attemptAnything((): WrapRecord => JSON.parse(readText(join(place, name)))) ?? []),
-  );
-  return [...new Map(records.map((record) => [join(record.directory, record.address), record])).values()];
+/** The directories that a recording's entries, and the CLI configuration, lead to. */
+function knownShimDirectories(recording: string, flavour: Flavour): string[] {
+  const parent = shimsDirectory(recording);
+  const entries = listDirectory(parent).map((name) => join(parent, name));
+  // `unwrap` must work even when the CLI configuration is broken.
+  const overrides = tryOrLog("read the CLI configuration", () => userOverrides(flavour));
+  return [...entries, ...(overrides?.values() ?? [])];
 }
 
-/** Returns whether the CLI configuration was edited back. */
-export function unwrap({ address, directory, recording, config }: WrapRecord): boolean {
-  const restored =
-    config && isFile(config.path)
-      ? inFile(config.path, () =>
-          removeOverride(readFileSync(config.path, "utf8"), directory, config.edit, config.methods),
-        )
-      : undefined;
-  if (config && restored === CREATED) rmSync(config.path);
-  else if (config && restored !== undefined) writeConfig(config.path, restored);
+/** The standing shims in `directory` or, without one, all that can be found from the recording. */
+export function standingShims(recording: string, flavour: Flavour, directory?: string): WrapRecord[] {
+  const records = (directory ? [directory] : knownShimDirectories(recording, flavour)).flatMap(wrapRecordsIn);
+  const distinct = new Map(records.map((record) => [join(record.directory, record.address), record]));
+  return [...distinct.values()];
+}
 
-  const entry = registryEntry(recording, address);
-  for (const file of [
+/** Returns whether an entry was taken out of the CLI configuration. */
+export function unwrap({ address, directory, recording, config }: WrapRecord): boolean {
+  const wasRestored = config !== undefined && removeFromCliConfig(config, directory);
+  const entry = shimsEntry(recording, address);
+  const files = [
     join(directory, shimName(address)),
     wrapRecordPath(directory, address),
     wrapRecordPath(entry, address),
-  ])
-    rmSync(file, { force: true });
-  attemptAnything(() => rmdirSync(entry));
-  return restored !== undefined;
+  ];
+  for (const file of files) rmSync(file, { force: true });
+  attempt(["ENOENT", "ENOTEMPTY"], () => rmdirSync(entry));
+  return wasRestored;
 }

@@ -1,38 +1,44 @@
-import type { Database } from "./database.js";
-import { statements } from "./database.js";
+import { type Database, statements } from "./database.js";
 
 export type Table = "sessions" | "launches" | "calls" | "messages" | "output" | "blobs" | "schemas" | "snapshots";
 
-/** A row that may not be in the file yet. SQLite picks its id, since other recorders share the file. */
+/** A row that may not be in the file yet. SQLite picks its id, because other recorders can share the file. */
 export class Row {
   id: number | undefined;
 
   constructor(readonly table: Table) {}
 }
 
+/** A `Row` stands for its id. */
 export type Columns = Readonly<Record<string, string | number | Uint8Array | Row | null>>;
 
 export interface Write {
   readonly row: Row;
+  /** Whether this inserts the row. Otherwise it updates it. */
   readonly isNew: boolean;
   readonly columns: Columns;
 }
 
-/** Returns a function that makes a batch of writes in one transaction. Those that depend on a lost row are skipped. */
+function insertSql(table: Table, names: readonly string[]): string {
+  // A blob is named by its hash, so one that is there already has the same content.
+  const onConflict = table === "blobs" ? "OR IGNORE" : "";
+  return `INSERT ${onConflict} INTO ${table} (${names.join()}) VALUES (${names.map(() => "?").join()})`;
+}
+
+function updateSql(table: Table, names: readonly string[]): string {
+  return `UPDATE ${table} SET ${names.map((name) => `${name} = ?`).join()} WHERE id = ?`;
+}
+
+/** Returns a function that makes a batch of writes in one transaction. */
 export function batchWriter(db: Database): (writes: readonly Write[]) => void {
   const sql = statements(db);
   const apply = ({ row, isNew, columns }: Write): void => {
     const names = Object.keys(columns);
     const values = Object.values(columns).map((value) => (value instanceof Row ? value.id : value));
-    if (values.includes(undefined) || (!isNew && row.id === undefined)) return;
-    if (isNew) {
-      const insert = sql(
-        `INSERT ${row.table === "blobs" ? "OR IGNORE " : ""}INTO ${row.table} (${names}) VALUES (${names.map(() => "?")})`,
-      );
-      row.id = Number(insert.run(values).lastInsertRowid);
-    } else {
-      sql(`UPDATE ${row.table} SET ${names.map((name) => `${name} = ?`)} WHERE id = ?`).run(values, row.id);
-    }
+    // A row has no id if the batch that would have inserted it was lost. What depends on it is lost with it.
+    if (values.includes(undefined)) return;
+    if (isNew) row.id = Number(sql(insertSql(row.table, names)).run(values).lastInsertRowid);
+    else if (row.id !== undefined) sql(updateSql(row.table, names)).run(values, row.id);
   };
   const transaction = db.transaction((writes: readonly Write[]) => {
     for (const write of writes) apply(write);
@@ -42,6 +48,7 @@ export function batchWriter(db: Database): (writes: readonly Write[]) => void {
     try {
       transaction.immediate(writes);
     } catch (error) {
+      // The transaction was rolled back, so the ids that it gave out are void.
       for (const { row, isNew } of writes) if (isNew) row.id = undefined;
       throw error;
     }

@@ -1,107 +1,127 @@
 import { statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { attemptAnything, TfwireError } from "../errors.js";
+import { TfwireError } from "../errors.js";
+import { debug, tryOrLog } from "../system/debug.js";
 import { type Database, isBusy, openForWriting, storeError } from "./database.js";
 import { batchWriter, type Columns, Row, type Table, type Write } from "./rows.js";
 
-/** A request is in the file this soon after it is sent, at the cost of one transaction. */
-const FLUSH_INTERVAL_MS = 40;
-/** SQLite blocks while it waits for a lock, and so would the relay. Waiting is left to the next flush. */
-const LOCK_PATIENCE_MS = 2;
-/** How much is held while the file is locked. Past this, writes are dropped and the gap is marked. */
+/** Writes are collected for this long, and then made in one transaction. Readers see them after that. */
+const FLUSH_INTERVAL_MS = 100;
+/** SQLite blocks the process while it waits for a lock, and that would stall traffic. The next flush tries again. */
+const LOCK_TIMEOUT_MS = 2;
+/** How much is kept in memory while the file is locked. Beyond this, writes are dropped and the gap is marked. */
 const MAX_QUEUED_BYTES = 64 * 1024 * 1024;
-/** How long a finished run waits for a lock. */
-const CLOSE_PATIENCE_MS = 3000;
+/** How long `close` goes on trying if the file is locked, and how often. */
+const CLOSE_TIMEOUT_MS = 3000;
+const CLOSE_RETRY_MS = 10;
 
-/** Gets rows into a recording in batches. It never throws and never waits, whatever happens to the file. */
+interface OpenFile {
+  readonly db: Database;
+  readonly write: (writes: readonly Write[]) => void;
+  readonly inode: number;
+}
+
+/** Writes rows to a recording in batches. Whatever happens to the file, it never throws and never blocks for long. */
 export class WriteQueue {
-  /** The first thing that went wrong. Once set, some of what was queued is not in the file. */
+  /** The first thing that went wrong. If it is set, some of what was queued is not in the file. */
   failure: TfwireError | undefined;
-  private open: { db: Database; write: (writes: readonly Write[]) => void; inode: number } | undefined;
+  private file: OpenFile | undefined;
   private queued = new Map<Row, Write>();
   private queuedBytes = 0;
   private timer: NodeJS.Timeout | undefined;
-  /** The sessions that a lost batch would leave a gap in. */
-  private readonly sessions = new Set<Row>();
+  /** The sessions whose end is not in the file yet. A lost batch leaves a gap in them. */
+  private readonly openSessions = new Set<Row>();
 
   constructor(
     readonly path: string,
-    private readonly onFailure: (failure: TfwireError) => void = () => {},
+    private readonly onFailure?: (failure: TfwireError) => void,
   ) {}
 
   insert(table: Table, columns: Columns): Row {
     const row = new Row(table);
-    if (table === "sessions") this.sessions.add(row);
-    this.enqueue({ row, isNew: true, columns });
+    if (table === "sessions") this.openSessions.add(row);
+    if (columns.data instanceof Uint8Array) this.queuedBytes += columns.data.length;
+    this.queued.set(row, { row, isNew: true, columns });
+    this.scheduleFlush();
     return row;
   }
 
   /** An update to a row that is still queued becomes part of its insert, so most calls cost one statement. */
   update(row: Row, columns: Columns): void {
     const earlier = this.queued.get(row);
-    this.enqueue({ row, isNew: earlier?.isNew ?? false, columns: { ...earlier?.columns, ...columns } });
+    this.queued.set(row, { row, isNew: earlier?.isNew ?? false, columns: { ...earlier?.columns, ...columns } });
+    this.scheduleFlush();
   }
 
+  /** Writes what is queued, and closes the file. */
   async close(): Promise<void> {
-    const deadline = Date.now() + CLOSE_PATIENCE_MS;
-    while (!this.flush(Date.now() > deadline)) await sleep(10);
-    // Once more, for the marks that a failure has just queued.
-    this.flush(true);
+    const deadline = Date.now() + CLOSE_TIMEOUT_MS;
+    while (!this.flush({ giveUpIfLocked: Date.now() > deadline })) await sleep(CLOSE_RETRY_MS);
+    // If that flush failed, it has queued the marks for the gap.
+    this.flush({ giveUpIfLocked: true });
     clearTimeout(this.timer);
-    if (this.open && attemptAnything(() => statSync(this.path).ino) !== this.open.inode) {
+    if (!this.file) return;
+
+    const { db, inode } = this.file;
+    if (tryOrLog("find the recording", () => statSync(this.path).ino) !== inode) {
       this.failure = new TfwireError(`${this.path} was deleted or replaced during the run`);
     }
-    attemptAnything(() => this.open?.db.close());
+    // Every write has been committed, so a failure here loses nothing.
+    tryOrLog("close the recording", () => db.close());
   }
 
-  private enqueue(write: Write): void {
-    this.queued.set(write.row, write);
-    const { data } = write.columns;
-    if (data instanceof Uint8Array) this.queuedBytes += data.length;
-    this.schedule();
-  }
-
-  private schedule(): void {
-    this.timer ??= setTimeout(() => this.flush(this.queuedBytes > MAX_QUEUED_BYTES), FLUSH_INTERVAL_MS);
+  private scheduleFlush(): void {
+    this.timer ??= setTimeout(
+      () => this.flush({ giveUpIfLocked: this.queuedBytes > MAX_QUEUED_BYTES }),
+      FLUSH_INTERVAL_MS,
+    );
   }
 
   /** Returns false if the file is locked and the writes are still queued. */
-  private flush(isLastChance: boolean): boolean {
+  private flush({ giveUpIfLocked }: { giveUpIfLocked: boolean }): boolean {
     clearTimeout(this.timer);
     this.timer = undefined;
     if (this.queued.size === 0) return true;
+
     const writes = [...this.queued.values()];
-    let failure: TfwireError | undefined;
     try {
-      this.open ??= this.connect();
-      this.open.write(writes);
-      for (const { row, columns } of writes) if (columns.ended_at) this.sessions.delete(row);
+      this.file ??= this.open();
+      this.file.write(writes);
     } catch (error) {
-      if (isBusy(error) && !isLastChance) {
-        this.schedule();
+      if (isBusy(error) && !giveUpIfLocked) {
+        this.scheduleFlush();
         return false;
       }
-      failure = storeError(this.path, error);
+      this.clear();
+      this.markGap(writes, storeError(this.path, error));
+      return true;
     }
-    [this.queued, this.queuedBytes] = [new Map(), 0];
-    if (failure) this.markGap(writes, failure);
+    this.clear();
+    for (const { row, columns } of writes) if (columns.ended_at) this.openSessions.delete(row);
     return true;
   }
 
-  private connect(): NonNullable<WriteQueue["open"]> {
-    const db = openForWriting(this.path, LOCK_PATIENCE_MS);
+  private clear(): void {
+    this.queued = new Map();
+    this.queuedBytes = 0;
+  }
+
+  private open(): OpenFile {
+    const db = openForWriting(this.path, LOCK_TIMEOUT_MS);
     return { db, write: batchWriter(db), inode: statSync(this.path).ino };
   }
 
-  /** Sessions and launches are small and all else hangs on them, so they are tried again, with the next batch. */
   private markGap(lost: readonly Write[], failure: TfwireError): void {
-    if (!this.failure) this.onFailure(failure);
+    debug(`could not write ${lost.length} rows`, failure);
+    if (!this.failure) this.onFailure?.(failure);
     this.failure ??= failure;
-    for (const write of lost)
+    // Sessions and launches are small and all other rows refer to them, so they are tried again with the next batch.
+    for (const write of lost) {
       if (write.row.table === "sessions" || write.row.table === "launches") this.queued.set(write.row, write);
-    for (const row of this.sessions)
-      this.update(row, { gap: `Some traffic is missing: ${failure.message.replace(this.path, "the recording")}.` });
-    // A checkpoint lets the write-ahead log start over, which on a full disk makes room for the mark.
-    attemptAnything(() => this.open?.db.pragma("wal_checkpoint(RESTART)"));
+    }
+    const gap = `Some traffic is missing: ${failure.message.replace(this.path, "the recording")}.`;
+    for (const row of this.openSessions) this.update(row, { gap });
+    // A checkpoint lets the write-ahead log start again, which on a full disk makes room for the mark.
+    tryOrLog("restart the write-ahead log", () => this.file?.db.pragma("wal_checkpoint(RESTART)"));
   }
 }

@@ -1,41 +1,46 @@
-/** What a recorder tells the store, as it happens. */
-
-import { createHash, hash } from "node:crypto";
+/** Turns sessions, launches and calls into rows of the recording, as they happen. */
+import { hash } from "node:crypto";
 import { gzipSync } from "node:zlib";
-import { attemptAnything } from "../errors.js";
+import { attempt, TfwireError } from "../errors.js";
 import type { Exit, Launch, OutputStream, Session, Snapshot, TlsFacts } from "../model/records.js";
+import { MESSAGES } from "../protocol/descriptors.generated.js";
 import type { Frame } from "../protocol/framing.js";
-import { carriesSchemas, isMainSchema, type Method, methodAt } from "../protocol/methods.js";
-import { fieldData, readFields } from "../protocol/protobuf.js";
+import { carriesSchemas, type Method } from "../protocol/methods.js";
+import { fieldData, readFields, type WireField } from "../protocol/protobuf.js";
 import type { Side } from "../protocol/slots.js";
 import { now } from "../system/timers.js";
 import type { Row } from "./rows.js";
 import type { PackedSnapshot } from "./snapshots.js";
 import type { WriteQueue } from "./write-queue.js";
 
-/** A provider sends its schema's maps in another order each time, so the hash is of the fields in any order. */
+export type SessionDetails = Pick<Session, "run" | "command" | "directory" | "workspace" | "startedAt">;
+
+/** A message's fields, or undefined if the peer sent something that is not protobuf. */
+function fieldsOf(message: Buffer): WireField[] | undefined {
+  return attempt([TfwireError], () => readFields(message));
+}
+
+/** A provider sends the maps of its schema in another order each time, so this hash ignores the order of fields. */
 function schemaHash(data: Buffer): string {
-  const fields = attemptAnything(() => readFields(data)) ?? [{ id: 0, data }];
-  return hash(
-    "sha256",
-    fields
-      .map((field) => `${field.id} ${createHash("sha256").update(field.data).digest("base64")}`)
-      .sort()
-      .join(),
-  );
+  const fields = fieldsOf(data) ?? [{ id: 0, data }];
+  const fieldHashes = fields.map((field) => `${field.id} ${hash("sha256", field.data, "base64")}`);
+  return hash("sha256", fieldHashes.sort().join());
+}
+
+/** The version that core states in a ConfigureProvider request. */
+function coreVersionIn(method: Method, request: Buffer): string | undefined {
+  const field = MESSAGES[method.request]?.find(({ name }) => name === "terraform_version");
+  return field && fieldData(fieldsOf(request) ?? [], field.id)?.toString();
 }
 
 export class SessionWriter {
   readonly row: Row;
   callCount = 0;
   coreVersion: string | undefined;
-  /** The providers whose schema this session has. */
-  readonly described = new Set<string>();
 
   constructor(
     readonly queue: WriteQueue,
-    { run, command, directory, workspace }: Pick<Session, "run" | "command" | "directory" | "workspace">,
-    startedAt: number = now(),
+    { run, command, directory, workspace, startedAt }: SessionDetails,
   ) {
     this.row = queue.insert("sessions", {
       run,
@@ -52,6 +57,7 @@ export class SessionWriter {
     this.queue.update(this.row, { core_version: version });
   }
 
+  /** Notes what is missing from the session. Every reading command repeats this sentence. */
   markGap(gap: string): void {
     this.queue.update(this.row, { gap });
   }
@@ -61,110 +67,103 @@ export class SessionWriter {
     this.queue.insert("snapshots", { session: this.row, moment, kind, digest, blob: blob.hash });
   }
 
+  /** Undoes `end`. */
   resume(): void {
     this.queue.update(this.row, { ended_at: null });
   }
 
-  end({ exitCode, signal }: Exit, at: number = now()): void {
+  end({ exitCode, signal }: Exit, at: number): void {
     this.queue.update(this.row, { ended_at: at, exit_code: exitCode, signal });
   }
 }
 
 export class LaunchWriter {
   readonly row: Row;
-  readonly provider: string;
-  private tls: TlsFacts = {};
+  private readonly queue: WriteQueue;
 
   constructor(
     readonly session: SessionWriter,
-    { provider, binary, version, mutualTls }: Pick<Launch, "provider" | "binary" | "version" | "mutualTls">,
+    launch: Pick<Launch, "provider" | "binary" | "version" | "mutualTls" | "startedAt">,
   ) {
-    this.provider = provider;
-    this.row = session.queue.insert("launches", {
+    this.queue = session.queue;
+    this.row = this.queue.insert("launches", {
       session: session.row,
-      provider,
-      binary,
-      version,
-      mutual_tls: Number(mutualTls),
-      started_at: now(),
+      provider: launch.provider,
+      binary: launch.binary,
+      version: launch.version,
+      mutual_tls: Number(launch.mutualTls),
+      started_at: launch.startedAt,
     });
   }
 
   /** `handshake` is null for a provider that was already running. */
-  ready(handshake: string | null): void {
-    this.session.queue.update(this.row, { handshake, ready_at: now() });
+  ready(handshake: string | null, at: number): void {
+    this.queue.update(this.row, { handshake, ready_at: at });
   }
 
-  secured(legs: TlsFacts): void {
-    this.tls = { ...this.tls, ...legs };
-    this.session.queue.update(this.row, { tls: JSON.stringify(this.tls) });
+  secured(tls: TlsFacts): void {
+    this.queue.update(this.row, { tls: JSON.stringify(tls) });
   }
 
   failed(error: string): void {
-    this.session.queue.update(this.row, { error });
+    this.queue.update(this.row, { error });
   }
 
-  /** `lines` are whole lines. Logs are most of a recording, and repeat themselves enough for the quickest level. */
+  /** `lines` are whole lines. Logs repeat themselves so much that the quickest level of compression is enough. */
   output(stream: OutputStream, lines: Buffer): void {
-    this.session.queue.insert("output", { launch: this.row, stream, at: now(), data: gzipSync(lines, { level: 1 }) });
+    this.queue.insert("output", { launch: this.row, stream, at: now(), data: gzipSync(lines, { level: 1 }) });
   }
 
-  /** Keeps a schema answer, once however often it is sent. Returns the hash under which it is kept. */
+  /** Stores a schema answer once, however often it is sent. Returns the hash under which it is stored. */
   schema(method: Method, data: Buffer): string {
     const blob = schemaHash(data);
-    this.session.queue.insert("blobs", { hash: blob, data });
-    this.session.queue.insert("schemas", { launch: this.row, method: method.path, blob });
-    if (isMainSchema(method)) this.session.described.add(this.provider);
+    this.queue.insert("blobs", { hash: blob, data });
+    this.queue.insert("schemas", { launch: this.row, method: method.path, blob });
     return blob;
   }
 
-  end({ exitCode, signal }: Exit): void {
-    this.session.queue.update(this.row, { ended_at: now(), exit_code: exitCode, signal });
+  end({ exitCode, signal }: Exit, at: number): void {
+    this.queue.update(this.row, { ended_at: at, exit_code: exitCode, signal });
   }
 }
 
 export class CallWriter {
-  readonly method: Method;
   private readonly row: Row;
-  private readonly sizes = { request: 0, response: 0 };
-  private hasEnded = false;
+  private readonly queue: WriteQueue;
+  private readonly totalBytes = { request: 0, response: 0 };
 
   constructor(
     private readonly launch: LaunchWriter,
-    path: string,
-    startedAt: number = now(),
+    private readonly method: Method,
+    startedAt: number,
   ) {
-    this.method = methodAt(path);
-    this.row = launch.session.queue.insert("calls", { launch: launch.row, method: path, started_at: startedAt });
+    this.queue = launch.session.queue;
+    this.row = this.queue.insert("calls", { launch: launch.row, method: method.path, started_at: startedAt });
     launch.session.callCount++;
   }
 
-  message(side: Side, { size, compressed, data }: Frame): void {
-    const { session } = this.launch;
-    const isSchema = data && !compressed && side === "response" && carriesSchemas(this.method);
-    const content = isSchema
-      ? { blob: this.launch.schema(this.method, data), data: null }
-      : { blob: null, data: data ?? null };
-    session.queue.insert("messages", {
+  message(side: Side, { size, compressed, data }: Frame, at: number): void {
+    const { launch, method, totalBytes } = this;
+    const isSchema = data && !compressed && side === "response" && carriesSchemas(method);
+    this.queue.insert("messages", {
       call: this.row,
       side,
-      at: now(),
+      at,
       size,
       compressed: Number(compressed),
-      ...content,
+      blob: isSchema ? launch.schema(method, data) : null,
+      data: isSchema ? null : (data ?? null),
     });
-    this.sizes[side] += size;
-    session.queue.update(this.row, { request_bytes: this.sizes.request, response_bytes: this.sizes.response });
-    if (data && side === "request" && this.method.kind === "ConfigureProvider" && !session.coreVersion) {
-      const version = attemptAnything(() => fieldData(readFields(data), 1)?.toString());
-      if (version) session.setCoreVersion(version);
+    totalBytes[side] += size;
+    this.queue.update(this.row, { request_bytes: totalBytes.request, response_bytes: totalBytes.response });
+
+    if (data && side === "request" && method.kind === "ConfigureProvider" && !launch.session.coreVersion) {
+      const version = coreVersionIn(method, data);
+      if (version) launch.session.setCoreVersion(version);
     }
   }
 
-  /** The first ending counts. */
-  end(status: string, message = ""): void {
-    if (this.hasEnded) return;
-    this.hasEnded = true;
-    this.launch.session.queue.update(this.row, { ended_at: now(), status, status_message: message });
+  end(status: string, statusMessage: string, at: number): void {
+    this.queue.update(this.row, { ended_at: at, status, status_message: statusMessage });
   }
 }

@@ -1,10 +1,21 @@
 import { accessSync, closeSync, constants, openSync, readdirSync, readFileSync, readSync, statSync } from "node:fs";
 import { delimiter, resolve } from "node:path";
-import { attemptAnything, reasonOf, TfwireError } from "../errors.js";
+import { attempt, reasonOf, TfwireError } from "../errors.js";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
-/** Node cannot hold a longer string. Real state and fixtures are a hundred times smaller. */
+/** The ways in which a path can lead to nothing that this user can use. */
+const UNUSABLE_PATH = [
+  "ENOENT",
+  "ENOTDIR",
+  "EACCES",
+  "EPERM",
+  "ELOOP",
+  "ENAMETOOLONG",
+  "ERR_INVALID_ARG_VALUE",
+] as const;
+
+/** Node cannot hold a string that is much longer. Real state files and fixtures are a hundred times smaller. */
 export const MAX_FILE_BYTES = 500 * 1024 * 1024;
 
 export function readBytes(path: string): Buffer {
@@ -19,7 +30,8 @@ export function readBytes(path: string): Buffer {
 
 /** Up to `length` bytes from the start of a file. */
 export function readHead(path: string, length: number): Buffer {
-  const [head, file] = [Buffer.alloc(length), openSync(path, "r")];
+  const head = Buffer.alloc(length);
+  const file = openSync(path, "r");
   try {
     return head.subarray(0, readSync(file, head));
   } finally {
@@ -27,18 +39,19 @@ export function readHead(path: string, length: number): Buffer {
   }
 }
 
+const ENCODING_BY_BOM: Readonly<Record<string, string>> = { fffe: "utf-16le", feff: "utf-16be" };
+
 /** Text as editors and shells save it: UTF-8, or UTF-16 with a BOM, as PowerShell's `>` writes. */
 export function decodeText(data: Buffer): string {
-  const encoding =
-    data[0] === 0xff && data[1] === 0xfe ? "utf-16le" : data[0] === 0xfe && data[1] === 0xff ? "utf-16be" : "utf-8";
-  return new TextDecoder(encoding).decode(data);
+  const bom = data.toString("hex", 0, 2);
+  return new TextDecoder(ENCODING_BY_BOM[bom] ?? "utf-8").decode(data);
 }
 
 export function readText(path: string): string {
   return decodeText(readBytes(path));
 }
 
-/** Runs a parser, and puts the file's name in front of its complaint. */
+/** Runs a parser, and puts the file's path in front of its error message. */
 export function inFile<T>(path: string, parse: () => T): T {
   try {
     return parse();
@@ -49,16 +62,21 @@ export function inFile<T>(path: string, parse: () => T): T {
 }
 
 export function isFile(path: string): boolean {
-  return attemptAnything(() => statSync(path).isFile()) ?? false;
+  return attempt(UNUSABLE_PATH, () => statSync(path, { throwIfNoEntry: false }))?.isFile() ?? false;
 }
 
 export function isExecutable(path: string): boolean {
-  return isFile(path) && attemptAnything(() => accessSync(path, constants.X_OK) ?? true) === true;
+  if (!isFile(path)) return false;
+  const canRun = attempt(UNUSABLE_PATH, () => {
+    accessSync(path, constants.X_OK);
+    return true;
+  });
+  return canRun ?? false;
 }
 
 /** A directory's names in order, or none if it cannot be read. */
 export function listDirectory(path: string): string[] {
-  return attemptAnything(() => readdirSync(path).sort()) ?? [];
+  return attempt(UNUSABLE_PATH, () => readdirSync(path).sort()) ?? [];
 }
 
 /** Where a shell in `cwd` would find a program. */

@@ -1,57 +1,87 @@
-import { spawnSync } from "node:child_process";
+import { type ChildProcess, spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { constants } from "node:os";
-import { attemptAnything, errorCode } from "../errors.js";
+import { setTimeout as sleep } from "node:timers/promises";
+import { attempt, errorCode } from "../errors.js";
 import type { Exit } from "../model/records.js";
+import { debug, tryOrLog } from "./debug.js";
+
+/** The exit of a process that nobody saw end. */
+export const UNKNOWN_EXIT: Exit = { exitCode: null, signal: null };
+
+/** A shell reports death by a signal as this plus the signal's number. */
+const SIGNAL_STATUS_BASE = 128;
+const GONE_POLL_MS = 10;
 
 const HAS_PROC = existsSync("/proc/self/stat");
-
-/** Asking `ps` costs a process, so without /proc it is asked about a pid this seldom. */
+/** Without /proc, asking about a process means running `ps`, so each pid is asked about at most this often. */
 const PS_INTERVAL_MS = 1000;
-const lastAsked = new Map<number, number>();
+const lastAskedAt = new Map<number, number>();
+
+function askPs(pid: number, column: string): string {
+  const { stdout } = spawnSync("ps", ["-ww", "-o", `${column}=`, "-p", String(pid)], { encoding: "utf8" });
+  return stdout?.trim() ?? "";
+}
 
 function isZombie(pid: number): boolean {
-  if (HAS_PROC) return /\) [ZX] [^)]*$/.test(attemptAnything(() => readFileSync(`/proc/${pid}/stat`, "latin1")) ?? "");
-  const since = lastAsked.get(pid);
-  if (since !== undefined && Date.now() - since < PS_INTERVAL_MS) return false;
-  lastAsked.set(pid, Date.now());
-  return (
-    since !== undefined &&
-    spawnSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" })
-      .stdout?.trim()
-      .startsWith("Z")
-  );
+  if (HAS_PROC) {
+    // /proc hides other users' processes on some systems, and the process may just have been collected.
+    const stat = attempt(["ENOENT", "ESRCH", "EACCES"], () => readFileSync(`/proc/${pid}/stat`, "latin1")) ?? "";
+    // The state comes after the program's name, which is in brackets and may itself hold any character.
+    const state = stat.charAt(stat.lastIndexOf(")") + 2);
+    return state === "Z" || state === "X";
+  }
+  const askedAt = lastAskedAt.get(pid);
+  if (askedAt !== undefined && Date.now() - askedAt < PS_INTERVAL_MS) return false;
+  lastAskedAt.set(pid, Date.now());
+  // The first question only starts the interval, so a short-lived process costs no `ps` at all.
+  return askedAt !== undefined && askPs(pid, "stat").startsWith("Z");
 }
 
-/** A process that has ended counts as gone, even if its parent has yet to collect it. */
+/** A process that has ended counts as gone, even if its parent has not collected it yet. */
 export function isAlive(pid: number): boolean {
   try {
-    return process.kill(pid, 0) && !isZombie(pid);
+    process.kill(pid, 0);
   } catch (error) {
+    // EPERM means that it exists, and belongs to another user.
     return errorCode(error) === "EPERM";
   }
+  return !isZombie(pid);
 }
 
+/** Waits for the end of a process that is not our child. */
+export async function waitUntilGone(pid: number): Promise<void> {
+  while (isAlive(pid)) await sleep(GONE_POLL_MS);
+}
+
+/** Resolves when a helper process has exited, or has failed to start. */
+export function whenExited(child: ChildProcess): Promise<void> {
+  return new Promise((resolve) => {
+    child.on("exit", () => resolve());
+    child.on("error", (error) => {
+      debug(`could not run ${child.spawnfile}`, error);
+      resolve();
+    });
+  });
+}
+
+/** Signals one process, if it is still there. A pid below 2 would mean a process group or init, and is ignored. */
 export function sendSignal(pid: number, signal: NodeJS.Signals): void {
-  if (pid > 1) attemptAnything(() => process.kill(pid, signal));
+  if (pid > 1) attempt(["ESRCH", "EPERM"], () => process.kill(pid, signal));
 }
 
-/** Another process's command line. Without /proc, arguments that hold spaces come back split. */
+/** Another process's command line, or an empty list. Without /proc, an argument that holds spaces comes back split. */
 export function commandLineOf(pid: number): string[] {
-  const words = HAS_PROC
-    ? attemptAnything(() => readFileSync(`/proc/${pid}/cmdline`, "utf8").replace(/\0$/, "").split("\0"))
-    : spawnSync("ps", ["-ww", "-o", "args=", "-p", String(pid)], { encoding: "utf8" })
-        .stdout?.trim()
-        .split(" ");
-  return words?.[0] ? words : [];
+  if (!HAS_PROC) return askPs(pid, "args").split(" ").filter(Boolean);
+  const text = tryOrLog(`read the command line of ${pid}`, () => readFileSync(`/proc/${pid}/cmdline`, "utf8"));
+  return text ? text.replace(/\0$/, "").split("\0") : [];
 }
 
-/** A shell reports death by a signal as 128 plus its number. */
 export function exitFromStatus(status: number): Exit {
-  const signal = Object.entries(constants.signals).find(([, number]) => number === status - 128)?.[0];
+  const signal = Object.entries(constants.signals).find(([, number]) => number === status - SIGNAL_STATUS_BASE)?.[0];
   return signal ? { exitCode: null, signal } : { exitCode: status, signal: null };
 }
 
 export function statusFromExit({ exitCode, signal }: Exit): number {
-  return exitCode ?? 128 + (constants.signals[signal as NodeJS.Signals] ?? 0);
+  return exitCode ?? SIGNAL_STATUS_BASE + (constants.signals[signal as NodeJS.Signals] ?? 0);
 }

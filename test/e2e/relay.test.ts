@@ -1,11 +1,11 @@
-/** The relay between a bare HTTP/2 client and server, for what no core or provider sends. */
+/** `attach` between a bare HTTP/2 client and server, for what no core or provider sends. */
 import { once } from "node:events";
 import { connect, constants, createServer } from "node:http2";
 import { buffer } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { providerBinary } from "../../scripts/toolbox.js";
 import { Channel } from "../../src/plugin/channel.js";
-import { PluginProcess } from "../../src/plugin/launch.js";
+import { launchPlugin } from "../../src/plugin/launch.js";
 import { ANY_LOOPBACK_PORT, listen } from "../../src/plugin/sockets.js";
 import { frame } from "../../src/protocol/framing.js";
 import { parseHandshake } from "../../src/protocol/handshake.js";
@@ -111,7 +111,7 @@ test("a message of 256 MiB passes, and is kept", async () => {
 });
 
 test("a session that carries no schema has it fetched, and Shutdown does not reach an attached provider", async () => {
-  const plugin = new PluginProcess(providerBinary("time", "0.14.0"), { socketDirectory: project().root });
+  const plugin = launchPlugin(providerBinary("time", "0.14.0"), { socketDirectory: project().root });
   atEnd(() => plugin.stop());
   const { made, endpoint } = await relayTo(parseHandshake(await plugin.firstLine, false));
   const channel = new Channel({ ...endpoint, protocol: 5 }, undefined);

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { TfwireError } from "../../errors.js";
-import { ENDING_SIGNALS } from "../../host/command.js";
+import { onEndingSignals } from "../../host/signals.js";
 import { attach } from "../../record/attach.js";
 import { count } from "../../render/units.js";
 import { recordingToWrite } from "../../store/location.js";
@@ -23,9 +23,7 @@ async function run(words: string[], { db, tcp }: { db?: string; tcp?: boolean })
     onSession: (calls) => remark(`recorded a session of ${count(calls, "call")}`),
     warn: remark,
   });
-  const stopped = new Promise((resolve) => {
-    for (const signal of ENDING_SIGNALS) process.on(signal, resolve);
-  });
+  const stopped = new Promise(onEndingSignals);
   await print([`TF_REATTACH_PROVIDERS=${shellQuote(attachment.value)}`]);
   remark(
     `give core that value instead. Recording into ${shortPath(recording)} until Ctrl-C, which leaves the provider running`,

@@ -18,6 +18,8 @@ interface Options {
   readonly ui?: boolean;
 }
 
+const USUAL_NEXT_STEP = "Next: tfwire calls";
+
 function parseBuild(assignment: string): [string, string] {
   const [address, binary] = splitAssignment(assignment);
   if (address === "")
@@ -25,27 +27,43 @@ function parseBuild(assignment: string): [string, string] {
       `--provider ${assignment} lacks an address`,
       "Write it like --provider hashicorp/random=./terraform-provider-random.",
     );
+  // This throws if the address is malformed.
   fullAddress(address, "terraform");
   if (!isExecutable(binary)) throw new TfwireError(`--provider: ${binary} is not an executable file`);
   return [address, resolve(binary)];
 }
 
-function summary(
-  { sessions, calls, failure, providers }: RunResult,
-  { recording, only }: RunOptions,
-  next: string,
-): string {
-  if (failure)
-    return `${sessions.length > 0 ? "not everything was recorded" : "nothing was recorded"}: ${failure.message}. ${failure.hint ?? ""}`.trim();
-  if (sessions.length === 0)
+/** The last line that `run` prints. `nextStep` ends it if there is nothing to warn of. */
+function summary(result: RunResult, { recording, only }: RunOptions, nextStep: string): string {
+  const { sessions, calls, failure, providers } = result;
+  if (failure) {
+    const extent = sessions.length > 0 ? "not everything" : "nothing";
+    return `${extent} was recorded: ${failure.message}. ${failure.hint ?? ""}`.trim();
+  }
+  if (sessions.length === 0) {
     return "nothing was recorded: no terraform or tofu command that uses providers was run, or it was not found through PATH";
+  }
   const where = `${formatSessions(sessions)} of ${shortPath(recording)}`;
   const unmatched = only.filter((name) => !providers.some((address) => isProviderNamed(address, name)));
-  if (unmatched.length > 0)
+  if (unmatched.length > 0) {
     return `recorded ${count(calls, "call")} in ${where}; --only ${unmatched.join(", ")} matches no provider here`;
-  if (providers.length === 0)
+  }
+  if (providers.length === 0) {
     return `recorded no calls in ${where}: no installed provider was found. Has this directory been initialised?`;
-  return `recorded ${count(calls, "call")} in ${where}. ${next}`;
+  }
+  return `recorded ${count(calls, "call")} in ${where}. ${nextStep}`;
+}
+
+/** Prints the top findings of a command that failed. Returns the next step to suggest. */
+async function explainFailure(recording: string, sessions: readonly number[]): Promise<string> {
+  try {
+    const { printTopFindings } = await import("../after-run.js");
+    const hasFindings = await printTopFindings(recording, sessions);
+    return hasFindings ? "Next: tfwire explain" : `No provider call failed. ${USUAL_NEXT_STEP}`;
+  } catch (error) {
+    remark(`cannot explain the failure: ${reasonOf(error)}`);
+    return USUAL_NEXT_STEP;
+  }
 }
 
 async function run(command: string[], { db, only = [], provider = [], ui }: Options): Promise<void> {
@@ -56,20 +74,14 @@ async function run(command: string[], { db, only = [], provider = [], ui }: Opti
     builds: new Map(provider.map(parseBuild)),
     warn: remark,
   };
-  const result = await (ui ? (await loadUi("tfwire run without --ui")).recordInUi(options) : record(options));
+  const recordCommand = ui ? (await loadUi("tfwire run without --ui")).recordInUi : record;
+  const result = await recordCommand(options);
   process.exitCode = statusFromExit(result.exit);
-  let next = "Next: tfwire calls";
-  if (process.exitCode !== 0 && result.sessions.length > 0 && !result.failure) {
-    const { printTopFindings } = await import("../after-run.js");
-    try {
-      next = (await printTopFindings(options.recording, result.sessions))
-        ? "Next: tfwire explain"
-        : `No provider call failed. ${next}`;
-    } catch (error) {
-      remark(`cannot explain the failure: ${reasonOf(error)}`);
-    }
-  }
-  remark(summary(result, options, db === undefined ? next : `${next} --db ${shortPath(options.recording)}`));
+
+  const canExplain = process.exitCode !== 0 && result.sessions.length > 0 && !result.failure;
+  const nextStep = canExplain ? await explainFailure(options.recording, result.sessions) : USUAL_NEXT_STEP;
+  const dbArgument = db === undefined ? "" : ` --db ${shortPath(options.recording)}`;
+  remark(summary(result, options, nextStep + dbArgument));
 }
 
 export function register(program: Command): void {

@@ -19,16 +19,15 @@ function run(address: string | undefined, { db, dir, provisioner }: Options): vo
   const shims = standingShims(recordingToRead(db), usualFlavour(name), dir && resolve(dir)).filter(
     (shim) => !name || isProviderNamed(shim.address, name),
   );
-  if (shims.length === 0)
-    throw new TfwireError(
-      `${name ?? "no provider"} is${name ? " not" : ""} wrapped here`,
-      "If the shim is elsewhere, name its directory with --dir.",
-    );
+  if (shims.length === 0) {
+    const problem = name ? `${name} is not wrapped here` : "no provider is wrapped here";
+    throw new TfwireError(problem, "If the shim is elsewhere, name its directory with --dir.");
+  }
   for (const shim of shims) {
+    const removed = `removed the shim for ${shim.address}`;
     const wasRestored = unwrap(shim);
-    remark(
-      `removed the shim for ${shim.address}${wasRestored ? `, and its entry in ${shim.config?.path}` : ". If your CLI configuration names it, take that out"}`,
-    );
+    if (wasRestored) remark(`${removed}, and its entry in ${shim.config?.path}`);
+    else remark(`${removed}. If your CLI configuration names it, take that out`);
   }
 }
 

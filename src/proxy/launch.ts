@@ -1,0 +1,131 @@
+import type { Socket } from "node:net";
+import { errorCode, reasonOf } from "../errors.js";
+import type { Exit, OutputStream } from "../model/records.js";
+import { describeTls } from "../plugin/tls.js";
+import type { Method } from "../protocol/methods.js";
+import { debug, logFailure, tryOrLog } from "../system/debug.js";
+import { now, whenClosed, within } from "../system/timers.js";
+import type { LaunchDetails, LiveLaunch } from "./addon.js";
+import { ProxiedCall } from "./call.js";
+import type { Hooks } from "./hooks.js";
+import { OutputLines } from "./output-lines.js";
+
+/** An addon can hold core's requests for this long. After that the user's run matters more than the addon's work. */
+const MAX_HOLD_MS = 30_000;
+/** How long core's connection outlives the provider's, for answers on their way and for a crash report. */
+export const CLOSE_GRACE_MS = 500;
+
+/** How the proxy reaches one provider. */
+export interface Upstream {
+  /** Opens a new connection. */
+  connect(): Promise<Socket>;
+  /** Resolves once the provider has exited, and any crash report of it has been printed. */
+  readonly exitReported?: Promise<unknown>;
+}
+
+/** The state that the engines share for one launch, and the source of its events. */
+export class ProxiedLaunch implements LiveLaunch {
+  readonly provider: string;
+  readonly binary: string | null;
+  readonly version: string | null;
+  readonly mutualTls: boolean;
+  readonly startedAt = now();
+  readonly output: Readonly<Record<OutputStream, OutputLines>>;
+  /** Set while an addon holds core's requests. */
+  hold: Promise<unknown> | undefined;
+  /** Whether the provider has sent any HTTP/2. The engines set it. */
+  hasSpoken = false;
+  private isShuttingDown = false;
+
+  constructor(
+    readonly hooks: Hooks,
+    details: LaunchDetails,
+    private readonly upstream: Upstream,
+  ) {
+    this.provider = details.provider;
+    this.binary = details.binary;
+    this.version = details.version;
+    this.mutualTls = details.mutualTls;
+    this.output = { stdout: new OutputLines(hooks, this, "stdout"), stderr: new OutputLines(hooks, this, "stderr") };
+    hooks.emit("launchStarted", this);
+  }
+
+  async fetch(method: Method): Promise<void> {
+    // Few runs need this, so the others do not load an HTTP/2 client.
+    const { fetchMessages } = await import("./fetch.js");
+    const messages = await fetchMessages(await this.upstream.connect(), method.path);
+    for (const message of messages) this.hooks.emit("answerFetched", this, method, message);
+  }
+
+  holdUntil(work: Promise<unknown>): void {
+    const finished = within(MAX_HOLD_MS, work).catch(logFailure("finish the work that an addon held a launch for"));
+    const hold: Promise<unknown> = Promise.all([this.hold, finished]).then(() => {
+      if (this.hold === hold) this.hold = undefined;
+    });
+    this.hold = hold;
+  }
+
+  ready(handshake: string | null, at: number = now()): void {
+    this.hooks.emit("launchReady", this, handshake, at);
+  }
+
+  fail(reason: string): void {
+    this.hooks.emit("launchFailed", this, reason);
+  }
+
+  end(exit: Exit, at: number = now()): void {
+    this.output.stdout.close();
+    this.output.stderr.close();
+    this.hooks.emit("launchEnded", this, exit, at);
+  }
+
+  startCall(path: string, at: number): ProxiedCall {
+    const call = new ProxiedCall(this.hooks, this, path, at);
+    if (call.method.kind === "Shutdown") this.isShuttingDown = true;
+    return call;
+  }
+
+  /** The provider's side of one of core's connections. Undefined if it cannot be reached, or if core leaves first. */
+  async connectFor(core: Socket): Promise<Socket | undefined> {
+    const connecting = this.upstream.connect();
+    try {
+      const provider = await Promise.race([connecting, whenClosed(core)]);
+      if (!provider) {
+        connecting.then((late) => late.destroy(), logFailure("connect to a provider that core had given up on"));
+        return undefined;
+      }
+      // In TLS 1.3 a provider refuses our certificate only after the handshake, so it may have done so by now.
+      if (provider.destroyed) throw provider.errored ?? new Error("it closed the connection");
+      this.reportTls(core, provider);
+      return provider;
+    } catch (error) {
+      this.fail(reasonOf(error));
+      return undefined;
+    }
+  }
+
+  /** Reports an error of the provider's connection if it shows that the two sides never understood each other. */
+  connectionFailed(error: unknown): void {
+    if (!this.hasSpoken && /SSL|TLS|HTTP2/.test(errorCode(error) ?? "")) this.fail(reasonOf(error));
+    else debug(`the connection to ${this.provider} broke`, error);
+  }
+
+  /**
+   * Resolves when core may be told that the provider's connection is gone. Core prints a panic only if it has read
+   * it before its calls fail, so an unexpected loss waits for the crash report. It also waits for `deliveries`.
+   */
+  async beforeDroppingCore(deliveries: Iterable<Promise<unknown>> = []): Promise<void> {
+    this.hooks.backlog.flush();
+    const crashReport = this.isShuttingDown ? undefined : this.upstream.exitReported;
+    await within(CLOSE_GRACE_MS, Promise.all([crashReport, ...deliveries]));
+  }
+
+  /** Connections in plaintext have nothing to report. */
+  private reportTls(core: Socket, provider: Socket): void {
+    const tls = tryOrLog("describe a TLS connection", () => ({
+      core: describeTls(core),
+      provider: describeTls(provider),
+    }));
+    if (tls?.core) this.hooks.emit("launchSecured", this, tls);
+  }
+}

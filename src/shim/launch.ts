@@ -1,0 +1,175 @@
+import { rmSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import type { Socket } from "node:net";
+import { reasonOf } from "../errors.js";
+import type { Exit } from "../model/records.js";
+import { fromPem, type Identity } from "../plugin/certificate.js";
+import { connectTo } from "../plugin/sockets.js";
+import {
+  formatHandshake,
+  type Handshake,
+  isFault,
+  MAX_HANDSHAKE_BYTES,
+  parseHandshake,
+} from "../protocol/handshake.js";
+import type { Hooks } from "../proxy/hooks.js";
+import { CLOSE_GRACE_MS, ProxiedLaunch } from "../proxy/launch.js";
+import { Listener } from "../proxy/listener.js";
+import { splice } from "../proxy/splice.js";
+import { logFailure } from "../system/debug.js";
+import { isAlive, sendSignal, UNKNOWN_EXIT } from "../system/processes.js";
+import { Latch, now } from "../system/timers.js";
+import type { LaunchFile } from "./launch-file.js";
+import { OutputFile } from "./output-file.js";
+
+/** The files of a launch that are removed when it ends, by their endings. */
+const FILE_ENDINGS = ["launch", "stdout", "stderr", "handshake", "pipe", "sock"];
+/** Core waits while we look for the handshake, which most providers print within some tens of milliseconds. */
+const QUICK_POLL_MS = 1;
+const QUICK_POLLING_FOR_MS = 1000;
+const SLOW_POLL_MS = 20;
+/** How much output one poll reads, so that a provider that floods its log cannot stall the traffic. */
+const MAX_OUTPUT_BYTES_PER_POLL = 8 * 1024 * 1024;
+
+/** The recorder's side of one provider that a shim started. It passes the handshake on, and proxies the connection. */
+export class ShimmedLaunch {
+  /** Opens when the shim has said all that it will, or is gone. */
+  readonly shimDone = new Latch();
+  private readonly launch: ProxiedLaunch;
+  private readonly stdout: OutputFile;
+  private readonly stderr: OutputFile;
+  private readonly listener: Listener;
+  private handshakeTimer: NodeJS.Timeout | undefined;
+  private hasPrintedLine = false;
+  private handshake: Handshake | undefined;
+  /** A connection to the provider that was opened before core asked for one. */
+  private earlyConnection: Promise<Socket> | undefined;
+  private exit: Exit | undefined;
+  private closing: Promise<void> | undefined;
+
+  /** `pathPrefix` is the path of the launch's files without their endings. */
+  constructor(
+    private readonly shimPid: number,
+    private readonly pathPrefix: string,
+    readonly file: LaunchFile,
+    hooks: Hooks,
+    private readonly identity: Identity,
+  ) {
+    const { provider, binary, version, coreCertificate } = file;
+    this.launch = new ProxiedLaunch(
+      hooks,
+      { provider, binary, version, mutualTls: coreCertificate !== undefined },
+      { connect: () => this.connect(), exitReported: this.shimDone.opened },
+    );
+    this.stdout = new OutputFile(`${pathPrefix}.stdout`, this.launch.output.stdout);
+    this.stderr = new OutputFile(`${pathPrefix}.stderr`, this.launch.output.stderr);
+    // Setting up TLS takes a moment, so it is done now, while the provider is still starting.
+    const tls = coreCertificate === undefined ? undefined : { identity, certificate: fromPem(coreCertificate) };
+    this.listener = new Listener((core) => this.serve(core), tls);
+    this.pollHandshake();
+  }
+
+  /** Whether the shim or core is gone. Nobody would stop the provider then. */
+  get isAbandoned(): boolean {
+    return !isAlive(this.shimPid) || !isAlive(this.file.corePid);
+  }
+
+  providerExited(exit: Exit): void {
+    this.exit = exit;
+    this.forgetProviderPid();
+  }
+
+  readOutput(): void {
+    if (this.closing) return;
+    this.stdout.readNew(MAX_OUTPUT_BYTES_PER_POLL);
+    this.stderr.readNew(MAX_OUTPUT_BYTES_PER_POLL);
+  }
+
+  /** Kills the provider if it is still running. Resolves when addons have had the launch's last event. */
+  close(): Promise<void> {
+    this.closing ??= this.finish();
+    return this.closing;
+  }
+
+  private async finish(): Promise<void> {
+    const endedAt = now();
+    if (!this.exit) sendSignal(this.file.providerPid, "SIGKILL");
+    this.forgetProviderPid();
+    clearTimeout(this.handshakeTimer);
+    this.shimDone.open();
+    this.earlyConnection?.then((unused) => unused.destroy(), logFailure("connect to a provider"));
+    await this.listener.close(CLOSE_GRACE_MS);
+
+    // A provider that fails at once can exit before its output is polled, or print no newline.
+    const [unreadLine = ""] = this.hasPrintedLine
+      ? []
+      : this.stdout
+          .head(MAX_HANDSHAKE_BYTES)
+          .toString()
+          .split(/(?<=\n)/);
+    if (unreadLine !== "") this.launch.ready(unreadLine.replace("\n", ""), endedAt);
+    this.stdout.close();
+    this.stderr.close();
+    this.launch.end(this.exit ?? UNKNOWN_EXIT, endedAt);
+    const removals = FILE_ENDINGS.map((ending) => rm(`${this.pathPrefix}.${ending}`, { force: true }));
+    await Promise.all(removals).catch(logFailure("remove a launch's files"));
+  }
+
+  /** Keeps the clean-up process from killing whichever process gets the provider's pid next. */
+  private forgetProviderPid(): void {
+    rmSync(`${this.pathPrefix}.provider`, { force: true });
+  }
+
+  private pollHandshake(): void {
+    const printed = this.stdout.head(MAX_HANDSHAKE_BYTES);
+    const newline = printed.indexOf("\n");
+    if (newline < 0 && printed.length < MAX_HANDSHAKE_BYTES) {
+      const isEarly = now() - this.launch.startedAt < QUICK_POLLING_FOR_MS;
+      this.handshakeTimer = setTimeout(() => this.pollHandshake(), isEarly ? QUICK_POLL_MS : SLOW_POLL_MS);
+      return;
+    }
+    this.hasPrintedLine = true;
+    const line = printed.toString("utf8", 0, newline < 0 ? printed.length : newline);
+    this.launch.ready(line);
+    this.passHandshakeOn(line).catch((error: unknown) => {
+      // Core would wait a minute for a line. This way it fails now, and the recording says why.
+      this.launch.fail(`tfwire could not relay it: ${reasonOf(error)}`);
+      sendSignal(this.file.providerPid, "SIGKILL");
+    });
+  }
+
+  /** Has the shim print a line that leads core to our socket. A faulty line goes as it is, for core to refuse. */
+  private async passHandshakeOn(line: string): Promise<void> {
+    const parsed = parseHandshake(line, this.launch.mutualTls);
+    this.handshake = isFault(parsed) ? undefined : parsed;
+    const lineForCore = this.handshake ? await this.listen(this.handshake) : line;
+    if (this.exit || this.closing) return;
+    writeFileSync(`${this.pathPrefix}.handshake`, `${lineForCore}\n`);
+    sendSignal(this.shimPid, "SIGUSR1");
+    if (!this.handshake) return;
+    // The TLS handshake with the provider can go on while core reads the line. A failure is reported when core connects.
+    this.earlyConnection = this.connect();
+    this.earlyConnection.catch(logFailure("connect to a provider"));
+  }
+
+  private async listen({ protocol, certificate }: Handshake): Promise<string> {
+    const endpoint = await this.listener.listen({ network: "unix", address: `${this.pathPrefix}.sock` });
+    return formatHandshake({ ...endpoint, protocol, certificate: certificate && this.identity.der });
+  }
+
+  private async connect(): Promise<Socket> {
+    const { handshake, identity, earlyConnection } = this;
+    this.earlyConnection = undefined;
+    if (earlyConnection) return earlyConnection;
+    if (!handshake) throw new Error("it has printed no handshake");
+    return connectTo(handshake, handshake.certificate && { identity, certificate: handshake.certificate });
+  }
+
+  private async serve(core: Socket): Promise<void> {
+    const { launch } = this;
+    if (!launch.hooks.needsInterceptor(launch)) return splice(core, launch);
+    // Most runs never need the interceptor, and so do not load node:http2.
+    const { intercept } = await import("../proxy/interceptor.js");
+    return intercept(core, () => launch);
+  }
+}

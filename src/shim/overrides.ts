@@ -1,0 +1,132 @@
+/** Decides how to get between one core command and each of its providers, and writes the files for that. */
+import { mkdirSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, join } from "node:path";
+import type { CoreInvocation } from "../host/wrappers.js";
+import { type Environment, isExecutable } from "../system/files.js";
+import { devOverrides, mergedConfig, overrideDirectory, readCliConfig } from "../terraform/cli-config.js";
+import {
+  type InstalledProvider,
+  installedProviders,
+  isProviderFileName,
+  legacyProviders,
+  versionInName,
+} from "../terraform/installed.js";
+import { hideSelections } from "../terraform/legacy-data.js";
+import { type Flavour, fullAddress, isProviderNamed, onBothRegistries } from "../terraform/provider-address.js";
+import { parseReattach, type Reattachment } from "../terraform/reattach.js";
+import type { Workspace } from "../terraform/workspace.js";
+import { shimScript } from "./script.js";
+import { overriddenBuild, shimName } from "./wrap-record.js";
+
+/** Which providers to record, and which builds to use in place of the installed ones. */
+export interface ProviderSelection {
+  /** Addresses, or their last parts. An empty list means all providers. */
+  readonly only: readonly string[];
+  /** Absolute paths of binaries, by address as the user wrote it. */
+  readonly builds: ReadonlyMap<string, string>;
+}
+
+/** How one core command reaches its providers. */
+export interface ProviderRoutes {
+  /** Variables to set for core. */
+  readonly env: Environment;
+  /** Providers that core will launch through a shim. */
+  readonly shimmed: readonly InstalledProvider[];
+  /** Providers that are already running, as `TF_REATTACH_PROVIDERS` names them. */
+  readonly running: readonly (Reattachment & { readonly isRecorded: boolean })[];
+  /** Providers that the recorder must launch itself, because this core is too old for `dev_overrides`. */
+  readonly legacy: readonly InstalledProvider[];
+}
+
+/** Where a shim reports: the recorder's private directory, and the key of one of its sessions. */
+export interface SessionAddress {
+  readonly directory: string;
+  readonly key: string;
+}
+
+/** The providers that a name from `--provider` stands for. With no host and no match here, either registry may be meant. */
+function addressesFor(name: string, known: readonly InstalledProvider[], flavour: Flavour): string[] {
+  const matches = known.map(({ address }) => address).filter((address) => isProviderNamed(address, name));
+  if (matches.length > 0) return matches;
+  const hasHost = name.split("/").length >= 3;
+  return hasHost ? [fullAddress(name, flavour)] : onBothRegistries(fullAddress(name, flavour));
+}
+
+function isSelected({ only }: ProviderSelection, address: string): boolean {
+  return only.length === 0 || only.some((name) => isProviderNamed(address, name));
+}
+
+/** Applies `--only` and `--provider` to the providers that core would launch, and leaves out those that are running. */
+function selectProviders(
+  known: readonly InstalledProvider[],
+  selection: ProviderSelection,
+  running: readonly Reattachment[],
+  flavour: Flavour,
+): InstalledProvider[] {
+  const selected = new Map<string, InstalledProvider>();
+  for (const provider of known) {
+    if (isSelected(selection, provider.address)) selected.set(provider.address, provider);
+  }
+  for (const [name, binary] of selection.builds) {
+    for (const address of addressesFor(name, known, flavour)) {
+      selected.set(address, { address, binary, version: versionInName(binary) });
+    }
+  }
+  for (const { provider } of running) selected.delete(fullAddress(provider, flavour));
+  // A binary that cannot be run is left to core, which has its own error for that.
+  return [...selected.values()].filter(({ binary }) => isExecutable(binary));
+}
+
+/** Writes a provider's shim into a new directory. Each needs its own, since two providers may have the same type. */
+function writeShim(provider: InstalledProvider, shimDirectory: string, session: SessionAddress): void {
+  // Core names the file in a crash report, so the shim has the real binary's name if core accepts that.
+  const realName = basename(provider.binary);
+  const name = isProviderFileName(realName, provider.address) ? realName : shimName(provider.address);
+  const script = shimScript(provider, session.key, { dir: session.directory });
+  mkdirSync(shimDirectory);
+  writeFileSync(join(shimDirectory, name), script, { mode: 0o700 });
+}
+
+export function routeProviders(
+  { core, cwd, env }: CoreInvocation,
+  workspace: Workspace,
+  selection: ProviderSelection,
+  session: SessionAddress,
+): ProviderRoutes {
+  const { flavour } = workspace;
+  const pathPrefix = join(session.directory, session.key);
+  // A provisioner's standing shim finds the session by this variable.
+  const sessionEnv = { TFWIRE_SESSION: pathPrefix };
+  const reattachments = env.TF_REATTACH_PROVIDERS ? parseReattach(env.TF_REATTACH_PROVIDERS) : [];
+  const running = reattachments.map((entry) => ({
+    ...entry,
+    isRecorded: isSelected(selection, fullAddress(entry.provider, flavour)),
+  }));
+
+  const installedByOldCore = legacyProviders(workspace, core, env.HOME || homedir());
+  if (installedByOldCore.length > 0) {
+    const legacy = selectProviders(installedByOldCore, selection, running, flavour);
+    const addresses = legacy.map(({ address }) => address);
+    const dataEnv = hideSelections(workspace, addresses, `${pathPrefix}.data`);
+    return { env: { ...sessionEnv, ...dataEnv }, shimmed: [], running, legacy };
+  }
+
+  const config = readCliConfig(flavour, env, cwd);
+  const overrides = devOverrides(config, flavour);
+  const installed = installedProviders(workspace).filter(({ address }) => !overrides.has(address));
+  const overridden = [...overrides].flatMap(
+    ([address, directory]) => overriddenBuild(address, overrideDirectory(directory, env, workspace.directory)) ?? [],
+  );
+  const shimmed = selectProviders([...installed, ...overridden], selection, running, flavour);
+  if (shimmed.length === 0) return { env: sessionEnv, shimmed, running, legacy: [] };
+
+  for (const [index, provider] of shimmed.entries()) {
+    const shimDirectory = `${pathPrefix}.${index}`;
+    writeShim(provider, shimDirectory, session);
+    overrides.set(provider.address, shimDirectory);
+  }
+  const configFile = `${pathPrefix}.tfrc`;
+  writeFileSync(configFile, mergedConfig(config, overrides), { mode: 0o600 });
+  return { env: { ...sessionEnv, TF_CLI_CONFIG_FILE: configFile }, shimmed, running, legacy: [] };
+}
