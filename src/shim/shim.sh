@@ -146,6 +146,10 @@ while :; do
   if [ -z "$tfwire_interrupted" ] || [ $tfwire_status -le 128 ]; then break; fi
 done
 [ -z "$tfwire_tee" ] || wait $tfwire_tee
+# A recorder that was dying during step 5 has had the provider killed. Core has seen nothing yet, so start it again.
+if [ -z "$tfwire_sent_handshake" ] && [ $tfwire_status -eq 137 ] && [ -e "$tfwire_dir/gone" ]; then
+  tfwire_run_unrecorded "$@"
+fi
 tfwire_report exit $$ $tfwire_status
 
 # 7. Give core what it needs for its error message: a panic, and the output of a provider that gave no handshake.
