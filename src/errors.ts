@@ -53,12 +53,3 @@ export function attempt<T>(expected: readonly [ExpectedError, ...ExpectedError[]
     throw error;
   }
 }
-
-/** @deprecated Use `attempt` with the errors that are expected, or `tryOrLog`. */
-export function attemptAnything<T>(action: () => T): T | undefined {
-  try {
-    return action();
-  } catch {
-    return undefined;
-  }
-}

@@ -3,22 +3,17 @@ import { readdirSync, readFileSync } from "node:fs";
 import { extname, join } from "node:path";
 import { expect, test } from "vitest";
 import { parseAst } from "vitest/node";
+import { SAFE_ADDRESS } from "../src/export/mock.js";
 import { WELL_KNOWN_SHAPES } from "../src/secrets/shapes.js";
 import { CountingMatcher, findSlowInput, pumpedInputs } from "./support/backtracking.js";
 
 const ROOT = join(import.meta.dirname, "..");
 
-/** The sources of patterns that need not be linear, each with the reason. */
-const EXCEPTIONS: Record<string, string> = {
-  [/^([^@]+)@v?(\d+\.\d+\.\d+[\w.+-]*)$/.source]: "it sees only the user's --provider argument",
-  [/^\w+_\w+$/.source]: "it sees only the name of one directory in the user's path to a provider",
-  [/("(?:[^"\\\n]|\\.)*")|(?:#|\/\/)[^\n]*|\/\*[\s\S]*?\*\/|<<-?(\w+)\r?\n[\s\S]*?^\s*\2\b/.source]:
-    "it sees only the user's own configuration files",
-};
-
 /** The files that build a pattern from text that this test cannot see, each with the reason why that is safe. */
 const BUILT_AT_RUN_TIME: Record<string, string> = {
   "src/cli/reading.ts": "the user's own --secret-pattern",
+  "src/export/mock.ts": "the result is SAFE_ADDRESS, which is checked",
+  "src/replay/declared-backend.ts": "it sees only the user's own configuration files",
   "src/secrets/secret-set.ts": "the user's own --secret-pattern, and literal text",
   "src/secrets/shapes.ts": "the result is in WELL_KNOWN_SHAPES, which is checked",
 };
@@ -59,12 +54,13 @@ const FOUND = SOURCE_FILES.flatMap((file) => {
 });
 const PATTERNS = [
   ...FOUND.filter(({ pattern }) => pattern),
+  { file: "src/export/mock.ts", pattern: SAFE_ADDRESS },
   ...WELL_KNOWN_SHAPES.map(({ pattern }) => ({ file: "src/secrets/shapes.ts", pattern })),
 ];
 
 test("every pattern takes linear time", () => {
   expect(PATTERNS.length).toBeGreaterThan(100);
-  const slow = PATTERNS.filter(({ pattern }) => !(pattern.source in EXCEPTIONS)).flatMap(({ file, pattern }) => {
+  const slow = PATTERNS.flatMap(({ file, pattern }) => {
     const input = findSlowInput(pattern);
     return input ? [`${file}: ${pattern} is slow on ${JSON.stringify(input)}`] : [];
   });

@@ -14,7 +14,7 @@ import { tryOrLog } from "../src/system/debug.js";
 import { packageFile } from "../src/system/package-file.js";
 
 /** What the indexing process tells the UI. */
-export type IndexerNews =
+export type IndexerMessage =
   | { readonly kind: "progress"; readonly done: number; readonly total: number }
   | { readonly kind: "indexed" | "analysed" }
   | { readonly kind: "failed"; readonly reason: string };
@@ -228,10 +228,10 @@ export class Source {
       this.indexer = undefined;
       if (code !== 0 && !child.killed) this.fail(`indexing stopped (${signal ?? code})`);
     });
-    child.on("message", (message: IndexerNews) => this.onIndexerMessage(message));
+    child.on("message", (message: IndexerMessage) => this.onIndexerMessage(message));
   }
 
-  private onIndexerMessage(message: IndexerNews): void {
+  private onIndexerMessage(message: IndexerMessage): void {
     if (this.isClosed) return;
     switch (message.kind) {
       case "failed":

@@ -4,7 +4,7 @@
  */
 import { setPriority } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { IndexerNews } from "../../ui/source.js";
+import type { IndexerMessage } from "../../ui/source.js";
 import { reasonOf } from "../errors.js";
 import { openStored } from "../fixture/open.js";
 import { storeError } from "../store/database.js";
@@ -21,7 +21,7 @@ const MAX_CALLS_WITHOUT_PROGRESS = 1000;
 const NICENESS = 10;
 
 /** Resolves when the message has been sent, or the UI has gone. */
-function tellUi(message: IndexerNews): Promise<unknown> {
+function tellUi(message: IndexerMessage): Promise<unknown> {
   return new Promise((resolve) => process.send?.(message, resolve));
 }
 

@@ -2,7 +2,7 @@
 import { checkSchemas, describeFault } from "../analysis/rules/schema-validity.js";
 import { completeRequest } from "../plugin/requests.js";
 import type { WireAnswer } from "../plugin/server.js";
-import { decodeMessage, wireSource } from "../protocol/decode.js";
+import { decodeMessage, schemaSourceFromBytes } from "../protocol/decode.js";
 import { diagnosticsIn } from "../protocol/diagnostics.js";
 import { encodeMessage } from "../protocol/encode.js";
 import { NO_SCHEMA, ProviderSchema } from "../protocol/schema.js";
@@ -68,7 +68,7 @@ export async function checkSchema(provider: ProviderUnderTest): Promise<CheckRes
   const failure = decodingFailure(context, response) ?? diagnosticFailure(context, response);
   if (failure) return failure;
 
-  const schemas = new ProviderSchema([wireSource(context.method.path, message)]);
+  const schemas = new ProviderSchema([schemaSourceFromBytes(context.method.path, message)]);
   provider.schemas = schemas;
   const faults = checkSchemas(schemas);
   if (faults.length > 0) {

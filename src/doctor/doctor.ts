@@ -42,7 +42,7 @@ const STEPS: readonly Step[] = [
 ];
 
 /** Yields each check as it is made. After a failure the rest are skipped, so that each fault is reported once. */
-export async function* examine(binary: string, timeoutMs: number): AsyncGenerator<Check> {
+export async function* runChecks(binary: string, timeoutMs: number): AsyncGenerator<Check> {
   // This check needs a launch of its own, without the cookie.
   yield { name: "cookie", ...(await checkCookie(binary, timeoutMs)) };
 

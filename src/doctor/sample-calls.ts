@@ -7,7 +7,7 @@ import {
   ValidateResourceConfigRequest,
 } from "../protocol/messages.generated.js";
 import type { ProviderSchema, Schema } from "../protocol/schema.js";
-import { plainJson, untyped } from "../values/json-value.js";
+import { plainJson, valueFromJson } from "../values/json-value.js";
 import type { Type } from "../values/type.js";
 import { bool, NULL, number, object, string, UNKNOWN, type Value } from "../values/value.js";
 
@@ -38,7 +38,7 @@ function validateCall(typeName: string, { block }: Schema): SampleCall {
 
 /** Upgrades a state that is already at the current version, so the provider only has to encode it. */
 function upgradeCall(typeName: string, { block, version }: Schema): SampleCall {
-  const json = untyped(plainJson(sampleState(block)));
+  const json = valueFromJson(plainJson(sampleState(block)));
   const request = new UpgradeResourceStateRequest().withFields({
     type_name: string(typeName),
     version: number(version),

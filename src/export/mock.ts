@@ -21,7 +21,7 @@ const KEY_CHARACTER = String.raw`[^"\\\p{Cc}$%]|\\["\\nrt]|[$%](?!\{)|\$\$\{|%%\
 const INSTANCE_KEY = String.raw`\[(?:\d+|"(?:${KEY_CHARACTER})*")\]`;
 
 /** An address is written into the file as code, so it must not be able to hold anything but names and instance keys. */
-const SAFE_ADDRESS = new RegExp(String.raw`^(?:[A-Za-z_][\w-]*(?:${INSTANCE_KEY})?(?:\.|$))+$`, "u");
+export const SAFE_ADDRESS = new RegExp(String.raw`^(?:[A-Za-z_][\w-]*(?:${INSTANCE_KEY})?(?:\.|$))+$`, "u");
 
 function firstElement(collection: Value): Value {
   return childrenOf(collection)[0]?.[1] ?? collection;

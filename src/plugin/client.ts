@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { sum } from "../collections.js";
 import { TfwireError } from "../errors.js";
 import { type Call, type DecodedCall, type Exit, UNLINKED } from "../model/records.js";
-import { decodeMessage, wireSource } from "../protocol/decode.js";
+import { decodeMessage, schemaSourceFromBytes } from "../protocol/decode.js";
 import { diagnosticsIn, hasError } from "../protocol/diagnostics.js";
 import { encodeMessage } from "../protocol/encode.js";
 import { isFault } from "../protocol/handshake.js";
@@ -119,12 +119,12 @@ export class ProviderClient {
     const schemaPath = this.method("GetProviderSchema").path;
     const { messages, status, statusMessage } = await this.channel.send(schemaPath, [EMPTY_MESSAGE]);
     if (!messages[0]) throw new TfwireError(`${binary} gave no schema: ${status} ${statusMessage}`, doctorHint(binary));
-    const sources: SchemaSource[] = [wireSource(schemaPath, messages[0])];
+    const sources: SchemaSource[] = [schemaSourceFromBytes(schemaPath, messages[0])];
 
     // Older providers do not have this method.
     const identityPath = this.method("GetResourceIdentitySchemas").path;
     const identities = await this.channel.send(identityPath, [EMPTY_MESSAGE]);
-    if (identities.messages[0]) sources.push(wireSource(identityPath, identities.messages[0]));
+    if (identities.messages[0]) sources.push(schemaSourceFromBytes(identityPath, identities.messages[0]));
 
     this.schemas = new ProviderSchema(sources);
     if (this.schemas.message("provider")) return;

@@ -10,7 +10,7 @@ import { mergedConfig, overrideItems, readCliConfig } from "../terraform/cli-con
 import { hclString } from "../terraform/hcl.js";
 import { installedProviders } from "../terraform/installed.js";
 import { type Flavour, fullAddress, providerType } from "../terraform/provider-address.js";
-import { usualFlavour, workspaceOf } from "../terraform/workspace.js";
+import { defaultFlavour, workspaceOf } from "../terraform/workspace.js";
 
 /** One build of a provider. */
 export interface Build {
@@ -26,7 +26,7 @@ interface Release {
   readonly flavour: Flavour;
 }
 
-const ADDRESS_AT_VERSION = /^([^@]+)@v?(\d+\.\d+\.\d+[\w.+-]*)$/;
+const ADDRESS_AT_VERSION = /^([^@]+)@v?(\d+\.\d+\.\d[\w.+-]*)$/;
 
 /** Where tfwire keeps the providers that it has installed. */
 export function cacheDirectory(): string {
@@ -105,7 +105,7 @@ function installInto(destination: string, core: string, release: Release): void 
 
 /** Has the user's own CLI install a provider, so that their mirrors, credentials and signature checks apply. */
 function install(name: string, version: string, onInstall?: (what: string) => void): Build {
-  const flavour = usualFlavour(name);
+  const flavour = defaultFlavour(name);
   const address = fullAddress(name, flavour);
   const directory = join(cacheDirectory(), `${address.replace(/[/:]/g, "_")}_${version}`);
 

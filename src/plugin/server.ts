@@ -3,7 +3,7 @@ import { createServer, type Socket } from "node:net";
 import { Server, ServerCredentials, type ServerDuplexStream } from "@grpc/grpc-js";
 import { reasonOf } from "../errors.js";
 import type { Endpoint } from "../protocol/handshake.js";
-import { isStandingStream, METHODS, type Method } from "../protocol/methods.js";
+import { isLongLivedStream, METHODS, type Method } from "../protocol/methods.js";
 import { STATUSES } from "../protocol/status.js";
 import { logFailure } from "../system/debug.js";
 import { asBuffer } from "../values/value.js";
@@ -30,7 +30,7 @@ export interface PluginServer {
 type ServerCall = ServerDuplexStream<Buffer, Buffer>;
 
 /** Core accepts UNIMPLEMENTED for go-plugin's two long-lived streams. */
-const SERVED_METHODS = METHODS.filter((method) => !isStandingStream(method));
+const SERVED_METHODS = METHODS.filter((method) => !isLongLivedStream(method));
 
 async function answerCall(method: Method, requests: readonly Buffer[], handle: CallHandler): Promise<WireAnswer> {
   try {

@@ -2,7 +2,7 @@
 import { compareText, ensure, groupBy } from "../collections.js";
 import { attempt, reasonOf, TfwireError } from "../errors.js";
 import { parseJson } from "../values/json.js";
-import { decodeJsonValue, untyped } from "../values/json-value.js";
+import { decodeJsonValue, valueFromJson } from "../values/json-value.js";
 import { type Annotation, decodeMsgpack } from "../values/msgpack-decode.js";
 import { formatPath, MAX_DEPTH, ValueError } from "../values/path.js";
 import { bool, bytes, list, NULL, number, string, type Value } from "../values/value.js";
@@ -161,7 +161,7 @@ function decodeOne({ integer, data }: WireField, place: Place, annotator?: Annot
 
   if (isVarint) return decodeVarint(integer, field);
   if (field.type === "string") return string(data.toString());
-  if (holdsJson(field)) return orUndecodable(data, () => untyped(parseJson(data.toString())));
+  if (holdsJson(field)) return orUndecodable(data, () => valueFromJson(parseJson(data.toString())));
   if (field.type === "bytes") return unpack(data);
   if (holdsValue(field)) return decodeDynamicValue(data, place, annotator);
   if (holdsPath(field)) return string(formatPath(readAttributePath(data)));
@@ -191,7 +191,7 @@ function decodeDynamicValue(message: Buffer, place: Place, annotator?: Annotator
 }
 
 /** Reads schemas from the bytes of a response of the method at `path`. It decodes only those that are asked for. */
-export function wireSource(path: string, data: Uint8Array): SchemaSource {
+export function schemaSourceFromBytes(path: string, data: Uint8Array): SchemaSource {
   const context: CallContext = { method: methodAt(path), schemas: NO_SCHEMA, typeName: "" };
   const wireFields = readFieldsIfValid(data);
   const mapsByField = new Map<Field, Map<string, Buffer>>();

@@ -126,6 +126,6 @@ export function isMainSchema(method: Method): boolean {
  * Whether this is one of the two streams that core opens on every connection, never waits for, and keeps until the
  * plugin exits.
  */
-export function isStandingStream({ kind }: Method): boolean {
+export function isLongLivedStream({ kind }: Method): boolean {
   return kind === "StreamStdio" || kind === "StartStream";
 }

@@ -5,7 +5,7 @@
 import { isUtf8 } from "node:buffer";
 import { attempt, TfwireError } from "../errors.js";
 import { parseJson, printJson } from "../values/json.js";
-import { plainJson, untyped } from "../values/json-value.js";
+import { plainJson, valueFromJson } from "../values/json-value.js";
 import { type Path, ValueError } from "../values/path.js";
 import { asBuffer, bytes, mapChildren, string, type Value } from "../values/value.js";
 
@@ -17,7 +17,7 @@ const JSON_START = /^(?:true$|false$|["[{])/;
 
 /** The value of JSON text, if printing that value gives the same text again. */
 function parseIfLossless(text: string): Value | undefined {
-  const value = attempt([TfwireError], () => untyped(parseJson(text)));
+  const value = attempt([TfwireError], () => valueFromJson(parseJson(text)));
   if (!value) return undefined;
   return printJson(plainJson(value)) === text ? value : undefined;
 }

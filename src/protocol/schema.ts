@@ -58,7 +58,7 @@ export interface Signature {
 }
 
 /** Reads schemas from a response that is already decoded, as in a fixture. */
-export function decodedSource(response: Value): SchemaSource {
+export function schemaSourceFromValue(response: Value): SchemaSource {
   return {
     names: (field) => [...entriesOf(get(response, field)).keys()],
     read: (field, name) => {

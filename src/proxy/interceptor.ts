@@ -10,7 +10,7 @@ import {
   type ServerHttp2Stream,
 } from "node:http2";
 import type { Socket } from "node:net";
-import { isStandingStream, type Method, methodAt } from "../protocol/methods.js";
+import { isLongLivedStream, type Method, methodAt } from "../protocol/methods.js";
 import { logFailure } from "../system/debug.js";
 import { now, whenClosed } from "../system/timers.js";
 import { InterceptedStream } from "./intercepted-stream.js";
@@ -108,7 +108,7 @@ export async function intercept(core: Socket, route: (first: Method) => ProxiedL
     stream.on("error", logFailure("keep a stream from core"));
     waiting.push({ stream, headers });
     const method = methodAt(headers[":path"] ?? "");
-    if (!connection && isStandingStream(method)) return;
+    if (!connection && isLongLivedStream(method)) return;
     connection ??= new RoutedConnection(core, route(method));
     for (const each of waiting.splice(0)) connection.accept(each.stream, each.headers);
   });

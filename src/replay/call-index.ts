@@ -4,10 +4,10 @@ import { type IgnoreRule, ignoredPaths } from "../fixture/ignore-rules.js";
 import type { DecodedCall } from "../model/records.js";
 import type { ProviderSchema } from "../protocol/schema.js";
 import type { CallContext } from "../protocol/slots.js";
-import { blank } from "../values/blank.js";
 import { fingerprint } from "../values/equality.js";
 import { addressable, ELEMENT, formatPath, type Path, stepName } from "../values/path.js";
 import { forEachLeaf, type Value } from "../values/value.js";
+import { withNullsAt } from "../values/with-nulls.js";
 import { comparable } from "./comparable.js";
 import { withProviderStandIns } from "./provider-secrets.js";
 import { type NormalisedRequest, Siblings } from "./siblings.js";
@@ -79,7 +79,7 @@ export class CallGroup {
   }
 
   private keyOf(request: Value): string {
-    return fingerprint(blank(request, this.variablePaths));
+    return fingerprint(withNullsAt(request, this.variablePaths));
   }
 }
 

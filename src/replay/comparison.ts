@@ -1,6 +1,6 @@
 /** Compares a live request with a recorded one, allowing for masked secrets and ignore rules. */
 import { minBy, unique } from "../collections.js";
-import { type Change, without } from "../values/diff.js";
+import { type Change, subtractValues } from "../values/diff.js";
 import { same } from "../values/equality.js";
 import { ELEMENT, isWithin, type Path, type Step } from "../values/path.js";
 import { parsePlaceholders } from "../values/template.js";
@@ -138,8 +138,8 @@ export class Comparison {
 
   /** Equal elements are set aside. Each remaining recorded element is compared with the live one that is most like it. */
   private compareSets(recorded: readonly Value[], live: readonly Value[], path: Path): void {
-    const unpaired = new Set(without(live, recorded));
-    for (const element of without(recorded, live)) {
+    const unpaired = new Set(subtractValues(live, recorded));
+    for (const element of subtractValues(recorded, live)) {
       const partner = minBy(unpaired, (candidate) => this.distance(element, candidate, path));
       if (partner) unpaired.delete(partner);
       this.compare(element, partner, path);

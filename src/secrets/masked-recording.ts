@@ -9,8 +9,6 @@ import { maskFinding } from "./mask-finding.js";
 import { maskLog } from "./mask-log.js";
 import type { Masker } from "./masker.js";
 
-export { maskFinding };
-
 type AnnotatedRow = AnnotatedValue["rows"][number];
 
 /** A quoted instance key in an address. The closing quote is optional so that a match never backtracks. */

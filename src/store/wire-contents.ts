@@ -3,7 +3,7 @@ import { Cache } from "../cache.js";
 import { ensure } from "../collections.js";
 import { attempt } from "../errors.js";
 import type { AnnotatedValue, Call, DecodedCall } from "../model/records.js";
-import { type Annotator, decodeMessage, peekTypeName, wireSource } from "../protocol/decode.js";
+import { type Annotator, decodeMessage, peekTypeName, schemaSourceFromBytes } from "../protocol/decode.js";
 import { MAX_MESSAGE_BYTES } from "../protocol/framing.js";
 import { isMainSchema, methodAt } from "../protocol/methods.js";
 import { ProviderSchema } from "../protocol/schema.js";
@@ -165,7 +165,7 @@ export class WireContents implements Contents {
   private loadSchemas(rows: readonly SchemaRow[]): ProviderSchema {
     const readBlob = this.sql<Buffer>("SELECT data FROM blobs WHERE hash = ?").pluck();
     return new ProviderSchema(
-      rows.map(({ method, blob }) => wireSource(method, readBlob.get(blob) ?? Buffer.alloc(0))),
+      rows.map(({ method, blob }) => schemaSourceFromBytes(method, readBlob.get(blob) ?? Buffer.alloc(0))),
     );
   }
 }

@@ -1,13 +1,13 @@
 /** State and plans as `terraform show -json` prints them. */
 import type { Instance } from "../model/records.js";
 import { type Json, jsonAt, jsonItems, jsonText } from "../values/json.js";
-import { untyped } from "../values/json-value.js";
+import { valueFromJson } from "../values/json-value.js";
 import type { Path } from "../values/path.js";
 import { leavesWhere } from "../values/value.js";
 
 /** `marks` has the shape of the value, with `true` wherever the value is sensitive. */
 function sensitivePaths(marks: Json | undefined): Path[] {
-  const marked = leavesWhere(untyped(marks ?? null), (leaf) => leaf.kind === "bool" && leaf.value);
+  const marked = leavesWhere(valueFromJson(marks ?? null), (leaf) => leaf.kind === "bool" && leaf.value);
   return marked.map(({ path }) => path);
 }
 
@@ -23,7 +23,7 @@ function stateInstance(resource: Json): Instance {
   return {
     ...namesOf(resource),
     planned: false,
-    attributes: untyped(jsonAt(resource, "values") ?? null),
+    attributes: valueFromJson(jsonAt(resource, "values") ?? null),
     sensitive: sensitivePaths(jsonAt(resource, "sensitive_values")),
   };
 }
@@ -32,7 +32,7 @@ function plannedInstance(resource: Json): Instance {
   return {
     ...namesOf(resource),
     planned: true,
-    attributes: untyped(jsonAt(resource, "change", "after") ?? null),
+    attributes: valueFromJson(jsonAt(resource, "change", "after") ?? null),
     sensitive: sensitivePaths(jsonAt(resource, "change", "after_sensitive")),
   };
 }

@@ -3,7 +3,7 @@ import { TfwireError } from "../errors.js";
 import { formatInstanceKey } from "../model/address.js";
 import type { Instance } from "../model/records.js";
 import { type Json, JsonNumber, jsonAt, jsonItems, jsonText } from "../values/json.js";
-import { untyped } from "../values/json-value.js";
+import { valueFromJson } from "../values/json-value.js";
 import type { Path, Step } from "../values/path.js";
 
 /** The address in a reference such as `module.a.provider["HOST/NS/TYPE"].alias`. */
@@ -56,7 +56,7 @@ function instancesOf(resource: Json): Instance[] {
       typeName,
       provider,
       planned: false,
-      attributes: untyped(attributes),
+      attributes: valueFromJson(attributes),
       sensitive: markedPaths.map((steps) => sensitivePath(jsonItems(steps).map(stepValue))),
     };
   });

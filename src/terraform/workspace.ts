@@ -87,7 +87,7 @@ export function workspaceOf(commandLine: readonly string[], cwd: string, env: En
  * The CLI that the user most likely means when no command names one. It goes by the provider's address, then by the
  * lock file in the current directory, and then by what is on PATH.
  */
-export function usualFlavour(address = ""): Flavour {
+export function defaultFlavour(address = ""): Flavour {
   if (address.includes(DEFAULT_HOSTS.tofu)) return "tofu";
   const lockFile = readOptionalText(".terraform.lock.hcl") ?? "";
   if (lockFile.includes(DEFAULT_HOSTS.tofu) || lockFile.includes('"tofu init"')) return "tofu";

@@ -1,7 +1,7 @@
 import { groupBy, minBy, unique } from "../collections.js";
 import { exactKey, same } from "./equality.js";
 import { parseJsonDocument } from "./json.js";
-import { untyped } from "./json-value.js";
+import { valueFromJson } from "./json-value.js";
 import { ELEMENT, type Path } from "./path.js";
 import { entryStep, isContainer, type Value } from "./value.js";
 
@@ -41,7 +41,7 @@ export function diff(before: Value | undefined, after: Value | undefined, path: 
 }
 
 /** The items that remain after removing, for each of `others`, one item that equals it. */
-export function without(items: readonly Value[], others: readonly Value[]): Value[] {
+export function subtractValues(items: readonly Value[], others: readonly Value[]): Value[] {
   const unusedOthers = groupBy(others, exactKey);
   const remaining: Value[] = [];
   for (const item of items) {
@@ -53,8 +53,8 @@ export function without(items: readonly Value[], others: readonly Value[]): Valu
 
 /** A removed element that is a container is paired with the added element that differs from it least. */
 function diffSets(before: readonly Value[], after: readonly Value[], path: Path): Change[] {
-  const removed = without(before, after);
-  const added = without(after, before);
+  const removed = subtractValues(before, after);
+  const added = subtractValues(after, before);
   const canPair = Math.max(removed.length, added.length) <= MAX_PAIRED_ELEMENTS;
   const changes: Change[] = [];
   for (const element of removed) {
@@ -75,7 +75,7 @@ function diffSets(before: readonly Value[], after: readonly Value[], path: Path)
 /** The JSON object or array that a string value holds, if it holds one. */
 function jsonDocumentIn(value: Value | undefined): Value | undefined {
   const json = value?.kind === "string" ? parseJsonDocument(value.value) : undefined;
-  return json === undefined ? undefined : untyped(json);
+  return json === undefined ? undefined : valueFromJson(json);
 }
 
 /** Splits a change between two strings of JSON into the changes inside them. Any other change is returned as it is. */

@@ -8,16 +8,16 @@ import { type Type, typeFromJson, typeToJson } from "./type.js";
 import { bool, entriesOf, NULL, number, string, type Value } from "./value.js";
 
 /** JSON as a value with no schema: arrays are tuples, and objects are objects. */
-export function untyped(json: Json): Value {
+export function valueFromJson(json: Json): Value {
   if (json === null) return NULL;
   if (typeof json === "string") return string(json);
   if (typeof json === "boolean") return bool(json);
   if (json instanceof JsonNumber) return number(parseNumber(json.text) ?? json.text);
-  if (Array.isArray(json)) return { kind: "tuple", items: json.map(untyped) };
-  return { kind: "object", entries: new Map([...json].map(([name, member]) => [name, untyped(member)])) };
+  if (Array.isArray(json)) return { kind: "tuple", items: json.map(valueFromJson) };
+  return { kind: "object", entries: new Map([...json].map(([name, member]) => [name, valueFromJson(member)])) };
 }
 
-/** The inverse of `untyped`. A value in a dynamic position gets its type beside it, as in state. */
+/** The inverse of `valueFromJson`. A value in a dynamic position gets its type beside it, as in state. */
 export function plainJson(value: Value, path: Path = []): Json {
   if (value.type) {
     const content = plainJson({ ...value, type: undefined }, path);
@@ -47,7 +47,7 @@ function unwrapDynamic(value: Value, path: Path): Value {
 
 /** Decodes the JSON encoding of a DynamicValue. As in core, an absent attribute is null. */
 export function decodeJsonValue(json: Json, type: Type): Value {
-  return conform(untyped(json), type, { unwrap: unwrapDynamic, fill: true });
+  return conform(valueFromJson(json), type, { unwrap: unwrapDynamic, fill: true });
 }
 
 /**

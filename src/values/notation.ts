@@ -3,7 +3,7 @@
  * key that starts with `$`, as in `{"$unknown": {}}`. A real key that starts with `$` gets a second `$`.
  */
 import { type Json, JsonNumber, jsonAt, jsonText, type Printable, printJson } from "./json.js";
-import { untyped } from "./json-value.js";
+import { valueFromJson } from "./json-value.js";
 import { isInfinite, parseNumber } from "./number.js";
 import { type Path, ValueError } from "./path.js";
 import { masked } from "./template.js";
@@ -100,7 +100,7 @@ export function fromNotation(json: Json, path: Path = []): Value {
   if (json instanceof JsonNumber && parseNumber(json.text) === undefined) {
     throw new ValueError(path, "the number is too large");
   }
-  if (!(json instanceof Map)) return untyped(json);
+  if (!(json instanceof Map)) return valueFromJson(json);
 
   const tag = json.has("$value") ? "$value" : [...json.keys()].find(isTag);
   if (tag !== undefined) return readTagged(json, tag, path);

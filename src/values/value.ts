@@ -230,7 +230,7 @@ export function asBuffer(data: Uint8Array): Buffer {
 }
 
 /** A copy of a value with its sets turned into lists, so that a path can name their elements by index. */
-export function numbered(value: Value): Value {
-  const converted = mapChildren(value, numbered);
+export function withSetsAsLists(value: Value): Value {
+  const converted = mapChildren(value, withSetsAsLists);
   return converted.kind === "set" ? { ...converted, kind: "list" } : converted;
 }

@@ -16,7 +16,7 @@ import { type CallContext, findSlot, holdsValue, mapFields, subjectBlock } from 
 import { TextReplacer } from "../replay/substitution.js";
 import { diff } from "../values/diff.js";
 import { fingerprint } from "../values/equality.js";
-import { plainJson, untyped } from "../values/json-value.js";
+import { plainJson, valueFromJson } from "../values/json-value.js";
 import { forEachLeaf, get, isNull, NULL, number, object, textOf, type Value, withMembers } from "../values/value.js";
 import { fitToBlock } from "./fit-to-schema.js";
 
@@ -113,7 +113,7 @@ function upgradeRequest(recorded: Value, live: InstanceObject | undefined, conte
   const state = live?.state ?? fitToBlock(request.raw_state.json, schema.block);
   return request.withFields({
     version: number(schema.version),
-    raw_state: new RawStateMessage().withFields({ json: untyped(plainJson(state)) }),
+    raw_state: new RawStateMessage().withFields({ json: valueFromJson(plainJson(state)) }),
   });
 }
 

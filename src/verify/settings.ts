@@ -13,12 +13,12 @@ import {
   itemsOf,
   leavesWhere,
   NULL,
-  numbered,
   string,
   textOf,
   type Value,
   valueAt,
   withMembers,
+  withSetsAsLists,
 } from "../values/value.js";
 import { typeAtStep } from "./fit-to-schema.js";
 
@@ -74,7 +74,7 @@ export class ProviderSettings {
   configFor(call: DecodedCall): Value {
     const type = subjectBlock(call.context)?.type;
     // Sets become lists, so that a path can name one of their elements.
-    const recorded = numbered(requestOf(call).config);
+    const recorded = withSetsAsLists(requestOf(call).config);
     let config = recorded;
     for (const { path, text } of this.given) config = withValueAt(config, path, parseSetting(type, path, text));
 

@@ -10,7 +10,7 @@ import type { Finding } from "../model/findings.js";
 import type { DecodedCall } from "../model/records.js";
 import { ProviderClient } from "../plugin/client.js";
 import type { Method } from "../protocol/methods.js";
-import { maskFinding } from "../secrets/masked-recording.js";
+import { maskFinding } from "../secrets/mask-finding.js";
 import { Masker } from "../secrets/masker.js";
 import { SecretSet } from "../secrets/secret-set.js";
 import { type Progress, updateIndex } from "../store/indexer.js";

@@ -1,7 +1,7 @@
 /** The checks up to the connection, with shell scripts as providers. test/e2e/tools.test.ts covers the later ones. */
 import { X509Certificate } from "node:crypto";
 import { expect, test } from "vitest";
-import { examine } from "../../src/doctor/doctor.js";
+import { runChecks } from "../../src/doctor/doctor.js";
 import { createIdentity } from "../../src/plugin/certificate.js";
 import { scratch } from "../support/scratch.js";
 
@@ -10,7 +10,7 @@ const REQUIRE_COOKIE = '[ -n "$TF_PLUGIN_MAGIC_COOKIE" ] || exit 1';
 
 async function checksOf(body: string, timeoutMs = 60_000) {
   const checks = [];
-  for await (const check of examine(scratch().script("provider", body), timeoutMs)) checks.push(check);
+  for await (const check of runChecks(scratch().script("provider", body), timeoutMs)) checks.push(check);
   return checks;
 }
 

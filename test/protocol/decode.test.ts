@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { decodeMessage, peekTypeName, wireSource } from "../../src/protocol/decode.js";
+import { decodeMessage, peekTypeName, schemaSourceFromBytes } from "../../src/protocol/decode.js";
 import { encodeMessage } from "../../src/protocol/encode.js";
 import { methodAt } from "../../src/protocol/methods.js";
 import { writeFields } from "../../src/protocol/protobuf.js";
@@ -46,7 +46,7 @@ test.each([
 test("schemas read from the wire are those that were sent", () => {
   const context = contextOf("GetProviderSchema");
   const schemas = new ProviderSchema([
-    wireSource(context.method.path, encodeMessage(context, "response", valueFrom(SCHEMA))),
+    schemaSourceFromBytes(context.method.path, encodeMessage(context, "response", valueFrom(SCHEMA))),
   ]);
   expect(schemas.names("resource")).toContain("scripted_thing");
   expect(schemas.schema("resource", "scripted_thing")).toEqual(context.schemas.schema("resource", "scripted_thing"));

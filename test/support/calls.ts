@@ -2,7 +2,7 @@ import { UNLINKED } from "../../src/model/records.js";
 import { decodeMessage } from "../../src/protocol/decode.js";
 import { encodeMessage } from "../../src/protocol/encode.js";
 import { findMethod } from "../../src/protocol/methods.js";
-import { decodedSource, ProviderSchema } from "../../src/protocol/schema.js";
+import { ProviderSchema, schemaSourceFromValue } from "../../src/protocol/schema.js";
 import { typeNameIn } from "../../src/protocol/slots.js";
 import { parseJson } from "../../src/values/json.js";
 import { formatNotation, fromNotation } from "../../src/values/notation.js";
@@ -13,7 +13,11 @@ export const valueFrom = (plain: unknown) => fromNotation(parseJson(JSON.stringi
 export const plainOf = (value) => JSON.parse(formatNotation(value));
 
 export function contextOf(name: string, typeName = "scripted_thing", schema: object = SCHEMA) {
-  return { method: findMethod(name, 6), typeName, schemas: new ProviderSchema([decodedSource(valueFrom(schema))]) };
+  return {
+    method: findMethod(name, 6),
+    typeName,
+    schemas: new ProviderSchema([schemaSourceFromValue(valueFrom(schema))]),
+  };
 }
 
 /** A call of the scripted provider, as it would come out of a recording. */

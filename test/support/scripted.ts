@@ -2,7 +2,7 @@
 import type { CallHandler } from "../../src/plugin/server.js";
 import { decodeMessage, peekTypeName } from "../../src/protocol/decode.js";
 import { encodeMessage } from "../../src/protocol/encode.js";
-import { decodedSource, ProviderSchema } from "../../src/protocol/schema.js";
+import { ProviderSchema, schemaSourceFromValue } from "../../src/protocol/schema.js";
 import { parseJson } from "../../src/values/json.js";
 import { formatNotation, fromNotation } from "../../src/values/notation.js";
 
@@ -99,7 +99,7 @@ export function scriptedHandler(overrides = {}): CallHandler {
   };
   return async (method, requests) => {
     const described = ["GetProviderSchema", "GetResourceIdentitySchemas"].map((name) =>
-      decodedSource(toValue(answer(name, {}))),
+      schemaSourceFromValue(toValue(answer(name, {}))),
     );
     const context = { method, schemas: new ProviderSchema(described), typeName: peekTypeName(method, requests[0]) };
     const request = JSON.parse(

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { conform } from "../../src/values/conform.js";
-import { deepDiff, diff, isJsonRespelling, without } from "../../src/values/diff.js";
+import { deepDiff, diff, isJsonRespelling, subtractValues } from "../../src/values/diff.js";
 import { formatPath } from "../../src/values/path.js";
 import { parseType } from "../../src/values/type.js";
 import { plainOf, valueFrom } from "../support/calls.js";
@@ -35,7 +35,7 @@ test("a diff goes into changed set elements and JSON strings", () => {
 const setOf = (items) => ({ kind: "set", items });
 
 test("each item cancels only one that equals it", () => {
-  const remaining = without([1, 1, 2, 3].map(valueFrom), [1, 3, 4].map(valueFrom));
+  const remaining = subtractValues([1, 1, 2, 3].map(valueFrom), [1, 3, 4].map(valueFrom));
   expect(remaining.map(plainOf)).toEqual([1, 2]);
 });
 

@@ -5,7 +5,7 @@ import { findSlot, type Side } from "../../src/protocol/slots.js";
 import { dim, type Line, line } from "../../src/render/styled.js";
 import { memberRows, type ValueRow } from "../../src/render/value-tree.js";
 import { formatPath, isWithin, type Path } from "../../src/values/path.js";
-import { list, NULL, numbered, object, sizeOf, type Value, valueAt } from "../../src/values/value.js";
+import { list, NULL, object, sizeOf, type Value, valueAt, withSetsAsLists } from "../../src/values/value.js";
 import type { Action } from "../keys.js";
 import { StringView } from "../views/text.js";
 import { type Content, type Host, type Row, toggleMember } from "../views/view.js";
@@ -122,7 +122,7 @@ export class ValuesTab extends Tab {
 
   /** Reads the value from the call again, so that the text follows when secrets are revealed or masked. */
   private textAt(path: Path): string {
-    const tree = numbered(treeOf(this.currentCall().decoded));
+    const tree = withSetsAsLists(treeOf(this.currentCall().decoded));
     return clipboardText(valueAt(tree, path));
   }
 

@@ -4,7 +4,7 @@
  */
 import { unique } from "../../collections.js";
 import { type Block, isSingle, type Member } from "../../protocol/block.js";
-import { without } from "../../values/diff.js";
+import { subtractValues } from "../../values/diff.js";
 import { same } from "../../values/equality.js";
 import type { Path, Step } from "../../values/path.js";
 import { isNull, type Value, valueAt } from "../../values/value.js";
@@ -89,8 +89,8 @@ function describeSetChange(
   block: Block | undefined,
 ): string | undefined {
   // An element that is in both sets needs no search.
-  const onlyEarlier = without(earlier, later);
-  const onlyLater = new Set(without(later, earlier));
+  const onlyEarlier = subtractValues(earlier, later);
+  const onlyLater = new Set(subtractValues(later, earlier));
   if (onlyEarlier.length === 0 && onlyLater.size === 0) return undefined;
 
   const candidates = findCandidates(earlier, later, blockCollectionNames(block));

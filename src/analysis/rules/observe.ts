@@ -3,9 +3,6 @@ import type { DetailNamesByRule, Observation, Rule } from "../../model/findings.
 import type { Value } from "../../values/value.js";
 import type { DetailedProblem, RuleDefinition } from "./rule.js";
 
-export { isEmpty } from "./legacy-sdk.js";
-export { subjectOf } from "./problems.js";
-
 type Defaults = Pick<RuleDefinition, "name" | "severity" | "blame" | "title">;
 
 /** Completes a problem with its rule's name and defaults. */

@@ -4,11 +4,11 @@
  */
 import { groupBy, minBy, only } from "../../collections.js";
 import { messagesOf } from "../../protocol/messages.js";
-import { blank } from "../../values/blank.js";
 import { diff } from "../../values/diff.js";
 import { fingerprint } from "../../values/equality.js";
 import { type Path, parsePath } from "../../values/path.js";
 import type { Value } from "../../values/value.js";
+import { withNullsAt } from "../../values/with-nulls.js";
 import { isCompatible } from "../rules/compatibility.js";
 import { type Sources, succeeded } from "../sources.js";
 import { type Link, mergeMatched } from "./histories.js";
@@ -161,7 +161,7 @@ class ReplanMatcher {
 
 /** The fingerprint of a configuration without the values at `unknownPaths`. */
 function knownPartOf(config: Value, unknownPaths: readonly Path[]): string {
-  return fingerprint(blank(config, unknownPaths));
+  return fingerprint(withNullsAt(config, unknownPaths));
 }
 
 function firstFew(links: Iterable<Link>): Link[] {

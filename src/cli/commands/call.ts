@@ -21,7 +21,7 @@ import { parseJson, printJson } from "../../values/json.js";
 import { fromNotation } from "../../values/notation.js";
 import { exact } from "../../values/plain.js";
 import { object, type Value } from "../../values/value.js";
-import { World } from "../../verify/world.js";
+import { LiveState } from "../../verify/live-state.js";
 import { dbOption, describe, wholeNumber } from "../options.js";
 import { EXIT, print, remark, widthOf } from "../output.js";
 import { BINARY_HELP, withProvider } from "../provider.js";
@@ -85,7 +85,7 @@ async function readRecorded(id: number, db: string | undefined): Promise<Recorde
 /** The request of a recorded call, fitted to the schema of the build that it will be sent to. */
 function fitRecordedRequest(recorded: DecodedCall, client: ProviderClient, method: Method): Value {
   const context = { method, schemas: client.schemas, typeName: recorded.context.typeName };
-  return new World().requestFor(recorded, context);
+  return new LiveState().requestFor(recorded, context);
 }
 
 function hasSucceeded({ call }: DecodedCall): boolean {

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { FILTER_FIELDS, parseFilter } from "../../model/filter.js";
+import { FILTER_FIELDS } from "../../model/filter.js";
+import { parseFilterArguments } from "../../model/filter-arguments.js";
 import { callJson } from "../../model/json.js";
 import type { Recording } from "../../model/recording.js";
 import type { Call } from "../../model/records.js";
@@ -16,25 +17,13 @@ interface Options extends ReadingOptions {
   readonly all?: boolean;
 }
 
-/**
- * The filter's text, from the command's arguments. The shell has removed the quotes around a phrase, so they are put
- * back: the argument `text:two words` becomes `text:"two words"`. A single argument is taken as a whole filter.
- */
-function filterText(words: readonly string[]): string {
-  const terms = words.map((word) => {
-    const isUnquotedPhrase = words.length > 1 && /\s/.test(word) && !word.includes('"');
-    return isUnquotedPhrase ? word.replace(/^([!-]?(?:[a-z]+[:=])?)(.*)$/s, '$1"$2"') : word;
-  });
-  return terms.join(" ");
-}
-
 function* matchingCalls(
   recording: Recording,
   sessions: number[],
   words: readonly string[],
   { json, all }: Options,
 ): Generator<Call> {
-  const filter = parseFilter(filterText(words));
+  const filter = parseFilterArguments(words);
   const hasMethodTerm = /(^|\s)method[:=]/i.test(words.join(" "));
   const includesPlumbing = json || all || hasMethodTerm;
   for (const call of recording.calls({ sessions })) {

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { type Check, examine } from "../../doctor/doctor.js";
+import { type Check, runChecks } from "../../doctor/doctor.js";
 import { wrap } from "../../render/layout.js";
 import { dim, type Line, line, type Span, span } from "../../render/styled.js";
 import { printJson } from "../../values/json.js";
@@ -32,7 +32,7 @@ function checkJson({ name, status, detail, advice }: Check): string {
 
 async function run(spec: string, { json, timeout }: { json?: boolean; timeout: number }): Promise<void> {
   const { binary } = findBuild(spec);
-  for await (const check of examine(binary, timeout * 1000)) {
+  for await (const check of runChecks(binary, timeout * 1000)) {
     if (check.status === "failed") process.exitCode = EXIT.findings;
     await print(json ? [checkJson(check)] : checkLines(check));
   }

@@ -12,7 +12,7 @@ import { BINARY_HELP, withProvider } from "../provider.js";
 /** The address in the path of an installed provider, which ends in `HOST/NAMESPACE/TYPE/VERSION/PLATFORM/FILE`. */
 function addressInPath(binary: string): string | undefined {
   const [host = "", namespace = "", type = "", version = "", platform = "", file] = binary.split("/").slice(-6);
-  const isInstalled = file !== undefined && /.\../.test(host) && /^\d/.test(version) && /^\w+_\w+$/.test(platform);
+  const isInstalled = file !== undefined && /.\../.test(host) && /^\d/.test(version) && /^[^\W_]+_\w+$/.test(platform);
   return isInstalled ? `${host}/${namespace}/${type}` : undefined;
 }
 

@@ -4,7 +4,7 @@ import { TfwireError } from "../../errors.js";
 import { standingShims, unwrap } from "../../shim/wrap.js";
 import { recordingToRead } from "../../store/location.js";
 import { isProviderNamed } from "../../terraform/provider-address.js";
-import { usualFlavour } from "../../terraform/workspace.js";
+import { defaultFlavour } from "../../terraform/workspace.js";
 import { dbOption, describe } from "../options.js";
 import { remark } from "../output.js";
 
@@ -16,7 +16,7 @@ interface Options {
 
 function run(address: string | undefined, { db, dir, provisioner }: Options): void {
   const name = provisioner ?? address;
-  const shims = standingShims(recordingToRead(db), usualFlavour(name), dir && resolve(dir)).filter(
+  const shims = standingShims(recordingToRead(db), defaultFlavour(name), dir && resolve(dir)).filter(
     (shim) => !name || isProviderNamed(shim.address, name),
   );
   if (shims.length === 0) {

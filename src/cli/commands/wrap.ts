@@ -5,7 +5,7 @@ import { wrap } from "../../shim/wrap.js";
 import { recordingToWrite } from "../../store/location.js";
 import { installationBlock } from "../../terraform/cli-config.js";
 import { PROVISIONER_PREFIX } from "../../terraform/provider-address.js";
-import { usualFlavour } from "../../terraform/workspace.js";
+import { defaultFlavour } from "../../terraform/workspace.js";
 import { dbOption, describe } from "../options.js";
 import { print, remark } from "../output.js";
 
@@ -35,7 +35,7 @@ async function run(
     directory: dir,
     recording: recordingToWrite(db),
     write,
-    flavour: usualFlavour(name),
+    flavour: defaultFlavour(name),
   });
 
   if (!provisioner) await print(linesOf(installationBlock([[record.address, record.directory]])));

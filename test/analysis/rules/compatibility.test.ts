@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { checkCompatible, isCompatible } from "../../../src/analysis/rules/compatibility.js";
 import { findCandidates } from "../../../src/analysis/rules/set-candidates.js";
 import { blockFrom } from "../../../src/protocol/block.js";
-import { without } from "../../../src/values/diff.js";
+import { subtractValues } from "../../../src/values/diff.js";
 import { masked } from "../../../src/values/template.js";
 import { list, mapChildren, NULL, number, object, string, UNKNOWN, type Value } from "../../../src/values/value.js";
 import { fc } from "../../support/arbitraries.js";
@@ -91,8 +91,8 @@ test("sets get the same verdict as from comparing every element with every other
   fc.assert(
     fc.property(pairOfSets, fc.constantFrom(BLOCK, undefined), ([earlier, later], block) => {
       const fits = (before, after) => checkCompatible(before, after, block).length === 0;
-      const hasLost = without(earlier, later).some((before) => !later.some((after) => fits(before, after)));
-      const hasGained = without(later, earlier).some((after) => !earlier.some((before) => fits(before, after)));
+      const hasLost = subtractValues(earlier, later).some((before) => !later.some((after) => fits(before, after)));
+      const hasGained = subtractValues(later, earlier).some((after) => !earlier.some((before) => fits(before, after)));
       let expected = later.length > earlier.length ? "grew" : undefined;
       if (hasLost) expected = "lost an element";
       if (hasGained) expected = hasLost ? "has elements that changed" : "gained an element";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { blank } from "../../src/values/blank.js";
 import { parsePath } from "../../src/values/path.js";
+import { withNullsAt } from "../../src/values/with-nulls.js";
 import { plainOf, valueFrom } from "../support/calls.js";
 
 test("each path becomes null, and [*] stands for any step", () => {
@@ -13,7 +13,7 @@ test("each path becomes null, and [*] stands for any step", () => {
     d: 6,
   });
   const paths = ["a[*].id", "a[1].n", "b", "d.absent"].map(parsePath);
-  expect(plainOf(blank(value, paths))).toEqual({
+  expect(plainOf(withNullsAt(value, paths))).toEqual({
     a: [
       { id: null, n: 2 },
       { id: null, n: null },

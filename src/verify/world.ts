@@ -1,1 +1,0 @@
-export { LiveState as World } from "./live-state.js";
