@@ -108,7 +108,7 @@ function checkSessions({ rules, linked, sources }: RuleRun): LocatedObservation[
 function checkStories({ rules, linked, sources }: RuleRun): LocatedObservation[] {
   const storyRules = rules.filter(({ checks }) => checks.story);
   const inOrder = [...linked.links.values()].sort((a, b) => a.entry.id - b.entry.id);
-  const stories = groupBy(inOrder, ({ thread }) => thread.root);
+  const stories = groupBy(inOrder, ({ history }) => history.root);
   return [...stories.values()].flatMap((links) => {
     const found = collect(storyRules, (checks, report) => checks.story?.({ links, sources }, report));
     // Several findings can trace back to one call. List them in the order in which they showed, not by rule.

@@ -1,5 +1,5 @@
 import type { ProviderSchema } from "../protocol/schema.js";
-import type { Finding, Story } from "./findings.js";
+import type { Finding, Severity, Story } from "./findings.js";
 import type { AnnotatedValue, Call, DecodedCall, Launch, OutputChunk, Session } from "./records.js";
 
 /** Which calls to read. A call must meet every condition that is given. */
@@ -40,6 +40,8 @@ export interface Recording {
   calls(scope?: CallScope): Iterable<Call>;
   /** Much quicker than `calls`. `without` lists gRPC paths to leave out unless the call has a finding. */
   callIds(scope?: CallScope, without?: readonly string[]): number[];
+  /** Much quicker than counting `callIds`. */
+  sessionCallCount(session: number): number;
   call(id: number): Call | undefined;
   decode(call: Call): DecodedCall;
   annotate(call: Call): AnnotatedValue[];
@@ -50,6 +52,8 @@ export interface Recording {
   stories(scope?: StoryScope): Story[];
   /** In order of session, and then of call. */
   findings(scope?: FindingScope): Finding[];
+  /** How many findings of each severity the whole recording has. Much quicker than `findings`. */
+  findingCounts(): Map<Severity, number>;
   /** Whether a state or plan file supplied core's sensitivity marks for a session. */
   hasMarks(session: number): boolean;
   close(): void;

@@ -1,7 +1,7 @@
 /** Findings as text, for `tfwire explain`, `tfwire verify` and the UI. */
 import type { Category } from "../analysis/rules/legacy-sdk.js";
 import { groupBy, unique } from "../collections.js";
-import { bySeverity, detailOf, type Finding } from "../model/findings.js";
+import { bySeverity, detailOf, type Finding, SEVERITIES, type Severity } from "../model/findings.js";
 import { type Change, diff } from "../values/diff.js";
 import { addressable } from "../values/path.js";
 import { isContainer, textOf, type Value } from "../values/value.js";
@@ -162,12 +162,21 @@ export function findingsLines(findings: readonly Finding[], width: number): Line
   return sections.flatMap((section, index) => (index > 0 ? [BLANK, ...section] : section));
 }
 
-/** Counts findings by severity, such as `1 error, 7 tolerated`. */
+export function countBySeverity(findings: readonly Finding[]): Map<Severity, number> {
+  const groups = groupBy(findings, ({ severity }) => severity);
+  return new Map([...groups].map(([severity, { length }]) => [severity, length]));
+}
+
+/** Numbers of findings in words, worst first, such as `1 error, 7 tolerated`. */
+export function countsSummary(counts: ReadonlyMap<Severity, number>): string {
+  const parts = SEVERITIES.flatMap((severity) => {
+    const number = counts.get(severity);
+    if (!number) return [];
+    return severity === "tolerated" ? `${number} tolerated` : count(number, severity);
+  });
+  return parts.join(", ") || "no findings";
+}
+
 export function findingsSummary(findings: readonly Finding[]): string {
-  if (findings.length === 0) return "no findings";
-  const groups = groupBy(findings.toSorted(bySeverity), ({ severity }) => severity);
-  const counts = [...groups].map(([severity, { length }]) =>
-    severity === "tolerated" ? `${length} tolerated` : count(length, severity),
-  );
-  return counts.join(", ");
+  return countsSummary(countBySeverity(findings));
 }

@@ -1,4 +1,4 @@
-import type { Finding, Story } from "../model/findings.js";
+import type { Finding, Severity, Story } from "../model/findings.js";
 import type { CallScope, FindingScope, Recording, StoryScope } from "../model/recording.js";
 import type { AnnotatedValue, Call, DecodedCall, Launch, OutputChunk, Session } from "../model/records.js";
 import type { ProviderSchema } from "../protocol/schema.js";
@@ -51,6 +51,10 @@ export class MaskedRecording implements Recording {
     return this.inner.callIds(scope, without);
   }
 
+  sessionCallCount(session: number): number {
+    return this.inner.sessionCallCount(session);
+  }
+
   call(id: number): Call | undefined {
     const call = this.inner.call(id);
     return call && this.maskCall(call);
@@ -90,6 +94,10 @@ export class MaskedRecording implements Recording {
       if (decoded?.call.id !== finding.call) decoded = this.decodeCallOf(finding);
       return this.maskFindingIn(finding, decoded);
     });
+  }
+
+  findingCounts(): Map<Severity, number> {
+    return this.inner.findingCounts();
   }
 
   maskStory(story: Story): Story {

@@ -165,7 +165,6 @@ export class StoredRecording implements Recording {
     return query.pluck().all(values).map(unpackFinding);
   }
 
-  /** How many findings of each severity the whole recording has. */
   findingCounts(): Map<Severity, number> {
     const query = this.sql<[Severity, number]>("SELECT severity, count(*) FROM index_findings GROUP BY severity");
     return new Map(query.raw().all());

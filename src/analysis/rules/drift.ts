@@ -9,7 +9,7 @@ import { fitRawState } from "../../values/json-value.js";
 import { addressable, isWithin, type Path } from "../../values/path.js";
 import { isNull, string, type Value, valueAt } from "../../values/value.js";
 import { type Entry, type Sources, succeeded } from "../sources.js";
-import type { Link } from "../stories/threads.js";
+import type { Link } from "../stories/histories.js";
 import { subjectOf, uniquePaths } from "./problems.js";
 import type { DetailedProblem, Location } from "./rule.js";
 

@@ -7,8 +7,8 @@ import type { Messages } from "../../protocol/messages.js";
 import type { CallContext, Place } from "../../protocol/slots.js";
 import type { Value } from "../../values/value.js";
 import type { Entry, Sources } from "../sources.js";
+import type { Link } from "../stories/histories.js";
 import type { Linked } from "../stories/link.js";
-import type { Link } from "../stories/threads.js";
 
 export interface RuleDefinition<Name extends string = string, Detail extends string = string> {
   /** The name that findings show. Scripts depend on it, so it never changes once it is released. */

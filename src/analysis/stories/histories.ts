@@ -75,11 +75,6 @@ export class Link {
     /** Whether the call could as well belong to an identical instance. */
     public ambiguous = false,
   ) {}
-
-  /** @deprecated Use `history`. */
-  get thread(): ObjectHistory {
-    return this.history;
-  }
 }
 
 /** Links by the id of their call. */

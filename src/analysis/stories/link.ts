@@ -35,8 +35,6 @@ export interface Linked {
   readonly replans: readonly Replan[];
   /** For each operation, the one that made its plan: an earlier one if it applies a saved plan, or else itself. */
   readonly plannedBy: ReadonlyMap<Operation, Operation>;
-  /** @deprecated Use `plannedBy`. */
-  readonly rounds: ReadonlyMap<Operation, Operation>;
 }
 
 /** Does steps 1 to 4 for every call that concerns a resource instance. */
@@ -71,7 +69,7 @@ class Linker {
       const validations = launch.filter(({ method }) => method.role === "validate");
       for (const each of linkValidations(this.linksOf(launch), validations)) this.links.set(each.entry.id, each);
     }
-    return { links: this.links, replans: this.replans, plannedBy: this.plannedBy, rounds: this.plannedBy };
+    return { links: this.links, replans: this.replans, plannedBy: this.plannedBy };
   }
 
   private linkSession(session: Session, snapshots: readonly Snapshot[]): void {

@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import { bySeverity, type Finding, findingJson, SEVERITIES } from "../../model/findings.js";
 import type { Recording } from "../../model/recording.js";
 import { requireStories } from "../../model/selection.js";
-import { findingsLines, findingsSummary } from "../../render/findings.js";
+import { countBySeverity, countsSummary, findingsLines, findingsSummary } from "../../render/findings.js";
 import { formatSessions } from "../../render/units.js";
 import { printJson } from "../../values/json.js";
 import { describe } from "../options.js";
@@ -28,8 +28,11 @@ function shouldFail(findings: readonly Finding[], failOn: Options["failOn"]): bo
 
 /** For when the chosen sessions have no findings: says whether the rest of the recording has any. */
 function otherSessionsNote(recording: Recording, resource: string | undefined): string {
-  const all = findingsAbout(recording, recording.findings(), resource);
-  return all.length > 0 ? `; other sessions have ${findingsSummary(all)} (--session all)` : "";
+  const counts =
+    resource === undefined
+      ? recording.findingCounts()
+      : countBySeverity(findingsAbout(recording, recording.findings(), resource));
+  return counts.size > 0 ? `; other sessions have ${countsSummary(counts)} (--session all)` : "";
 }
 
 function run(resource: string | undefined, options: Options): Promise<void> {

@@ -14,12 +14,8 @@ interface Options extends ReadingOptions {
   readonly launches?: boolean;
 }
 
-function callCount(recording: Recording, { id }: Session): number {
-  return recording.callIds({ sessions: [id] }).length;
-}
-
 function jsonLine(recording: Recording, session: Session): string {
-  return printJson(sessionJson(session, recording.launches([session.id]), callCount(recording, session)));
+  return printJson(sessionJson(session, recording.launches([session.id]), recording.sessionCallCount(session.id)));
 }
 
 function launchSections(recording: Recording, { id, live }: Session): Line[][] {
@@ -33,7 +29,7 @@ function run(options: Options): Promise<void> {
     const sessions = recording.sessions().filter(({ id }) => ids.includes(id));
     if (options.json) return print(sessions.map((session) => jsonLine(recording, session)));
 
-    const rows = sessions.map((session) => sessionCells(session, callCount(recording, session)));
+    const rows = sessions.map((session) => sessionCells(session, recording.sessionCallCount(session.id)));
     const launches = options.launches ? sessions.flatMap((session) => launchSections(recording, session)) : [];
     return print(joinSections([table(SESSION_COLUMNS, rows, widthOf()), ...launches]));
   });

@@ -38,7 +38,9 @@ export const inconsistentFunction = defineRule({
 /** Groups the calls of one function with the same arguments, across a plan and the apply of that plan. */
 function callsThatMustAgree({ linked, sources }: LinkedSessions): Iterable<Entry[]> {
   const planningSessions = new Map<number, number>();
-  for (const [round, planned] of linked.rounds) planningSessions.set(round.session.id, planned.session.id);
+  for (const [operation, planning] of linked.plannedBy) {
+    planningSessions.set(operation.session.id, planning.session.id);
+  }
 
   const calls = sources.entries.filter((entry) => entry.method.kind === "CallFunction" && succeeded(entry));
   const groups = groupBy(calls, ({ id, session, typeName, facts }) => {

@@ -52,8 +52,8 @@ export const invalidImport = defineRule({
     },
 
     sessions({ linked }, report) {
-      const threads = groupBy(linked.links.values(), ({ thread }) => thread);
-      for (const [first, second] of threads.values()) {
+      const objects = groupBy(linked.links.values(), ({ history }) => history);
+      for (const [first, second] of objects.values()) {
         if (first?.step !== "import" || second?.step !== "read") continue;
         const foundNothing = succeeded(second.entry) && !second.entry.facts.to;
         if (foundNothing) report(NOT_FOUND, atCall(second.entry, [first.entry]));

@@ -1,2 +1,0 @@
-/** @deprecated Import `Link` from histories.ts. */
-export type { Link } from "./histories.js";
