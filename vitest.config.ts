@@ -16,6 +16,8 @@ export default defineConfig({
           include: ["test/**/*.test.ts"],
           exclude: Object.keys(TIMEOUTS_MS).map((name) => `test/${name}/**`),
           testTimeout: UNIT_TIMEOUT_MS,
+          // Loading the source again for each file would take longer than all the tests.
+          isolate: false,
         },
       },
       ...Object.entries(TIMEOUTS_MS).map(([name, timeoutMs]) => ({
