@@ -1,28 +1,33 @@
 /**
  * The last step of the build. It writes dist/bin, which has one file for each program of src/bin. The programs that
- * core waits for are CommonJS bundles, because loading their modules one by one takes longer than a small plan.
+ * core waits for are precompiled bundles, because loading their modules one by one takes longer than a small plan.
  */
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
-import { build, type Plugin } from "esbuild";
+import { setFlagsFromString } from "node:v8";
+import { Script } from "node:vm";
+import { type BuildOptions, build, type Plugin } from "esbuild";
 import { loadAddons } from "../src/addons/index.js";
 
 const BUNDLED_PROGRAMS = ["main", "wrap-main", "wrapper-main", "pack-file-main"];
 const OTHER_PROGRAMS = ["provisioner-main", "indexer-main"];
 
-/** Modules that a successful `run` never needs. A bundle imports them from dist/src when it does. */
-const LOADED_ON_DEMAND = /\/(commands-main|after-run|ui\/start)\.js$/;
-
 /** Released versions left these paths in standing shims, and in the link that `npm install --global` makes. */
 const RELEASED_PATHS = { "dist/src/record/wrap-main.js": "wrap-main", "dist/src/cli/main.js": "main" };
 
+const COMMON_JS: BuildOptions = { bundle: true, format: "cjs", platform: "node", target: "node20" };
+
 const loadOnDemand: Plugin = {
   name: "load-on-demand",
-  setup: (bundler) =>
-    bundler.onResolve({ filter: LOADED_ON_DEMAND }, ({ path, resolveDir }) => ({
+  setup: (bundler) => {
+    // A successful `run` never needs these modules, so they are imported from dist/src.
+    bundler.onResolve({ filter: /\/(commands-main|after-run|ui\/start)\.js$/ }, ({ path, resolveDir }) => ({
       path: `../${relative(".", resolve(resolveDir, path))}`,
       external: true,
-    })),
+    }));
+    // `run` starts core before it loads its recorder, which is therefore a bundle of its own.
+    bundler.onResolve({ filter: /^\.\/run-recorder\.js$/ }, ({ path }) => ({ path, external: true }));
+  },
 };
 
 /** A bundle cannot list src/addons when it runs, so the list is made now. */
@@ -69,23 +74,42 @@ function writeForwarder(path: string, target: string): void {
   writeFileSync(path, code, { mode: 0o755 });
 }
 
-const { metafile } = await build({
-  entryPoints: BUNDLED_PROGRAMS.map((name) => `src/bin/${name}.ts`),
-  outdir: "dist/bin",
-  bundle: true,
-  format: "cjs",
-  platform: "node",
-  target: "node20",
+/** Writes a bundle in the form that src/bin/bundle-loader.ts runs, with the bytecode of all its functions. */
+function writeBundle(path: string, code: string): void {
+  const source = `(function (module, require, __dirname, importModule) { "use strict";
+const moduleUrl = require("node:url").pathToFileURL(__dirname + "/../src/bin/bundle.js").href;
+${code.replace(/^#!.*/, "").replaceAll('import(".', 'importModule(".')}})`;
+  // V8 usually compiles a function at its first call. It accepts bytecode only under the flags that it was saved with.
+  setFlagsFromString("--no-lazy");
+  const script = new Script(source, { filename: path });
+  setFlagsFromString("--lazy");
+  writeFileSync(path, source);
+  writeFileSync(`${path}.cache`, script.createCachedData());
+}
+
+const { metafile, outputFiles } = await build({
+  ...COMMON_JS,
+  entryPoints: [...BUNDLED_PROGRAMS.map((name) => `src/bin/${name}.ts`), "src/record/run-recorder.ts"],
+  entryNames: "[name]",
+  outdir: "dist/bin/bundles",
   plugins: [loadOnDemand, listAddons, adaptPackages],
   mainFields: ["module", "main"],
-  metafile: true,
   // hpack.js asks for an old copy of Node's own streams.
   alias: { "readable-stream": "node:stream" },
-  // Code resolves packages from its own URL. This one is inside tfwire's package, which dist/bin is not.
+  // Code finds the package's files and dependencies from its own URL, so `writeBundle` gives it one in dist/src.
   define: { "import.meta.url": "moduleUrl" },
-  banner: { js: '"use strict";\nconst moduleUrl = require("node:url").pathToFileURL(__dirname).href;' },
+  metafile: true,
+  write: false,
 });
-writeFileSync("dist/bin/LICENSES.md", licencesOf(Object.keys(metafile.inputs)));
+mkdirSync("dist/bin/bundles", { recursive: true });
+for (const { path, text } of outputFiles) writeBundle(path, text);
+writeFileSync("dist/bin/bundles/LICENSES.md", licencesOf(Object.keys(metafile.inputs)));
+
+await build({
+  ...COMMON_JS,
+  entryPoints: BUNDLED_PROGRAMS.map((name) => ({ in: "src/bin/bundle-loader.ts", out: name })),
+  outdir: "dist/bin",
+});
 writeFileSync("dist/bin/package.json", '{ "type": "commonjs" }\n');
 
 for (const name of OTHER_PROGRAMS) writeForwarder(`dist/bin/${name}.js`, `dist/src/bin/${name}.js`);

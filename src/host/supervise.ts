@@ -42,17 +42,20 @@ async function runCommand(
   const env: Environment = { ...process.env, ...wrapperEnv };
   const core = findCore(program);
   const session = core ? await supervisor.begin({ command, core, cwd: process.cwd(), env }) : undefined;
+  const commandEnv = session?.env ?? { ...env, ...supervisor.env };
 
-  const { child, exited } = startCommand(
-    [core ?? program, ...args],
-    session?.env ?? { ...env, ...supervisor.env },
-    stdio,
-  );
-  if (child.pid !== undefined) cleanUp.keepDirectoryFor(child.pid);
-  onStart?.(child);
-  const exit = await exited;
-  await session?.end(exit);
-  return exit;
+  const { child, exited } = startCommand([core ?? program, ...args], commandEnv, stdio);
+  // The rest of the set-up comes after that, so that the command does not wait for it.
+  const stopServing = serveWrappers(directory, (invocation) => supervisor.begin(invocation));
+  cleanUp.start(child.pid);
+  try {
+    onStart?.(child);
+    const exit = await exited;
+    await session?.end(exit);
+    return exit;
+  } finally {
+    await stopServing();
+  }
 }
 
 /**
@@ -68,13 +71,11 @@ export async function supervise<Result>(
   const cleanUp = new CleanUpProcess(directory);
   try {
     const supervisor = await createSupervisor(directory);
-    const stopServing = serveWrappers(directory, (invocation) => supervisor.begin(invocation));
     let exit: Exit;
     let result: Result;
     try {
       exit = await runCommand(supervised, supervisor, directory, cleanUp);
     } finally {
-      await stopServing();
       result = await supervisor.close();
     }
     return { ...result, exit };

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { type AddressInfo, connect, type Server, type Socket } from "node:net";
 import { type Endpoint, splitHostPort } from "../protocol/handshake.js";
 import { logFailure } from "../system/debug.js";
-import { type MutualTls, secureAsClient } from "./tls.js";
+import { connectSecurely, type MutualTls } from "./tls.js";
 
 export const ANY_LOOPBACK_PORT: Endpoint = { network: "tcp", address: "127.0.0.1:0" };
 
@@ -21,10 +21,10 @@ export async function listen(server: Server, endpoint: Endpoint): Promise<Endpoi
 
 /** Connects as core does: in plaintext or, given the plugin's certificate, by mutual TLS that trusts only that. */
 export async function connectTo(endpoint: Endpoint, tls?: MutualTls): Promise<Socket> {
-  const socket = connect(netOptions(endpoint));
-  await once(socket, "connect");
+  const socket = tls ? await connectSecurely(netOptions(endpoint), tls) : connect(netOptions(endpoint));
+  if (socket.connecting) await once(socket, "connect");
   socket.setNoDelay();
   // An error also closes the socket, which is how its user learns of it.
   socket.on("error", logFailure("keep a connection to a plugin"));
-  return tls ? secureAsClient(socket, tls) : socket;
+  return socket;
 }

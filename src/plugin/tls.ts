@@ -2,7 +2,7 @@
 
 import { X509Certificate } from "node:crypto";
 import { once } from "node:events";
-import type { Socket } from "node:net";
+import type { NetConnectOpts, Socket } from "node:net";
 import {
   connect,
   createSecureContext,
@@ -14,6 +14,13 @@ import {
 } from "node:tls";
 import type { TlsLeg } from "../model/records.js";
 import type { Identity } from "./certificate.js";
+
+declare module "node:tls" {
+  interface TLSSocket {
+    /** Sets the name that a client sends in its handshake. Node's types lack this method. */
+    setServername(name: string): void;
+  }
+}
 
 export interface MutualTls {
   readonly identity: Identity;
@@ -30,6 +37,7 @@ export class UntrustedPeer extends Error {}
 const UNCHECKED = { ca: [], requestCert: true, rejectUnauthorized: false, ALPNProtocols: ["h2"] };
 
 const clientContexts = new WeakMap<Identity, SecureContext>();
+const peerCertificates = new WeakMap<TLSSocket, PeerCertificate>();
 
 function isSignedBy(certificate: Buffer, issuer: Buffer): boolean {
   const leaf = new X509Certificate(certificate);
@@ -57,25 +65,43 @@ export function checkLocalhost(_host: string, { subjectaltname }: PeerCertificat
     : new UntrustedPeer("its certificate has no subject alternative name DNS:localhost");
 }
 
-export async function secureAsClient(socket: Socket, { identity, certificate }: MutualTls): Promise<TLSSocket> {
-  const secureContext = clientContexts.get(identity) ?? createSecureContext({ ...UNCHECKED, ...identity });
-  clientContexts.set(identity, secureContext);
-  const secure = connect({ ...UNCHECKED, secureContext, socket, servername: "localhost" });
-  // A TLS alert by itself leaves the socket open.
-  secure.on("error", (error) => secure.destroy(error));
-  await once(secure, "secureConnect");
+/** Node parses the certificate anew each time that it is asked for, while core is waiting. */
+function peerCertificateOf(socket: TLSSocket): PeerCertificate {
+  const certificate = peerCertificates.get(socket) ?? socket.getPeerCertificate();
+  peerCertificates.set(socket, certificate);
+  return certificate;
+}
 
-  const peer = secure.getPeerCertificate();
+/** The first call for an identity takes some milliseconds, so a caller with time to spare can make it early. */
+export function clientContext(identity: Identity): SecureContext {
+  const context = clientContexts.get(identity) ?? createSecureContext({ ...UNCHECKED, ...identity });
+  clientContexts.set(identity, context);
+  return context;
+}
+
+/** Connects by mutual TLS, and trusts only the plugin's `certificate`. */
+export async function connectSecurely(
+  address: NetConnectOpts,
+  { identity, certificate }: MutualTls,
+): Promise<TLSSocket> {
+  const socket = connect({ ...UNCHECKED, ...address, secureContext: clientContext(identity) });
+  // The `servername` option would do the same, after 15 ms spent on compiling a pattern for IPv6 addresses.
+  socket.setServername("localhost");
+  // A TLS alert by itself leaves the socket open.
+  socket.on("error", (error) => socket.destroy(error));
+  await once(socket, "secureConnect");
+
+  const peer = peerCertificateOf(socket);
   const refusal = checkPeer(peer, certificate) ?? checkLocalhost("localhost", peer);
-  if (!refusal) return secure;
-  secure.destroy();
+  if (!refusal) return socket;
+  socket.destroy();
   throw refusal;
 }
 
 /** A server that gives `accept` only the connections of the holder of `certificate`. */
 export function secureServer({ identity, certificate }: MutualTls, accept: (socket: Socket) => void): Server {
   return createServer({ ...UNCHECKED, ...identity }, (socket) => {
-    if (checkPeer(socket.getPeerCertificate(), certificate)) socket.destroy();
+    if (checkPeer(peerCertificateOf(socket), certificate)) socket.destroy();
     else accept(socket);
   });
 }
@@ -84,7 +110,7 @@ export function secureServer({ identity, certificate }: MutualTls, accept: (sock
 export function describeTls(socket: Socket): TlsLeg | undefined {
   if (!("encrypted" in socket)) return undefined;
   const secure = socket as TLSSocket;
-  const { nistCurve, bits } = secure.getPeerCertificate();
+  const { nistCurve, bits } = peerCertificateOf(secure);
   return {
     version: secure.getProtocol() ?? "",
     cipher: secure.getCipher().name,

@@ -1,4 +1,5 @@
 /** The methods of protocols 5 and 6 and of go-plugin, in one table. */
+import { groupBy } from "../collections.js";
 import { type MethodName, RPCS } from "./descriptors.generated.js";
 import type { Rpc } from "./descriptors.js";
 
@@ -69,9 +70,11 @@ const ROLES_AND_SUBJECTS: Readonly<Record<MethodName, readonly [role: Role, subj
   Shutdown: ["plumbing"],
 };
 
+const RPCS_BY_NAME = groupBy(Object.entries(RPCS), ([, rpc]): string => rpc.name);
+
 /** Every known method, once for each protocol that has it, in the order of the table. */
 export const METHODS: readonly Method[] = Object.entries(ROLES_AND_SUBJECTS).flatMap(([name, [role, subject]]) => {
-  const rpcs = Object.entries(RPCS).filter(([, rpc]) => rpc.name === name);
+  const rpcs = RPCS_BY_NAME.get(name) ?? [];
   return rpcs.map(([path, rpc]) => ({ ...rpc, kind: rpc.name, path, role, subject }));
 });
 

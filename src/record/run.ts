@@ -1,6 +1,7 @@
 /** `tfwire run`. This file is loaded before core starts, so it imports as little as it can. */
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { reasonOf, TfwireError } from "../errors.js";
 import { type Supervised, type Supervisor, supervise } from "../host/supervise.js";
 import type { CoreInvocation, OpenSession } from "../host/wrappers.js";
@@ -133,6 +134,8 @@ class Run implements Supervisor<Omit<RunResult, "exit">> {
   private async startRecorder(): Promise<RunRecorder> {
     const { recording, warn } = this.options;
     try {
+      // Loading blocks this process for a while, so it waits until core has been started.
+      await nextTurn();
       const { RunRecorder } = await import("./run-recorder.js");
       return await RunRecorder.start(this.directory, { recording, tell: warn });
     } catch (error) {

@@ -45,7 +45,7 @@ export async function recordStandingShims(directory: string, recording: string, 
   shims.openSession(STANDING_SESSION_KEY, session.hooks);
   session.own({ close: () => shims.closeSession(STANDING_SESSION_KEY) });
   const cleanUp = new CleanUpProcess(directory);
-  cleanUp.keepDirectoryFor(corePid);
+  cleanUp.start(corePid);
 
   await waitUntilGone(corePid);
   // Only core's parent can learn its exit status.

@@ -1,11 +1,12 @@
-import { rmSync, writeFileSync } from "node:fs";
-import { rm } from "node:fs/promises";
+import { existsSync, unlinkSync, writeFileSync } from "node:fs";
 import type { Socket } from "node:net";
 import { reasonOf } from "../errors.js";
 import type { Exit } from "../model/records.js";
 import { fromPem, type Identity } from "../plugin/certificate.js";
 import { connectTo } from "../plugin/sockets.js";
+import { clientContext } from "../plugin/tls.js";
 import {
+  type Endpoint,
   formatHandshake,
   type Handshake,
   isFault,
@@ -16,7 +17,7 @@ import type { Hooks } from "../proxy/hooks.js";
 import { CLOSE_GRACE_MS, ProxiedLaunch } from "../proxy/launch.js";
 import { Listener } from "../proxy/listener.js";
 import { splice } from "../proxy/splice.js";
-import { logFailure } from "../system/debug.js";
+import { logFailure, tryOrLog } from "../system/debug.js";
 import { isAlive, sendSignal, UNKNOWN_EXIT } from "../system/processes.js";
 import { Latch, now } from "../system/timers.js";
 import type { LaunchFile } from "./launch-file.js";
@@ -39,6 +40,7 @@ export class ShimmedLaunch {
   private readonly stdout: OutputFile;
   private readonly stderr: OutputFile;
   private readonly listener: Listener;
+  private readonly listening: Promise<Endpoint>;
   private handshakeTimer: NodeJS.Timeout | undefined;
   private hasPrintedLine = false;
   private handshake: Handshake | undefined;
@@ -63,9 +65,12 @@ export class ShimmedLaunch {
     );
     this.stdout = new OutputFile(`${pathPrefix}.stdout`, this.launch.output.stdout);
     this.stderr = new OutputFile(`${pathPrefix}.stderr`, this.launch.output.stderr);
-    // Setting up TLS takes a moment, so it is done now, while the provider is still starting.
+    // Setting up TLS and listening take a moment, so they are done now, while the provider is still starting.
     const tls = coreCertificate === undefined ? undefined : { identity, certificate: fromPem(coreCertificate) };
     this.listener = new Listener((core) => this.serve(core), tls);
+    this.listening = this.listener.listen({ network: "unix", address: `${pathPrefix}.sock` });
+    this.listening.catch(logFailure("listen for core"));
+    if (tls) clientContext(identity);
     this.pollHandshake();
   }
 
@@ -111,13 +116,17 @@ export class ShimmedLaunch {
     this.stdout.close();
     this.stderr.close();
     this.launch.end(this.exit ?? UNKNOWN_EXIT, endedAt);
-    const removals = FILE_ENDINGS.map((ending) => rm(`${this.pathPrefix}.${ending}`, { force: true }));
-    await Promise.all(removals).catch(logFailure("remove a launch's files"));
+    for (const ending of FILE_ENDINGS) this.removeFile(ending);
   }
 
   /** Keeps the clean-up process from killing whichever process gets the provider's pid next. */
   private forgetProviderPid(): void {
-    rmSync(`${this.pathPrefix}.provider`, { force: true });
+    this.removeFile("provider");
+  }
+
+  private removeFile(ending: string): void {
+    const path = `${this.pathPrefix}.${ending}`;
+    if (existsSync(path)) tryOrLog(`remove ${path}`, () => unlinkSync(path));
   }
 
   private pollHandshake(): void {
@@ -142,7 +151,7 @@ export class ShimmedLaunch {
   private async passHandshakeOn(line: string): Promise<void> {
     const parsed = parseHandshake(line, this.launch.mutualTls);
     this.handshake = isFault(parsed) ? undefined : parsed;
-    const lineForCore = this.handshake ? await this.listen(this.handshake) : line;
+    const lineForCore = this.handshake ? await this.lineToProxy(this.handshake) : line;
     if (this.exit || this.closing) return;
     writeFileSync(`${this.pathPrefix}.handshake`, `${lineForCore}\n`);
     sendSignal(this.shimPid, "SIGUSR1");
@@ -152,8 +161,8 @@ export class ShimmedLaunch {
     this.earlyConnection.catch(logFailure("connect to a provider"));
   }
 
-  private async listen({ protocol, certificate }: Handshake): Promise<string> {
-    const endpoint = await this.listener.listen({ network: "unix", address: `${this.pathPrefix}.sock` });
+  private async lineToProxy({ protocol, certificate }: Handshake): Promise<string> {
+    const endpoint = await this.listening;
     return formatHandshake({ ...endpoint, protocol, certificate: certificate && this.identity.der });
   }
 

@@ -8,9 +8,6 @@ import { attempt, errorCode, reasonOf, TfwireError } from "../errors.js";
 import { APPLICATION_ID, MIGRATIONS, migrate, pragmaNumber } from "./format.js";
 import { ensureHome } from "./location.js";
 
-// `import` would scan this CommonJS package for its exports, which slows the start of every recorded command.
-const SqliteDatabase: typeof Sqlite = createRequire(import.meta.url)("better-sqlite3");
-
 export type Database = Sqlite.Database;
 
 /** Returns the prepared statement for a piece of SQL. `Row` is the type of the rows that it selects. */
@@ -54,6 +51,12 @@ const SQLITE_PROBLEMS: readonly SqliteProblem[] = [
     hint: "Free some space, or name another file with --db.",
   },
 ];
+
+/** The library is loaded on first use, because a recorder must be ready for core before it needs the file. */
+function openSqlite(file: string | Buffer, options?: Sqlite.Options): Database {
+  const SqliteDatabase: typeof Sqlite = createRequire(import.meta.url)("better-sqlite3");
+  return new SqliteDatabase(file, options);
+}
 
 /** Turns a SQLite or system error into one that tells the user what is wrong with the file. */
 export function storeError(path: string, cause: unknown): TfwireError {
@@ -129,14 +132,14 @@ export function openForWriting(path: string, lockTimeoutMs: number): Database {
   try {
     ensureHome(dirname(path));
     ensurePrivateFile(path);
-    return setUp(new SqliteDatabase(path, { timeout: lockTimeoutMs }), path);
+    return setUp(openSqlite(path, { timeout: lockTimeoutMs }), path);
   } catch (error) {
     throw storeError(path, error);
   }
 }
 
 export function openInMemory(): Database {
-  return setUp(new SqliteDatabase(":memory:"), ":memory:");
+  return setUp(openSqlite(":memory:"), ":memory:");
 }
 
 function isWritable(path: string): boolean {
@@ -149,12 +152,10 @@ function isWritable(path: string): boolean {
 
 function copyIntoMemory(path: string): Database {
   // If there is a write-ahead log, it holds the newest rows, and only SQLite can merge those in.
-  const image = existsSync(`${path}-wal`)
-    ? new SqliteDatabase(path, { readonly: true }).serialize()
-    : readFileSync(path);
+  const image = existsSync(`${path}-wal`) ? openSqlite(path, { readonly: true }).serialize() : readFileSync(path);
   // A database in memory cannot have a write-ahead log, so its header must not ask for one.
   image.subarray(JOURNAL_MODE_BYTES.start, JOURNAL_MODE_BYTES.end).fill(JOURNAL_MODE_BYTES.rollback);
-  return new SqliteDatabase(image);
+  return openSqlite(image);
 }
 
 /** Readers keep the index in the file. A file that cannot be written is copied into memory, and indexed there. */
@@ -162,7 +163,7 @@ export function openForReading(path: string): Database {
   try {
     const db =
       isWritable(path) && isWritable(dirname(path))
-        ? new SqliteDatabase(path, { fileMustExist: true, timeout: READER_LOCK_TIMEOUT_MS })
+        ? openSqlite(path, { fileMustExist: true, timeout: READER_LOCK_TIMEOUT_MS })
         : copyIntoMemory(path);
     return setUp(db, path);
   } catch (error) {

@@ -42,7 +42,8 @@ export class WriteQueue {
     if (table === "sessions") this.openSessions.add(row);
     if (columns.data instanceof Uint8Array) this.queuedBytes += columns.data.length;
     this.queued.set(row, { row, isNew: true, columns });
-    this.scheduleFlush();
+    // A new session has no traffic yet, so this is the best moment for the slow first write, which opens the file.
+    this.scheduleFlush(table === "sessions" ? 0 : FLUSH_INTERVAL_MS);
     return row;
   }
 
@@ -70,11 +71,8 @@ export class WriteQueue {
     tryOrLog("close the recording", () => db.close());
   }
 
-  private scheduleFlush(): void {
-    this.timer ??= setTimeout(
-      () => this.flush({ giveUpIfLocked: this.queuedBytes > MAX_QUEUED_BYTES }),
-      FLUSH_INTERVAL_MS,
-    );
+  private scheduleFlush(delayMs = FLUSH_INTERVAL_MS): void {
+    this.timer ??= setTimeout(() => this.flush({ giveUpIfLocked: this.queuedBytes > MAX_QUEUED_BYTES }), delayMs);
   }
 
   /** Returns false if the file is locked and the writes are still queued. */

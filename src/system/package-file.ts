@@ -1,8 +1,8 @@
-import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 
-/** The package is found by its name, because the build puts this code at several depths. */
-const PACKAGE_ROOT = dirname(createRequire(import.meta.url).resolve("tfwire/package.json"));
+/** Built code is in dist/src/system. Tests and scripts run the source, which is one level less deep. */
+const PACKAGE_ROOT = fileURLToPath(new URL(import.meta.url.endsWith(".ts") ? "../.." : "../../..", import.meta.url));
 
 /** The absolute path of a file in tfwire's own package. */
 export function packageFile(path: string): string {

@@ -1,6 +1,6 @@
 /** Finds the provider binaries that `init` installed for a working directory. */
-import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { basename, dirname, join, resolve } from "node:path";
 import { inFile, isFile, listDirectory, readText } from "../system/files.js";
 import { jsonItems, jsonText } from "../values/json.js";
@@ -106,9 +106,9 @@ function providersOfTerraform012(workspace: Workspace, core: string, home: strin
 
   const directories = searchDirectoriesOfTerraform012(workspace, core, home);
   const providers: InstalledProvider[] = [];
-  for (const [name, sha256] of hashes) {
+  for (const [name, lockedHash] of hashes) {
     const candidates = directories.flatMap((directory) => providerFilesIn(directory, name));
-    const binary = candidates.find((path) => hash("sha256", readFileSync(path)) === sha256);
+    const binary = candidates.find((path) => sha256(readFileSync(path)) === lockedHash);
     // A provider from before namespaces existed has `-` as its namespace.
     const address = `${DEFAULT_HOSTS.terraform}/-/${name}`;
     if (binary) providers.push({ address, binary, version: versionInName(binary) });
@@ -133,4 +133,10 @@ function searchDirectoriesOfTerraform012(
     join(userPlugins, PLATFORM),
   ];
   return paths.map((path) => resolve(directory, path));
+}
+
+/** Core waits while `tfwire run` loads this file, and only Terraform 0.12 needs a hash, so node:crypto is loaded late. */
+function sha256(data: Buffer): string {
+  const { hash }: typeof import("node:crypto") = createRequire(import.meta.url)("node:crypto");
+  return hash("sha256", data);
 }

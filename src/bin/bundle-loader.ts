@@ -1,0 +1,36 @@
+#!/usr/bin/env node
+/**
+ * Runs a bundle with the bytecode that the build compiled for it, which Node 20 cannot do by itself. scripts/bundle.ts
+ * writes this file to dist/bin once for each program, as CommonJS, and each copy runs the bundle of its own name.
+ */
+import { readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { Script } from "node:vm";
+
+/** Each bundle is the source of one such function. */
+type Bundle = (
+  module: { exports: unknown },
+  require: NodeJS.Require,
+  directory: string,
+  load: typeof importModule,
+) => void;
+
+function runBundle(name: string): unknown {
+  const filename = join(__dirname, "bundles", name);
+  // If another version of Node made the bytecode, V8 ignores it and compiles the source.
+  const script = new Script(readFileSync(filename, "utf8"), {
+    filename,
+    cachedData: readFileSync(`${filename}.cache`),
+  });
+  const bundle: Bundle = script.runInThisContext();
+  const module = { exports: {} };
+  bundle(module, require, __dirname, importModule);
+  return module.exports;
+}
+
+/** Takes the place of `import()` in bundles. A path that starts with `./` is another bundle. */
+async function importModule(path: string): Promise<unknown> {
+  return path.startsWith("./") ? runBundle(path) : import(path);
+}
+
+runBundle(basename(__filename));
