@@ -5,17 +5,22 @@ import { parseArgs } from "node:util";
 import { markdownTable, withSection } from "../scripts/markdown.js";
 import { ROOT } from "../scripts/toolbox.js";
 import type { Table } from "./measure.js";
-import { replay, scaling, show } from "./reading.js";
-import { footprint, overhead } from "./recording.js";
+import { firstRead, logs, replay, scaling, show } from "./reading.js";
+import { footprint, overhead, recorderCpu } from "./recording.js";
+import { sets } from "./sets.js";
 import { cleanUp } from "./subjects.js";
 import { ui } from "./ui.js";
 
 const DOCUMENT = "docs/performance.md";
 const TABLES: Readonly<Record<string, (only?: string) => Promise<Table>>> = {
   overhead,
+  cpu: recorderCpu,
   footprint,
   scaling,
+  sets,
+  logs,
   show,
+  "first-read": firstRead,
   replay,
   ui,
 };

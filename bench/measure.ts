@@ -1,7 +1,8 @@
 /** Timing on a noisy machine: contenders take turns, and only ratios within a round are compared. */
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { MAIN, type Sandbox, type StartOptions } from "../scripts/sandbox.js";
+import { MAIN, type Sandbox } from "../scripts/sandbox.js";
+import { formatDuration } from "../src/render/units.js";
 
 /** Does the work once, and returns the milliseconds that count. */
 export type Contender = () => Promise<number>;
@@ -22,12 +23,16 @@ export async function timed(work: () => Promise<unknown>): Promise<number> {
   return performance.now() - startedAt;
 }
 
-/** Each contender's times, by round. Another one starts each round, so that none always follows the same. */
+function shuffled<T>(items: readonly T[]): T[] {
+  const keyed = items.map((item) => ({ item, key: Math.random() }));
+  return keyed.sort((a, b) => a.key - b.key).map(({ item }) => item);
+}
+
+/** Each contender's times, by round. Every round is in a new random order, so that none always follows the same. */
 export async function interleaved(contenders: readonly Contender[], rounds: number): Promise<number[][]> {
   const runs = contenders.map((run) => ({ run, times: [] as number[] }));
   for (let round = 0; round < rounds; round++) {
-    const first = round % runs.length;
-    for (const { run, times } of [...runs.slice(first), ...runs.slice(0, first)]) times.push(await run());
+    for (const { run, times } of shuffled(runs)) times.push(await run());
   }
   return runs.map(({ times }) => times);
 }
@@ -38,6 +43,16 @@ export function ratio(times: readonly number[] = [], base: readonly number[] = [
   return `${median(ratios).toFixed(2)} (${Math.min(...ratios).toFixed(2)}–${Math.max(...ratios).toFixed(2)})`;
 }
 
+/** The headings of a table whose rows come from `comparePair`. */
+export const PAIR_HEADINGS: readonly string[] = ["Case", "Rounds", "First", "Second", "Second / first"];
+
+/** One row of a table: the median times of two contenders, and their ratio. */
+export async function comparePair(name: string, contenders: readonly Contender[], rounds: number): Promise<string[]> {
+  const times = await interleaved(contenders, rounds);
+  const medians = times.map((each) => formatDuration(median(each)));
+  return [name, String(rounds), ...medians, ratio(times[1], times[0])];
+}
+
 export const megabytes = (bytes: number): string => `${(bytes / 1e6).toFixed(bytes < 1e7 ? 1 : 0)} MB`;
 
 export interface Usage {
@@ -45,9 +60,9 @@ export interface Usage {
   readonly cpuMs: number;
 }
 
-/** Runs tfwire, and returns what its own process used, without the command under it. */
-export async function usageOf(sandbox: Sandbox, args: readonly string[], options?: StartOptions): Promise<Usage> {
-  await sandbox.must([process.execPath, ...reportingUsage(sandbox), MAIN, ...args], options);
+/** Runs a build of tfwire, and returns what its own process used, without the command under it. */
+export async function usageOf(sandbox: Sandbox, args: readonly string[], main: string = MAIN): Promise<Usage> {
+  await sandbox.must([process.execPath, ...reportingUsage(sandbox), main, ...args]);
   return readUsage(sandbox);
 }
 

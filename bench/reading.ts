@@ -2,18 +2,17 @@
 import { readdirSync, statSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { APPLY, type Sandbox } from "../scripts/sandbox.js";
-import { formatDuration } from "../src/render/units.js";
-import { type Contender, interleaved, median, ratio, type Table, timed, usageOf } from "./measure.js";
+import { type Contender, comparePair, PAIR_HEADINGS, type Table, timed, usageOf } from "./measure.js";
 import {
   appliedPet,
   aws,
   callCount,
   copiesOfWide,
   copyOfRecording,
-  dropIndex,
   huge,
   oneResource,
   RECORDING,
+  readWithoutIndex,
   remove,
   sandbox,
   tenthOfWide,
@@ -22,27 +21,11 @@ import {
   withMoto,
 } from "./subjects.js";
 
-const HEADINGS = ["Case", "Rounds", "First", "Second", "Second / first"];
 const EXPLAIN = ["tfwire", "explain", "--session", "all"];
 const EXPORT = ["tfwire", "export", "--session", "all", "-o", "fixture.json"];
 
-/** One row of a table: the median times of two contenders, and their ratio. */
-async function compare(name: string, contenders: readonly Contender[], rounds: number): Promise<string[]> {
-  const times = await interleaved(contenders, rounds);
-  const medians = times.map((each) => formatDuration(median(each)));
-  return [name, String(rounds), ...medians, ratio(times[1], times[0])];
-}
-
 function callCounts(recordings: readonly Sandbox[]): string {
   return `${recordings.map(callCount).join(" and ")} calls`;
-}
-
-/** Times a command on a recording that has no index, so that the time includes building one. */
-function readWithoutIndex(made: Sandbox, command: readonly string[]): Contender {
-  return () => {
-    dropIndex(made);
-    return timed(() => made.must(command));
-  };
 }
 
 /**
@@ -89,14 +72,16 @@ export async function scaling(): Promise<Table> {
   for (const pair of [smaller, larger]) {
     for (const command of [EXPLAIN, EXPORT]) {
       const contenders = pair.map((made) => readWithoutIndex(made, command));
-      rows.push(await compare(`\`${command[1]}\`, ${callCounts(pair)}`, contenders, rounds));
+      rows.push(await comparePair(`\`${command[1]}\`, ${callCounts(pair)}`, contenders, rounds));
     }
   }
   // These replay the fixtures that `export` has just written.
-  rows.push(await compare(`\`replay\`, tfwire's CPU time, ${callCounts(smaller)}`, smaller.map(replayCpuTime), rounds));
-  rows.push(await compare(`\`replay\`, with core, ${callCounts(smaller)}`, smaller.map(replayTime), rounds));
-  rows.push(await compare("the same applies without tfwire", smaller.map(directApplyTime), rounds));
-  return { headings: HEADINGS, rows };
+  rows.push(
+    await comparePair(`\`replay\`, tfwire's CPU time, ${callCounts(smaller)}`, smaller.map(replayCpuTime), rounds),
+  );
+  rows.push(await comparePair(`\`replay\`, with core, ${callCounts(smaller)}`, smaller.map(replayTime), rounds));
+  rows.push(await comparePair("the same applies without tfwire", smaller.map(directApplyTime), rounds));
+  return { headings: PAIR_HEADINGS, rows };
 }
 
 /** Times `show` of the last read in a recording. Looking that call up also builds the index. */
@@ -114,10 +99,10 @@ export async function show(): Promise<Table> {
   const inManyCalls = await showLastRead(manyCalls);
   const inAws = await showLastRead(await aws());
   const rows = [
-    await compare(`\`show\`: one resource, and ${callCount(manyCalls)} calls`, [inSmall, inManyCalls], rounds),
-    await compare("`show`: one resource, and `aws`", [inSmall, inAws], rounds),
+    await comparePair(`\`show\`: one resource, and ${callCount(manyCalls)} calls`, [inSmall, inManyCalls], rounds),
+    await comparePair("`show`: one resource, and `aws`", [inSmall, inAws], rounds),
   ];
-  return { headings: HEADINGS, rows };
+  return { headings: PAIR_HEADINGS, rows };
 }
 
 /** A replayed apply against a live one. */
@@ -132,7 +117,7 @@ export async function replay(): Promise<Table> {
   };
   const kilobytes = Math.round(statSync(recorded.path("fixture.json")).size / 1000);
   const name = `apply of \`aws\`: replayed from ${kilobytes} KB, and live`;
-  return { headings: HEADINGS, rows: [await compare(name, [replayTime(recorded), liveTime], 3)] };
+  return { headings: PAIR_HEADINGS, rows: [await comparePair(name, [replayTime(recorded), liveTime], 3)] };
 }
 
 const FIRST_READS = [["explain"], ["calls"], ["sessions"], ["resources"], ["show", "random_pet.elsewhere"]];
@@ -158,9 +143,9 @@ export async function firstRead(only?: string): Promise<Table> {
       await elsewhere.must(elsewhere.recorded("plan"), { env: { TFWIRE_DB: made.path(RECORDING) } });
       return timed(() => made.must(["tfwire", ...args]));
     });
-    rows.push(await compare(`\`${args[0]}\`, ${sizes}`, contenders, 15));
+    rows.push(await comparePair(`\`${args[0]}\`, ${sizes}`, contenders, 15));
   }
-  return { headings: HEADINGS, rows };
+  return { headings: PAIR_HEADINGS, rows };
 }
 
 /** A recorder stores output as it reads it, in runs of about this many lines. */
@@ -208,6 +193,6 @@ async function logsOfOneCall(lineCount: number): Promise<Contender> {
 /** `logs --call` for a request that logged many lines, and for one that logged ten times as many. */
 export async function logs(): Promise<Table> {
   const contenders = [await logsOfOneCall(5000), await logsOfOneCall(50_000)];
-  const row = await compare("`logs --call`, 5,000 and 50,000 lines of one request", contenders, 5);
-  return { headings: HEADINGS, rows: [row] };
+  const row = await comparePair("`logs --call`, 5,000 and 50,000 lines of one request", contenders, 5);
+  return { headings: PAIR_HEADINGS, rows: [row] };
 }

@@ -1,9 +1,21 @@
 /** What recording costs the user's run. */
 import { mkdirSync, statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { APPLY, type Sandbox, type StartOptions } from "../scripts/sandbox.js";
+import { APPLY, MAIN, type Sandbox, type StartOptions } from "../scripts/sandbox.js";
 import { formatDuration } from "../src/render/units.js";
-import { type Contender, interleaved, median, megabytes, ratio, type Table, timed, usageOf } from "./measure.js";
+import { buildFirstRelease, FIRST_RELEASE } from "./first-release.js";
+import {
+  type Contender,
+  comparePair,
+  interleaved,
+  median,
+  megabytes,
+  PAIR_HEADINGS,
+  ratio,
+  type Table,
+  timed,
+  usageOf,
+} from "./measure.js";
 import { aws, oneResource, remove, sandbox, tenTimesWide, wide } from "./subjects.js";
 
 const SCRATCH = "scratch";
@@ -28,16 +40,16 @@ interface Case {
 }
 
 const CASES: readonly Case[] = [
-  { name: "plan of one resource, by `run`", subject: oneResource, args: ["plan"], rounds: 21 },
-  { name: "plan of one resource, by `wrap`", subject: oneResource, args: ["plan"], rounds: 21, isWrapped: true },
+  { name: "plan of one resource, by `run`", subject: oneResource, args: ["plan"], rounds: 41 },
+  { name: "plan of one resource, by `wrap`", subject: oneResource, args: ["plan"], rounds: 41, isWrapped: true },
   {
     name: "first apply of `lifecycle`",
     subject: () => sandbox("lifecycle").init(),
     args: APPLY,
-    rounds: 13,
+    rounds: 15,
     leftovers: ["terraform.tfstate", "out"],
   },
-  { name: "plan of `wide`", subject: wide, args: ["plan"], rounds: 7 },
+  { name: "plan of `wide`", subject: wide, args: ["plan"], rounds: 25 },
   { name: "plan of `aws`", subject: aws, args: ["plan"], rounds: 5 },
 ];
 
@@ -71,6 +83,18 @@ export async function overhead(only = ""): Promise<Table> {
   const rows: string[][] = [];
   for (const each of CASES.filter(({ name }) => name.includes(only))) rows.push(await compare(each));
   return { headings: ["Case", "Rounds", "Direct", "tfwire", "`TF_LOG=trace`", "`TF_LOG_SDK_PROTO_DATA_DIR`"], rows };
+}
+
+/** The CPU time of the recorder's own process, in the first release and in this build. */
+export async function recorderCpu(): Promise<Table> {
+  const made = await wide();
+  const contenders = [buildFirstRelease(), MAIN].map((main) => async () => {
+    clear(made);
+    const { cpuMs } = await usageOf(made, ["run", "--db", DB, "--", made.coreName, "plan"], main);
+    return cpuMs;
+  });
+  const row = await comparePair(`plan of \`wide\`: commit ${FIRST_RELEASE}, and this build`, contenders, 15);
+  return { headings: PAIR_HEADINGS, rows: [row] };
 }
 
 export async function footprint(): Promise<Table> {

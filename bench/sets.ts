@@ -1,8 +1,7 @@
 /** How `explain` grows with the size of a set whose elements are partly unknown in the plan. */
 import { APPLY, type Sandbox } from "../scripts/sandbox.js";
-import { formatDuration } from "../src/render/units.js";
-import { type Contender, interleaved, median, ratio, type Table, timed } from "./measure.js";
-import { configuration, dropIndex } from "./subjects.js";
+import { comparePair, PAIR_HEADINGS, type Table } from "./measure.js";
+import { configuration, readWithoutIndex } from "./subjects.js";
 
 /** Terraform and the provider take quadratic time over such a set, so larger ones are too slow to record. */
 const SMALL_SET_ELEMENTS = 60;
@@ -34,22 +33,9 @@ resource "archive_file" "files" {
   return made;
 }
 
-/** Times `explain` on a recording that was never read, which includes indexing it. */
-function firstExplain(made: Sandbox): Contender {
-  return () => {
-    dropIndex(made);
-    return timed(() => made.must(["tfwire", "explain"]));
-  };
-}
-
 export async function sets(): Promise<Table> {
-  const small = await recordSet(SMALL_SET_ELEMENTS);
-  const large = await recordSet(LARGE_SET_ELEMENTS);
-  const times = await interleaved([firstExplain(small), firstExplain(large)], ROUNDS);
+  const recordings = [await recordSet(SMALL_SET_ELEMENTS), await recordSet(LARGE_SET_ELEMENTS)];
+  const contenders = recordings.map((made) => readWithoutIndex(made, ["tfwire", "explain"]));
   const name = `\`explain\`, a set with unknowns, ${SMALL_SET_ELEMENTS} and ${LARGE_SET_ELEMENTS} elements`;
-  const medians = times.map((each) => formatDuration(median(each)));
-  return {
-    headings: ["Case", "Rounds", "First", "Second", "Second / first"],
-    rows: [[name, String(ROUNDS), ...medians, ratio(times[1], times[0])]],
-  };
+  return { headings: PAIR_HEADINGS, rows: [await comparePair(name, contenders, ROUNDS)] };
 }

@@ -3,6 +3,7 @@ import { copyFileSync, rmSync } from "node:fs";
 import Database from "better-sqlite3";
 import { APPLY, Sandbox } from "../scripts/sandbox.js";
 import { startMoto } from "../scripts/servers.js";
+import { type Contender, timed } from "./measure.js";
 
 export const RECORDING = ".tfwire/recording.db";
 
@@ -113,6 +114,14 @@ export function copyOfRecording(original: Sandbox): Sandbox {
 /** Makes the next reader index the whole recording, as if it had never been read. */
 export function dropIndex(made: Sandbox): void {
   withDatabase(made, (db) => db.exec("DROP TABLE IF EXISTS index_state"));
+}
+
+/** Times a command on a recording that has no index, so that the time includes building one. */
+export function readWithoutIndex(made: Sandbox, command: readonly string[]): Contender {
+  return () => {
+    dropIndex(made);
+    return timed(() => made.must(command));
+  };
 }
 
 const COPIED_TABLES = ["sessions", "launches", "calls", "messages", "output", "schemas", "snapshots"];

@@ -8,7 +8,7 @@ import { hclString } from "../src/terraform/hcl.js";
 import { PLATFORM, providerBinaryIn } from "../src/terraform/installed.js";
 
 export const ROOT: string = fileURLToPath(new URL("..", import.meta.url));
-const TOOLS = process.env.TFWIRE_TOOLS || join(ROOT, ".tools");
+export const TOOLS: string = process.env.TFWIRE_TOOLS || join(ROOT, ".tools");
 
 /** Every provider that is installed, laid out as a filesystem mirror. */
 export const MIRROR: string = join(TOOLS, "mirror");
