@@ -30,7 +30,7 @@ interface MessageRow {
   readonly side: Side;
   readonly size: number;
   readonly compressed: number;
-  /** Null if the message was too large to keep. */
+  /** Null if the message was too large to keep, or was never sent whole. */
   readonly data: Buffer | null;
 }
 
@@ -58,11 +58,16 @@ function undecodable(data: Buffer, reason: string): Value {
   return { kind: "undecodable", data: bytes(data), path: "", reason };
 }
 
+function whyNotKept(size: number): string {
+  if (size > MAX_MESSAGE_BYTES) return `its ${size} bytes are over the ${MAX_MESSAGE_BYTES} that are kept`;
+  return `the provider refused it before all of its ${size} bytes were sent`;
+}
+
 function decodeRow(context: CallContext, row: MessageRow, annotator?: Annotator): Value {
   const protobuf = protobufOf(row);
   if (protobuf) return decodeMessage(context, row.side, protobuf, annotator);
   if (row.data) return undecodable(row.data, "it is compressed, and not with gzip");
-  return undecodable(Buffer.alloc(0), `its ${row.size} bytes are over the ${MAX_MESSAGE_BYTES} that are kept`);
+  return undecodable(Buffer.alloc(0), whyNotKept(row.size));
 }
 
 /** Gives each annotation its bytes. If decoding stopped early, one more row holds the bytes that are left. */
