@@ -1,10 +1,10 @@
-import { copyFileSync } from "node:fs";
+import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import { expect, test } from "vitest";
-import { ROOT } from "../../scripts/toolbox.js";
+import { MIRROR, providerBinary, ROOT } from "../../scripts/toolbox.js";
 import { MIGRATIONS, migrate } from "../../src/store/format.js";
-import { project } from "../support/harness.js";
+import { APPLY, configured, eventually, project } from "../support/harness.js";
 
 function copyOf(name: string) {
   const made = project();
@@ -33,6 +33,42 @@ test.each(["v1.db", "v1.json"])("%s opens with its sessions, calls and findings"
   expect(await made.findings("--db", name)).toMatchObject([
     { rule: "inconsistent-result", path: ".result_count", expected: 0, actual: 3 },
   ]);
+});
+
+// v1-wrap holds what that release's `tfwire wrap random --write` left, with a name such as @NODE@ for each path.
+test("a standing shim of the first release records, is not recorded twice under run, and can be unwrapped", async () => {
+  const made = await configured();
+  const config = "../home/.terraformrc";
+  const originalConfig = made.read(config);
+  const paths = {
+    NODE: process.execPath,
+    PACKAGE: ROOT,
+    MIRROR,
+    PROVIDER: providerBinary("random", "3.9.0"),
+    PROJECT: made.directory,
+    CONFIG: made.path(config),
+  };
+  const sample = (name: string) =>
+    readFileSync(join(ROOT, "test/compatibility/v1-wrap", name), "utf8").replace(/@([A-Z]+)@/g, (_, key) => paths[key]);
+  const shims = ".tfwire/shims/registry.terraform.io_hashicorp_random";
+  made.write(`${shims}/terraform-provider-random`, sample("shim.txt"), 0o755);
+  made.write(`${shims}/.terraform-provider-random.tfwire.json`, sample("record.txt"));
+  made.write(config, sample("terraformrc.txt"));
+
+  await made.must([made.coreName, ...APPLY]);
+  const { id } = made.instances()["random_pet.a"];
+  await eventually(async () => {
+    expect(await made.calls("method:apply")).toMatchObject([
+      { address: "random_pet.a", response: { new_state: { id } } },
+    ]);
+  });
+  await made.record("plan");
+  expect(await made.json("sessions")).toHaveLength(2);
+  await made.expectNothingLeft();
+
+  await made.must(["tfwire", "unwrap"]);
+  expect(made.read(config)).toBe(originalConfig);
+  expect(made.has(shims)).toBe(false);
 });
 
 test("migrations start from the file's version and run in order, and a failure undoes them all", () => {
