@@ -8,6 +8,7 @@ import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 import { loadAddons } from "../src/addons/index.js";
+import { bytecodePath } from "../src/bin/bytecode-path.js";
 
 const BUNDLED_PROGRAMS = ["main", "wrap-main", "wrapper-main", "pack-file-main"];
 const OTHER_PROGRAMS = ["provisioner-main", "indexer-main"];
@@ -84,7 +85,7 @@ ${code.replace(/^#!.*/, "").replaceAll('import(".', 'importModule(".')}})`;
   const script = new Script(source, { filename: path });
   setFlagsFromString("--lazy");
   writeFileSync(path, source);
-  writeFileSync(`${path}.cache`, script.createCachedData());
+  writeFileSync(bytecodePath(path), script.createCachedData());
 }
 
 const { metafile, outputFiles } = await build({

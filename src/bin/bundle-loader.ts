@@ -3,9 +3,10 @@
  * Runs a bundle with the bytecode that the build compiled for it, which Node 20 cannot do by itself. scripts/bundle.ts
  * writes this file to dist/bin once for each program, as CommonJS, and each copy runs the bundle of its own name.
  */
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { Script } from "node:vm";
+import { bytecodePath } from "./bytecode-path.js";
 
 /** Each bundle is the source of one such function. */
 type Bundle = (
@@ -17,10 +18,11 @@ type Bundle = (
 
 function runBundle(name: string): unknown {
   const filename = join(__dirname, "bundles", name);
-  // If another version of Node made the bytecode, V8 ignores it and compiles the source.
+  // There is no bytecode if another build of Node built the package. V8 then compiles the source.
+  const bytecode = bytecodePath(filename);
   const script = new Script(readFileSync(filename, "utf8"), {
     filename,
-    cachedData: readFileSync(`${filename}.cache`),
+    cachedData: existsSync(bytecode) ? readFileSync(bytecode) : undefined,
   });
   const bundle: Bundle = script.runInThisContext();
   const module = { exports: {} };
