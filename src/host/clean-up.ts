@@ -1,6 +1,9 @@
 import { type ChildProcess, spawn } from "node:child_process";
+import { join } from "node:path";
+import { tryOrLog } from "../system/debug.js";
+import { listDirectory, readText } from "../system/files.js";
 import { removeDirectory } from "../system/private-directory.js";
-import { whenExited } from "../system/processes.js";
+import { sendSignal, whenExited } from "../system/processes.js";
 import { SYSTEM_TOOLS_ENV } from "../system/shell.js";
 
 /**
@@ -33,10 +36,21 @@ export class CleanUpProcess {
     this.exited = whenExited(this.child);
   }
 
-  /** Removes the directory now. Call this once no provider is running. */
+  /** Cleans up now, in this process, because the user would wait longer for the script. */
   async close(): Promise<void> {
-    removeDirectory(this.directory);
+    this.killProviders();
+    tryOrLog(`remove ${this.directory}`, () => removeDirectory(this.directory));
     this.child?.kill();
     await this.exited;
+  }
+
+  /** A provider is left if core was killed during its launch, and its shim reported too late for the recorder. */
+  private killProviders(): void {
+    const pidFiles = listDirectory(this.directory).filter((name) => name.endsWith(".provider"));
+    for (const name of pidFiles) {
+      const pid = Number(tryOrLog(`read ${name}`, () => readText(join(this.directory, name))));
+      // The file is still empty if the shim is just writing it.
+      if (pid > 0) sendSignal(pid, "SIGKILL");
+    }
   }
 }

@@ -94,11 +94,6 @@ export class PluginProcess {
     return this.child.pid;
   }
 
-  /** The `line` of `started`. */
-  get firstLine(): Promise<string | null> {
-    return this.started.then(({ line }) => line);
-  }
-
   /** The end of the plugin's stderr, without the JSON log lines. */
   get stderr(): string {
     return this.plainStderr.text;

@@ -30,6 +30,7 @@ export class ProxiedCall implements LiveCall {
   readonly method: Method;
   private readonly deframers: Readonly<Record<Side, Deframer>> = { request: new Deframer(), response: new Deframer() };
   private hasEnded = false;
+  private isRequestRefused = false;
 
   constructor(
     private readonly hooks: Pick<Hooks, "emit">,
@@ -43,6 +44,8 @@ export class ProxiedCall implements LiveCall {
 
   /** Takes the next bytes of the request or the response. */
   received(side: Side, data: Buffer, at: number): void {
+    // The rest of a refused request may have been on its way. That message has been reported already.
+    if (side === "request" && this.isRequestRefused) return;
     for (const { size, compressed, data: message } of this.deframers[side].push(data)) {
       this.hooks.emit("messageSent", this, { side, at, size, compressed, data: message });
     }
@@ -52,7 +55,10 @@ export class ProxiedCall implements LiveCall {
     const status = statusIn(trailers);
     // A provider refuses an oversized request at its first bytes, and core never sends the rest. Its size is known.
     const refused = status === "RESOURCE_EXHAUSTED" ? this.deframers.request.unfinished : undefined;
-    if (refused) this.hooks.emit("messageSent", this, { ...refused, side: "request", at, data: undefined });
+    if (refused) {
+      this.isRequestRefused = true;
+      this.hooks.emit("messageSent", this, { ...refused, side: "request", at, data: undefined });
+    }
     const encoded = String(trailers["grpc-message"] ?? "");
     this.end(status, attempt([URIError], () => decodeURIComponent(encoded)) ?? encoded, at);
   }

@@ -66,7 +66,7 @@ class RoutedConnection {
       if (!session.destroyed) session.setLocalWindowSize(CONNECTION_WINDOW_BYTES);
     });
     session.on("remoteSettings", () => {
-      launch.hasSpoken = true;
+      launch.hasProviderSentData = true;
     });
     session.on("error", (error) => launch.connectionFailed(error));
     session.on("close", () => this.dropCore());

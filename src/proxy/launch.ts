@@ -4,13 +4,13 @@ import type { Exit, OutputStream } from "../model/records.js";
 import { describeTls } from "../plugin/tls.js";
 import type { Method } from "../protocol/methods.js";
 import { debug, logFailure, tryOrLog } from "../system/debug.js";
-import { now, whenClosed, within } from "../system/timers.js";
+import { Latch, now, whenClosed, within } from "../system/timers.js";
 import type { LaunchDetails, LiveLaunch } from "./addon.js";
 import { ProxiedCall } from "./call.js";
 import type { Hooks } from "./hooks.js";
 import { OutputLines } from "./output-lines.js";
 
-/** An addon can hold core's requests for this long. After that the user's run matters more than the addon's work. */
+/** The longest that an addon may hold core's requests before they are passed on anyway. */
 const MAX_HOLD_MS = 30_000;
 /** How long core's connection outlives the provider's, for answers on their way and for a crash report. */
 export const CLOSE_GRACE_MS = 500;
@@ -34,8 +34,9 @@ export class ProxiedLaunch implements LiveLaunch {
   /** Set while an addon holds core's requests. */
   hold: Promise<unknown> | undefined;
   /** Whether the provider has sent any HTTP/2. The engines set it. */
-  hasSpoken = false;
+  hasProviderSentData = false;
   private isShuttingDown = false;
+  private readonly ended = new Latch();
 
   constructor(
     readonly hooks: Hooks,
@@ -53,7 +54,10 @@ export class ProxiedLaunch implements LiveLaunch {
   async fetch(method: Method): Promise<void> {
     // Few runs need this, so the others do not load an HTTP/2 client.
     const { fetchMessages } = await import("./fetch.js");
-    const messages = await fetchMessages(await this.upstream.connect(), method.path);
+    const socket = await this.upstream.connect();
+    // A provider that is halted in a debugger never answers, and its connection would keep this process alive.
+    void this.ended.opened.then(() => socket.destroy());
+    const messages = await fetchMessages(socket, method.path);
     for (const message of messages) this.hooks.emit("answerFetched", this, method, message);
   }
 
@@ -74,6 +78,7 @@ export class ProxiedLaunch implements LiveLaunch {
   }
 
   end(exit: Exit, at: number = now()): void {
+    this.ended.open();
     this.output.stdout.close();
     this.output.stderr.close();
     this.hooks.emit("launchEnded", this, exit, at);
@@ -104,9 +109,9 @@ export class ProxiedLaunch implements LiveLaunch {
     }
   }
 
-  /** Reports an error of the provider's connection if it shows that the two sides never understood each other. */
+  /** Reports a TLS or HTTP/2 error that comes before the provider's first data as a failed launch. */
   connectionFailed(error: unknown): void {
-    if (!this.hasSpoken && /SSL|TLS|HTTP2/.test(errorCode(error) ?? "")) this.fail(reasonOf(error));
+    if (!this.hasProviderSentData && /SSL|TLS|HTTP2/.test(errorCode(error) ?? "")) this.fail(reasonOf(error));
     else debug(`the connection to ${this.provider} broke`, error);
   }
 

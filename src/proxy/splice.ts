@@ -59,6 +59,13 @@ class TrafficCopy {
   }
 }
 
+/** If there is a hold, buffers what is written to a socket until the hold ends. */
+function holdWrites(socket: Socket, hold: Promise<unknown> | undefined): void {
+  if (!hold) return;
+  socket.cork();
+  void hold.then(() => socket.uncork());
+}
+
 /** Serves one of core's connections. Resolves when both sides are closed and addons have had all its events. */
 export async function splice(core: Socket, launch: ProxiedLaunch): Promise<void> {
   const provider = await launch.connectFor(core);
@@ -68,20 +75,15 @@ export async function splice(core: Socket, launch: ProxiedLaunch): Promise<void>
     return;
   }
 
-  // The pipes come first, so each chunk is on its way before its copy is made.
-  const forwardRequests = (): void => void core.pipe(provider, { end: false });
-  forwardRequests();
+  // Listeners run in this order for each chunk: it is held if an addon has asked for that, passed on, and copied.
+  core.on("data", () => holdWrites(provider, launch.hold));
+  core.pipe(provider, { end: false });
   provider.pipe(core, { end: false });
 
   const copy = new TrafficCopy(launch);
-  core.on("data", (chunk: Buffer) => {
-    copy.add("core", chunk);
-    if (!launch.hold) return;
-    core.unpipe(provider);
-    void launch.hold.then(() => (provider.destroyed ? core.resume() : forwardRequests()));
-  });
+  core.on("data", (chunk: Buffer) => copy.add("core", chunk));
   provider.on("data", (chunk: Buffer) => {
-    launch.hasSpoken = true;
+    launch.hasProviderSentData = true;
     copy.add("provider", chunk);
   });
   provider.on("error", (error) => launch.connectionFailed(error));

@@ -13,13 +13,13 @@ export interface RecorderOptions {
   readonly recording: string;
   /** Shows the user a message. */
   readonly tell: (message: string) => void;
-  /** Called at the first failure to write. `close` returns that failure in any case. */
+  /** Called at the first failure to write, and if the file is gone at the end. `close` returns that failure in any case. */
   readonly onWriteFailure?: (failure: TfwireError) => void;
   /** The default is every addon in src/addons. */
   readonly addons?: ReadonlyMap<string, AddonFactory>;
 }
 
-export interface Recorded {
+export interface RecordingSummary {
   /** The ids of the sessions that reached the file. */
   readonly sessions: readonly number[];
   readonly calls: number;
@@ -30,7 +30,9 @@ export interface Recorded {
 export class Recorder {
   private readonly queue: WriteQueue;
   private readonly backlog = new Backlog();
-  private readonly sessions: RecordedSession[] = [];
+  /** A session holds copies of its state and plan files, so only its writer is kept once it has ended. */
+  private readonly openSessions = new Set<RecordedSession>();
+  private readonly writers: SessionWriter[] = [];
   private readonly servers: Closable[] = [];
 
   private constructor(
@@ -51,25 +53,26 @@ export class Recorder {
     const hooks = new Hooks(this.backlog, tell);
     for (const [name, createAddon] of this.addons) hooks.add(name, () => createAddon({ session: writer, tell }));
     const session = new RecordedSession(writer, hooks, start);
-    this.sessions.push(session);
+    this.writers.push(writer);
+    this.openSessions.add(session);
+    void session.ended.opened.then(() => this.openSessions.delete(session));
     return session;
   }
 
   /** Has `close` close a server that outlives single sessions. Returns the server. */
-  own<Server extends Closable>(server: Server): Server {
+  closeAtEnd<Server extends Closable>(server: Server): Server {
     this.servers.push(server);
     return server;
   }
 
   /** Stops all traffic, ends the sessions that are still open, and resolves once everything is in the file. */
-  async close(): Promise<Recorded> {
+  async close(): Promise<RecordingSummary> {
     await Promise.all(this.servers.map((server) => server.close()));
-    await Promise.all(this.sessions.map((session) => session.end(UNKNOWN_EXIT)));
+    await Promise.all([...this.openSessions].map((session) => session.end(UNKNOWN_EXIT)));
     await this.queue.close();
-    const writers = this.sessions.map(({ writer }) => writer);
     return {
-      sessions: writers.flatMap(({ row }) => row.id ?? []),
-      calls: sum(writers.map(({ callCount }) => callCount)),
+      sessions: this.writers.flatMap(({ row }) => row.id ?? []),
+      calls: sum(this.writers.map(({ callCount }) => callCount)),
       failure: this.queue.failure,
     };
   }

@@ -8,7 +8,7 @@ import type { Environment } from "../system/files.js";
 import { fullAddress } from "../terraform/provider-address.js";
 import { formatReattach, type Reattachment } from "../terraform/reattach.js";
 import type { ObservedCommand } from "./core-files.js";
-import { type Recorded, Recorder, type RecorderOptions } from "./recorder.js";
+import { Recorder, type RecorderOptions, type RecordingSummary } from "./recorder.js";
 import type { RecordedSession, SessionStart } from "./session.js";
 
 /** One core command under `run`. */
@@ -31,14 +31,13 @@ export class RunRecorder {
   /** `directory` is the run's private directory. */
   static async start(directory: string, options: RecorderOptions): Promise<RunRecorder> {
     const recorder = await Recorder.start(options);
-    return new RunRecorder(recorder, recorder.own(new ShimServer(directory)), directory);
+    return new RunRecorder(recorder, recorder.closeAtEnd(new ShimServer(directory)), directory);
   }
 
   async open(command: RunCommand): Promise<OpenSession> {
     const { key, start, routes, env } = command;
     const session = this.recorder.openSession(start);
-    this.shims.openSession(key, session.hooks);
-    session.own({ close: () => this.shims.closeSession(key) });
+    session.closeAtEnd(this.shims.openSession(key, session.hooks));
 
     const needsReattach = routes.legacy.length > 0 || routes.running.some(({ isRecorded }) => isRecorded);
     const entries = needsReattach ? await this.startReattachProxies(command, session) : undefined;
@@ -48,7 +47,7 @@ export class RunRecorder {
     };
   }
 
-  close(): Promise<Recorded> {
+  close(): Promise<RecordingSummary> {
     return this.recorder.close();
   }
 
@@ -64,7 +63,7 @@ export class RunRecorder {
     const entries: Reattachment[] = routes.running.filter(({ isRecorded }) => !isRecorded);
     const addEntry = async (entry: Omit<Reattachment, "endpoint">, proxy: Listener): Promise<void> => {
       const address = join(directory, `${key}.${entries.length}.sock`);
-      const endpoint = await session.own(proxy).listen({ network: "unix", address });
+      const endpoint = await session.closeAtEnd(proxy).listen({ network: "unix", address });
       entries.push({ ...entry, endpoint });
     };
     for (const running of routes.running.filter(({ isRecorded }) => isRecorded)) {

@@ -12,7 +12,7 @@ import type { Environment } from "../system/files.js";
 import { now } from "../system/timers.js";
 import { type Workspace, workspaceOf } from "../terraform/workspace.js";
 import { observeCommand } from "./core-files.js";
-import type { Recorded } from "./recorder.js";
+import type { RecordingSummary } from "./recorder.js";
 import type { RunCommand, RunRecorder } from "./run-recorder.js";
 
 export interface RunOptions extends ProviderSelection, Supervised {
@@ -22,7 +22,7 @@ export interface RunOptions extends ProviderSelection, Supervised {
   readonly warn: (message: string) => void;
 }
 
-export interface RunResult extends Recorded {
+export interface RunResult extends RecordingSummary {
   readonly exit: Exit;
   /** The addresses of the providers that were set up for recording. */
   readonly providers: readonly string[];

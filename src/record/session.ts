@@ -4,7 +4,7 @@ import type { Exit } from "../model/records.js";
 import type { Hooks } from "../proxy/hooks.js";
 import type { SessionDetails, SessionWriter } from "../store/writer.js";
 import { logFailure } from "../system/debug.js";
-import { now } from "../system/timers.js";
+import { Latch, now } from "../system/timers.js";
 import { type ObservedCommand, readCoreFiles } from "./core-files.js";
 import { SnapshotSaver } from "./snapshots.js";
 
@@ -28,6 +28,8 @@ async function askVersion(core: string): Promise<string | undefined> {
 
 /** The session of one core command: its addons, and what its state and plan files held before and after. */
 export class RecordedSession {
+  /** Opens once all of the session is queued for writing. */
+  readonly ended = new Latch();
   private readonly servers: Closable[] = [];
   private readonly snapshots: SnapshotSaver;
   private ending: Promise<void> | undefined;
@@ -42,7 +44,7 @@ export class RecordedSession {
   }
 
   /** Has `end` close a server that only this session uses. Returns the server. */
-  own<Server extends Closable>(server: Server): Server {
+  closeAtEnd<Server extends Closable>(server: Server): Server {
     this.servers.push(server);
     return server;
   }
@@ -65,5 +67,6 @@ export class RecordedSession {
       if (version) this.writer.setCoreVersion(version);
     }
     this.writer.end(exit, endedAt);
+    this.ended.open();
   }
 }

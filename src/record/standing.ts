@@ -41,9 +41,8 @@ export async function recordStandingShims(directory: string, recording: string, 
     run: null,
     ...observeCommand(command, core, workspace, performance.timeOrigin),
   });
-  const shims = recorder.own(new ShimServer(directory));
-  shims.openSession(STANDING_SESSION_KEY, session.hooks);
-  session.own({ close: () => shims.closeSession(STANDING_SESSION_KEY) });
+  const shims = recorder.closeAtEnd(new ShimServer(directory));
+  session.closeAtEnd(shims.openSession(STANDING_SESSION_KEY, session.hooks));
   const cleanUp = new CleanUpProcess(directory);
   cleanUp.start(corePid);
 

@@ -42,22 +42,23 @@ export class ShimServer {
     this.timer = setInterval(() => this.poll(), POLL_INTERVAL_MS);
   }
 
-  /** Sends the events of shims whose `tfwire_session` is `key` to `hooks`. */
-  openSession(key: string, hooks: Hooks): void {
+  /** Sends the events of shims whose `tfwire_session` is `key` to `hooks`. Close the result when core has exited. */
+  openSession(key: string, hooks: Hooks): { close(): Promise<void> } {
     this.sessions.set(key, hooks);
-  }
-
-  /** Ends the launches that a session's core command has left. */
-  async closeSession(key: string): Promise<void> {
-    const left = [...this.launches].filter(([, launch]) => launch.file.session === key);
-    await within(REPORT_GRACE_MS, Promise.all(left.map(([, launch]) => launch.shimDone.opened)));
-    await Promise.all(left.map(([shimPid]) => this.endLaunch(shimPid)));
+    return { close: () => this.closeSession(key) };
   }
 
   async close(): Promise<void> {
     clearInterval(this.timer);
     this.control.destroy();
     await Promise.all([...this.launches.keys()].map((shimPid) => this.endLaunch(shimPid)));
+  }
+
+  /** Ends the launches that a session's core command has left. */
+  private async closeSession(key: string): Promise<void> {
+    const left = [...this.launches].filter(([, launch]) => launch.file.session === key);
+    await within(REPORT_GRACE_MS, Promise.all(left.map(([, launch]) => launch.shimDone.opened)));
+    await Promise.all(left.map(([shimPid]) => this.endLaunch(shimPid)));
   }
 
   /** The file is renamed into place, so that a shim never reads a part of it. */

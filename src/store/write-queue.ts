@@ -66,6 +66,7 @@ export class WriteQueue {
     const { db, inode } = this.file;
     if (tryOrLog("find the recording", () => statSync(this.path).ino) !== inode) {
       this.failure = new TfwireError(`${this.path} was deleted or replaced during the run`);
+      this.onFailure?.(this.failure);
     }
     // Every write has been committed, so a failure here loses nothing.
     tryOrLog("close the recording", () => db.close());

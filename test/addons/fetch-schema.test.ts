@@ -3,7 +3,8 @@ import { describe, expect, test } from "vitest";
 import fetchSchema from "../../src/addons/fetch-schema.js";
 import { frame } from "../../src/protocol/framing.js";
 import { wireName } from "../../src/protocol/methods.js";
-import { answer, ENGINES, proxied } from "../support/proxying.js";
+import { UNKNOWN_EXIT } from "../../src/system/processes.js";
+import { answer, ENGINES, proxied, soon } from "../support/proxying.js";
 
 const EMPTY = frame(Buffer.alloc(0));
 
@@ -30,6 +31,17 @@ describe.each(Object.keys(ENGINES))("%s", (engine) => {
     ]);
     expect(asked.slice(3)).toEqual(["ReadResource", "Shutdown"]);
     expect(seen.calls.map(({ path }) => wireName(path))).toEqual(["ReadResource", "ReadResource", "Shutdown"]);
+  });
+
+  test("the connection of a fetch that gets no answer is closed when the launch ends", async () => {
+    const asked = [];
+    const neverAnswer = (_stream, headers) => asked.push(wireName(headers[":path"]));
+    const { request, listener, launch, sockets } = await proxied(engine, neverAnswer, { addons: { fetchSchema } });
+    request("/tfplugin5.Provider/ReadResource").end(EMPTY);
+    await soon(() => expect(asked).toContain("GetSchema"));
+    await listener.close();
+    launch.end(UNKNOWN_EXIT);
+    await soon(() => expect(sockets.filter(({ destroyed }) => !destroyed)).toEqual([]));
   });
 
   test("nothing is fetched if core has asked for the schema", async () => {

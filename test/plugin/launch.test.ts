@@ -38,9 +38,9 @@ test("a socket directory that the caller gives is used, and is left in place", a
 test("the plugin gets go-plugin's variables, unless the caller unsets them", async () => {
   const body = 'echo "$TF_PLUGIN_MAGIC_COOKIE $PLUGIN_PROTOCOL_VERSIONS $PLUGIN_CLIENT_CERT"';
   const withCertificate = launch(body, { identity: { cert: "PEM", key: "" } });
-  expect(await withCertificate.firstLine).toBe(`${MAGIC_COOKIE.TF_PLUGIN_MAGIC_COOKIE} 5,6 PEM`);
+  expect((await withCertificate.started).line).toBe(`${MAGIC_COOKIE.TF_PLUGIN_MAGIC_COOKIE} 5,6 PEM`);
   const withoutCookie = launch(body, { env: { TF_PLUGIN_MAGIC_COOKIE: undefined, PLUGIN_CLIENT_CERT: "inherited" } });
-  expect(await withoutCookie.firstLine).toBe(" 5,6 ");
+  expect((await withoutCookie.started).line).toBe(" 5,6 ");
 });
 
 test("a silent plugin is killed when the time limit passes", async () => {
@@ -89,7 +89,7 @@ test("a plugin that exits early leaves its status, its plain stderr and all of i
 
 test("an endless first line is cut where core gives up on it", async () => {
   const plugin = launch("printf '%070000d' 0; exec sleep 600");
-  expect(await plugin.firstLine).toBe("0".repeat(MAX_HANDSHAKE_BYTES));
+  expect((await plugin.started).line).toBe("0".repeat(MAX_HANDSHAKE_BYTES));
 });
 
 test("a binary that cannot be run is reported, and leaves no exit hook", async () => {

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { constants } from "node:http2";
 import { createServer } from "node:net";
 import { buffer } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { connectTo } from "../../src/plugin/sockets.js";
 import { frame } from "../../src/protocol/framing.js";
@@ -83,6 +84,25 @@ describe.each(Object.keys(ENGINES))("%s", (engine) => {
     request(PLAN).end(frame(Buffer.alloc(size)));
     await soon(() => expect(statuses(seen)).toEqual(["RESOURCE_EXHAUSTED "]));
     expect(seen.calls[0].request.map((each) => each.size ?? each.length)).toEqual([size]);
+  });
+
+  test.each([10, 20_000, 3_000_000])("requests of %i bytes pass once and whole after a hold", async (size) => {
+    const release = new Latch();
+    const addons = { holds: () => ({ callStarted: ({ launch }) => launch.holdUntil(release.opened) }) };
+    const echo = async (stream) => answer(stream, await buffer(stream.iterator({ destroyOnReturn: false })));
+    const { seen, request } = await proxied(engine, echo, { addons });
+    const bodies = ["a", "b", "c"].map((letter) => message(letter.repeat(size)));
+    const answers = [buffer(request(PLAN).end(bodies[0]))];
+    await soon(() => expect(seen.calls).toHaveLength(1));
+    for (const body of bodies.slice(1)) {
+      answers.push(buffer(request(PLAN).end(body)));
+      await sleep(10);
+    }
+    expect(seen.calls.slice(1).flatMap(({ response }) => response)).toEqual([]);
+
+    release.open();
+    const echoed = await Promise.all(answers);
+    expect(echoed.map((each, index) => each.equals(bodies[index]))).toEqual([true, true, true]);
   });
 
   test("when the provider dies, core keeps its connection until the crash is reported, and then loses it", async () => {

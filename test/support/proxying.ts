@@ -58,7 +58,7 @@ export async function proxyTo(server, engine, { addons = {}, details = {}, exitR
     server.close();
     for (const socket of sockets) socket.destroy();
   });
-  return { seen, warnings, endpoint, listener, sockets };
+  return { seen, warnings, endpoint, listener, sockets, launch };
 }
 
 /** `serve` gets each of the provider's streams. `request` starts a call as core. */
