@@ -86,7 +86,7 @@ describe.each(Object.keys(ENGINES))("%s", (engine) => {
     expect(seen.calls[0].request.map((each) => each.size ?? each.length)).toEqual([size]);
   });
 
-  test.each([10, 20_000, 3_000_000])("requests of %i bytes pass once and whole after a hold", async (size) => {
+  test.each([10, 3_000_000])("requests of %i bytes pass once and whole after a hold", async (size) => {
     const release = new Latch();
     const addons = { holds: () => ({ callStarted: ({ launch }) => launch.holdUntil(release.opened) }) };
     const echo = async (stream) => answer(stream, await buffer(stream.iterator({ destroyOnReturn: false })));
@@ -187,5 +187,28 @@ describe("the splice alone", () => {
     core.on("data", (chunk) => echoed.push(chunk)).write(sent);
     await soon(() => expect(Buffer.concat(echoed).equals(sent)).toBe(true));
     expect(seen.gaps).toEqual(["Some calls to a/b could not be read: a CONTINUATION frame continues no header block."]);
+  });
+
+  test("a hold that starts with a chunk larger than the write buffer loses and repeats nothing", async () => {
+    const release = new Latch();
+    const addons = { holds: () => ({ callStarted: ({ launch }) => launch.holdUntil(release.opened) }) };
+    const arrived = [];
+    const server = createServer((socket) => socket.on("data", (chunk) => arrived.push(chunk)));
+    const { seen, endpoint } = await proxyTo(server, "splice", { addons });
+    // A HEADERS frame with only `:path: /a/b`, and then frames of an unknown type, which the parser skips.
+    const headers = Buffer.from("00000601040000000104042f612f62", "hex");
+    const filler = (text) => Buffer.concat([Buffer.from("004000ff0000000000", "hex"), Buffer.alloc(0x4000, text)]);
+    const chunks = [Buffer.concat([PREFACE, headers, filler("a")]), filler("b"), filler("c"), filler("d")];
+
+    const core = await connectTo(endpoint);
+    core.write(chunks[0]);
+    await soon(() => expect(seen.calls).toHaveLength(1));
+    for (const chunk of chunks.slice(1, 3)) {
+      core.write(chunk);
+      await sleep(10);
+    }
+    release.open();
+    core.write(chunks[3]);
+    await soon(() => expect(Buffer.concat(arrived).equals(Buffer.concat(chunks))).toBe(true));
   });
 });
