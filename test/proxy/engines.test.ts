@@ -2,13 +2,18 @@
 import { once } from "node:events";
 import { constants } from "node:http2";
 import { createServer } from "node:net";
+import { Duplex } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { connectTo } from "../../src/plugin/sockets.js";
 import { frame } from "../../src/protocol/framing.js";
+import { Backlog } from "../../src/proxy/backlog.js";
+import { Hooks } from "../../src/proxy/hooks.js";
+import { ProxiedLaunch } from "../../src/proxy/launch.js";
+import { splice } from "../../src/proxy/splice.js";
 import { Latch, whenClosed } from "../../src/system/timers.js";
-import { answer, ENGINES, ignore, proxied, proxyTo, soon } from "../support/proxying.js";
+import { answer, ENGINES, ignore, LAUNCH, proxied, proxyTo, soon } from "../support/proxying.js";
 
 const message = (text: string) => frame(Buffer.from(text));
 const PLAN = "/tfplugin6.Provider/PlanResourceChange";
@@ -191,24 +196,33 @@ describe("the splice alone", () => {
 
   test("a hold that starts with a chunk larger than the write buffer loses and repeats nothing", async () => {
     const release = new Latch();
-    const addons = { holds: () => ({ callStarted: ({ launch }) => launch.holdUntil(release.opened) }) };
+    const hooks = new Hooks(new Backlog(), ignore);
+    hooks.add("holds", () => ({ callStarted: ({ launch }) => launch.holdUntil(release.opened) }));
     const arrived = [];
-    const server = createServer((socket) => socket.on("data", (chunk) => arrived.push(chunk)));
-    const { seen, endpoint } = await proxyTo(server, "splice", { addons });
+    // As with TLS, a write is not finished at once.
+    const write = (chunk, _encoding, done) => {
+      arrived.push(chunk);
+      setImmediate(done);
+    };
+    const provider = new Duplex({ read: ignore, write });
+    const core = new Duplex({ read: ignore, write: ignore });
+    const spliced = splice(core, new ProxiedLaunch(hooks, LAUNCH, { connect: async () => provider }));
+
     // A HEADERS frame with only `:path: /a/b`, and then frames of an unknown type, which the parser skips.
     const headers = Buffer.from("00000601040000000104042f612f62", "hex");
     const filler = (text) => Buffer.concat([Buffer.from("004000ff0000000000", "hex"), Buffer.alloc(0x4000, text)]);
-    const chunks = [Buffer.concat([PREFACE, headers, filler("a")]), filler("b"), filler("c"), filler("d")];
-
-    const core = await connectTo(endpoint);
-    core.write(chunks[0]);
-    await soon(() => expect(seen.calls).toHaveLength(1));
-    for (const chunk of chunks.slice(1, 3)) {
-      core.write(chunk);
-      await sleep(10);
+    const first = Buffer.concat([PREFACE, headers, ...["a", "b", "c", "d"].map(filler)]);
+    const later = [filler("e"), filler("f")];
+    for (const chunk of [first, ...later]) {
+      core.push(chunk);
+      await sleep(5);
     }
+    expect(Buffer.concat(arrived).length).toBe(first.length);
+
     release.open();
-    core.write(chunks[3]);
-    await soon(() => expect(Buffer.concat(arrived).equals(Buffer.concat(chunks))).toBe(true));
+    const sent = Buffer.concat([first, ...later]);
+    await soon(() => expect(Buffer.concat(arrived).equals(sent)).toBe(true));
+    core.destroy();
+    await spliced;
   });
 });
