@@ -1,4 +1,4 @@
-/** Keeps Shutdown from a provider that was already running. It belongs to a debugger or a test, and must live on. */
+/** Answers Shutdown for a provider that was already running, so that the debugger's or the test's process goes on. */
 import type { AddonFactory } from "./index.js";
 
 const EMPTY_MESSAGE = Buffer.alloc(0);

@@ -10,7 +10,7 @@ import type { FieldName } from "../protocol/message-view.js";
 import type { AnyRequest, AnyResponse } from "../protocol/messages.generated.js";
 import { subjectBlock } from "../protocol/slots.js";
 import { diff } from "../values/diff.js";
-import { addressable, formatPath, isWithin, type Path } from "../values/path.js";
+import { formatPath, isWithin, type Path, truncateAtSet } from "../values/path.js";
 import { childrenOf, entriesOf, isNull, NULL, type Value, valueAt } from "../values/value.js";
 import { type Action, actionOf, forcingPaths } from "./rules/action.js";
 
@@ -165,7 +165,7 @@ function changedPaths(columns: readonly Column[], values: ColumnValues, action: 
   const betweenStates = later.flatMap((state, index) => diff(states[index], state));
   const againstConfig = values.config && values.planned ? diff(values.config, values.planned) : [];
   const changes = [...betweenStates, ...againstConfig.filter(({ before }) => !isNull(before))];
-  const paths = [...attributes.map(([step]) => [step]), ...changes.map(({ path }) => addressable(path))];
+  const paths = [...attributes.map(([step]) => [step]), ...changes.map(({ path }) => truncateAtSet(path))];
 
   const pathsByName = new Map(paths.map((path) => [formatPath(path), path]));
   const parentNames = new Set(paths.flatMap(prefixesOf).map(formatPath));

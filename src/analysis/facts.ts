@@ -6,7 +6,7 @@ import { hasError } from "../protocol/diagnostics.js";
 import type { RawStateMessage } from "../protocol/messages.generated.js";
 import { messagesOf, requestOf } from "../protocol/messages.js";
 import { exactKey, fingerprint } from "../values/equality.js";
-import { addressable, formatPath } from "../values/path.js";
+import { formatPath, truncateAtSet } from "../values/path.js";
 import { isNull, object, textOf, unknownPaths, type Value } from "../values/value.js";
 import { type Action, actionOf } from "./rules/action.js";
 import { checkAnswer } from "./rules/answers.js";
@@ -77,7 +77,7 @@ function methodFacts(decoded: DecodedCall): Facts {
       return { to: fingerprintOf(messagesOf(decoded, kind).response.state) };
     case "PlanResourceChange": {
       const { request, response } = messagesOf(decoded, kind);
-      const unknowns = unique(unknownPaths(request.config).map((path) => formatPath(addressable(path))));
+      const unknowns = unique(unknownPaths(request.config).map((path) => formatPath(truncateAtSet(path))));
       return {
         from: fingerprintOf(request.prior_state),
         planned: fingerprintOf(response.planned_state),

@@ -4,7 +4,7 @@ import type { Method } from "../protocol/methods.js";
 import type { Facts } from "./facts.js";
 
 /** A summary of a call. It holds fingerprints in place of values, so that many thousands fit in memory. */
-export interface Entry extends Pick<Call, "id" | "session" | "launch" | "method" | "typeName" | "status"> {
+export interface CallEntry extends Pick<Call, "id" | "session" | "launch" | "method" | "typeName" | "status"> {
   readonly facts: Facts;
   /** The address that a fixture gives the call. */
   readonly knownAddress: string | null;
@@ -14,7 +14,7 @@ export interface Entry extends Pick<Call, "id" | "session" | "launch" | "method"
 export interface Sources extends Pick<Recording, "output"> {
   readonly sessions: readonly Session[];
   readonly launches: readonly Launch[];
-  readonly entries: readonly Entry[];
+  readonly entries: readonly CallEntry[];
   readonly snapshots: readonly Snapshot[];
   /**
    * The id of the recording's newest session, which may be in another group. A file that was given with `--state`
@@ -25,11 +25,11 @@ export interface Sources extends Pick<Recording, "output"> {
   decode(id: number): DecodedCall;
 }
 
-export function isMethod(entry: Entry, kind: Method["kind"]): boolean {
+export function isMethod(entry: CallEntry, kind: Method["kind"]): boolean {
   return entry.method.kind === kind;
 }
 
 /** Whether a call was answered without an error. */
-export function succeeded({ status, facts }: Entry): boolean {
+export function succeeded({ status, facts }: CallEntry): boolean {
   return status === "OK" && !facts.failed;
 }

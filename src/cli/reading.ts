@@ -75,7 +75,7 @@ export function extraFiles({ state = [], plan = [] }: ReadingOptions): string[] 
 }
 
 /** Opens the recording, calls `use` with it and the ids of the sessions to report on, and closes it again. */
-export async function reading(
+export async function withRecording(
   options: ReadingOptions,
   use: (recording: Recording, sessions: number[]) => Promise<void>,
 ): Promise<void> {

@@ -32,7 +32,7 @@ function computedMember({ computed, nested }: Member, state: Value, config: Valu
   if (computed && isNull(config)) return state;
   if (!nested) return undefined;
   // Core applies one mocked object to every element of a nested collection (`getMockedDataForPath` in its package
-  // `mocking`), so the first element has to do for all.
+  // `mocking`), so only the first element is used.
   const isCollection = nested.nesting !== "single" && nested.nesting !== "group";
   const inner = isCollection
     ? computedPart(nested.block, firstElement(state), firstElement(config))

@@ -41,7 +41,8 @@ class GroupSignalDetector {
 /**
  * Passes on the signals that were sent to this process alone, as by `timeout --foreground` or a CI runner. Ctrl-C
  * goes to the whole process group, so the command has it already, and a second one would make core abandon its work.
- * Node cannot tell the two cases apart, but a second process in the group can. Returns a function that stops this.
+ * Node cannot tell the two cases apart, so an idle child process is kept, which only a signal for the group kills.
+ * Returns a function that stops the forwarding.
  */
 export function forwardSignals(command: ChildProcess): () => Promise<void> {
   let detector = new GroupSignalDetector();

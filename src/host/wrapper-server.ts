@@ -35,7 +35,7 @@ async function serveWrapper(socket: Socket, begin: BeginSession): Promise<void> 
   } catch (error) {
     debug("a wrapper broke off, and counts as killed", error);
   }
-  // Whoever killed the wrapper meant to kill core.
+  // If the wrapper was killed, core is killed too, because the signal was meant for core.
   if (!exit && corePid !== undefined) sendSignal(corePid, "SIGKILL");
   await session?.end(exit ?? { exitCode: null, signal: "SIGKILL" });
   // The wrapper waits for this, so that a script's next step cannot change the state before it has been read.

@@ -34,7 +34,7 @@ export class UntrustedPeer extends Error {}
  * With these options TLS accepts any peer, and `checkPeer` checks it afterwards. If Node were given a certificate to
  * trust, it would first parse all of its own root certificates, and core would wait 25 ms for that.
  */
-const UNCHECKED = { ca: [], requestCert: true, rejectUnauthorized: false, ALPNProtocols: ["h2"] };
+const WITHOUT_CHAIN_CHECK = { ca: [], requestCert: true, rejectUnauthorized: false, ALPNProtocols: ["h2"] };
 
 const clientContexts = new WeakMap<Identity, SecureContext>();
 const peerCertificates = new WeakMap<TLSSocket, PeerCertificate>();
@@ -74,7 +74,7 @@ function peerCertificateOf(socket: TLSSocket): PeerCertificate {
 
 /** The first call for an identity takes some milliseconds, so a caller with time to spare can make it early. */
 export function clientContext(identity: Identity): SecureContext {
-  const context = clientContexts.get(identity) ?? createSecureContext({ ...UNCHECKED, ...identity });
+  const context = clientContexts.get(identity) ?? createSecureContext({ ...WITHOUT_CHAIN_CHECK, ...identity });
   clientContexts.set(identity, context);
   return context;
 }
@@ -84,7 +84,7 @@ export async function connectSecurely(
   address: NetConnectOpts,
   { identity, certificate }: MutualTls,
 ): Promise<TLSSocket> {
-  const socket = connect({ ...UNCHECKED, ...address, secureContext: clientContext(identity) });
+  const socket = connect({ ...WITHOUT_CHAIN_CHECK, ...address, secureContext: clientContext(identity) });
   // The `servername` option would do the same, after 15 ms spent on compiling a pattern for IPv6 addresses.
   socket.setServername("localhost");
   // A TLS alert by itself leaves the socket open.
@@ -100,7 +100,7 @@ export async function connectSecurely(
 
 /** A server that gives `accept` only the connections of the holder of `certificate`. */
 export function secureServer({ identity, certificate }: MutualTls, accept: (socket: Socket) => void): Server {
-  return createServer({ ...UNCHECKED, ...identity }, (socket) => {
+  return createServer({ ...WITHOUT_CHAIN_CHECK, ...identity }, (socket) => {
     if (checkPeer(peerCertificateOf(socket), certificate)) socket.destroy();
     else accept(socket);
   });

@@ -117,7 +117,7 @@ function encodeBool(value: Value, place: Place): bigint {
 /** An enum may be given by name or by number. */
 function encodeIntegerOrEnum(value: Value, place: Place): bigint {
   const enumNames = ENUMS[place.field.type] ?? {};
-  const [enumNumber = ""] = Object.entries(enumNames).find(([, name]) => name === textOf(value)) ?? [];
+  const enumNumber = Object.entries(enumNames).find(([, name]) => name === textOf(value))?.[0] ?? "";
   const integer = asInt64(value.kind === "number" ? value.value : enumNumber);
   if (integer !== undefined) return integer;
   throw wrongKind(value, Object.values(enumNames).join(" or ") || "an integer", place);

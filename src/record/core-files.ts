@@ -25,13 +25,13 @@ export interface ObservedCommand {
 const FILE_TIME_PRECISION_MS = 1000;
 
 /** The saved plan that a command applies. */
-function planRead({ command, directory }: Workspace): string | undefined {
+function appliedPlanPath({ command, directory }: Workspace): string | undefined {
   const [given] = command.operands;
   return command.subcommand === "apply" && given ? resolve(directory, given) : undefined;
 }
 
 /** The plan that a command has saved. One that failed may have left an older file in place, which does not count. */
-function planWritten({ command, directory }: Workspace, startedAt: number): string | undefined {
+function savedPlanPath({ command, directory }: Workspace, startedAt: number): string | undefined {
   const given = command.options.get("out");
   if (command.subcommand !== "plan" || !given) return undefined;
   const path = resolve(directory, given);
@@ -43,7 +43,9 @@ function planWritten({ command, directory }: Workspace, startedAt: number): stri
 export function readCoreFiles(workspace: Workspace, moment: Snapshot["moment"], startedAt: number): CoreFile[] {
   const { state } = workspace;
   const paths =
-    moment === "start" ? [state?.read, planRead(workspace)] : [state?.written, planWritten(workspace, startedAt)];
+    moment === "start"
+      ? [state?.read, appliedPlanPath(workspace)]
+      : [state?.written, savedPlanPath(workspace, startedAt)];
   return paths.flatMap((path) => {
     if (!path || !isFile(path)) return [];
     // Core reports a file that it cannot read, and reading commands say when a session has no state.

@@ -3,7 +3,7 @@ import type { Category } from "../analysis/rules/legacy-sdk.js";
 import { groupBy, unique } from "../collections.js";
 import { bySeverity, detailOf, type Finding, SEVERITIES, type Severity } from "../model/findings.js";
 import { type Change, diff } from "../values/diff.js";
-import { addressable } from "../values/path.js";
+import { truncateAtSet } from "../values/path.js";
 import { isContainer, textOf, type Value } from "../values/value.js";
 import { SEVERITY_STYLES } from "./call.js";
 import { CELL_LENGTH, changeLines } from "./changes.js";
@@ -34,7 +34,7 @@ function prose(lines: readonly Line[], width: number): Line[] {
 /** The changes that two containers have inside sets. */
 function changesInSets(before: Value | undefined, after: Value | undefined): Change[] {
   if (!before || !after || !isContainer(before) || !isContainer(after)) return [];
-  return diff(before, after).filter(({ path }) => addressable(path).length < path.length);
+  return diff(before, after).filter(({ path }) => truncateAtSet(path).length < path.length);
 }
 
 /** The values of a finding. A path cannot point into a set, so for sets this lists the elements that differ. */

@@ -5,7 +5,7 @@ import type { DecodedCall } from "../model/records.js";
 import type { ProviderSchema } from "../protocol/schema.js";
 import type { CallContext } from "../protocol/slots.js";
 import { fingerprint } from "../values/equality.js";
-import { addressable, ELEMENT, formatPath, type Path, stepName } from "../values/path.js";
+import { ELEMENT, formatPath, type Path, stepName, truncateAtSet } from "../values/path.js";
 import { forEachLeaf, type Value } from "../values/value.js";
 import { withNullsAt } from "../values/with-nulls.js";
 import { comparable } from "./comparable.js";
@@ -37,8 +37,8 @@ function maskedPaths(request: Value): Path[] {
   const paths: Path[] = [];
   forEachLeaf(request, (leaf, path) => {
     const maskedKeyAt = path.findIndex((step) => stepName(step)?.includes("‹secret:"));
-    if (maskedKeyAt >= 0) paths.push(addressable(path.slice(0, maskedKeyAt)));
-    else if (leaf.kind === "secret" || (leaf.kind === "string" && leaf.template)) paths.push(addressable(path));
+    if (maskedKeyAt >= 0) paths.push(truncateAtSet(path.slice(0, maskedKeyAt)));
+    else if (leaf.kind === "secret" || (leaf.kind === "string" && leaf.template)) paths.push(truncateAtSet(path));
   });
   return paths;
 }

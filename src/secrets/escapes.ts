@@ -35,7 +35,7 @@ export const ESCAPINGS: readonly Escaping[] = [
     pattern: /\\u[dD][89abAB][\da-fA-F]{2}\\u[\da-fA-F]{4}|\\u[\da-fA-F]{4}|\\x[\da-fA-F]{2}|\\["'\\/bfnrt]/g,
     unescape: unescapeBackslash,
   },
-  // A plus sign is itself in a URL's path, and a space in its query, so both readings are tried.
+  // A plus sign is literal in a URL's path and means a space in its query, so both are tried.
   { family: "url", pattern: /%[\da-fA-F]{2}/g, unescape: unescapeUrl },
   { family: "url", pattern: /%[\da-fA-F]{2}|\+/g, unescape: unescapeUrl },
   // The line breaks in base64 that is wrapped.

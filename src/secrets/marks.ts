@@ -3,7 +3,7 @@ import { type Block, membersAlong } from "../protocol/block.js";
 import type { AnyRequest } from "../protocol/messages.generated.js";
 import { type CallContext, findSlot, holdsRawState, holdsValue, type Place } from "../protocol/slots.js";
 import { exactKey } from "../values/equality.js";
-import { addressable, type Path, stepName } from "../values/path.js";
+import { type Path, stepName, truncateAtSet } from "../values/path.js";
 import { memberTypes, type Type } from "../values/type.js";
 import { forEachLeaf, NULL, type Value, valueAt } from "../values/value.js";
 import { isCredentialName } from "./credential-names.js";
@@ -110,7 +110,7 @@ const leafKeysByValue = new WeakMap<Value, Set<string>>();
 
 /** Whether the configuration has this leaf at this path or, inside a set, anywhere in that set. */
 function isConfigured(config: Value, path: Path, leaf: Value): boolean {
-  const configured = valueAt(config, addressable(path)) ?? NULL;
+  const configured = valueAt(config, truncateAtSet(path)) ?? NULL;
   const leafKeys = leafKeysByValue.get(configured) ?? new Set();
   if (!leafKeysByValue.has(configured)) {
     forEachLeaf(configured, (each) => leafKeys.add(exactKey(each)));

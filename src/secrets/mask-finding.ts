@@ -2,7 +2,7 @@
 import type { Evidence, Finding } from "../model/findings.js";
 import type { DecodedCall } from "../model/records.js";
 import { SIDES, valuesIn } from "../protocol/slots.js";
-import { addressable, type Path } from "../values/path.js";
+import { type Path, truncateAtSet } from "../values/path.js";
 import { leavesWhere, NULL, type Value, valueAt } from "../values/value.js";
 import type { Masker } from "./masker.js";
 
@@ -52,7 +52,7 @@ function maskedValues(masker: Masker, decoded: DecodedCall): Value[] {
 function isMaskedWhole(masker: Masker, decoded: DecodedCall, path: Path): boolean {
   const isWholeSecret = (leaf: Value): boolean => leaf.kind === "string" && leaf.template?.length === 1;
   return maskedValues(masker, decoded).some((value) => {
-    const valueAtPath = valueAt(value, addressable(path)) ?? NULL;
+    const valueAtPath = valueAt(value, truncateAtSet(path)) ?? NULL;
     return leavesWhere(valueAtPath, isWholeSecret).length > 0;
   });
 }

@@ -141,7 +141,7 @@ export class Masker {
     return entries;
   }
 
-  /** There is no telling which undecodable bytes belong to a sensitive attribute, so all are masked if any might. */
+  /** Undecodable bytes cannot be mapped to attributes, so all are masked if any attribute may be sensitive. */
   private maskUndecodable(data: Value, marks: Marks): Value {
     return data.kind === "bytes" && mayHoldSecret(marks) ? this.maskWhole(data, "undecodable") : this.value(data);
   }

@@ -49,7 +49,9 @@ export function findShapes(text: string, shapes: readonly Shape[]): Hit<string>[
     // Nearly all text has no match, and `search` is quicker than `matchAll`, which copies the pattern.
     if (text.search(pattern) < 0) continue;
     for (const { indices } of text.matchAll(pattern)) {
-      const [start = 0, end = 0] = indices?.[1] ?? indices?.[0] ?? [];
+      const groupOrWholeMatch = indices?.[1] ?? indices?.[0];
+      if (!groupOrWholeMatch) continue;
+      const [start, end] = groupOrWholeMatch;
       if (end > start) hits.push({ start, end, found: reason });
     }
   }

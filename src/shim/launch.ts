@@ -34,7 +34,7 @@ const MAX_OUTPUT_BYTES_PER_POLL = 8 * 1024 * 1024;
 
 /** The recorder's side of one provider that a shim started. It passes the handshake on, and proxies the connection. */
 export class ShimmedLaunch {
-  /** Opens when the shim has said all that it will, or is gone. */
+  /** Opens when the shim reports `done`, or the launch is closed without that report. */
   readonly shimDone = new Latch();
   private readonly launch: ProxiedLaunch;
   private readonly stdout: OutputFile;
@@ -70,6 +70,7 @@ export class ShimmedLaunch {
     this.listener = new Listener((core) => this.serve(core), tls);
     this.listening = this.listener.listen({ network: "unix", address: `${pathPrefix}.sock` });
     this.listening.catch(logFailure("listen for core"));
+    // This fills the cache that the connection to the provider will use.
     if (tls) clientContext(identity);
     this.pollHandshake();
   }
@@ -105,18 +106,18 @@ export class ShimmedLaunch {
     this.earlyConnection?.then((unused) => unused.destroy(), logFailure("connect to a provider"));
     await this.listener.close(CLOSE_GRACE_MS);
 
-    // A provider that fails at once can exit before its output is polled, or print no newline.
-    const [unreadLine = ""] = this.hasPrintedLine
-      ? []
-      : this.stdout
-          .head(MAX_HANDSHAKE_BYTES)
-          .toString()
-          .split(/(?<=\n)/);
-    if (unreadLine !== "") this.launch.ready(unreadLine.replace("\n", ""), endedAt);
+    if (!this.hasPrintedLine) this.reportUnreadLine(endedAt);
     this.stdout.close();
     this.stderr.close();
     this.launch.end(this.exit ?? UNKNOWN_EXIT, endedAt);
     for (const ending of FILE_ENDINGS) this.removeFile(ending);
+  }
+
+  /** A provider that fails at once can exit before its output is polled, or print no newline. */
+  private reportUnreadLine(at: number): void {
+    const printed = this.stdout.head(MAX_HANDSHAKE_BYTES).toString();
+    const [line = ""] = printed.split("\n");
+    if (printed !== "") this.launch.ready(line, at);
   }
 
   /** Keeps the clean-up process from killing whichever process gets the provider's pid next. */

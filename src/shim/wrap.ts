@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, realpathSync, rmdirSync, rmSync, writeFileSync }
 import { basename, dirname, join, resolve } from "node:path";
 import { attempt, TfwireError } from "../errors.js";
 import { cacheDirectory } from "../plugin/install.js";
-import { ensureHome } from "../store/location.js";
+import { ensureRecordingDirectory } from "../store/location.js";
 import { tryOrLog } from "../system/debug.js";
 import { isExecutable, isFile, listDirectory, readText } from "../system/files.js";
 import { entryPoint } from "../system/package-file.js";
@@ -110,7 +110,7 @@ export function wrap(options: WrapOptions): WrapRecord {
   if (binary === shim) throw new TfwireError(`${binary} is the shim itself`, "Give the real binary.");
 
   const entry = shimsEntry(recording, address);
-  ensureHome(dirname(recording));
+  ensureRecordingDirectory(dirname(recording));
   mkdirSync(entry, { recursive: true, mode: 0o700 });
   mkdirSync(directory, { recursive: true });
   const needsOverride = options.write && !isProvisioner(address);

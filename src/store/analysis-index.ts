@@ -1,6 +1,6 @@
 /** The second stage of indexing: links and checks the groups of sessions that have changed, and saves the results. */
 import { type Analysis, analyse } from "../analysis/analyse.js";
-import type { Entry } from "../analysis/sources.js";
+import type { CallEntry } from "../analysis/sources.js";
 import { Cache } from "../cache.js";
 import { groupBy } from "../collections.js";
 import { compareNames, type Finding, type Story, storyName } from "../model/findings.js";
@@ -54,7 +54,7 @@ function updateGroup(recording: StoredRecording, writer: IndexWriter, group: Out
   });
 }
 
-function analyseGroup(recording: StoredRecording, group: OutdatedGroup, entries: readonly Entry[]): Analysis {
+function analyseGroup(recording: StoredRecording, group: OutdatedGroup, entries: readonly CallEntry[]): Analysis {
   const { sessions, snapshots, newestSession } = group;
   const decodedCalls = new Cache<number, DecodedCall>(DECODED_CALLS_KEPT);
   // The entries were read in the same transaction, so each of their calls is there.
@@ -80,7 +80,7 @@ function callColumns(id: number, { placements, severities }: Analysis): (string 
 }
 
 /** The ids of the calls whose row differs from the analysis. Most calls of earlier sessions keep theirs. */
-function findChangedCalls({ sql }: StoredRecording, entries: readonly Entry[], analysis: Analysis): number[] {
+function findChangedCalls({ sql }: StoredRecording, entries: readonly CallEntry[], analysis: Analysis): number[] {
   const savedColumns = sql<unknown[]>(
     "SELECT story, step, address, ambiguous, severity FROM index_calls WHERE call = ?",
   ).raw();

@@ -1,7 +1,7 @@
 /** The first stage of indexing: decodes each new call and snapshot once, and keeps its facts and secrets. */
 import { hash } from "node:crypto";
 import { type Facts, factsOf } from "../analysis/facts.js";
-import type { Entry } from "../analysis/sources.js";
+import type { CallEntry } from "../analysis/sources.js";
 import type { Call, SecretRecord } from "../model/records.js";
 import { methodAt } from "../protocol/methods.js";
 import { PENDING } from "../protocol/status.js";
@@ -122,10 +122,10 @@ function saveSecrets({ sql }: StoredRecording, secrets: readonly SecretRecord[])
   }
 }
 
-type EntryRow = Omit<Entry, "method" | "facts" | "knownAddress"> & { method: string; facts: string };
+type EntryRow = Omit<CallEntry, "method" | "facts" | "knownAddress"> & { method: string; facts: string };
 
 /** The indexed calls of some sessions, in id order. A call that had not ended when it was indexed counts as pending. */
-export function readEntries({ sql, contents }: StoredRecording, sessions: readonly number[]): Entry[] {
+export function readEntries({ sql, contents }: StoredRecording, sessions: readonly number[]): CallEntry[] {
   // CROSS JOIN fixes the order of the tables, so that SQLite visits only the calls of these sessions.
   const query = sql<EntryRow>(
     `SELECT c.id, l.session, c.launch, c.method, i.type AS typeName, i.facts,
@@ -135,7 +135,7 @@ export function readEntries({ sql, contents }: StoredRecording, sessions: readon
   );
   const entries = Array.from(
     query.iterate(JSON.stringify(sessions)),
-    ({ id, session, launch, method, typeName, status, facts }): Entry => ({
+    ({ id, session, launch, method, typeName, status, facts }): CallEntry => ({
       id,
       session,
       launch,

@@ -6,7 +6,7 @@ import type Sqlite from "better-sqlite3";
 import { ensure } from "../collections.js";
 import { attempt, errorCode, reasonOf, TfwireError } from "../errors.js";
 import { APPLICATION_ID, MIGRATIONS, migrate, pragmaNumber } from "./format.js";
-import { ensureHome } from "./location.js";
+import { ensureRecordingDirectory } from "./location.js";
 
 export type Database = Sqlite.Database;
 
@@ -130,7 +130,7 @@ function ensurePrivateFile(path: string): void {
 /** Opens a recording, and creates it if there is none. Each statement waits up to `lockTimeoutMs` for a lock. */
 export function openForWriting(path: string, lockTimeoutMs: number): Database {
   try {
-    ensureHome(dirname(path));
+    ensureRecordingDirectory(dirname(path));
     ensurePrivateFile(path);
     return setUp(openSqlite(path, { timeout: lockTimeoutMs }), path);
   } catch (error) {

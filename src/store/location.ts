@@ -3,8 +3,8 @@ import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 
 /** The directory in which tfwire keeps its files, beside a configuration. */
-export const HOME_DIRECTORY = ".tfwire";
-const DEFAULT_RECORDING = join(HOME_DIRECTORY, "recording.db");
+export const TFWIRE_DIRECTORY = ".tfwire";
+const DEFAULT_RECORDING = join(TFWIRE_DIRECTORY, "recording.db");
 
 /** The recording to write: the one named, or the current directory's. */
 export function recordingToWrite(named: string | undefined): string {
@@ -24,9 +24,9 @@ export function recordingToRead(named: string | undefined): string {
  * Makes a directory for files that hold secrets, which only its owner can enter and which git ignores.
  * A directory of the user's own that already exists is left as it is.
  */
-export function ensureHome(directory: string): void {
+export function ensureRecordingDirectory(directory: string): void {
   const isNew = mkdirSync(directory, { recursive: true, mode: 0o700 }) !== undefined;
-  const isOurs = isNew || basename(directory) === HOME_DIRECTORY;
+  const isOurs = isNew || basename(directory) === TFWIRE_DIRECTORY;
   const gitignore = join(directory, ".gitignore");
   if (isOurs && !existsSync(gitignore)) writeFileSync(gitignore, "*\n", { mode: 0o600 });
 }

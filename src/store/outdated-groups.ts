@@ -105,9 +105,9 @@ export function findOutdatedGroups(recording: StoredRecording): OutdatedGroup[] 
     const ids = idsOf(group);
     const groupStates = ids.flatMap((id) => states.get(id) ?? []);
     const usesGivenFiles = ids.some((id) => matchingGivenFiles.has(id));
-    // Given files count as written in the newest session, so their effect changes when that moves to another group.
-    const datesGivenFiles = usesGivenFiles && ids.includes(newestSession);
-    const groupHash = hashOf([groupStates, datesGivenFiles]);
+    // Files from --state and --plan count as written in the newest session, so it matters whether the group has that.
+    const hasGivenFilesAndNewestSession = usesGivenFiles && ids.includes(newestSession);
+    const groupHash = hashOf([groupStates, hasGivenFilesAndNewestSession]);
     if (ids.every((id) => analysed.get(id)?.groupHash === groupHash)) return [];
 
     const snapshotOwners = usesGivenFiles ? [...ids, null] : ids;

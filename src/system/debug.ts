@@ -4,6 +4,16 @@ import { createRequire } from "node:module";
 import { isAbsolute } from "node:path";
 import { format } from "node:util";
 import type createDebug from "debug";
+import { reasonOf } from "../errors.js";
+
+/** The log must never end a recorded command, so an entry that cannot be written goes to stderr. */
+function appendEntry(path: string, entry: string): void {
+  try {
+    appendFileSync(path, `${entry}\n`, { mode: 0o600 });
+  } catch (error) {
+    console.error(`${entry}\ntfwire: TFWIRE_DEBUG: ${reasonOf(error)}`);
+  }
+}
 
 /** The library is loaded only when the log is on, so that it adds nothing to the start of a recorded command. */
 function openLog(setting: string): createDebug.Debugger {
@@ -11,7 +21,7 @@ function openLog(setting: string): createDebug.Debugger {
   const log = create(`tfwire[${process.pid}]`);
   log.enabled = true;
   // The recorder of a standing shim has no stderr, and the UI draws over it, so a file can be named instead.
-  if (isAbsolute(setting)) log.log = (...parts) => appendFileSync(setting, `${format(...parts)}\n`, { mode: 0o600 });
+  if (isAbsolute(setting)) log.log = (...parts) => appendEntry(setting, format(...parts));
   return log;
 }
 

@@ -6,7 +6,7 @@ import { attempt, errorCode } from "../errors.js";
 import type { Exit } from "../model/records.js";
 import { debug, tryOrLog } from "./debug.js";
 
-/** The exit of a process that nobody saw end. */
+/** The exit of a process whose status tfwire could not learn. */
 export const UNKNOWN_EXIT: Exit = { exitCode: null, signal: null };
 
 /** A shell reports death by a signal as this plus the signal's number. */
@@ -34,7 +34,7 @@ function isZombie(pid: number): boolean {
   const askedAt = lastAskedAt.get(pid);
   if (askedAt !== undefined && Date.now() - askedAt < PS_INTERVAL_MS) return false;
   lastAskedAt.set(pid, Date.now());
-  // The first question only starts the interval, so a short-lived process costs no `ps` at all.
+  // The first check only starts the interval, so a short-lived process costs no `ps` at all.
   return askedAt !== undefined && askPs(pid, "stat").startsWith("Z");
 }
 

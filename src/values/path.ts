@@ -75,7 +75,7 @@ export function isWithin(path: Path, prefix: Path): boolean {
 }
 
 /** The part of a path that `valueAt` can follow: all of it, or the steps up to its first set. */
-export function addressable(path: Path): Path {
+export function truncateAtSet(path: Path): Path {
   const firstElement = path.findIndex(isElement);
   return firstElement < 0 ? path : path.slice(0, firstElement);
 }

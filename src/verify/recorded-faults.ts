@@ -13,7 +13,7 @@ export interface Outcome {
   readonly unchecked: Finding[];
 }
 
-/** An error in some call, or a change that nobody asked for, unless the configuration is to blame. */
+/** An error in some call, a perpetual diff or a replacement, unless the configuration is to blame. */
 function isProviderFault({ rule, severity, blame, call }: Finding): boolean {
   if (blame === "input") return false;
   const isNeedlessChange = rule === "perpetual-diff" || rule === "replacement";

@@ -13,7 +13,7 @@ import { subjectBlock } from "../protocol/slots.js";
 import { comparable } from "../replay/comparable.js";
 import { type Change, diff, isJsonRespelling } from "../values/diff.js";
 import { fingerprint, same } from "../values/equality.js";
-import { addressable, formatPath, isWithin, type Path } from "../values/path.js";
+import { formatPath, isWithin, type Path, truncateAtSet } from "../values/path.js";
 import { isNull, isWhollyKnown, NULL, string, type Value, valueAt } from "../values/value.js";
 
 export interface Regression {
@@ -55,7 +55,7 @@ function changedAction(recorded: DecodedCall, live: DecodedCall): Regression[] {
     const forced = forcing.find((each) => isWithin(path, each));
     const consequence = forced ? `, and ${formatPath(forced)} forces replacement` : "";
     return violation(CHANGED_ANSWER, `${summary}: ${subjectOf(path)} changes${consequence}.`, {
-      path: addressable(path),
+      path: truncateAtSet(path),
       corePath: forced && forced.length < path.length ? forced : undefined,
       expected: { label: "prior", value: before },
       actual: { label: "planned", value: after },
@@ -89,7 +89,7 @@ function changedValues(
     .map(({ path, before, after }) => ({
       kind: "value",
       observation: violation(CHANGED_ANSWER, `${subjectOf(path)} in ${field} is not what was recorded.`, {
-        path: addressable(path),
+        path: truncateAtSet(path),
         expected: { label: "recorded", value: before },
         actual: { label: "live", value: after },
       }),

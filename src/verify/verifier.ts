@@ -27,8 +27,8 @@ import type { RecordedFaults } from "./recorded-faults.js";
 import { findRegressions } from "./regressions.js";
 import type { ProviderSettings } from "./settings.js";
 
-/** Something that a check saw, with the calls that it is about. */
-export interface Observed {
+/** What a check reported, with the calls that it is about. */
+export interface ObservationWithCalls {
   readonly observation: Observation;
   /** The recorded call whose request was sent. */
   readonly call: Call;
@@ -57,7 +57,7 @@ function liveContext({ method, typeName }: Call, client: ProviderClient): CallCo
 }
 
 export class Verifier {
-  readonly observed: Observed[] = [];
+  readonly observed: ObservationWithCalls[] = [];
   /** The ids of the recorded calls whose request was sent. */
   readonly sent = new Set<number>();
   /** The secrets in the live calls. Findings must mask them. */
@@ -67,7 +67,7 @@ export class Verifier {
   private readonly appliedStories = new Set<number | null>();
   /** Each story's last live plan with its recorded id, for comparison with the re-plan that core makes during apply. */
   private readonly plans = new Map<number | null, { id: number; live: DecodedCall }>();
-  /** The stories that have gone another way than was recorded, so that their remaining calls would prove nothing. */
+  /** The stories that have diverged from the recording. Their remaining calls are skipped. */
   private readonly endedStories = new Set<number>();
 
   constructor(
@@ -188,13 +188,13 @@ export class Verifier {
     if (!hasSameAction) this.endStory(recorded.call);
   }
 
-  /** Core would stop at an error, and would go on after what it tolerates. */
-  private reportViolation(observed: Observed): void {
+  /** As in core, an error ends the story and a tolerated finding does not. */
+  private reportViolation(observed: ObservationWithCalls): void {
     this.observed.push(observed);
     if (isError(observed.observation)) this.endStory(observed.call);
   }
 
-  private reportAndEndStory(observed: Observed): void {
+  private reportAndEndStory(observed: ObservationWithCalls): void {
     this.observed.push(observed);
     this.endStory(observed.call);
   }

@@ -19,7 +19,7 @@ import { isProviderFileName } from "../terraform/installed.js";
 import { isProviderNamed, isProvisioner, onBothRegistries } from "../terraform/provider-address.js";
 import { RecordedFaults } from "./recorded-faults.js";
 import { ProviderSettings } from "./settings.js";
-import { type Observed, type ProviderStatus, Verifier } from "./verifier.js";
+import { type ObservationWithCalls, type ProviderStatus, Verifier } from "./verifier.js";
 
 export interface VerifyOptions {
   /** The provider's executable. */
@@ -131,7 +131,7 @@ async function sendCalls(
   }
 }
 
-function toFinding({ observation, call, firstPlan }: Observed): Finding {
+function toFinding({ observation, call, firstPlan }: ObservationWithCalls): Finding {
   return {
     ...observation,
     session: call.session,

@@ -37,7 +37,7 @@ function answerOf(decoded: DecodedCall, message: Value, options: CheckOptions): 
   };
 }
 
-/** Runs the `response`, `value` and `answer` checks in turn, for as long as the response is fit for the next kind. */
+/** Runs the `response`, `value` and `answer` checks in turn. It stops early at an unused or undecodable response. */
 function checkResponse(method: MethodName, answer: AnyAnswer, rules: readonly RuleDefinition[]): Observation[] {
   const found: Observation[] = [];
   const reportAs = (rule: RuleDefinition | undefined): Report<string> => {

@@ -6,9 +6,9 @@ import { subjectBlock } from "../../protocol/slots.js";
 import { type Change, diff, insideJson, isJsonRespelling } from "../../values/diff.js";
 import { same } from "../../values/equality.js";
 import { fitRawState } from "../../values/json-value.js";
-import { addressable, isWithin, type Path } from "../../values/path.js";
+import { isWithin, type Path, truncateAtSet } from "../../values/path.js";
 import { isNull, string, type Value, valueAt } from "../../values/value.js";
-import { type Entry, type Sources, succeeded } from "../sources.js";
+import { type CallEntry, type Sources, succeeded } from "../sources.js";
 import type { Link } from "../stories/histories.js";
 import { subjectOf, uniquePaths } from "./problems.js";
 import type { DetailedProblem, Location } from "./rule.js";
@@ -19,9 +19,9 @@ export const DRIFT_DETAILS = {
 
 /** A successful plan, with the calls that produced its prior state. */
 export interface PlanHistory {
-  readonly plan: Entry;
+  readonly plan: CallEntry;
   /** The last create or update before the plan, unless it failed. */
-  readonly applied: Entry | undefined;
+  readonly applied: CallEntry | undefined;
   /** The successful upgrades and reads before the plan, in the same launch. */
   readonly refresh: readonly Link[];
 }
@@ -29,7 +29,7 @@ export interface PlanHistory {
 /** The plans of one story. Re-plans and the second plans of replacements are left out. */
 export function plansOf(story: readonly Link[]): PlanHistory[] {
   const plans: PlanHistory[] = [];
-  let applied: Entry | undefined;
+  let applied: CallEntry | undefined;
   let refresh: readonly Link[] = [];
   for (const link of story) {
     const { step, entry } = link;
@@ -58,7 +58,7 @@ const WORDING = {
   plan: { before: "prior", after: "planned", cause: "first changed in the plan" },
 } as const;
 
-function transitionOf(kind: Transition["kind"], { id: call }: Entry, sources: Sources): Transition {
+function transitionOf(kind: Transition["kind"], { id: call }: CallEntry, sources: Sources): Transition {
   const decoded = sources.decode(call);
   switch (kind) {
     case "apply": {
@@ -116,9 +116,9 @@ export class PlanChanges {
       transitionOf(step === "read" ? "read" : "upgrade", entry, sources),
     );
     this.earlier = applied ? [transitionOf("apply", applied, sources), ...refreshed] : refreshed;
-    this.paths = uniquePaths(diff(this.plan.before, this.plan.after).map(({ path }) => addressable(path)));
+    this.paths = uniquePaths(diff(this.plan.before, this.plan.after).map(({ path }) => truncateAtSet(path)));
 
-    const configOf = ({ id }: Entry): Value => requestOf(sources.decode(id)).config;
+    const configOf = ({ id }: CallEntry): Value => requestOf(sources.decode(id)).config;
     if (applied) {
       this.configChanges = diffConfigs(configOf(applied), configOf(plan));
     } else {

@@ -1,4 +1,4 @@
-/** What follows from the table in table.ts: the list of rules, the `Rule` type and the version of the index. */
+/** Derived from table.ts: the list of rules, the `Rule` type and the version of the index. */
 import { hash } from "node:crypto";
 import { compareText } from "../../collections.js";
 import type { RuleDefinition } from "./rule.js";

@@ -7,7 +7,7 @@ import { type HandshakeFault, isFault, parseHandshake } from "../../protocol/han
 import { isMainSchema } from "../../protocol/methods.js";
 import { DROPPED, PENDING } from "../../protocol/status.js";
 import { NULL, number, string, type Value } from "../../values/value.js";
-import type { Entry, Sources } from "../sources.js";
+import type { CallEntry, Sources } from "../sources.js";
 import type { LaunchCalls } from "./rule.js";
 
 export const EXIT_DETAILS = {
@@ -47,12 +47,12 @@ function wasHandshakeDue({ launch, session }: LaunchCalls): boolean {
   return !wasAlreadyRunning && !isStillStarting && !wasNotNeeded;
 }
 
-function wasCutOffByProvider({ id, status }: Entry, sources: Sources): boolean {
+function wasCutOffByProvider({ id, status }: CallEntry, sources: Sources): boolean {
   return status === DROPPED && sources.call(id).statusMessage === DROPPED_BY.provider;
 }
 
 /** The calls that were in flight when the provider closed its connection. */
-export function callsCutOff({ entries, sources }: LaunchCalls): Entry[] {
+export function callsCutOff({ entries, sources }: LaunchCalls): CallEntry[] {
   return entries.filter((entry) => entry.method.role !== "plumbing" && wasCutOffByProvider(entry, sources));
 }
 
@@ -60,7 +60,7 @@ export function callsCutOff({ entries, sources }: LaunchCalls): Entry[] {
  * The calls that may have failed for a reason other than a crash or a failed handshake. Schema calls are included even
  * if their status is OK, because Terraform may still have refused the response for its size.
  */
-export function possiblyFailedCalls(launchCalls: LaunchCalls): { entry: Entry; call: Call }[] {
+export function possiblyFailedCalls(launchCalls: LaunchCalls): { entry: CallEntry; call: Call }[] {
   const { entries, sources } = launchCalls;
   if (handshakeFault(launchCalls)) return [];
   return entries

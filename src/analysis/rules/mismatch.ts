@@ -1,5 +1,5 @@
 import { diff } from "../../values/diff.js";
-import { addressable, type Path } from "../../values/path.js";
+import { type Path, truncateAtSet } from "../../values/path.js";
 import { type Value, valueAt } from "../../values/value.js";
 import { subjectOf, uniquePaths } from "./problems.js";
 import type { Problem } from "./rule.js";
@@ -28,7 +28,7 @@ export function mismatch(
 
 /** Terraform compares some values as a whole. This gives a mismatch for each leaf that differs inside them. */
 export function mismatchesAtLeaves(path: Path, expected: Value, actual: Value, description: string): Mismatch[] {
-  const leaves = uniquePaths(diff(expected, actual).map((change) => addressable(change.path)));
+  const leaves = uniquePaths(diff(expected, actual).map((change) => truncateAtSet(change.path)));
   return leaves.map((leaf) =>
     mismatch([...path, ...leaf], valueAt(expected, leaf), valueAt(actual, leaf), description, path),
   );

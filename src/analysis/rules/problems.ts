@@ -2,7 +2,7 @@
 import { attempt, TfwireError } from "../../errors.js";
 import { membersAlong, someMember } from "../../protocol/block.js";
 import { type CallContext, findSlot, type Place, subjectBlock } from "../../protocol/slots.js";
-import { addressable, formatPath, type Path, parsePath } from "../../values/path.js";
+import { formatPath, type Path, parsePath, truncateAtSet } from "../../values/path.js";
 import { isNull, leavesWhere, NULL, unknownPaths, type Value, valueAt } from "../../values/value.js";
 import type { Problem } from "./rule.js";
 
@@ -25,7 +25,7 @@ export function tryParsePath(text: string): Path | undefined {
 
 /** One problem for each unknown in a value that must be wholly known. The unknowns in one set count as one. */
 export function unknownValues(value: Value): Problem[] {
-  const paths = uniquePaths(unknownPaths(value).map(addressable));
+  const paths = uniquePaths(unknownPaths(value).map(truncateAtSet));
   return paths.map((path) => ({
     message: `${subjectOf(path)} is unknown, where every value must be known.`,
     path,

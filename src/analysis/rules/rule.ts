@@ -6,7 +6,7 @@ import type { AnyRequest, AnyResponse } from "../../protocol/messages.generated.
 import type { Messages } from "../../protocol/messages.js";
 import type { CallContext, Place } from "../../protocol/slots.js";
 import type { Value } from "../../values/value.js";
-import type { Entry, Sources } from "../sources.js";
+import type { CallEntry, Sources } from "../sources.js";
 import type { Link } from "../stories/histories.js";
 import type { Linked } from "../stories/link.js";
 
@@ -96,7 +96,7 @@ export interface Location {
 }
 
 /** The location of a problem in one call. `earlier` are the calls that it contradicts or follows from. */
-export function atCall(entry: Entry, earlier: readonly Entry[] = []): Location {
+export function atCall(entry: CallEntry, earlier: readonly CallEntry[] = []): Location {
   const calls = [...earlier, entry].map(({ id }) => id);
   return { launch: entry.launch, call: entry.id, calls };
 }
@@ -104,8 +104,8 @@ export function atCall(entry: Entry, earlier: readonly Entry[] = []): Location {
 // What a check is given.
 
 /**
- * What is known of a call from outside it. An option may only waive a check, never add one: the index notes which calls
- * have findings with no options set, and `analyse` looks at no others.
+ * Context from other calls or from the command. An option may only waive a check, never add one: the index notes
+ * which calls have findings with no options set, and `analyse` looks at no others.
  */
 export interface CheckOptions {
   /** Whether this is the second plan of a replacement, which plans the new object. */
@@ -114,7 +114,7 @@ export interface CheckOptions {
   readonly isImportCommand?: boolean;
 }
 
-/** What an answer has besides its two messages. */
+/** What a check is given besides the request and the response. */
 export interface AnswerContext extends CheckOptions {
   readonly decoded: DecodedCall;
   readonly context: CallContext;
@@ -157,7 +157,7 @@ export interface CallObservation {
 export interface LaunchCalls {
   readonly launch: Launch;
   readonly session: Session;
-  readonly entries: readonly Entry[];
+  readonly entries: readonly CallEntry[];
   readonly sources: Sources;
 }
 

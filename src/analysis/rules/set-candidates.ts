@@ -139,7 +139,7 @@ class Features {
       const { value, path } = part;
       if (this.uncomparedPaths.has(path) || this.isNullBlockCollection(part)) return false;
       if (value.kind === "unknown") {
-        // An unknown that may be null can do without its prefix.
+        // An unknown that may turn out to be null is not required to have its prefix.
         const mustHavePrefix = value.refinements.nullable === false && !this.anyPrefixPaths.has(path);
         const prefix = mustHavePrefix ? knownPrefix(value.refinements) : "";
         if (prefix) ensure(this.prefixLengths, path, () => new Set()).add(prefix.length);

@@ -1,7 +1,7 @@
 /** The data that linking works on. link.ts explains how the parts fit together. */
 import type { Story, StoryStep } from "../../model/findings.js";
 import type { Session } from "../../model/records.js";
-import type { Entry } from "../sources.js";
+import type { CallEntry } from "../sources.js";
 
 /** Identifies a directory and workspace. Each has a state of its own, so no object belongs to two of them. */
 export function workspaceKey({ directory, workspace }: Session): string {
@@ -69,7 +69,7 @@ export class ObjectHistory {
 /** Ties a call to the history of the object that it concerns. */
 export class Link {
   constructor(
-    readonly entry: Entry,
+    readonly entry: CallEntry,
     readonly history: ObjectHistory,
     public step: StoryStep,
     /** Whether the call could as well belong to an identical instance. */

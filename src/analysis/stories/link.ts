@@ -14,7 +14,7 @@
  */
 import { groupBy } from "../../collections.js";
 import type { Session, Snapshot } from "../../model/records.js";
-import type { Entry, Sources } from "../sources.js";
+import type { CallEntry, Sources } from "../sources.js";
 import { type Link, type Links, mergeMatched, workspaceKey } from "./histories.js";
 import { withStep } from "./matching.js";
 import { ObjectTracker } from "./object-tracker.js";
@@ -48,7 +48,7 @@ class Linker {
   private readonly plannedBy = new Map<Operation, Operation>();
   private readonly replans: Replan[] = [];
   private readonly possibleReplacements: PossibleReplacement[] = [];
-  private readonly entriesBySession: ReadonlyMap<number, Entry[]>;
+  private readonly entriesBySession: ReadonlyMap<number, CallEntry[]>;
 
   constructor(private readonly sources: Sources) {
     this.entriesBySession = groupBy(sources.entries, ({ session }) => session);
@@ -59,7 +59,7 @@ class Linker {
     for (const session of this.sources.sessions) this.linkSession(session, snapshots.get(session.id) ?? []);
     for (const givenFile of snapshots.get(null) ?? []) this.readGivenFile(givenFile);
 
-    // The guesses come last, so that they apply only to plans that better evidence has not attached to an object.
+    // Uncertain matches come last, and apply only to plans that are not yet linked to an object.
     for (const { previous, plan } of this.possibleReplacements) {
       if (plan.history.isOnlyPlanned) mergeMatched(previous, plan, false);
     }
@@ -129,7 +129,7 @@ class Linker {
     }
   }
 
-  private linksOf(entries: readonly Entry[]): Link[] {
+  private linksOf(entries: readonly CallEntry[]): Link[] {
     return entries.flatMap((entry) => this.links.get(entry.id) ?? []);
   }
 }

@@ -3,10 +3,10 @@ import { parseAddress } from "../../model/address.js";
 import type { Story, StoryStep } from "../../model/findings.js";
 import type { Instance } from "../../model/records.js";
 import { fingerprint } from "../../values/equality.js";
-import { type Entry, succeeded } from "../sources.js";
+import { type CallEntry, succeeded } from "../sources.js";
 import { Link, type Links, ObjectHistory } from "./histories.js";
 
-/** Shorter ids, such as `none` or `0`, say nothing about which object has them. */
+/** Shorter ids, such as `none` or `0`, are too common to identify an object. */
 const MIN_ID_LENGTH = 8;
 
 /** What an object is recognised by. */
@@ -29,17 +29,17 @@ function textKey(typeName: string, text: string): string {
 }
 
 /** The object that a call about a managed resource starts from. A move starts from an object of another type. */
-function priorStateKey({ typeName, facts }: Entry): ObjectKey {
+function priorStateKey({ typeName, facts }: CallEntry): ObjectKey {
   return { mode: "managed", typeName: facts.sourceType ?? typeName, state: facts.from ?? "" };
 }
 
 /** Reading a data source and opening an ephemeral resource start from a configuration alone. */
-function configKey({ typeName, facts }: Entry, mode: Story["mode"]): ObjectKey {
+function configKey({ typeName, facts }: CallEntry, mode: Story["mode"]): ObjectKey {
   return { mode, typeName, state: `config ${facts.config}` };
 }
 
 /** An open ephemeral resource is known by its private data, and only within the launch that opened it. */
-function privateKey({ typeName, launch }: Entry, privateData: string | undefined): ObjectKey {
+function privateKey({ typeName, launch }: CallEntry, privateData: string | undefined): ObjectKey {
   return { mode: "ephemeral", typeName, state: `${launch} ${privateData}` };
 }
 
@@ -86,7 +86,7 @@ export class ObjectTracker {
   }
 
   /** Links a call to its object. Validations, and calls that concern no resource, are ignored. */
-  track(entry: Entry): void {
+  track(entry: CallEntry): void {
     const { from, to } = entry.facts;
     switch (entry.method.kind) {
       case "UpgradeResourceState": {
@@ -165,7 +165,7 @@ export class ObjectTracker {
     }
   }
 
-  private trackApply(entry: Entry): void {
+  private trackApply(entry: CallEntry): void {
     const { from, to, config, action, id } = entry.facts;
     const history = from ? this.objectFor(entry, priorStateKey(entry)) : new ObjectHistory(this.workspace, "managed");
     this.link(entry, history, action === "delete" || action === "create" ? action : "update");
@@ -175,7 +175,7 @@ export class ObjectTracker {
     if (id) append(this.byId, textKey(entry.typeName, id), history);
   }
 
-  private link(entry: Entry, history: ObjectHistory, step: StoryStep): void {
+  private link(entry: CallEntry, history: ObjectHistory, step: StoryStep): void {
     const { id, typeName, facts } = entry;
     this.links.set(id, new Link(entry, history, step));
     if (facts.to) this.remember(history, { typeName, state: facts.to });
@@ -203,7 +203,7 @@ export class ObjectTracker {
   }
 
   /** The object that a call concerns. If several have the same state, each gets one call of a method in a launch. */
-  private objectFor(entry: Entry, key: ObjectKey): ObjectHistory {
+  private objectFor(entry: CallEntry, key: ObjectKey): ObjectHistory {
     const { kind } = entry.method;
     const callKey = `${entry.launch} ${kind} ${textKey(key.typeName, key.state)}`;
     const next = ensure(this.awaitingCall, callKey, () => this.candidates(key).reverse()).pop();
@@ -219,7 +219,7 @@ export class ObjectTracker {
   /**
    * A run that was not recorded may have changed an object's state. Its `id` still identifies it, if that is unique.
    */
-  private findById({ typeName, launch, facts }: Entry): ObjectHistory | undefined {
+  private findById({ typeName, launch, facts }: CallEntry): ObjectHistory | undefined {
     const { id = "", from = "" } = facts;
     const idKey = textKey(typeName, id);
     const wasLookedUp = this.idsLookedUp.has(`${launch} ${idKey}`);

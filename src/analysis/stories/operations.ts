@@ -7,10 +7,10 @@ import { groupBy } from "../../collections.js";
 import { parseCoreCommand } from "../../model/command-line.js";
 import type { Session } from "../../model/records.js";
 import type { Method } from "../../protocol/methods.js";
-import { type Entry, isMethod } from "../sources.js";
+import { type CallEntry, isMethod } from "../sources.js";
 
 /** The calls of one launch. */
-type LaunchCalls = readonly Entry[];
+type LaunchCalls = readonly CallEntry[];
 
 /** One pass of validate, plan and apply. A session has one, except that `terraform test` has one for each run. */
 export interface Operation {
@@ -51,7 +51,7 @@ function servesApplyWalk(launch: LaunchCalls, operation: Operation, isPlanWalkCo
 }
 
 /** Divides a session's launches into operations and walks. Those that only validate or fetch a schema are left out. */
-export function operationsOf(session: Session, entries: readonly Entry[]): Operation[] {
+export function operationsOf(session: Session, entries: readonly CallEntry[]): Operation[] {
   // Terraform 0.12 and 0.13 refresh in a walk of their own. There, only launches for managed resources are counted.
   const hasRefreshWalk = /^0\.1[23]\./.test(session.coreVersion ?? "");
   const launchesInOrder = [...groupBy(entries, ({ launch }) => launch)].sort(([a], [b]) => a - b);

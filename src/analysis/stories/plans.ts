@@ -3,7 +3,7 @@
  * They are matched with other calls by their configuration.
  */
 import { append, groupBy } from "../../collections.js";
-import { type Entry, succeeded } from "../sources.js";
+import { type CallEntry, succeeded } from "../sources.js";
 import { Link, type Links, mergeMatched } from "./histories.js";
 import { isCreation, type KeyOf, matchByKey, typeAndConfig, typeAndPlannedState, withStep } from "./matching.js";
 
@@ -88,8 +88,8 @@ export function linkUnappliedPlans(links: Links): void {
 }
 
 /** Links each validation to the plan, read or open in the same launch that has the same configuration. */
-export function linkValidations(launch: readonly Link[], validations: readonly Entry[]): Link[] {
-  const keyOf = ({ method, typeName, facts }: Entry): string => `${method.subject} ${typeName} ${facts.config}`;
+export function linkValidations(launch: readonly Link[], validations: readonly CallEntry[]): Link[] {
+  const keyOf = ({ method, typeName, facts }: CallEntry): string => `${method.subject} ${typeName} ${facts.config}`;
   const callsByConfig = groupBy(withStep(launch, "plan", "re-plan", "read", "open"), ({ entry }) => keyOf(entry));
   const validationCounts = new Map<string, number>();
   const linked: Link[] = [];

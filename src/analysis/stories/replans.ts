@@ -20,7 +20,7 @@ export interface Replan {
   readonly second: Link;
 }
 
-/** A call is compared by value with at most this many alike candidates, which keeps linking close to linear. */
+/** A call is compared by value with at most this many equivalent candidates, which keeps linking close to linear. */
 const MAX_COMPARISONS = 16;
 
 /**
@@ -39,7 +39,7 @@ function willBeReplanned({ entry }: Link): boolean {
 }
 
 /** Plans whose configurations are equal, apart from the values that are unknown. */
-interface AlikePlans {
+interface EquivalentPlans {
   readonly count: number;
   readonly unmatched: Set<Link>;
 }
@@ -47,7 +47,7 @@ interface AlikePlans {
 /** The plans whose configurations are unknown at the same paths, by the fingerprint of all the rest. */
 interface PlanLookup {
   readonly unknownPaths: readonly Path[];
-  readonly byKnownPart: ReadonlyMap<string, AlikePlans>;
+  readonly byKnownPart: ReadonlyMap<string, EquivalentPlans>;
 }
 
 /** Matches plans and re-plans that all have the same type and prior state. For new objects, there can be many. */
@@ -114,7 +114,7 @@ class ReplanMatcher {
       // Take the plan with the fewest unknown values, because it is the least likely to fit another re-plan.
       const plan = minBy(compatible, ({ entry }) => entry.facts.unknowns?.length ?? 0);
       if (!plan) continue;
-      // If an alike plan is matched already, the two could as well have been matched the other way round.
+      // If an equivalent plan is matched already, this match is ambiguous: the two could be swapped.
       const isCertain = compatible.length === 1 && candidates.every(({ count, unmatched }) => count === unmatched.size);
       for (const { unmatched } of candidates) unmatched.delete(plan);
       this.match(plan, replan, isCertain);
@@ -139,9 +139,9 @@ class ReplanMatcher {
   /** `plans` all have their unknown values at the same paths. */
   private lookupOf(plans: readonly Link[]): PlanLookup {
     const unknownPaths = (plans[0]?.entry.facts.unknowns ?? []).map(parsePath);
-    const byKnownPart = new Map<string, AlikePlans>();
-    for (const [knownPart, alike] of groupBy(plans, (plan) => knownPartOf(this.configOf(plan), unknownPaths))) {
-      byKnownPart.set(knownPart, { count: alike.length, unmatched: new Set(alike) });
+    const byKnownPart = new Map<string, EquivalentPlans>();
+    for (const [knownPart, equivalent] of groupBy(plans, (plan) => knownPartOf(this.configOf(plan), unknownPaths))) {
+      byKnownPart.set(knownPart, { count: equivalent.length, unmatched: new Set(equivalent) });
     }
     return { unknownPaths, byKnownPart };
   }

@@ -9,7 +9,7 @@
 import { groupBy } from "../../collections.js";
 import type { Instance, Session, Snapshot } from "../../model/records.js";
 import { fingerprint } from "../../values/equality.js";
-import type { Entry } from "../sources.js";
+import type { CallEntry } from "../sources.js";
 import { workspaceKey } from "./histories.js";
 
 /** Groups in the order of their first session. `matchingGivenFiles` has the sessions that `GivenFiles.match`. */
@@ -55,8 +55,8 @@ export class GivenFiles {
    * Whether a session's calls or files have an object with the same type and values as one in the given files.
    * If no session of a group does, the given files make no difference to that group.
    */
-  match(entries: readonly Entry[], snapshots: readonly Snapshot[]): boolean {
-    const matchesCall = ({ typeName, facts }: Entry): boolean =>
+  match(entries: readonly CallEntry[], snapshots: readonly Snapshot[]): boolean {
+    const matchesCall = ({ typeName, facts }: CallEntry): boolean =>
       this.states.has(`${facts.sourceType ?? typeName} ${facts.from}`) ||
       this.states.has(`${typeName} ${facts.to}`) ||
       this.states.has(`${typeName} ${facts.planned}`);

@@ -36,7 +36,7 @@ interface Options extends SecretOptions {
 }
 
 /** A recorded call to start from. */
-interface Recorded {
+interface RecordedCall {
   /** With its real values. */
   readonly decoded: DecodedCall;
   /** All the secrets of its recording, which the answer may repeat. */
@@ -69,7 +69,7 @@ function deepMerge(base: Value | undefined, changes: Value): Value {
   return { kind: "object", entries };
 }
 
-async function readRecorded(id: number, db: string | undefined): Promise<Recorded> {
+async function readRecorded(id: number, db: string | undefined): Promise<RecordedCall> {
   const recording = await openIndexed(recordingToRead(db));
   try {
     const decoded = recording.decode(requireCall(recording, id));

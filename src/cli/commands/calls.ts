@@ -10,7 +10,7 @@ import { BLANK, type Line } from "../../render/styled.js";
 import { printJson } from "../../values/json.js";
 import { describe } from "../options.js";
 import { print, remark, widthOf } from "../output.js";
-import { type ReadingOptions, reading, withReadingOptions } from "../reading.js";
+import { type ReadingOptions, withReadingOptions, withRecording } from "../reading.js";
 
 interface Options extends ReadingOptions {
   readonly values?: boolean;
@@ -46,7 +46,7 @@ function* linesWithValues(recording: Recording, calls: Iterable<Call>): Generato
 }
 
 function run(words: string[], options: Options): Promise<void> {
-  return reading(options, async (recording, sessions) => {
+  return withRecording(options, async (recording, sessions) => {
     const calls = matchingCalls(recording, sessions, words, options);
     if (options.json) return print(jsonLines(recording, calls));
     if (options.values) return print(linesWithValues(recording, calls));

@@ -10,7 +10,7 @@ import type { Line } from "../../render/styled.js";
 import { printJson } from "../../values/json.js";
 import { describe } from "../options.js";
 import { EXIT, print, remark, widthOf } from "../output.js";
-import { type ReadingOptions, reading, withReadingOptions } from "../reading.js";
+import { type ReadingOptions, withReadingOptions, withRecording } from "../reading.js";
 
 interface Options extends ReadingOptions {
   readonly sessions?: boolean;
@@ -43,7 +43,7 @@ function diffSessions(recording: Recording, a: string, b: string, json: boolean)
 }
 
 function run(a: string, b: string, options: Options): Promise<void> {
-  return reading(options, async (recording) => {
+  return withRecording(options, async (recording) => {
     const diff = options.sessions ? diffSessions : diffCalls;
     const lines = diff(recording, a, b, options.json ?? false);
     process.exitCode = lines.length > 0 ? EXIT.findings : EXIT.ok;

@@ -7,7 +7,7 @@ import { formatSessions } from "../../render/units.js";
 import { printJson } from "../../values/json.js";
 import { describe } from "../options.js";
 import { EXIT, print, remark, widthOf } from "../output.js";
-import { type ReadingOptions, reading, withReadingOptions } from "../reading.js";
+import { type ReadingOptions, withReadingOptions, withRecording } from "../reading.js";
 
 interface Options extends ReadingOptions {
   readonly failOn: "error" | "tolerated" | "never";
@@ -36,7 +36,7 @@ function otherSessionsNote(recording: Recording, resource: string | undefined): 
 }
 
 function run(resource: string | undefined, options: Options): Promise<void> {
-  return reading(options, async (recording, sessions) => {
+  return withRecording(options, async (recording, sessions) => {
     const findings = findingsAbout(recording, recording.findings({ sessions }), resource).sort(bySeverity);
     process.exitCode = shouldFail(findings, options.failOn) ? EXIT.findings : EXIT.ok;
     if (options.json) return print(findings.map((finding) => printJson(findingJson(finding))));

@@ -12,7 +12,7 @@ import { count, formatSessions, formatSize } from "../../render/units.js";
 import { MaskedRecording } from "../../secrets/masked-recording.js";
 import { collect, describe } from "../options.js";
 import { print, progress, remark } from "../output.js";
-import { type ReadingOptions, reading, withSourceOptions } from "../reading.js";
+import { type ReadingOptions, withRecording, withSourceOptions } from "../reading.js";
 
 interface Options extends ReadingOptions {
   readonly output: string;
@@ -116,7 +116,7 @@ function reportMasking(recording: Recording, exported: Extract): void {
 
 function run(resourceArgument: string | undefined, options: Options): Promise<void> {
   const { output, format, reveal, ignore = [], resource = resourceArgument } = options;
-  return reading(options, async (recording, sessions) => {
+  return withRecording(options, async (recording, sessions) => {
     const onProgress = progress("exporting calls:");
     const exported = extract(recording, sessions, resource, onProgress);
     if (exported.launches.length === 0) {

@@ -10,7 +10,7 @@ import { bold, type Line, line } from "../../render/styled.js";
 import { type Printable, printJson } from "../../values/json.js";
 import { describe, wholeNumber } from "../options.js";
 import { print, remark } from "../output.js";
-import { type ReadingOptions, reading, withReadingOptions } from "../reading.js";
+import { type ReadingOptions, withReadingOptions, withRecording } from "../reading.js";
 
 interface Options extends ReadingOptions {
   readonly launch?: number;
@@ -59,7 +59,7 @@ function* textLines(recording: Recording, lines: Iterable<LogLine>): Generator<L
 }
 
 function run(options: Options): Promise<void> {
-  return reading(options, (recording, sessions) => {
+  return withRecording(options, (recording, sessions) => {
     if (recording.kind === "fixture") {
       remark("a fixture keeps no trace logs, only what a provider printed when it failed");
     }

@@ -5,10 +5,10 @@ import { STORY_COLUMNS, storyCells } from "../../render/story.js";
 import { printJson } from "../../values/json.js";
 import { describe } from "../options.js";
 import { print, widthOf } from "../output.js";
-import { type ReadingOptions, reading, withReadingOptions } from "../reading.js";
+import { type ReadingOptions, withReadingOptions, withRecording } from "../reading.js";
 
 function run(options: ReadingOptions): Promise<void> {
-  return reading(options, (recording, sessions) => {
+  return withRecording(options, (recording, sessions) => {
     const stories = recording.stories({ sessions });
     if (!options.json) return print(table(STORY_COLUMNS, stories.map(storyCells), widthOf()));
     return print(stories.map((story) => printJson(storyJson(story, recording.callIds({ story: story.id })))));

@@ -8,7 +8,7 @@ import { joinSections, type Line } from "../../render/styled.js";
 import { printJson } from "../../values/json.js";
 import { describe } from "../options.js";
 import { print, widthOf } from "../output.js";
-import { type ReadingOptions, reading, withReadingOptions } from "../reading.js";
+import { type ReadingOptions, withReadingOptions, withRecording } from "../reading.js";
 
 interface Options extends ReadingOptions {
   readonly launches?: boolean;
@@ -25,7 +25,7 @@ function launchSections(recording: Recording, { id, live }: Session): Line[][] {
 function run(options: Options): Promise<void> {
   // The plain list covers every session by default. With --launches that would be too long, so it is the latest run.
   const defaultSessions = options.launches ? undefined : "all";
-  return reading({ ...options, session: options.session ?? defaultSessions }, (recording, ids) => {
+  return withRecording({ ...options, session: options.session ?? defaultSessions }, (recording, ids) => {
     const sessions = recording.sessions().filter(({ id }) => ids.includes(id));
     if (options.json) return print(sessions.map((session) => jsonLine(recording, session)));
 

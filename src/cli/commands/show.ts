@@ -16,7 +16,7 @@ import { formatPath } from "../../values/path.js";
 import { asBuffer } from "../../values/value.js";
 import { describe } from "../options.js";
 import { print, widthOf } from "../output.js";
-import { type ReadingOptions, reading, withReadingOptions } from "../reading.js";
+import { type ReadingOptions, withReadingOptions, withRecording } from "../reading.js";
 
 interface Options extends ReadingOptions {
   readonly hex?: boolean;
@@ -95,7 +95,7 @@ function showStories(recording: Recording, resource: string, sessions: number[],
 
 function run(target: string, options: Options): Promise<void> {
   // A story spans several commands, so all of it is shown unless sessions are named.
-  return reading({ ...options, session: options.session ?? "all" }, (recording, sessions) => {
+  return withRecording({ ...options, session: options.session ?? "all" }, (recording, sessions) => {
     const isCallId = /^\d+$/.test(target);
     if (isCallId) {
       const call = requireCall(recording, target);

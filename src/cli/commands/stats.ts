@@ -6,7 +6,7 @@ import { timingLines } from "../../render/timing.js";
 import { type Printable, printJson } from "../../values/json.js";
 import { describe, wholeNumber } from "../options.js";
 import { print, widthOf } from "../output.js";
-import { type ReadingOptions, reading, withReadingOptions } from "../reading.js";
+import { type ReadingOptions, withReadingOptions, withRecording } from "../reading.js";
 
 interface Options extends ReadingOptions {
   readonly top: number;
@@ -37,7 +37,7 @@ function timingJson(timing: Timing, top: number): Printable {
 }
 
 function run(options: Options): Promise<void> {
-  return reading(options, (recording, sessions) => {
+  return withRecording(options, (recording, sessions) => {
     const timing = timingOf(recording, sessions);
     if (options.json) return print([printJson(timingJson(timing, options.top))]);
     return print(timingLines(timing, options.top, widthOf()));

@@ -77,7 +77,7 @@ export function register(program: Command): void {
     .requiredOption("--provider <[address=]binary>", BINARY_HELP)
     .option("--read", "also send reads and imports")
     .option("--apply", "also send reads, imports, and the calls that change real objects")
-    .option("--set <path=value>", "a provider setting, such as a masked one (or TFWIRE_SET_PATH)", collect)
+    .option("--set <path=value>", "a provider setting, such as a masked one (or TFWIRE_SET_<PATH>)", collect)
     .option("--json", "print findings as JSON")
     .option("--reveal", "show secrets")
     .action(run);

@@ -2,7 +2,7 @@ import { minBy } from "../../../collections.js";
 import { plainOutput } from "../../../model/logs.js";
 import { crashReport } from "../../../protocol/log-lines.js";
 import { bool, NULL, number, string } from "../../../values/value.js";
-import type { Entry } from "../../sources.js";
+import type { CallEntry } from "../../sources.js";
 import { callsCutOff, describeExit, EXIT_DETAILS, exitDetails, handshakeFault } from "../launch-failures.js";
 import { defineRule } from "../rule.js";
 
@@ -57,7 +57,7 @@ export const crash = defineRule({
   },
 });
 
-function describeCulprit(culprit: Entry | undefined, inFlightCount: number): string {
+function describeCulprit(culprit: CallEntry | undefined, inFlightCount: number): string {
   if (!culprit) return "No call was in flight.";
   if (inFlightCount === 1) return `Only call ${culprit.id} was in flight, so it is the likely culprit (a guess).`;
   return `${inFlightCount} calls were in flight; the likely culprit is call ${culprit.id}, which is a guess.`;
@@ -67,7 +67,7 @@ function describeCulprit(culprit: Entry | undefined, inFlightCount: number): str
  * The call whose resource type and method appear in the stack of the goroutine that crashed. Of several equally good
  * ones it takes the newest, because a crash usually comes right after its cause.
  */
-function guessCulprit(inFlight: readonly Entry[], crashOutput: string): Entry | undefined {
+function guessCulprit(inFlight: readonly CallEntry[], crashOutput: string): CallEntry | undefined {
   // Go prints the message first, then the goroutine that crashed, then any others.
   const [message = "", crashedGoroutine = ""] = crashOutput.split("\n\ngoroutine ");
   const stack = lettersAndDigits(message + crashedGoroutine);

@@ -1,7 +1,7 @@
 import { groupBy } from "../../../collections.js";
 import { messagesOf } from "../../../protocol/messages.js";
 import type { Value } from "../../../values/value.js";
-import { type Entry, succeeded } from "../../sources.js";
+import { type CallEntry, succeeded } from "../../sources.js";
 import { atCall, defineRule, type LinkedSessions, type Problem } from "../rule.js";
 
 export const inconsistentFunction = defineRule({
@@ -16,7 +16,7 @@ export const inconsistentFunction = defineRule({
     "A function must depend on its arguments alone, not on the clock, files or chance. Offer a data source for anything else.",
   checks: {
     sessions({ linked, sources }, report) {
-      const resultOf = ({ id }: Entry): Value => messagesOf(sources.decode(id), "CallFunction").response.result;
+      const resultOf = ({ id }: CallEntry): Value => messagesOf(sources.decode(id), "CallFunction").response.result;
       for (const [first, ...rest] of callsThatMustAgree({ linked, sources })) {
         const other = rest.find(({ facts }) => facts.answer !== first?.facts.answer);
         if (!first || !other) continue;
@@ -36,7 +36,7 @@ export const inconsistentFunction = defineRule({
 });
 
 /** Groups the calls of one function with the same arguments, across a plan and the apply of that plan. */
-function callsThatMustAgree({ linked, sources }: LinkedSessions): Iterable<Entry[]> {
+function callsThatMustAgree({ linked, sources }: LinkedSessions): Iterable<CallEntry[]> {
   const planningSessions = new Map<number, number>();
   for (const [operation, planning] of linked.plannedBy) {
     planningSessions.set(operation.session.id, planning.session.id);

@@ -1,6 +1,6 @@
 import { messagesOf } from "../../../protocol/messages.js";
 import { NULL, string } from "../../../values/value.js";
-import type { Entry, Sources } from "../../sources.js";
+import type { CallEntry, Sources } from "../../sources.js";
 import { DRIFT_DETAILS, type Explanation, PlanChanges, type PlanHistory, plansOf } from "../drift.js";
 import { defineRule } from "../rule.js";
 
@@ -53,7 +53,7 @@ function explainUpdate(history: PlanHistory, sources: Sources): Explanation[] {
     });
 }
 
-function explainCreate(applied: Entry, read: Entry, plan: Entry, sources: Sources): Explanation {
+function explainCreate(applied: CallEntry, read: CallEntry, plan: CallEntry, sources: Sources): Explanation {
   const { request } = messagesOf(sources.decode(read.id), "ReadResource");
   return {
     problem: {
