@@ -7,9 +7,12 @@ import { APPLY, configured, type Project, project } from "../support/harness.js"
 import { exported, freshReplay, replaying } from "../support/replaying.js";
 
 // npm needs the user's own settings, such as their registry, but not those of the script that runs these tests.
-const env = Object.fromEntries(
-  Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_local_prefix)/.test(name)),
+const inherited = Object.entries(process.env).filter(
+  ([name]) => !/^npm_(package|lifecycle|config_local_prefix)/.test(name),
 );
+
+// Where better-sqlite3 cannot download its binary, each install compiles SQLite, and optimising it takes minutes.
+const env = { ...Object.fromEntries(inherited), CFLAGS: "-O0", CXXFLAGS: "-O0" };
 
 const SOURCES = {
   "npm pack": async (made: Project) => {
