@@ -99,6 +99,8 @@ export class ShimmedLaunch {
 
   private async finish(): Promise<void> {
     const endedAt = now();
+    // The shim may still report the kill below, which must not be recorded as the way the provider ended.
+    const exit = this.exit ?? UNKNOWN_EXIT;
     if (!this.exit) sendSignal(this.file.providerPid, "SIGKILL");
     this.forgetProviderPid();
     clearTimeout(this.handshakeTimer);
@@ -109,7 +111,7 @@ export class ShimmedLaunch {
     if (!this.hasPrintedLine) this.reportUnreadLine(endedAt);
     this.stdout.close();
     this.stderr.close();
-    this.launch.end(this.exit ?? UNKNOWN_EXIT, endedAt);
+    this.launch.end(exit, endedAt);
     for (const ending of FILE_ENDINGS) this.removeFile(ending);
   }
 
