@@ -98,6 +98,9 @@ export const DROPPED_BY = {
   provider: "the provider closed the connection",
 } as const;
 
+/** The status message of a call that core gave up on. A provider can also answer with the status `CANCELLED`. */
+export const CANCELLED_BY_CORE = "core cancelled the call";
+
 /** In milliseconds, or null if it has not ended. */
 export function durationOf({ startedAt, endedAt }: Pick<Call, "startedAt" | "endedAt">): number | null {
   return endedAt === null ? null : endedAt - startedAt;

@@ -1,5 +1,5 @@
 import { attempt } from "../errors.js";
-import { DROPPED_BY } from "../model/records.js";
+import { CANCELLED_BY_CORE, DROPPED_BY } from "../model/records.js";
 import { Deframer } from "../protocol/framing.js";
 import { type Method, methodAt } from "../protocol/methods.js";
 import type { Side } from "../protocol/slots.js";
@@ -66,7 +66,7 @@ export class ProxiedCall implements LiveCall {
   /** One side ended the stream without a gRPC status. */
   reset(by: Peer, errorCode: number, at: number): void {
     if (by === "core") {
-      this.end("CANCELLED", "core cancelled the call", at);
+      this.end("CANCELLED", CANCELLED_BY_CORE, at);
       return;
     }
     const status = STATUS_AFTER_RESET[errorCode] ?? "INTERNAL";

@@ -75,6 +75,21 @@ describe("a signal in mid-call", () => {
       ]);
   });
 
+  test("to the provider, while the recorder is too slow to notice before core does", async () => {
+    const made = await sleeping(200);
+    const { pids, done } = await midCall(made);
+    process.kill(pids.recorder, "SIGSTOP");
+    try {
+      process.kill(pids.provider, "SIGKILL");
+      await eventually(() => expect(made.processes().map(({ pid }) => pid)).not.toContain(pids.shim));
+    } finally {
+      process.kill(pids.recorder, "SIGCONT");
+    }
+    expect((await done).status).toBe(1);
+    const [apply] = await made.calls("method:apply");
+    expect(await made.errors()).toMatchObject([{ rule: "crash", signal: "SIGKILL", culprit: apply.id }]);
+  });
+
   test.each(["SIGKILL", "SIGTERM"])("to a standing shim's recorder: %s", async (signal) => {
     const made = await sleeping(4);
     await made.must(["tfwire", "wrap", "time", "--write"]);

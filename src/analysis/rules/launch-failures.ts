@@ -2,12 +2,12 @@
  * Sorts out what went wrong with a launch, so that each failure is reported by one rule only. A failed handshake
  * explains everything else in its launch, and a crash explains the calls that it cut off.
  */
-import { type Call, DROPPED_BY, type Launch } from "../../model/records.js";
+import { CANCELLED_BY_CORE, type Call, DROPPED_BY, type Launch } from "../../model/records.js";
 import { type HandshakeFault, isFault, parseHandshake } from "../../protocol/handshake.js";
 import { isMainSchema } from "../../protocol/methods.js";
 import { DROPPED, PENDING } from "../../protocol/status.js";
 import { NULL, number, string, type Value } from "../../values/value.js";
-import type { CallEntry, Sources } from "../sources.js";
+import type { CallEntry } from "../sources.js";
 import type { LaunchCalls } from "./rule.js";
 
 export const EXIT_DETAILS = {
@@ -47,13 +47,30 @@ function wasHandshakeDue({ launch, session }: LaunchCalls): boolean {
   return !wasAlreadyRunning && !isStillStarting && !wasNotNeeded;
 }
 
-function wasCutOffByProvider({ id, status }: CallEntry, sources: Sources): boolean {
-  return status === DROPPED && sources.call(id).statusMessage === DROPPED_BY.provider;
+/** Whether the provider's process ended with an error status or a signal, before core had asked it to shut down. */
+export function exitedUnexpectedly({ launch, entries }: LaunchCalls): boolean {
+  const exitedAbnormally = launch.signal !== null || (launch.exitCode ?? 0) !== 0;
+  return exitedAbnormally && !entries.some(({ method }) => method.kind === "Shutdown");
 }
 
-/** The calls that were in flight when the provider closed its connection. */
-export function callsCutOff({ entries, sources }: LaunchCalls): CallEntry[] {
-  return entries.filter((entry) => entry.method.role !== "plumbing" && wasCutOffByProvider(entry, sources));
+/** Terraform cancels a query once it has enough results, which is no failure. */
+export function isFinishedQuery({ status, method }: CallEntry): boolean {
+  return status === "CANCELLED" && method.kind === "ListResource";
+}
+
+/**
+ * The calls that were in flight when the provider went away. Core cancels its calls when the provider's process exits,
+ * and on a busy machine that can reach the recorder before the end of the provider's connection does.
+ */
+export function callsCutOff(launchCalls: LaunchCalls): CallEntry[] {
+  const { entries, sources } = launchCalls;
+  const hasProviderDied = exitedUnexpectedly(launchCalls);
+  return entries.filter((entry) => {
+    const { id, method, status } = entry;
+    if (method.role === "plumbing" || isFinishedQuery(entry)) return false;
+    if (status === DROPPED) return sources.call(id).statusMessage === DROPPED_BY.provider;
+    return hasProviderDied && status === "CANCELLED" && sources.call(id).statusMessage === CANCELLED_BY_CORE;
+  });
 }
 
 /**
@@ -63,9 +80,10 @@ export function callsCutOff({ entries, sources }: LaunchCalls): CallEntry[] {
 export function possiblyFailedCalls(launchCalls: LaunchCalls): { entry: CallEntry; call: Call }[] {
   const { entries, sources } = launchCalls;
   if (handshakeFault(launchCalls)) return [];
+  const cutOff = new Set(callsCutOff(launchCalls));
   return entries
     .filter(({ method, status }) => method.role !== "plumbing" && (status !== "OK" || isMainSchema(method)))
-    .filter((entry) => !wasCutOffByProvider(entry, sources))
+    .filter((entry) => !cutOff.has(entry))
     .map((entry) => ({ entry, call: sources.call(entry.id) }));
 }
 

@@ -1,6 +1,6 @@
 /** For each rule that `analyse` can raise: calls that break it, and similar calls that do not. */
 import { describe, expect, test } from "vitest";
-import { DROPPED_BY } from "../../../src/model/records.js";
+import { CANCELLED_BY_CORE, DROPPED_BY } from "../../../src/model/records.js";
 import {
   apply,
   call,
@@ -28,6 +28,16 @@ describe("crash", () => {
     expect(findingsOfLaunch(calls, { exitCode: 2, stderr: PANIC })).toMatchObject([
       { rule: "crash", blame: "provider", calls: [2, 1, 3], culprit: 2, panic: PANIC, exit_status: 2 },
     ]);
+  });
+
+  test("a call that core cancelled was cut off only if the provider died, and if it is not a query", () => {
+    const cancelled = (method: string, statusMessage = CANCELLED_BY_CORE) =>
+      call(method, THING_TYPE, undefined, { status: "CANCELLED", statusMessage });
+    const calls = [cancelled("ListResource"), cancelled("ReadResource"), cancelled("ReadResource", "context canceled")];
+    const inFlight = (fields) =>
+      findingsOfLaunch(calls, fields).flatMap((finding) => (finding.rule === "crash" ? finding.calls : []));
+    expect([inFlight({ exitCode: 2 }), inFlight({ exitCode: 0 })]).toEqual([[2], []]);
+    expect(findingsOfLaunch([cancelled("ReadResource")], { exitCode: 2 })).toMatchObject([{ rule: "crash" }]);
   });
 
   test("a signal is not blamed on the provider", () => {

@@ -3,12 +3,19 @@ import { plainOutput } from "../../../model/logs.js";
 import { crashReport } from "../../../protocol/log-lines.js";
 import { bool, NULL, number, string } from "../../../values/value.js";
 import type { CallEntry } from "../../sources.js";
-import { callsCutOff, describeExit, EXIT_DETAILS, exitDetails, handshakeFault } from "../launch-failures.js";
+import {
+  callsCutOff,
+  describeExit,
+  EXIT_DETAILS,
+  exitDetails,
+  exitedUnexpectedly,
+  handshakeFault,
+} from "../launch-failures.js";
 import { defineRule } from "../rule.js";
 
 export const crash = defineRule({
   name: "crash",
-  revision: 1,
+  revision: 2,
   severity: "error",
   title: "Plugin did not respond",
   imitates: ["plugin6.grpcErr"],
@@ -25,11 +32,9 @@ export const crash = defineRule({
   checks: {
     launch(launchCalls, report) {
       if (handshakeFault(launchCalls)) return;
-      const { launch, entries, sources } = launchCalls;
+      const { launch, sources } = launchCalls;
       const inFlight = callsCutOff(launchCalls);
-      const exitedAbnormally = launch.signal !== null || (launch.exitCode ?? 0) !== 0;
-      const wasShutDown = entries.some(({ method }) => method.kind === "Shutdown");
-      const hasCrashed = inFlight.length > 0 || (exitedAbnormally && !wasShutDown);
+      const hasCrashed = inFlight.length > 0 || exitedUnexpectedly(launchCalls);
       if (!hasCrashed) return;
 
       const stderr = plainOutput(sources, launch.id, "stderr");

@@ -1,11 +1,11 @@
 import { PENDING } from "../../../protocol/status.js";
 import { NULL, number } from "../../../values/value.js";
-import { isUnanswered, possiblyFailedCalls } from "../launch-failures.js";
+import { isFinishedQuery, isUnanswered, possiblyFailedCalls } from "../launch-failures.js";
 import { atCall, defineRule } from "../rule.js";
 
 export const unfinishedCall = defineRule({
   name: "unfinished-call",
-  revision: 1,
+  revision: 2,
   severity: "error",
   blame: "unknown",
   documentation: "A call was never answered.",
@@ -17,9 +17,7 @@ export const unfinishedCall = defineRule({
       const { launch, session } = launchCalls;
       for (const { entry, call } of possiblyFailedCalls(launchCalls)) {
         const isStillRunning = call.status === PENDING && session.live;
-        // Terraform cancels a query once it has enough results.
-        const isFinishedQuery = call.status === "CANCELLED" && call.method.kind === "ListResource";
-        if (!isUnanswered(call) || isStillRunning || isFinishedQuery) continue;
+        if (!isUnanswered(call) || isStillRunning || isFinishedQuery(entry)) continue;
 
         const endedAt = call.endedAt ?? launch.endedAt ?? session.endedAt;
         const waitedMs = endedAt === null ? null : Math.round(endedAt - call.startedAt);
