@@ -20,6 +20,7 @@ class TrafficCopy {
   private isStarting = true;
   /** Undefined once the traffic has proved malformed. */
   private parser: CallParser | undefined;
+  private arrivedAt = 0;
 
   constructor(private readonly launch: ProxiedLaunch) {
     this.parser = new CallParser((path, at) => {
@@ -29,10 +30,18 @@ class TrafficCopy {
     });
   }
 
+  /**
+   * Call this before a chunk is passed on. On a busy machine its receiver can run first, and the provider's log lines
+   * would then seem older than their call.
+   */
+  noteArrival(): void {
+    this.arrivedAt = now();
+  }
+
   add(from: Peer, chunk: Buffer): void {
     if (!this.parser) return;
     const { backlog } = this.launch.hooks;
-    const at = now();
+    const at = this.arrivedAt;
     backlog.add(chunk.length, () => this.parse(from, chunk, at));
     if (this.isStarting && from === "core") backlog.flush();
   }
@@ -75,12 +84,14 @@ export async function splice(core: Socket, launch: ProxiedLaunch): Promise<void>
     return;
   }
 
-  // Listeners run in this order for each chunk: it is held if an addon has asked for that, passed on, and copied.
+  // Listeners run in this order for each chunk: it is timed, held if an addon has asked for that, passed on, and copied.
+  const copy = new TrafficCopy(launch);
+  core.on("data", () => copy.noteArrival());
+  provider.on("data", () => copy.noteArrival());
   core.on("data", () => holdWrites(provider, launch.hold));
   core.pipe(provider, { end: false });
   provider.pipe(core, { end: false });
 
-  const copy = new TrafficCopy(launch);
   core.on("data", (chunk: Buffer) => copy.add("core", chunk));
   provider.on("data", (chunk: Buffer) => {
     launch.hasProviderSentData = true;

@@ -12,7 +12,7 @@ import { Backlog } from "../../src/proxy/backlog.js";
 import { Hooks } from "../../src/proxy/hooks.js";
 import { ProxiedLaunch } from "../../src/proxy/launch.js";
 import { splice } from "../../src/proxy/splice.js";
-import { Latch, whenClosed } from "../../src/system/timers.js";
+import { Latch, now, whenClosed } from "../../src/system/timers.js";
 import { answer, ENGINES, ignore, LAUNCH, proxied, proxyTo, soon } from "../support/proxying.js";
 
 const message = (text: string) => frame(Buffer.from(text));
@@ -179,6 +179,22 @@ describe.each(Object.keys(ENGINES))("%s", (engine) => {
 
 describe("the splice alone", () => {
   const PREFACE = Buffer.from("PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\x04\0\0\0\0\0", "latin1");
+  /** A HEADERS frame with only `:path: /a/b`. */
+  const HEADERS = Buffer.from("00000601040000000104042f612f62", "hex");
+
+  test("a call's start is timed before the provider gets it, so that its log lines fall within the call", async () => {
+    const times = { started: undefined, forwarded: undefined };
+    const hooks = new Hooks(new Backlog(), ignore);
+    hooks.add("times", () => ({ callStarted: ({ startedAt }) => Object.assign(times, { started: startedAt }) }));
+    const provider = new Duplex({ read: ignore, write: () => Object.assign(times, { forwarded: now() }) });
+    const core = new Duplex({ read: ignore, write: ignore });
+    const spliced = splice(core, new ProxiedLaunch(hooks, LAUNCH, { connect: async () => provider }));
+    core.push(Buffer.concat([PREFACE, HEADERS]));
+    await soon(() => expect(times.started).toBeDefined());
+    expect(times.started).toBeLessThanOrEqual(times.forwarded);
+    core.destroy();
+    await spliced;
+  });
 
   test("passes bytes that it cannot parse untouched, and reports a gap", async () => {
     // A CONTINUATION frame with no HEADERS frame before it, and then noise.
@@ -208,10 +224,9 @@ describe("the splice alone", () => {
     const core = new Duplex({ read: ignore, write: ignore });
     const spliced = splice(core, new ProxiedLaunch(hooks, LAUNCH, { connect: async () => provider }));
 
-    // A HEADERS frame with only `:path: /a/b`, and then frames of an unknown type, which the parser skips.
-    const headers = Buffer.from("00000601040000000104042f612f62", "hex");
+    // The parser skips these frames, which are of an unknown type.
     const filler = (text) => Buffer.concat([Buffer.from("004000ff0000000000", "hex"), Buffer.alloc(0x4000, text)]);
-    const first = Buffer.concat([PREFACE, headers, ...["a", "b", "c", "d"].map(filler)]);
+    const first = Buffer.concat([PREFACE, HEADERS, ...["a", "b", "c", "d"].map(filler)]);
     const later = [filler("e"), filler("f")];
     for (const chunk of [first, ...later]) {
       core.push(chunk);
