@@ -14,6 +14,7 @@ export class CallParser {
   private lastAcceptedStream = Number.POSITIVE_INFINITY;
   /** When the bytes that are being parsed were sent. */
   private at = 0;
+  private hasProviderLeft = false;
 
   constructor(private readonly startCall: (path: string, at: number) => ProxiedCall) {}
 
@@ -21,6 +22,11 @@ export class CallParser {
   push(from: Peer, chunk: Buffer, at: number): void {
     this.at = at;
     this.readers[from].push(chunk);
+  }
+
+  /** Core cancels its calls when a provider exits. From now on, such a call counts as dropped by the provider. */
+  providerLeft(): void {
+    this.hasProviderLeft = true;
   }
 
   /** Ends the calls that were still unanswered when one side closed the connection. */
@@ -38,7 +44,9 @@ export class CallParser {
       this.openStream(frame.stream, frame.headers[":path"]);
     if (frame.kind === "data") sending.core.get(frame.stream)?.received("request", frame.data, at);
     if (frame.kind === "reset") {
-      sending.provider.get(frame.stream)?.reset("core", frame.errorCode, at);
+      const call = sending.provider.get(frame.stream);
+      if (this.hasProviderLeft) call?.dropped("provider", at);
+      else call?.reset("core", frame.errorCode, at);
       sending.provider.delete(frame.stream);
     }
     if (frame.kind === "reset" || frame.endsStream) sending.core.delete(frame.stream);

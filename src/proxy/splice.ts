@@ -46,6 +46,11 @@ class TrafficCopy {
     if (this.isStarting && from === "core") backlog.flush();
   }
 
+  /** The provider will send no more. This waits in the backlog, behind the traffic that came before it. */
+  providerLeft(): void {
+    this.launch.hooks.backlog.add(0, () => this.parser?.providerLeft());
+  }
+
   close(by: Peer, at: number): void {
     this.launch.hooks.backlog.flush();
     this.parser?.close(by, at);
@@ -97,7 +102,11 @@ export async function splice(core: Socket, launch: ProxiedLaunch): Promise<void>
     launch.hasProviderSentData = true;
     copy.add("provider", chunk);
   });
-  provider.on("error", (error) => launch.connectionFailed(error));
+  provider.on("end", () => copy.providerLeft());
+  provider.on("error", (error) => {
+    copy.providerLeft();
+    launch.connectionFailed(error);
+  });
 
   const closedBy = await Promise.race([
     whenClosed(core).then((): Peer => "core"),

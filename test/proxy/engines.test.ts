@@ -13,7 +13,7 @@ import { Hooks } from "../../src/proxy/hooks.js";
 import { ProxiedLaunch } from "../../src/proxy/launch.js";
 import { splice } from "../../src/proxy/splice.js";
 import { Latch, now, whenClosed } from "../../src/system/timers.js";
-import { answer, ENGINES, ignore, LAUNCH, proxied, proxyTo, soon } from "../support/proxying.js";
+import { answer, ENGINES, ignore, LAUNCH, proxied, proxyTo, soon, watcher } from "../support/proxying.js";
 
 const message = (text: string) => frame(Buffer.from(text));
 const PLAN = "/tfplugin6.Provider/PlanResourceChange";
@@ -192,6 +192,23 @@ describe("the splice alone", () => {
     core.push(Buffer.concat([PREFACE, HEADERS]));
     await soon(() => expect(times.started).toBeDefined());
     expect(times.started).toBeLessThanOrEqual(times.forwarded);
+    core.destroy();
+    await spliced;
+  });
+
+  test("a call that core cancels once the provider has gone was dropped by the provider", async () => {
+    const CANCEL = Buffer.from("00000403000000000100000008", "hex");
+    const { seen, addon } = watcher();
+    const hooks = new Hooks(new Backlog(), ignore);
+    hooks.add("watcher", () => addon);
+    const [core, provider] = [0, 1].map(() => new Duplex({ read: ignore, write: (_chunk, _encoding, done) => done() }));
+    const spliced = splice(core, new ProxiedLaunch(hooks, LAUNCH, { connect: async () => provider }));
+    core.push(Buffer.concat([PREFACE, HEADERS]));
+    await soon(() => expect(seen.calls).toHaveLength(1));
+    provider.push(null);
+    await once(provider, "end");
+    core.push(CANCEL);
+    await soon(() => expect(statuses(seen)).toEqual(["DROPPED the provider closed the connection"]));
     core.destroy();
     await spliced;
   });
