@@ -8,7 +8,6 @@ import { Channel } from "../../src/plugin/channel.js";
 import { launchPlugin } from "../../src/plugin/launch.js";
 import { ANY_LOOPBACK_PORT, listen } from "../../src/plugin/sockets.js";
 import { frame } from "../../src/protocol/framing.js";
-import { parseHandshake } from "../../src/protocol/handshake.js";
 import { writeFields } from "../../src/protocol/protobuf.js";
 import { attach } from "../../src/record/attach.js";
 import { parseReattach } from "../../src/terraform/reattach.js";
@@ -113,7 +112,7 @@ test("a message of 256 MiB passes, and is kept", async () => {
 test("a session that carries no schema has it fetched, and Shutdown does not reach an attached provider", async () => {
   const plugin = launchPlugin(providerBinary("time", "0.14.0"), { socketDirectory: project().root });
   atEnd(() => plugin.stop());
-  const { made, endpoint } = await relayTo(parseHandshake(await plugin.firstLine, false));
+  const { made, endpoint } = await relayTo((await plugin.started).handshake);
   const channel = new Channel({ ...endpoint, protocol: 5 }, undefined);
   atEnd(() => channel.close());
   expect((await channel.send("/plugin.GRPCController/Shutdown", [Buffer.alloc(0)])).status).toBe("OK");
