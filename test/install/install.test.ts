@@ -1,5 +1,6 @@
 /** The package as a user gets it: outside the checkout, with none of its development tools. */
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { ROOT } from "../../scripts/toolbox.js";
@@ -11,11 +12,20 @@ const inherited = Object.entries(process.env).filter(
   ([name]) => !/^npm_(package|lifecycle|config_local_prefix)/.test(name),
 );
 
-// Where better-sqlite3 cannot download its binary, each install compiles SQLite, and optimising it takes minutes.
-const env = { ...Object.fromEntries(inherited), CFLAGS: "-O0", CXXFLAGS: "-O0" };
+/**
+ * An environment in which better-sqlite3 installs the binary that the checkout has. Where it cannot download one, each
+ * install would otherwise compile SQLite, which takes minutes.
+ */
+async function installEnvironment(made: Project) {
+  const installed = join(ROOT, "node_modules/better-sqlite3");
+  const { version } = JSON.parse(readFileSync(join(installed, "package.json"), "utf8"));
+  const archive = `better-sqlite3-v${version}-node-v${process.versions.modules}-${process.platform}-${process.arch}.tar.gz`;
+  await made.must(["tar", "-czf", made.path(archive), "-C", installed, "build/Release/better_sqlite3.node"]);
+  return { ...Object.fromEntries(inherited), npm_config_better_sqlite3_local_prebuilds: dirname(made.path(archive)) };
+}
 
 const SOURCES = {
-  "npm pack": async (made: Project) => {
+  "npm pack": async (made: Project, env) => {
     const { stdout } = await made.must(["npm", "pack", "--silent", "--ignore-scripts", ROOT], { env });
     return made.path(stdout.trim().split("\n").at(-1));
   },
@@ -36,7 +46,11 @@ test.each(Object.entries(SOURCES))(
   async (_name, source) => {
     const made = await configured();
     made.write("package.json", JSON.stringify({ type: "module", allowScripts: { "better-sqlite3": true } }));
-    await made.must(["npm", "install", "--no-audit", "--no-fund", await source(project()), "@types/node@20"], { env });
+    const scratch = project();
+    const env = await installEnvironment(scratch);
+    await made.must(["npm", "install", "--no-audit", "--no-fund", await source(scratch, env), "@types/node@20"], {
+      env,
+    });
     const main = made.path("node_modules/.bin/tfwire");
     made.provideTfwire(process.execPath, main);
 
