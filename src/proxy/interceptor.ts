@@ -68,8 +68,12 @@ class RoutedConnection {
     session.on("remoteSettings", () => {
       launch.hasProviderSentData = true;
     });
-    session.on("error", (error) => launch.connectionFailed(error));
-    session.on("close", () => this.dropCore());
+    session.on("error", (error) => launch.connectionLost(error));
+    session.on("close", () => {
+      // Once core has left, it is tfwire that closes this session.
+      if (!this.core.destroyed) launch.connectionLost();
+      void this.dropCore();
+    });
     return session;
   }
 

@@ -14,6 +14,7 @@ import { OutputLines } from "./output-lines.js";
 const MAX_HOLD_MS = 30_000;
 /** How long core's connection outlives the provider's, for answers on their way and for a crash report. */
 export const CLOSE_GRACE_MS = 500;
+const CLOSED_UNUSED = "it closed the connection before it sent anything";
 
 /** How the proxy reaches one provider. */
 export interface Upstream {
@@ -36,6 +37,7 @@ export class ProxiedLaunch implements LiveLaunch {
   /** Whether the provider has sent any HTTP/2. The engines set it. */
   hasProviderSentData = false;
   private isShuttingDown = false;
+  private hasFailed = false;
   private readonly ended = new Latch();
 
   constructor(
@@ -73,7 +75,10 @@ export class ProxiedLaunch implements LiveLaunch {
     this.hooks.emit("launchReady", this, handshake, at);
   }
 
+  /** Only the first reason counts, because later ones follow from it. */
   fail(reason: string): void {
+    if (this.hasFailed) return;
+    this.hasFailed = true;
     this.hooks.emit("launchFailed", this, reason);
   }
 
@@ -100,7 +105,7 @@ export class ProxiedLaunch implements LiveLaunch {
         return undefined;
       }
       // In TLS 1.3 a provider refuses our certificate only after the handshake, so it may have done so by now.
-      if (provider.destroyed) throw provider.errored ?? new Error("it closed the connection");
+      if (provider.destroyed) throw provider.errored ?? new Error(CLOSED_UNUSED);
       this.reportTls(core, provider);
       return provider;
     } catch (error) {
@@ -109,10 +114,15 @@ export class ProxiedLaunch implements LiveLaunch {
     }
   }
 
-  /** Reports a TLS or HTTP/2 error that comes before the provider's first data as a failed launch. */
-  connectionFailed(error: unknown): void {
-    if (!this.hasProviderSentData && /SSL|TLS|HTTP2/.test(errorCode(error) ?? "")) this.fail(reasonOf(error));
-    else debug(`the connection to ${this.provider} broke`, error);
+  /**
+   * Reports a connection that the provider ends before its first data as a failed launch. A provider that refuses our
+   * certificate says so in a TLS alert, but Node drops that alert if one of its writes fails before it has been read.
+   */
+  connectionLost(error?: unknown): void {
+    if (error !== undefined) debug(`the connection to ${this.provider} broke`, error);
+    if (this.hasProviderSentData) return;
+    const isProtocolError = /SSL|TLS|HTTP2/.test(errorCode(error) ?? "");
+    this.fail(isProtocolError ? reasonOf(error) : CLOSED_UNUSED);
   }
 
   /**

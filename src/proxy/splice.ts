@@ -102,11 +102,12 @@ export async function splice(core: Socket, launch: ProxiedLaunch): Promise<void>
     launch.hasProviderSentData = true;
     copy.add("provider", chunk);
   });
-  provider.on("end", () => copy.providerLeft());
-  provider.on("error", (error) => {
+  const providerLeft = (error?: Error): void => {
     copy.providerLeft();
-    launch.connectionFailed(error);
-  });
+    launch.connectionLost(error);
+  };
+  provider.on("end", providerLeft);
+  provider.on("error", providerLeft);
 
   const closedBy = await Promise.race([
     whenClosed(core).then((): Peer => "core"),

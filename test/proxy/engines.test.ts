@@ -1,6 +1,6 @@
 /** One set of tests for both engines: core and the provider see the same, and addons are told the same. */
 import { once } from "node:events";
-import { constants } from "node:http2";
+import { connect, constants } from "node:http2";
 import { createServer } from "node:net";
 import { Duplex } from "node:stream";
 import { buffer } from "node:stream/consumers";
@@ -150,11 +150,34 @@ describe.each(Object.keys(ENGINES))("%s", (engine) => {
   test("a provider that does not speak HTTP/2 is a failed launch", async () => {
     const server = createServer((socket) => socket.end("HTTP/1.1 400 Bad Request\r\n\r\n"));
     const { seen, endpoint } = await proxyTo(server, engine);
-    const { connect } = await import("node:http2");
     const client = connect(`http://${endpoint.address}`).on("error", ignore);
     await whenClosed(client.request({ ":method": "POST", ":path": PLAN }).on("error", ignore).resume());
     await soon(() => expect(seen.failures).toHaveLength(1));
     expect(seen.gaps).toEqual([]);
+  });
+
+  test.each(["end", "resetAndDestroy"])(
+    "a provider that leaves by %s before it sends anything is a failed launch",
+    async (leave) => {
+      const server = createServer((socket) => socket.once("data", () => socket[leave]()));
+      const { seen, endpoint } = await proxyTo(server, engine);
+      const client = connect(`http://${endpoint.address}`).on("error", ignore);
+      await whenClosed(client.request({ ":method": "POST", ":path": PLAN }).on("error", ignore).resume());
+      await soon(() => expect(seen.failures).toEqual(["it closed the connection before it sent anything"]));
+    },
+  );
+
+  test("core leaving before the provider has sent anything is no failed launch", async () => {
+    const server = createServer();
+    const { seen, endpoint, listener } = await proxyTo(server, engine);
+    const accepted = once(server, "connection");
+    const client = connect(`http://${endpoint.address}`).on("error", ignore);
+    client.request({ ":method": "POST", ":path": PLAN }).on("error", ignore);
+    const [socket] = await accepted;
+    await once(socket, "data");
+    await listener.close();
+    await whenClosed(socket);
+    expect(seen.failures).toEqual([]);
   });
 
   test("addons that throw or reject are each reported once, and neither traffic nor other addons stop", async () => {
