@@ -14,7 +14,7 @@ import { OutputLines } from "./output-lines.js";
 const MAX_HOLD_MS = 30_000;
 /** How long core's connection outlives the provider's, for answers on their way and for a crash report. */
 export const CLOSE_GRACE_MS = 500;
-const CLOSED_UNUSED = "it closed the connection before it sent anything";
+const CLOSED_BEFORE_DATA = "it closed the connection before it sent anything";
 
 /** How the proxy reaches one provider. */
 export interface Upstream {
@@ -105,7 +105,7 @@ export class ProxiedLaunch implements LiveLaunch {
         return undefined;
       }
       // In TLS 1.3 a provider refuses our certificate only after the handshake, so it may have done so by now.
-      if (provider.destroyed) throw provider.errored ?? new Error(CLOSED_UNUSED);
+      if (provider.destroyed) throw provider.errored ?? new Error(CLOSED_BEFORE_DATA);
       this.reportTls(core, provider);
       return provider;
     } catch (error) {
@@ -115,14 +115,15 @@ export class ProxiedLaunch implements LiveLaunch {
   }
 
   /**
-   * Reports a connection that the provider ends before its first data as a failed launch. A provider that refuses our
-   * certificate says so in a TLS alert, but Node drops that alert if one of its writes fails before it has been read.
+   * Reports a failed launch if the connection is lost before the provider's first data. A plain close counts too. A
+   * provider that refuses our certificate sends a TLS alert and closes, and a write can fail before that alert is read.
    */
   connectionLost(error?: unknown): void {
     if (error !== undefined) debug(`the connection to ${this.provider} broke`, error);
     if (this.hasProviderSentData) return;
-    const isProtocolError = /SSL|TLS|HTTP2/.test(errorCode(error) ?? "");
-    this.fail(isProtocolError ? reasonOf(error) : CLOSED_UNUSED);
+    const code = errorCode(error);
+    const wasClosedByProvider = error === undefined || code === "EPIPE" || code === "ECONNRESET";
+    this.fail(wasClosedByProvider ? CLOSED_BEFORE_DATA : reasonOf(error));
   }
 
   /**

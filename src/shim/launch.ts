@@ -99,7 +99,8 @@ export class ShimmedLaunch {
 
   private async finish(): Promise<void> {
     const endedAt = now();
-    // A dead core's connections are closed before the provider is killed, or its calls could be put down to the provider.
+    // If core has died, its connections are closed first. Otherwise the kill below could be noticed before they end, and
+    // the calls in flight would be recorded as dropped by the provider.
     if (!this.exit && !isAlive(this.file.corePid)) await this.listener.close(CLOSE_GRACE_MS);
     // The shim may still report the kill below, which must not be recorded as the way the provider ended.
     const exit = this.exit ?? UNKNOWN_EXIT;

@@ -236,6 +236,22 @@ describe("the splice alone", () => {
     await spliced;
   });
 
+  test.each([
+    ["EPIPE", "it closed the connection before it sent anything"],
+    ["ETIMEDOUT", "the error's own words"],
+  ])("%s before the provider's first data is reported as: %s", async (code, reason) => {
+    const { seen, addon } = watcher();
+    const hooks = new Hooks(new Backlog(), ignore);
+    hooks.add("watcher", () => addon);
+    const error = Object.assign(new Error("the error's own words"), { code });
+    const provider = new Duplex({ read: ignore, write: (_chunk, _encoding, done) => done(error) });
+    const core = new Duplex({ read: ignore, write: ignore });
+    Object.assign(core, { destroySoon: () => core.destroy() });
+    core.push(PREFACE);
+    await splice(core, new ProxiedLaunch(hooks, LAUNCH, { connect: async () => provider }));
+    expect(seen.failures).toEqual([reason]);
+  });
+
   test("passes bytes that it cannot parse untouched, and reports a gap", async () => {
     // A CONTINUATION frame with no HEADERS frame before it, and then noise.
     const sent = Buffer.concat([PREFACE, Buffer.from("000001090400000001ff", "hex"), Buffer.alloc(3_000_000, "noise")]);
