@@ -2,7 +2,7 @@
  * The last step of the build. It writes dist/bin, which has one file for each program of src/bin. The programs that
  * core waits for are precompiled bundles, because loading their modules one by one takes longer than a small plan.
  */
-import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
@@ -15,6 +15,11 @@ const OTHER_PROGRAMS = ["provisioner-main", "indexer-main"];
 
 /** Released versions left these paths in standing shims, and in the link that `npm install --global` makes. */
 const RELEASED_PATHS = { "dist/src/record/wrap-main.js": "wrap-main", "dist/src/cli/main.js": "main" };
+
+const COMMAND_PATHS = ["dist/bin/main.js", "dist/src/cli/main.js"];
+
+/** The shell files that tfwire reads when it writes a shim or a wrapper. */
+const SHELL_FILES = ["src/shim/shim.sh", "src/shim/standing.sh", "src/host/inherit.sh"];
 
 const COMMON_JS: BuildOptions = { bundle: true, format: "cjs", platform: "node", target: "node20" };
 
@@ -71,15 +76,24 @@ function licencesOf(inputs: readonly string[]): string {
 
 function writeForwarder(path: string, target: string): void {
   mkdirSync(dirname(path), { recursive: true });
-  const code = `#!/usr/bin/env node\nimport(${JSON.stringify(relative(dirname(path), target))});\n`;
-  writeFileSync(path, code, { mode: 0o755 });
+  writeFileSync(path, `import(${JSON.stringify(relative(dirname(path), target))});\n`);
+}
+
+/**
+ * Makes a JavaScript file the `tfwire` command, which must start as a shell script. A shell takes the second line for
+ * a command that does nothing, and runs the script. Node takes the script for a comment, and runs the rest.
+ */
+function addShellHalf(path: string): void {
+  const script = ["src/host/inherit.sh", "src/bin/main.sh"].map((file) => readFileSync(file, "utf8")).join("\n");
+  writeFileSync(path, `#!/bin/sh\n":" /*\n${script}*/;\n${readFileSync(path, "utf8")}`);
+  chmodSync(path, 0o755);
 }
 
 /** Writes a bundle in the form that src/bin/bundle-loader.ts runs, with the bytecode of all its functions. */
 function writeBundle(path: string, code: string): void {
   const source = `(function (module, require, __dirname, importModule) { "use strict";
 const moduleUrl = require("node:url").pathToFileURL(__dirname + "/../src/bin/bundle.js").href;
-${code.replace(/^#!.*/, "").replaceAll('import(".', 'importModule(".')}})`;
+${code.replaceAll('import(".', 'importModule(".')}})`;
   // V8 usually compiles a function at its first call. It accepts bytecode only under the flags that it was saved with.
   setFlagsFromString("--no-lazy");
   const script = new Script(source, { filename: path });
@@ -115,4 +129,5 @@ writeFileSync("dist/bin/package.json", '{ "type": "commonjs" }\n');
 
 for (const name of OTHER_PROGRAMS) writeForwarder(`dist/bin/${name}.js`, `dist/src/bin/${name}.js`);
 for (const [path, name] of Object.entries(RELEASED_PATHS)) writeForwarder(path, `dist/bin/${name}.js`);
-copyFileSync("src/shim/shim.sh", "dist/src/shim/shim.sh");
+for (const path of COMMAND_PATHS) addShellHalf(path);
+for (const path of SHELL_FILES) copyFileSync(path, `dist/${path}`);

@@ -16,6 +16,7 @@ if (client) {
 } else {
   console.error(`No conda client (micromamba, mamba or conda) is on PATH. Tests will use the terraform, tofu and tmux
 on PATH, and install providers in the usual way. Those that need more will fail, each naming what it lacks:
-Terraform 1.5, 0.13 and 0.12, PostgreSQL, moto, the restapi and postgresql providers, and a provider's binary by itself.`);
+Terraform 1.5, 0.13 and 0.12, Terragrunt, PostgreSQL, moto, the restapi and postgresql providers, and a provider's
+binary by itself.`);
 }
 if (isCurrentNode) console.log(join(program(CURRENT_NODE, "node"), "../.."));

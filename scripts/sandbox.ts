@@ -18,7 +18,6 @@ import { tmpdir } from "node:os";
 import { basename, delimiter, dirname, join } from "node:path";
 import { attempt } from "../src/errors.js";
 import { logFailure } from "../src/system/debug.js";
-import { shellQuote } from "../src/system/shell.js";
 import { cliConfiguration, program, ROOT, TERRAFORM } from "./toolbox.js";
 
 export const MAIN: string = join(ROOT, "dist/bin/main.js");
@@ -89,11 +88,12 @@ export class Sandbox {
     };
   }
 
-  /** Makes `tfwire` on the sandbox's PATH run the script `main` with the program `node`. */
+  /** Makes `tfwire` on the sandbox's PATH a link to `main`, as npm does. It runs with the program `node`. */
   provideTfwire(node: string, main: string): void {
-    writeFileSync(join(this.root, "bin/tfwire"), `#!/bin/sh\nexec ${shellQuote(node)} ${shellQuote(main)} "$@"\n`, {
-      mode: 0o755,
-    });
+    for (const [name, target] of Object.entries({ tfwire: main, node })) {
+      rmSync(join(this.root, "bin", name), { force: true });
+      symlinkSync(target, join(this.root, "bin", name));
+    }
   }
 
   path(...parts: string[]): string {

@@ -48,6 +48,27 @@ export async function startObjectStore(): Promise<RunningServer> {
   };
 }
 
+/** The server of an `http` backend, with one state and one lock for each path. */
+export async function startStateServer(): Promise<RunningServer> {
+  const states = new Map<string, string>();
+  const locks = new Map<string, string>();
+  const server = createServer(async (request, response) => {
+    const path = new URL(request.url ?? "", "http://localhost").pathname;
+    const body = await text(request);
+    const heldLock = locks.get(path);
+    if (request.method === "LOCK" && heldLock) return void response.writeHead(423).end(heldLock);
+    if (request.method === "LOCK") locks.set(path, body);
+    if (request.method === "UNLOCK") locks.delete(path);
+    if (request.method === "POST") states.set(path, body);
+    const answer = request.method === "GET" ? states.get(path) : "";
+    response.writeHead(answer === undefined ? 404 : 200).end(answer);
+  });
+  return {
+    env: { STATE_SERVER: `http://127.0.0.1:${await listenAnywhere(server)}` },
+    close: async () => server.close().closeAllConnections(),
+  };
+}
+
 async function freePort(): Promise<string> {
   const server = createServer();
   const port = await listenAnywhere(server);

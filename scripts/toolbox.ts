@@ -31,6 +31,7 @@ export const TERRAFORM = "terraform=1.15.5";
 export const OPENTOFU = "opentofu=1.11.5";
 export const POSTGRESQL = "postgresql=18.6";
 export const TMUX = "tmux=3.6a";
+export const TERRAGRUNT = "terragrunt=1.0.6";
 export const MOTO = "moto=5.1.22";
 export const CURRENT_NODE = "nodejs=26.10.0";
 
@@ -44,6 +45,7 @@ export const TEST_PACKAGES: readonly string[] = [
   "terraform=0.12.31",
   POSTGRESQL,
   TMUX,
+  TERRAGRUNT,
   ...Object.entries(PROVIDER_VERSIONS).flatMap(([name, versions]) =>
     versions.map((version) => providerPackage(name, version)),
   ),

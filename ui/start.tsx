@@ -2,7 +2,8 @@
 import { render } from "ink";
 import { reasonOf } from "../src/errors.js";
 import { withoutVariables } from "../src/model/command-line.js";
-import { type RunOptions, type RunResult, record } from "../src/record/run.js";
+import { record } from "../src/record/run.js";
+import type { RunOptions, RunResult } from "../src/record/run-options.js";
 import { formatExit } from "../src/render/units.js";
 import { App } from "./app.js";
 import { CommandOutput } from "./command-output.js";

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 /**
  * Runs a bundle with the bytecode that the build compiled for it, which Node 20 cannot do by itself. scripts/bundle.ts
  * writes this file to dist/bin once for each program, as CommonJS, and each copy runs the bundle of its own name.

@@ -5,6 +5,7 @@ await execute({
     run: () => import("../cli/commands/run.js"),
     wrap: () => import("../cli/commands/wrap.js"),
     unwrap: () => import("../cli/commands/unwrap.js"),
+    relocate: () => import("../cli/commands/relocate.js"),
     attach: () => import("../cli/commands/attach.js"),
   },
   "Look:": {

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
+import { inheritance } from "../host/inheritance.js";
 import { logFailure } from "../system/debug.js";
 import { packageFile } from "../system/package-file.js";
 import { EXIT, reportFailure } from "./output.js";
@@ -43,6 +44,8 @@ function commandFirst(args: readonly string[]): readonly string[] {
 
 /** Runs the command that this process's arguments name, and sets its exit status. */
 export async function execute(commands: Commands): Promise<void> {
+  // This restores the environment, which the shell half of the command has changed.
+  inheritance();
   // A reader may leave early, as `head` does. That is no failure: `print` notices it and stops.
   process.stdout.on("error", logFailure("write to stdout"));
   // This one is not logged, since the debug log goes to stderr too.

@@ -1,20 +1,26 @@
-import type { ChildProcess, StdioOptions } from "node:child_process";
+import type { ChildProcess, IOType } from "node:child_process";
+import { reasonOf, TfwireError } from "../errors.js";
 import type { Exit } from "../model/records.js";
 import { type Environment, findProgram } from "../system/files.js";
-import { makePrivateDirectory } from "../system/private-directory.js";
+import { MIN_FREE_BYTES, makePrivateDirectory, removeDirectory } from "../system/private-directory.js";
 import { isCoreProgram } from "../terraform/workspace.js";
 import { CleanUpProcess } from "./clean-up.js";
 import { startCommand } from "./command.js";
-import { ignoreEndingSignals } from "./signals.js";
+import { CoreCommands } from "./core-commands.js";
+import { ignoreSignals, keepIgnoringSignals, onEndingSignals, wasIgnored } from "./signals.js";
 import { serveWrappers } from "./wrapper-server.js";
 import { type CoreInvocation, installWrappers, type OpenSession } from "./wrappers.js";
 
 /** The user's command. */
 export interface Supervised {
   readonly command: readonly string[];
-  readonly stdio?: StdioOptions;
+  /** What its stdin, stdout and stderr are. The default is those of this process. */
+  readonly stdio?: IOType;
   readonly onStart?: (child: ChildProcess) => void;
 }
+
+/** There is nowhere to put the wrappers and the supervisor's files. The command has not been started. */
+export class CannotSupervise extends TfwireError {}
 
 /** What `run` and `replay` each do around the core commands within the user's command. */
 export interface Supervisor<Result> {
@@ -26,35 +32,73 @@ export interface Supervisor<Result> {
 }
 
 /** The path of core's binary, if `program` is core. */
-function findCore(program: string): string | undefined {
+export function findCore(program: string): string | undefined {
   if (!isCoreProgram(program)) return undefined;
   return findProgram(program, process.env) ?? findProgram(`${program}.exe`, process.env);
 }
 
-async function runCommand(
-  { command, stdio, onStart }: Supervised,
-  supervisor: Supervisor<unknown>,
-  directory: string,
-  cleanUp: CleanUpProcess,
-): Promise<Exit> {
-  const [program = "", ...args] = command;
-  const wrapperEnv = process.platform === "win32" ? {} : installWrappers(directory, process.env);
-  const env: Environment = { ...process.env, ...wrapperEnv };
-  const core = findCore(program);
-  const session = core ? await supervisor.begin({ command, core, cwd: process.cwd(), env }) : undefined;
-  const commandEnv = session?.env ?? { ...env, ...supervisor.env };
-
-  const { child, exited } = startCommand([core ?? program, ...args], commandEnv, stdio);
-  // The rest of the set-up comes after that, so that the command does not wait for it.
-  const stopServing = serveWrappers(directory, (invocation) => supervisor.begin(invocation));
-  cleanUp.start(child.pid);
+/** Makes the private directory with the wrappers in it. `env` is the user's environment, changed to use them. */
+function prepareDirectory(): { directory: string; env: Environment } {
+  let directory: string | undefined;
   try {
-    onStart?.(child);
-    const exit = await exited;
-    await session?.end(exit);
-    return exit;
-  } finally {
-    await stopServing();
+    directory = makePrivateDirectory({ neededBytes: MIN_FREE_BYTES });
+    const wrapperEnv = process.platform === "win32" ? {} : installWrappers(directory, process.env);
+    return { directory, env: { ...process.env, ...wrapperEnv } };
+  } catch (cause) {
+    if (directory) removeDirectory(directory);
+    throw new CannotSupervise(reasonOf(cause), cause instanceof TfwireError ? cause.hint : undefined, { cause });
+  }
+}
+
+/** One run of the user's command. */
+class Supervision {
+  private readonly cleanUp: CleanUpProcess;
+  private readonly stopListening: (() => void)[];
+  /** A signal that asked this process to end. It matters only until the command has started. */
+  private interruption: NodeJS.Signals | undefined;
+
+  constructor(
+    private readonly directory: string,
+    private readonly env: Environment,
+  ) {
+    this.cleanUp = new CleanUpProcess(directory);
+    const noteSignal = (signal: NodeJS.Signals): void => {
+      if (!wasIgnored(signal)) this.interruption ??= signal;
+    };
+    this.stopListening = [ignoreSignals(), onEndingSignals(noteSignal)];
+  }
+
+  async run({ command, stdio, onStart }: Supervised, supervisor: Supervisor<unknown>): Promise<Exit> {
+    const { directory, env } = this;
+    const [program = "", ...args] = command;
+    const commands = new CoreCommands((invocation) => supervisor.begin(invocation));
+    const core = findCore(program);
+    const session = core ? await commands.begin({ command, candidates: [core], cwd: process.cwd(), env }) : undefined;
+    // The preparation can take seconds. A signal in that time would have ended the command as it started.
+    if (this.interruption) {
+      const exit: Exit = { exitCode: null, signal: this.interruption };
+      await session?.end(exit);
+      return exit;
+    }
+
+    const commandEnv = session?.env ?? { ...env, ...supervisor.env };
+    const { child, exited } = startCommand([core ?? program, ...args], commandEnv, stdio);
+    // The rest of the set-up comes after that, so that the command does not wait for it.
+    const stopServing = serveWrappers(directory, commands);
+    this.cleanUp.start(child.pid);
+    try {
+      onStart?.(child);
+      const exit = await exited;
+      await session?.end(exit);
+      return exit;
+    } finally {
+      await stopServing();
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.cleanUp.close();
+    for (const stop of this.stopListening) stop();
   }
 }
 
@@ -66,21 +110,20 @@ export async function supervise<Result>(
   supervised: Supervised,
   createSupervisor: (directory: string) => Supervisor<Result> | Promise<Supervisor<Result>>,
 ): Promise<Result & { exit: Exit }> {
-  const directory = makePrivateDirectory();
-  const stopIgnoringSignals = ignoreEndingSignals();
-  const cleanUp = new CleanUpProcess(directory);
+  keepIgnoringSignals();
+  const { directory, env } = prepareDirectory();
+  const supervision = new Supervision(directory, env);
   try {
     const supervisor = await createSupervisor(directory);
     let exit: Exit;
     let result: Result;
     try {
-      exit = await runCommand(supervised, supervisor, directory, cleanUp);
+      exit = await supervision.run(supervised, supervisor);
     } finally {
       result = await supervisor.close();
     }
     return { ...result, exit };
   } finally {
-    await cleanUp.close();
-    stopIgnoringSignals();
+    await supervision.close();
   }
 }

@@ -8,7 +8,9 @@ import { type Environment, findProgram } from "../system/files.js";
 import { statusFromExit } from "../system/processes.js";
 import { whenClosed } from "../system/timers.js";
 import { startCommand } from "./command.js";
-import { type CoreInvocation, SAVED_VARIABLES, type WrapperReply, type WrapperReport } from "./wrappers.js";
+import { inheritance } from "./inheritance.js";
+import { keepIgnoringSignals } from "./signals.js";
+import { SAVED_VARIABLES, type WrapperReply, type WrapperReport, type WrapperRequest } from "./wrappers.js";
 
 /** The status of `replay` itself when it refuses a command. It has told the user why. */
 const STATUS_REFUSED = 125;
@@ -25,18 +27,17 @@ function callerEnvironment(): Environment {
   return env;
 }
 
-/** Finds the real core. What comes before our wrappers on PATH may be another wrapper that led here, so it is tried last. */
-function findRealCore(name: string, env: Environment, supervisorDirectory: string): string | undefined {
+/** The programs that `name` may mean. What comes before our wrappers on PATH may have led here, so it comes last. */
+function findCandidates(name: string, env: Environment, supervisorDirectory: string): string[] {
   const directories = (env.PATH ?? "").split(delimiter);
   const isOurs = (directory: string): boolean => dirname(directory) === supervisorDirectory;
   const afterOurs = directories.slice(directories.findLastIndex(isOurs) + 1);
   const allOthers = directories.filter((directory) => !isOurs(directory));
-  return (
-    findProgram(name, { PATH: afterOurs.join(delimiter) }) ?? findProgram(name, { PATH: allOthers.join(delimiter) })
-  );
+  const found = [...afterOurs, ...allOthers].flatMap((directory) => findProgram(name, { PATH: directory }) ?? []);
+  return [...new Set(found)];
 }
 
-function send(supervisor: Socket, message: CoreInvocation | WrapperReport): void {
+function send(supervisor: Socket, message: WrapperRequest | WrapperReport): void {
   supervisor.write(`${JSON.stringify(message)}\n`);
 }
 
@@ -51,15 +52,16 @@ function readReply(supervisor: Socket): Promise<WrapperReply | undefined> {
 }
 
 /** Returns the status to exit with. If a signal killed core, it kills this process too. */
-async function runCore(supervisor: Socket, invocation: CoreInvocation): Promise<number> {
-  const [name, ...args] = invocation.command;
-  send(supervisor, invocation);
+async function runCore(supervisor: Socket, request: WrapperRequest): Promise<number> {
+  const [name, ...args] = request.command;
+  send(supervisor, request);
   const reply = await readReply(supervisor);
   if (!reply) process.stderr.write(`tfwire: the recorder is gone, so this ${name} command is not recorded\n`);
-  const env = reply ? reply.env : invocation.env;
+  const { core, env } = reply ?? { core: request.candidates[0], env: request.env };
   if (!env) return STATUS_REFUSED;
+  if (!core) throw new Error(`${request.candidates[0]} looked for another ${name} on PATH, and there is none`);
 
-  const { child, exited } = startCommand([invocation.core, ...args], env);
+  const { child, exited } = startCommand([core, ...args], env);
   if (child.pid !== undefined) send(supervisor, { pid: child.pid });
   const exit = await exited;
   send(supervisor, { exit });
@@ -71,12 +73,14 @@ async function runCore(supervisor: Socket, invocation: CoreInvocation): Promise<
 /** `command` starts with core's name or path. */
 export async function runWrapper(socketPath: string, command: readonly string[]): Promise<void> {
   const [name = ""] = command;
+  inheritance();
+  keepIgnoringSignals();
   const env = callerEnvironment();
   const supervisor = connect(socketPath).on("error", logFailure("reach the supervisor"));
   try {
-    const core = findRealCore(name, env, dirname(socketPath));
-    if (!core) throw new Error(`${name} is not on PATH`);
-    process.exitCode = await runCore(supervisor, { command, core, cwd: process.cwd(), env });
+    const [first, ...others] = findCandidates(name, env, dirname(socketPath));
+    if (!first) throw new Error(`${name} is not on PATH`);
+    process.exitCode = await runCore(supervisor, { command, candidates: [first, ...others], cwd: process.cwd(), env });
   } catch (error) {
     process.stderr.write(`tfwire: ${reasonOf(error)}\n`);
     process.exitCode = STATUS_NOT_FOUND;

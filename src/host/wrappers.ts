@@ -1,12 +1,12 @@
 /**
  * The `terraform` and `tofu` scripts that a supervised command finds first on its PATH. Each starts wrapper.ts, which
- * talks to wrapper-server.ts in lines of JSON: it sends a `CoreInvocation`, gets a `WrapperReply`, and sends reports.
+ * talks to wrapper-server.ts in lines of JSON: it sends a `WrapperRequest`, gets a `WrapperReply`, and sends reports.
  */
 import { mkdirSync, writeFileSync } from "node:fs";
 import { basename, delimiter, join } from "node:path";
 import type { Exit } from "../model/records.js";
 import { type Environment, findProgram } from "../system/files.js";
-import { helperCommand, shebang, shellQuote } from "../system/shell.js";
+import { helperCommand, SHEBANG, shellQuote, shellSource } from "../system/shell.js";
 
 /** A core command that is about to run. */
 export interface CoreInvocation {
@@ -25,7 +25,15 @@ export interface OpenSession {
   end(exit: Exit): Promise<void>;
 }
 
+/** What a wrapper asks for. */
+export interface WrapperRequest extends Omit<CoreInvocation, "core"> {
+  /** The programs of that name on PATH, without our wrappers. The first is the one that the command would have run. */
+  readonly candidates: readonly [string, ...string[]];
+}
+
 export interface WrapperReply {
+  /** The program to run, if there is one. */
+  readonly core?: string;
   /** Null if core must not run. */
   readonly env: Environment | null;
 }
@@ -45,27 +53,38 @@ export function wrapperSocket(directory: string): string {
   return join(directory, "wrappers.sock");
 }
 
+/** The lines of a wrapper that run core directly if Node could not start. inherit.sh has found that out. */
+function directRun(wrapperDirectory: string, core: string): string[] {
+  return [
+    'if [ -n "$tfwire_too_few_files" ]; then',
+    '  echo "tfwire: this command is not recorded: $tfwire_too_few_files" >&2',
+    `  exec "$(PATH=\${PATH##*${shellQuote(wrapperDirectory)}:} command -v ${shellQuote(core)})" "$@"`,
+    "fi",
+  ];
+}
+
 /** Writes a wrapper for `core`, a name or a path, into a subdirectory of `directory`. Returns the wrapper's path. */
 function writeWrapper(directory: string, subdirectory: string, core: string): string {
+  const wrapperDirectory = join(directory, subdirectory);
   const saves = Object.entries(SAVED_VARIABLES).map(
     ([variable, saved]) => `[ -z "\${${variable}+set}" ] || export ${saved}="$${variable}"`,
   );
   const start = `${helperCommand("wrapper-main.js")} ${shellQuote(wrapperSocket(directory))} ${shellQuote(core)} "$@"`;
-  const path = join(directory, subdirectory, basename(core));
-  mkdirSync(join(directory, subdirectory), { recursive: true });
-  writeFileSync(path, [shebang(), ...saves, start, ""].join("\n"), { mode: 0o700 });
+  const lines = [SHEBANG, shellSource("host/inherit.sh"), ...directRun(wrapperDirectory, core), ...saves, start, ""];
+  const path = join(wrapperDirectory, basename(core));
+  mkdirSync(wrapperDirectory, { recursive: true });
+  writeFileSync(path, lines.join("\n"), { mode: 0o700 });
   return path;
 }
 
 /** Writes the wrappers, and returns the variables that make a command use them. */
 export function installWrappers(directory: string, env: Environment): Environment {
   const changes: Record<string, string> = { PATH: [join(directory, "bin"), env.PATH].filter(Boolean).join(delimiter) };
-  for (const name of ["tofu", "terraform"]) {
-    // The wrapper gets the name and not the path, because a script may put another version on PATH.
-    if (findProgram(name, env)) changes.TF_ACC_TERRAFORM_PATH = writeWrapper(directory, "bin", name);
-  }
-  // terraform-plugin-testing downloads the version that this asks for, but only if it is given no path.
-  if (env.TF_ACC_TERRAFORM_VERSION) delete changes.TF_ACC_TERRAFORM_PATH;
+  // A wrapper gets the name and not the path, because a script may put another version on PATH.
+  if (findProgram("tofu", env)) writeWrapper(directory, "bin", "tofu");
+  const terraform = findProgram("terraform", env) && writeWrapper(directory, "bin", "terraform");
+  // terraform-plugin-testing downloads Terraform if it is not on PATH or a version is asked for. A path would stop that.
+  if (terraform && !env.TF_ACC_TERRAFORM_VERSION) changes.TF_ACC_TERRAFORM_PATH = terraform;
   for (const variable of CORE_PATH_VARIABLES) {
     const given = env[variable];
     const core = given ? findProgram(given, env) : undefined;

@@ -1,11 +1,11 @@
 /** Finds the provider binary that a user names, and installs it first if it is named by address and version. */
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, realpathSync, renameSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { attempt, reasonOf, TfwireError } from "../errors.js";
 import { type Environment, findProgram, isExecutable, isFile } from "../system/files.js";
 import { removeDirectory } from "../system/private-directory.js";
+import { cacheDirectory } from "../system/user-directories.js";
 import { mergedConfig, overrideItems, readCliConfig } from "../terraform/cli-config.js";
 import { hclString } from "../terraform/hcl.js";
 import { installedProviders } from "../terraform/installed.js";
@@ -27,12 +27,6 @@ interface Release {
 }
 
 const ADDRESS_AT_VERSION = /^([^@]+)@v?(\d+\.\d+\.\d[\w.+-]*)$/;
-
-/** Where tfwire keeps the providers that it has installed. */
-export function cacheDirectory(): string {
-  const userCache = process.env.XDG_CACHE_HOME || join(homedir(), ".cache");
-  return process.env.TFWIRE_CACHE_DIR || join(userCache, "tfwire");
-}
 
 /** The user's environment, without the variables that are meant for their own project. */
 function initEnvironment(): Environment {

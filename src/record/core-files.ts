@@ -6,6 +6,7 @@ import type { Snapshot } from "../model/records.js";
 import type { SessionDetails } from "../store/writer.js";
 import { tryOrLog } from "../system/debug.js";
 import { isFile, readBytes } from "../system/files.js";
+import type { CoreProgram } from "../terraform/core-version.js";
 import type { Workspace } from "../terraform/workspace.js";
 
 export interface CoreFile {
@@ -15,8 +16,8 @@ export interface CoreFile {
 
 /** A core command that the recorder can see. */
 export interface ObservedCommand {
-  /** Core's binary, if it is known. */
-  readonly core: string | undefined;
+  /** How core was started, if its binary is known. */
+  readonly program: CoreProgram | undefined;
   readonly workspace: Workspace;
   readonly filesAtStart: readonly CoreFile[];
 }
@@ -57,7 +58,7 @@ export function readCoreFiles(workspace: Workspace, moment: Snapshot["moment"], 
 /** What a session starts with. Call this before core has had time to change its state. */
 export function observeCommand(
   command: readonly string[],
-  core: string | undefined,
+  program: CoreProgram | undefined,
   workspace: Workspace,
   startedAt: number,
 ): Omit<SessionDetails, "run"> & { readonly observed: ObservedCommand } {
@@ -66,6 +67,6 @@ export function observeCommand(
     directory: workspace.directory,
     workspace: workspace.name,
     startedAt,
-    observed: { core, workspace, filesAtStart: readCoreFiles(workspace, "start", startedAt) },
+    observed: { program, workspace, filesAtStart: readCoreFiles(workspace, "start", startedAt) },
   };
 }

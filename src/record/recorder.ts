@@ -24,6 +24,8 @@ export interface RecordingSummary {
   readonly sessions: readonly number[];
   readonly calls: number;
   readonly failure: TfwireError | undefined;
+  /** Whether some traffic was missed, of which the user has been told. */
+  readonly hasGap: boolean;
 }
 
 /** Joins the proxy to a recording, for `run`, `attach` and standing shims alike. */
@@ -34,6 +36,7 @@ export class Recorder {
   private readonly openSessions = new Set<RecordedSession>();
   private readonly writers: SessionWriter[] = [];
   private readonly servers: Closable[] = [];
+  private readonly toldGaps = new Set<string>();
 
   private constructor(
     private readonly options: RecorderOptions,
@@ -52,6 +55,7 @@ export class Recorder {
     const writer = new SessionWriter(this.queue, start);
     const hooks = new Hooks(this.backlog, tell);
     for (const [name, createAddon] of this.addons) hooks.add(name, () => createAddon({ session: writer, tell }));
+    hooks.add("gap-notice", () => ({ trafficMissed: (description) => this.tellGap(description) }));
     const session = new RecordedSession(writer, hooks, start);
     this.writers.push(writer);
     this.openSessions.add(session);
@@ -74,6 +78,13 @@ export class Recorder {
       sessions: this.writers.flatMap(({ row }) => row.id ?? []),
       calls: sum(this.writers.map(({ callCount }) => callCount)),
       failure: this.queue.failure,
+      hasGap: this.toldGaps.size > 0,
     };
+  }
+
+  /** Each launch can miss traffic for the same reason, and the user needs to hear that only once. */
+  private tellGap(description: string): void {
+    if (!this.toldGaps.has(description)) this.options.tell(description);
+    this.toldGaps.add(description);
   }
 }

@@ -1,6 +1,8 @@
 /** The part of `run` that needs TLS and SQLite. It is loaded while core is starting, so core does not wait for it. */
 import { join } from "node:path";
+import { reasonOf, TfwireError } from "../errors.js";
 import type { OpenSession } from "../host/wrappers.js";
+import type { Identity } from "../plugin/certificate.js";
 import type { Listener } from "../proxy/listener.js";
 import type { ProviderRoutes } from "../shim/overrides.js";
 import { ShimServer } from "../shim/server.js";
@@ -11,51 +13,79 @@ import type { ObservedCommand } from "./core-files.js";
 import { Recorder, type RecorderOptions, type RecordingSummary } from "./recorder.js";
 import type { RecordedSession, SessionStart } from "./session.js";
 
+// This file is a bundle of its own, and so the only way for `run` to load the recorder.
+export { Recorder };
+
 /** One core command under `run`. */
 export interface RunCommand {
   /** The name by which its shims refer to its session. */
   readonly key: string;
   readonly start: SessionStart & { readonly observed: ObservedCommand };
   readonly routes: ProviderRoutes;
-  /** Core's environment, except for the proxies of reattached providers. */
-  readonly env: Environment;
+  /** The environment that core would have had without `routes`. */
+  readonly userEnv: Environment;
+}
+
+/** The shims' server, or why there is none. */
+function startShimServer(recorder: Recorder, directory: string): ShimServer | TfwireError {
+  try {
+    return recorder.closeAtEnd(new ShimServer(directory));
+  } catch (error) {
+    if (error instanceof TfwireError) return error;
+    throw error;
+  }
 }
 
 export class RunRecorder {
   private constructor(
     private readonly recorder: Recorder,
-    private readonly shims: ShimServer,
+    private readonly shims: ShimServer | TfwireError,
     private readonly directory: string,
   ) {}
 
   /** `directory` is the run's private directory. */
   static async start(directory: string, options: RecorderOptions): Promise<RunRecorder> {
     const recorder = await Recorder.start(options);
-    return new RunRecorder(recorder, recorder.closeAtEnd(new ShimServer(directory)), directory);
+    return new RunRecorder(recorder, startShimServer(recorder, directory), directory);
   }
 
+  /** If the providers cannot be proxied, the command gets a session with a gap, and reaches them directly. */
   async open(command: RunCommand): Promise<OpenSession> {
-    const { key, start, routes, env } = command;
-    const session = this.recorder.openSession(start);
-    session.closeAtEnd(this.shims.openSession(key, session.hooks));
-
-    const needsReattach = routes.legacy.length > 0 || routes.running.some(({ isRecorded }) => isRecorded);
-    const entries = needsReattach ? await this.startReattachProxies(command, session) : undefined;
-    return {
-      env: entries ? { ...env, TF_REATTACH_PROVIDERS: formatReattach(entries) } : env,
-      end: (exit) => session.end(exit),
-    };
+    const session = this.recorder.openSession(command.start);
+    for (const gap of command.routes.gaps) session.hooks.emit("trafficMissed", gap);
+    const env = await this.proxyProviders(command, session).catch((error: unknown) => {
+      session.hooks.emit("trafficMissed", `This command is not recorded: ${reasonOf(error)}.`);
+      return command.userEnv;
+    });
+    return { env, end: (exit) => session.end(exit) };
   }
 
   close(): Promise<RecordingSummary> {
     return this.recorder.close();
   }
 
+  /** Returns core's environment. */
+  private async proxyProviders(command: RunCommand, session: RecordedSession): Promise<Environment> {
+    const { key, routes, userEnv } = command;
+    const { shims } = this;
+    if (shims instanceof TfwireError) throw shims;
+    session.closeAtEnd(shims.openSession(key, session.hooks));
+
+    const env = { ...userEnv, ...routes.env };
+    if (routes.legacy.length === 0 && !routes.running.some(({ isRecorded }) => isRecorded)) return env;
+    const entries = await this.startReattachProxies(command, session, shims.identities["P-521"]);
+    return { ...env, TF_REATTACH_PROVIDERS: formatReattach(entries) };
+  }
+
   /** Returns the entries of core's `TF_REATTACH_PROVIDERS`, with the recorded providers behind proxies. */
-  private async startReattachProxies(command: RunCommand, session: RecordedSession): Promise<Reattachment[]> {
+  private async startReattachProxies(
+    command: RunCommand,
+    session: RecordedSession,
+    identity: Identity,
+  ): Promise<Reattachment[]> {
     // Most runs have only shims, and so do not load node:http2.
     const { proxyLegacyProvider, proxyRunningProvider } = await import("./reattach.js");
-    const { key, start, routes, env } = command;
+    const { key, start, routes, userEnv } = command;
     const { workspace } = start.observed;
     const { directory } = this;
     const { hooks } = session;
@@ -70,7 +100,7 @@ export class RunRecorder {
       const provider = fullAddress(running.provider, workspace.flavour);
       await addEntry(running, proxyRunningProvider(provider, running.endpoint, { connected: () => hooks }));
     }
-    const legacyOptions = { hooks, identity: this.shims.identities["P-521"], directory, cwd: workspace.directory, env };
+    const legacyOptions = { hooks, identity, directory, cwd: workspace.directory, env: userEnv };
     for (const legacy of routes.legacy) {
       await addEntry({ provider: legacy.address, protocol: 5 }, proxyLegacyProvider(legacy, legacyOptions));
     }

@@ -1,10 +1,9 @@
-import { execFile } from "node:child_process";
-import { promisify } from "node:util";
 import type { Exit } from "../model/records.js";
 import type { Hooks } from "../proxy/hooks.js";
 import type { SessionDetails, SessionWriter } from "../store/writer.js";
 import { logFailure } from "../system/debug.js";
 import { Latch, now } from "../system/timers.js";
+import { askVersion } from "../terraform/core-version.js";
 import { type ObservedCommand, readCoreFiles } from "./core-files.js";
 import { SnapshotSaver } from "./snapshots.js";
 
@@ -16,14 +15,6 @@ export interface Closable {
 export interface SessionStart extends SessionDetails {
   /** Absent under `attach`, which cannot see core. */
   readonly observed?: ObservedCommand;
-}
-
-const VERSION_TIMEOUT_MS = 5000;
-
-async function askVersion(core: string): Promise<string | undefined> {
-  const env = { ...process.env, CHECKPOINT_DISABLE: "1", TF_LOG: "", TF_LOG_PATH: "", TF_LOG_CORE: "" };
-  const { stdout } = await promisify(execFile)(core, ["version"], { env, timeout: VERSION_TIMEOUT_MS });
-  return /^(?:Terraform|OpenTofu) v(\S+)/m.exec(stdout)?.[1];
 }
 
 /** The session of one core command: its addons, and what its state and plan files held before and after. */
@@ -62,9 +53,9 @@ export class RecordedSession {
     await Promise.all([this.snapshots.save("end", files), ...this.servers.map((server) => server.close())]);
     this.hooks.emit("sessionEnded");
     // Core tells its version when it configures a provider, which a command such as `validate` never does.
-    if (!this.writer.coreVersion && observed?.core) {
-      const version = await askVersion(observed.core).catch(logFailure("ask core for its version"));
-      if (version) this.writer.setCoreVersion(version);
+    if (!this.writer.coreVersion && observed?.program) {
+      const answer = await askVersion(observed.program).catch(logFailure("ask core for its version"));
+      if (answer?.version) this.writer.setCoreVersion(answer.version);
     }
     this.writer.end(exit, endedAt);
     this.ended.open();

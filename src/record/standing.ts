@@ -1,7 +1,8 @@
 /** The recorder of a standing shim. It is started by the first shim of a core command, and ends after core does. */
 import { realpathSync, writeFileSync } from "node:fs";
+import { reasonOf } from "../errors.js";
 import { CleanUpProcess } from "../host/clean-up.js";
-import { ignoreEndingSignals } from "../host/signals.js";
+import { ignoreSignals } from "../host/signals.js";
 import { ShimServer } from "../shim/server.js";
 import { STANDING_SESSION_KEY } from "../shim/wrap-record.js";
 import { debug, tryOrLog } from "../system/debug.js";
@@ -25,12 +26,13 @@ function findCore(pid: number, program: string): string | undefined {
 /** `directory` is the private one that the shim has made. */
 export async function recordStandingShims(directory: string, recording: string, corePid: number): Promise<void> {
   // Ctrl-C reaches this process too, and core needs its providers in order to stop cleanly.
-  ignoreEndingSignals();
+  ignoreSignals();
   const command = commandLineOf(corePid);
   // This process inherits core's working directory, to which `-chdir` has already been applied.
   const withoutChdir = command.filter((word) => !/^--?chdir=/.test(word));
   const workspace = workspaceOf(withoutChdir, process.cwd(), process.env);
   const core = findCore(corePid, command[0] ?? "");
+  const program = core === undefined ? undefined : { core, cwd: process.cwd(), env: process.env };
 
   const recorder = await Recorder.start({
     recording,
@@ -39,10 +41,14 @@ export async function recordStandingShims(directory: string, recording: string, 
   });
   const session = recorder.openSession({
     run: null,
-    ...observeCommand(command, core, workspace, performance.timeOrigin),
+    ...observeCommand(command, program, workspace, performance.timeOrigin),
   });
-  const shims = recorder.closeAtEnd(new ShimServer(directory));
-  session.closeAtEnd(shims.openSession(STANDING_SESSION_KEY, session.hooks));
+  try {
+    const shims = recorder.closeAtEnd(new ShimServer(directory));
+    session.closeAtEnd(shims.openSession(STANDING_SESSION_KEY, session.hooks));
+  } catch (error) {
+    session.hooks.emit("trafficMissed", `This command is not recorded: ${reasonOf(error)}.`);
+  }
   const cleanUp = new CleanUpProcess(directory);
   cleanUp.start(corePid);
 

@@ -5,7 +5,7 @@ import { dirname, resolve } from "node:path";
 import { z } from "zod";
 import { attempt, reasonOf, TfwireError } from "../errors.js";
 import type { Fixture } from "../fixture/read.js";
-import { ensureRecordingDirectory, TFWIRE_DIRECTORY } from "../store/location.js";
+import { ensureRecordingDirectory, tfwireDirectoryOf } from "../store/location.js";
 import { isFile, readText } from "../system/files.js";
 import type { ReplayProgress } from "./responder.js";
 import type { StateSummary } from "./state-summary.js";
@@ -49,7 +49,10 @@ export class ProgressFile {
   private readonly content: Content;
   private readonly key: string;
 
-  constructor(fixture: Fixture, { reset, path = resolve(TFWIRE_DIRECTORY, "replay.json") }: ProgressFileOptions) {
+  constructor(
+    fixture: Fixture,
+    { reset, path = resolve(tfwireDirectoryOf(process.cwd()), "replay.json") }: ProgressFileOptions,
+  ) {
     const saved = readContent(path);
     if (!saved && !reset) throw new TfwireError(`${path} is damaged`, "Start again with --reset.");
     this.path = path;

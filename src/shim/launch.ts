@@ -1,5 +1,6 @@
-import { existsSync, unlinkSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import type { Socket } from "node:net";
+import { dirname } from "node:path";
 import { reasonOf } from "../errors.js";
 import type { Exit } from "../model/records.js";
 import { fromPem, type Identity } from "../plugin/certificate.js";
@@ -17,14 +18,14 @@ import type { Hooks } from "../proxy/hooks.js";
 import { CLOSE_GRACE_MS, ProxiedLaunch } from "../proxy/launch.js";
 import { Listener } from "../proxy/listener.js";
 import { splice } from "../proxy/splice.js";
-import { logFailure, tryOrLog } from "../system/debug.js";
+import { logFailure } from "../system/debug.js";
+import { assertRoom, MIN_FREE_BYTES } from "../system/private-directory.js";
 import { isAlive, sendSignal, UNKNOWN_EXIT } from "../system/processes.js";
 import { Latch, now } from "../system/timers.js";
-import type { LaunchFile } from "./launch-file.js";
+import { describeMissedLaunch, markDeclined } from "./decline.js";
+import { type LaunchFile, removeLaunchFile, removeLaunchFiles } from "./launch-file.js";
 import { OutputFile } from "./output-file.js";
 
-/** The files of a launch that are removed when it ends, by their endings. */
-const FILE_ENDINGS = ["launch", "stdout", "stderr", "handshake", "pipe", "sock"];
 /** Core waits while we look for the handshake, which most providers print within some tens of milliseconds. */
 const QUICK_POLL_MS = 1;
 const QUICK_POLLING_FOR_MS = 1000;
@@ -91,6 +92,17 @@ export class ShimmedLaunch {
     this.stderr.readNew(MAX_OUTPUT_BYTES_PER_POLL);
   }
 
+  /**
+   * Reads the provider's log, and gives back its room on the disk. A line that is written meanwhile is lost. Returns
+   * false if the launch is closed.
+   */
+  releaseLog(): boolean {
+    if (this.closing) return false;
+    this.stderr.readNew(MAX_OUTPUT_BYTES_PER_POLL);
+    this.stderr.empty();
+    return true;
+  }
+
   /** Kills the provider if it is still running. Resolves when addons have had the launch's last event. */
   close(): Promise<void> {
     this.closing ??= this.finish();
@@ -115,7 +127,7 @@ export class ShimmedLaunch {
     this.stdout.close();
     this.stderr.close();
     this.launch.end(exit, endedAt);
-    for (const ending of FILE_ENDINGS) this.removeFile(ending);
+    removeLaunchFiles(this.pathPrefix);
   }
 
   /** A provider that fails at once can exit before its output is polled, or print no newline. */
@@ -127,30 +139,46 @@ export class ShimmedLaunch {
 
   /** Keeps the clean-up process from killing whichever process gets the provider's pid next. */
   private forgetProviderPid(): void {
-    this.removeFile("provider");
-  }
-
-  private removeFile(ending: string): void {
-    const path = `${this.pathPrefix}.${ending}`;
-    if (existsSync(path)) tryOrLog(`remove ${path}`, () => unlinkSync(path));
+    removeLaunchFile(this.pathPrefix, "provider");
   }
 
   private pollHandshake(): void {
     const printed = this.stdout.head(MAX_HANDSHAKE_BYTES);
     const newline = printed.indexOf("\n");
     if (newline < 0 && printed.length < MAX_HANDSHAKE_BYTES) {
-      const isEarly = now() - this.launch.startedAt < QUICK_POLLING_FOR_MS;
-      this.handshakeTimer = setTimeout(() => this.pollHandshake(), isEarly ? QUICK_POLL_MS : SLOW_POLL_MS);
+      this.waitForHandshake();
       return;
     }
     this.hasPrintedLine = true;
     const line = printed.toString("utf8", 0, newline < 0 ? printed.length : newline);
     this.launch.ready(line);
-    this.passHandshakeOn(line).catch((error: unknown) => {
-      // Core would wait a minute for a line. This way it fails now, and the recording says why.
-      this.launch.fail(`tfwire could not relay it: ${reasonOf(error)}`);
-      sendSignal(this.file.providerPid, "SIGKILL");
-    });
+    this.passHandshakeOn(line).catch((error: unknown) => this.giveUp(error));
+  }
+
+  /** On a full disk the provider's line is lost, and core would wait a minute for it. */
+  private waitForHandshake(): void {
+    const isEarly = now() - this.launch.startedAt < QUICK_POLLING_FOR_MS;
+    try {
+      if (this.file.canRestart) assertRoom(dirname(this.pathPrefix), MIN_FREE_BYTES);
+      // Only a write shows that a quota is used up.
+      if (!isEarly) writeFileSync(`${this.pathPrefix}.probe`, "\n");
+      this.handshakeTimer = setTimeout(() => this.pollHandshake(), isEarly ? QUICK_POLL_MS : SLOW_POLL_MS);
+    } catch (error) {
+      // The provider is not to be blamed for the missing line.
+      this.hasPrintedLine = true;
+      this.launch.ready(null);
+      this.giveUp(error);
+    }
+  }
+
+  /** Has the shim run the provider unrecorded. If it cannot do that, core fails now, and the recording says why. */
+  private giveUp(error: unknown): void {
+    const { provider, canRestart } = this.file;
+    if (canRestart) markDeclined(this.pathPrefix);
+    else this.launch.fail(`tfwire could not relay it: ${reasonOf(error)}`);
+    this.launch.hooks.emit("trafficMissed", describeMissedLaunch(provider, dirname(this.pathPrefix), error));
+    // The server awaits the same promise once the shim has ended, and reports a failure then.
+    this.close().catch(logFailure("close a launch"));
   }
 
   /** Has the shim print a line that leads core to our socket. A faulty line goes as it is, for core to refuse. */

@@ -27,7 +27,7 @@ export class OutputFile {
   /** Passes on about `maxBytes` of what the provider has written since the last call. */
   readNew(maxBytes: number): void {
     // Output past the limit is dropped, so it need not fill the disk either.
-    if (this.lines.isFull) tryOrLog("empty a provider's output file", () => ftruncateSync(this.descriptor));
+    if (this.lines.isFull) this.empty();
     const stopAt = this.position + maxBytes;
     while (this.position < stopAt && !this.lines.isFull) {
       const length = readSync(this.descriptor, readBuffer, 0, READ_BYTES, this.position);
@@ -35,6 +35,12 @@ export class OutputFile {
       if (length > 0) this.lines.write(readBuffer.subarray(0, length));
       if (length < READ_BYTES) return;
     }
+  }
+
+  /** The provider appends, so it goes on at the start of the file. */
+  empty(): void {
+    tryOrLog("empty a provider's output file", () => ftruncateSync(this.descriptor));
+    this.position = 0;
   }
 
   close(): void {

@@ -4,19 +4,16 @@ import { homedir } from "node:os";
 import { basename, join } from "node:path";
 import type { CoreInvocation } from "../host/wrappers.js";
 import { type Environment, isExecutable } from "../system/files.js";
-import { devOverrides, mergedConfig, overrideDirectory, readCliConfig } from "../terraform/cli-config.js";
-import {
-  type InstalledProvider,
-  installedProviders,
-  isProviderFileName,
-  legacyProviders,
-  versionInName,
-} from "../terraform/installed.js";
+import { mergedConfig, overrideDirectory } from "../terraform/cli-config.js";
+import type { Module } from "../terraform/configuration.js";
+import { type InstalledProvider, isProviderFileName, legacyProviders, versionInName } from "../terraform/installed.js";
 import { hideSelections } from "../terraform/legacy-data.js";
 import { type Flavour, fullAddress, isProviderNamed, onBothRegistries } from "../terraform/provider-address.js";
 import { parseReattach, type Reattachment } from "../terraform/reattach.js";
 import type { Workspace } from "../terraform/workspace.js";
-import { shimScript } from "./script.js";
+import { findLockedProviders, withheldProviders } from "./locked-providers.js";
+import { type RunSettings, runShimScript } from "./script.js";
+import { readUserConfig, type UserConfig } from "./user-config.js";
 import { overriddenBuild, shimName } from "./wrap-record.js";
 
 /** Which providers to record, and which builds to use in place of the installed ones. */
@@ -37,7 +34,12 @@ export interface ProviderRoutes {
   readonly running: readonly (Reattachment & { readonly isRecorded: boolean })[];
   /** Providers that the recorder must launch itself, because this core is too old for `dev_overrides`. */
   readonly legacy: readonly InstalledProvider[];
+  /** What will not be recorded, and why, as sentences. */
+  readonly gaps: readonly string[];
 }
+
+/** The routes of a command that reaches its providers as it would without tfwire. */
+export const NO_ROUTES: ProviderRoutes = { env: {}, shimmed: [], running: [], legacy: [], gaps: [] };
 
 /** Where a shim reports: the recorder's private directory, and the key of one of its sessions. */
 export interface SessionAddress {
@@ -79,21 +81,49 @@ function selectProviders(
 }
 
 /** Writes a provider's shim into a new directory. Each needs its own, since two providers may have the same type. */
-function writeShim(provider: InstalledProvider, shimDirectory: string, session: SessionAddress): void {
+function writeShim(provider: InstalledProvider, shimDirectory: string, settings: RunSettings): void {
   // Core names the file in a crash report, so the shim has the real binary's name if core accepts that.
   const realName = basename(provider.binary);
   const name = isProviderFileName(realName, provider.address) ? realName : shimName(provider.address);
-  const script = shimScript(provider, session.key, { dir: session.directory });
   mkdirSync(shimDirectory);
-  writeFileSync(join(shimDirectory, name), script, { mode: 0o700 });
+  writeFileSync(join(shimDirectory, name), runShimScript(provider, settings), { mode: 0o700 });
 }
 
-export function routeProviders(
-  { core, cwd, env }: CoreInvocation,
-  workspace: Workspace,
+/** Writes the shims, and a CLI configuration that names them. Returns the variable that makes core read it. */
+function writeOverrides(
+  shimmed: readonly InstalledProvider[],
+  { files, overrides, hadStandingShims }: UserConfig,
+  env: Environment,
+  { directory, key }: SessionAddress,
+): Environment {
+  if (shimmed.length === 0 && !hadStandingShims) return {};
+  const config = join(directory, `${key}.tfrc`);
+  const settings: RunSettings = { dir: directory, session: key, config, user_config: env.TF_CLI_CONFIG_FILE ?? "" };
+  const withShims = new Map(overrides);
+  for (const [index, provider] of shimmed.entries()) {
+    const shimDirectory = join(directory, `${key}.${index}`);
+    writeShim(provider, shimDirectory, settings);
+    withShims.set(provider.address, shimDirectory);
+  }
+  writeFileSync(config, mergedConfig(files, withShims), { mode: 0o600 });
+  // The first shim renames this file over the other, for any core that this one starts.
+  writeFileSync(`${config}.next`, mergedConfig(files, overrides), { mode: 0o600 });
+  return { TF_CLI_CONFIG_FILE: config };
+}
+
+/** The variables for `init`. It must install the providers that standing shims override, and is otherwise untouched. */
+export function routeInit({ cwd, env }: CoreInvocation, workspace: Workspace, session: SessionAddress): Environment {
+  return writeOverrides([], readUserConfig(workspace, env, cwd), env, session);
+}
+
+/** `modules` is the command's configuration. */
+export async function routeProviders(
+  invocation: CoreInvocation,
+  { workspace, modules }: { readonly workspace: Workspace; readonly modules: readonly Module[] },
   selection: ProviderSelection,
   session: SessionAddress,
-): ProviderRoutes {
+): Promise<ProviderRoutes> {
+  const { core, cwd, env } = invocation;
   const { flavour } = workspace;
   const pathPrefix = join(session.directory, session.key);
   // A provisioner's standing shim finds the session by this variable.
@@ -109,24 +139,22 @@ export function routeProviders(
     const legacy = selectProviders(installedByOldCore, selection, running, flavour);
     const addresses = legacy.map(({ address }) => address);
     const dataEnv = hideSelections(workspace, addresses, `${pathPrefix}.data`);
-    return { env: { ...sessionEnv, ...dataEnv }, shimmed: [], running, legacy };
+    return { ...NO_ROUTES, env: { ...sessionEnv, ...dataEnv }, running, legacy };
   }
 
-  const config = readCliConfig(flavour, env, cwd);
-  const overrides = devOverrides(config, flavour);
-  const installed = installedProviders(workspace).filter(({ address }) => !overrides.has(address));
-  const overridden = [...overrides].flatMap(
+  const config = readUserConfig(workspace, env, cwd);
+  const locked = (await findLockedProviders(workspace, invocation)).filter(
+    ({ address }) => !config.overrides.has(address),
+  );
+  const overridden = [...config.overrides].flatMap(
     ([address, directory]) => overriddenBuild(address, overrideDirectory(directory, env, workspace.directory)) ?? [],
   );
-  const shimmed = selectProviders([...installed, ...overridden], selection, running, flavour);
-  if (shimmed.length === 0) return { env: sessionEnv, shimmed, running, legacy: [] };
-
-  for (const [index, provider] of shimmed.entries()) {
-    const shimDirectory = `${pathPrefix}.${index}`;
-    writeShim(provider, shimDirectory, session);
-    overrides.set(provider.address, shimDirectory);
-  }
-  const configFile = `${pathPrefix}.tfrc`;
-  writeFileSync(configFile, mergedConfig(config, overrides), { mode: 0o600 });
-  return { env: { ...sessionEnv, TF_CLI_CONFIG_FILE: configFile }, shimmed, running, legacy: [] };
+  const selected = selectProviders([...locked, ...overridden], selection, running, flavour);
+  // A build that the user chose is not checked, as it would not be by core.
+  const selectedFromLockFile = locked.filter((provider) => selected.includes(provider));
+  const withheld = await withheldProviders(selectedFromLockFile, modules);
+  const shimmed = selected.filter(({ address }) => !withheld.has(address));
+  const gaps = [...withheld].map(([address, reason]) => `Calls to ${address} are not recorded: ${reason}.`);
+  const configEnv = writeOverrides(shimmed, config, env, session);
+  return { env: { ...sessionEnv, ...configEnv }, shimmed, running, legacy: [], gaps };
 }

@@ -1,22 +1,21 @@
-/** Makes one provider's copy of shim.sh, which describes the settings. */
-import { readFileSync } from "node:fs";
+/** Makes one provider's copy of shim.sh. That file and standing.sh describe the settings. */
 import type { Curve } from "../plugin/certificate.js";
 import { tryOrLog } from "../system/debug.js";
 import { readHead } from "../system/files.js";
-import { packageFile } from "../system/package-file.js";
-import { shebang, shellQuote } from "../system/shell.js";
-import type { InstalledProvider } from "../terraform/installed.js";
+import { entryPoint } from "../system/package-file.js";
+import { SHEBANG, shellQuote, shellSource } from "../system/shell.js";
+import { type InstalledProvider, PLATFORM } from "../terraform/installed.js";
+import { STANDING_SESSION_KEY, type WrapRecord } from "./wrap-record.js";
 
-/** A shim either reports to a recorder that is running in `dir`, or starts one for each core command. */
-export type RecorderSettings =
-  | { readonly dir: string }
-  | {
-      readonly dir: "";
-      readonly node: string;
-      readonly main: string;
-      readonly recording: string;
-      readonly key: string;
-    };
+/** The settings of a shim that reports to a recorder which is running already. */
+export interface RunSettings {
+  readonly dir: string;
+  readonly session: string;
+  readonly config: string;
+  readonly user_config: string;
+}
+
+const NO_RECORDER = "no recorder is running";
 
 /** Go puts its build id within this much of the start of a program. */
 const GO_BUILD_ID_BYTES = 32 * 1024;
@@ -31,14 +30,26 @@ function curveFor(binary: string): Curve {
   return isGoProgram ? "P-256" : "P-521";
 }
 
-export function shimScript(
+function script(
   { address, binary, version }: InstalledProvider,
-  session: string,
-  recorder: RecorderSettings,
+  settings: Readonly<Record<string, string>>,
+  sources: readonly string[],
 ): string {
-  const settings = { provider: address, binary, version: version ?? "", session, curve: curveFor(binary), ...recorder };
-  const assignments = Object.entries(settings).map(([name, value]) => `tfwire_${name}=${shellQuote(value)}`);
-  const script = readFileSync(packageFile("dist/src/shim/shim.sh"), "utf8");
-  const afterShebang = script.slice(script.indexOf("\n"));
-  return [shebang(), "# Written by tfwire.", ...assignments, afterShebang].join("\n");
+  const provider = { provider: address, binary, version: version ?? "", curve: curveFor(binary) };
+  const all = Object.entries({ ...provider, reason: NO_RECORDER, ...settings });
+  const assignments = all.map(([name, value]) => `tfwire_${name}=${shellQuote(value)}`);
+  return [SHEBANG, "# Written by tfwire.", ...assignments, "", ...sources.map(shellSource)].join("\n");
+}
+
+export function runShimScript(provider: InstalledProvider, settings: RunSettings): string {
+  return script(provider, { ...settings }, ["shim/shim.sh"]);
+}
+
+/** `key` becomes part of the name of each recorder's directory. */
+export function standingShimScript(record: WrapRecord, key: string): string {
+  const { followsLockFile, binary, recording } = record;
+  const run: RunSettings = { dir: "", session: STANDING_SESSION_KEY, config: "", user_config: "" };
+  const recorder = { node: process.execPath, main: entryPoint("wrap-main.js"), recording, key };
+  const settings = { ...run, ...recorder, binary: followsLockFile ? "" : binary, platform: PLATFORM };
+  return script(record, settings, ["shim/standing.sh", "shim/shim.sh"]);
 }

@@ -8,11 +8,19 @@ import { reasonOf, TfwireError } from "../errors.js";
 import { type Curve, createIdentity, type Identity } from "../plugin/certificate.js";
 import type { Hooks } from "../proxy/hooks.js";
 import { debug } from "../system/debug.js";
+import { assertRoom, MIN_FREE_BYTES } from "../system/private-directory.js";
 import { exitFromStatus, sendSignal } from "../system/processes.js";
 import { SYSTEM_TOOLS_ENV, shellQuote } from "../system/shell.js";
 import { within } from "../system/timers.js";
+import {
+  assertCanTakeLaunch,
+  describeMissedLaunch,
+  describeShortage,
+  markDeclined,
+  markRecorderGone,
+} from "./decline.js";
 import { ShimmedLaunch } from "./launch.js";
-import { readLaunchFile } from "./launch-file.js";
+import { type LaunchFile, readLaunchFile, removeLaunchFiles } from "./launch-file.js";
 
 /** How often providers' output is read, and their shims and cores are checked for. */
 const POLL_INTERVAL_MS = 100;
@@ -31,14 +39,20 @@ export class ShimServer {
   private readonly control: Socket;
   private readonly timer: NodeJS.Timeout;
 
+  /** If this throws, the shims have been told not to wait for a recorder. */
   constructor(private readonly directory: string) {
+    let control: Socket | undefined;
     try {
-      this.control = openFifo(join(directory, "control"));
-      createInterface({ input: this.control }).on("line", (line) => this.receive(line));
+      assertCanTakeLaunch(directory, 0);
+      control = openFifo(join(directory, "control"));
       this.writeReadyFile();
     } catch (cause) {
-      throw new TfwireError(`cannot start the recorder: ${reasonOf(cause)}`, undefined, { cause });
+      control?.destroy();
+      markRecorderGone(directory);
+      throw new TfwireError(describeShortage(directory, cause), undefined, { cause });
     }
+    this.control = control;
+    createInterface({ input: control }).on("line", (line) => this.receive(line));
     this.timer = setInterval(() => this.poll(), POLL_INTERVAL_MS);
   }
 
@@ -59,6 +73,7 @@ export class ShimServer {
     const left = [...this.launches].filter(([, launch]) => launch.file.session === key);
     await within(REPORT_GRACE_MS, Promise.all(left.map(([, launch]) => launch.shimDone.opened)));
     await Promise.all(left.map(([shimPid]) => this.endLaunch(shimPid)));
+    this.sessions.delete(key);
   }
 
   /** The file is renamed into place, so that a shim never reads a part of it. */
@@ -72,44 +87,86 @@ export class ShimServer {
   }
 
   private receive(line: string): void {
-    const [report, pid, status] = line.split(" ");
+    const [report, pid, ...details] = line.split(" ");
     const shimPid = Number(pid);
     if (report === "start") this.startLaunch(shimPid);
-    if (report === "exit") this.launches.get(shimPid)?.providerExited(exitFromStatus(Number(status)));
+    if (report === "missed") this.noteMissedLaunch(shimPid, details);
+    if (report === "exit") this.launches.get(shimPid)?.providerExited(exitFromStatus(Number(details[0])));
     if (report === "done") void this.endLaunch(shimPid);
   }
 
+  private pathPrefixOf(shimPid: number): string {
+    return join(this.directory, String(shimPid));
+  }
+
   private startLaunch(shimPid: number): void {
-    const pathPrefix = join(this.directory, String(shimPid));
+    const pathPrefix = this.pathPrefixOf(shimPid);
+    let file: LaunchFile | undefined;
     try {
-      const file = readLaunchFile(`${pathPrefix}.launch`);
+      file = readLaunchFile(`${pathPrefix}.launch`);
       const hooks = this.sessions.get(file.session);
-      if (!hooks) throw new Error("it belongs to no session");
+      if (!hooks) throw new Error("a shim belongs to no session");
+      if (file.canRestart) assertCanTakeLaunch(this.directory, this.launches.size);
       this.launches.set(shimPid, new ShimmedLaunch(shimPid, pathPrefix, file, hooks, this.identities[file.curve]));
     } catch (error) {
-      // The shim passes the signal on to its provider, so core fails at once and does not wait for a handshake.
-      sendSignal(shimPid, "SIGTERM");
-      this.reportLoss("A provider could not be recorded", error);
+      markDeclined(pathPrefix);
+      removeLaunchFiles(pathPrefix);
+      // Without the file the provider's pid is not known, but the shim passes SIGTERM on.
+      if (file) sendSignal(file.providerPid, "SIGKILL");
+      else sendSignal(shimPid, "SIGTERM");
+      this.reportGap(describeMissedLaunch(file?.provider ?? "a provider", this.directory, error), file?.session);
     }
+  }
+
+  /** The shim could not write its files, and runs the provider unrecorded. */
+  private noteMissedLaunch(shimPid: number, [session, provider = ""]: readonly string[]): void {
+    removeLaunchFiles(this.pathPrefixOf(shimPid));
+    const error = this.lackOfRoom() ?? new Error("no file can be written");
+    this.reportGap(describeMissedLaunch(provider, this.directory, error), session);
   }
 
   private async endLaunch(shimPid: number): Promise<void> {
     const launch = this.launches.get(shimPid);
-    await launch?.close().catch((error: unknown) => this.reportLoss("The end of a launch was not recorded", error));
+    if (!launch) return;
+    this.checkRoomForLog(launch);
+    await launch.close().catch((error: unknown) => {
+      debug("could not close a launch", error);
+      this.reportGap(`The end of a launch was not recorded: ${reasonOf(error)}.`, launch.file.session);
+    });
     if (this.launches.get(shimPid) === launch) this.launches.delete(shimPid);
   }
 
   private poll(): void {
     for (const [shimPid, launch] of this.launches) {
       launch.readOutput();
+      this.checkRoomForLog(launch);
       // A shim that has just exited may have a report in the FIFO, which the next turn of the event loop reads.
       if (launch.isAbandoned) void nextTurn().then(() => this.endLaunch(shimPid));
     }
   }
 
-  private reportLoss(what: string, error: unknown): void {
-    debug(what, error);
-    for (const hooks of this.sessions.values()) hooks.emit("trafficMissed", `${what}: ${reasonOf(error)}.`);
+  private lackOfRoom(): unknown {
+    try {
+      assertRoom(this.directory, MIN_FREE_BYTES);
+      return undefined;
+    } catch (error) {
+      return error;
+    }
+  }
+
+  /** A provider's log must not take the last of the disk, on which core may still have to write its state. */
+  private checkRoomForLog(launch: ShimmedLaunch): void {
+    const error = this.lackOfRoom();
+    if (!error || !launch.releaseLog()) return;
+    const { provider, session } = launch.file;
+    this.reportGap(`Log lines of ${provider} may be missing: ${describeShortage(this.directory, error)}.`, session);
+  }
+
+  /** Without the key of a session, any of them may have the gap. */
+  private reportGap(description: string, sessionKey: string | undefined): void {
+    for (const [key, hooks] of this.sessions) {
+      if (sessionKey === undefined || key === sessionKey) hooks.emit("trafficMissed", description);
+    }
   }
 }
 

@@ -1,5 +1,4 @@
-#!/bin/sh
-# shellcheck disable=SC2154
+# shellcheck shell=sh disable=SC2154
 #
 # The shim: what core runs in place of a provider. It starts the real provider as its own child, so that the working
 # directory, the environment and the process group are the ones that core meant, and has a recorder proxy the traffic.
@@ -9,9 +8,9 @@
 #   tfwire_provider, tfwire_binary, tfwire_version    which provider this is
 #   tfwire_session                                    which of the recorder's sessions its launches belong to
 #   tfwire_curve                                      which of the recorder's certificates the provider is given
-#   tfwire_dir                                        the directory of a running recorder; empty in a standing shim
-#   tfwire_node, tfwire_main, tfwire_recording        how a standing shim starts a recorder, and where that writes
-#   tfwire_key                                        a random part of the name of that recorder's directory
+#   tfwire_dir                                        the recorder's directory; in a standing shim, standing.sh sets it
+#   tfwire_reason                                     what to tell the user if there is no recorder
+#   tfwire_config, tfwire_user_config                 under `run`, the TF_CLI_CONFIG_FILE of core and that of the user
 #
 # Every variable has that prefix, because assigning to one that core exported would change it for the provider.
 #
@@ -19,8 +18,10 @@
 #
 #   ready          the recorder's pid and certificates, as shell code; it appears once `control` exists
 #   gone           there will be no recorder, or there no longer is one
-#   control        a FIFO on which the shim reports `start PID`, `exit PID STATUS` and `done PID`
+#   control        a FIFO on which the shim reports `start PID`, `exit PID STATUS` and `done PID`, or, if it cannot
+#                  write the files below, `missed PID SESSION PROVIDER`
 #   PID.launch     what was launched, as fields that each end in a NUL
+#   PID.declined   the same file, renamed by a recorder that cannot take the launch
 #   PID.provider   the provider's pid, so that it can be killed if the recorder dies
 #   PID.stdout     the provider's output, with its handshake line
 #   PID.stderr     the provider's log
@@ -31,7 +32,7 @@
 
 # Core hides a provider's stderr, so the warning goes to the terminal, if there is one.
 tfwire_run_unrecorded() {
-  printf 'tfwire: no recorder is running, so %s is not recorded\n' "$tfwire_provider" 2>/dev/null >/dev/tty
+  printf 'tfwire: %s is not recorded: %s\n' "$tfwire_provider" "$tfwire_reason" 2>/dev/null >/dev/tty
   exec "$tfwire_binary" "$@"
 }
 
@@ -39,39 +40,30 @@ tfwire_recorder_is_alive() {
   [ ! -e "$tfwire_dir/gone" ] && kill -0 "$tfwire_recorder" 2>/dev/null
 }
 
-# The FIFO is opened for reading too, so that this never blocks.
+# The FIFO is opened for reading too, so that this never blocks. It needs no room on the disk.
 tfwire_report() {
   echo "$@" 1<>"$tfwire_dir/control"
 } 2>/dev/null
 
-# Runs a recorder until core exits. If it fails, this tells the other shims, and removes the directory afterwards.
-tfwire_run_recorder() {
-  (NODE_EXTRA_CA_CERTS='' NODE_OPTIONS='' exec "$tfwire_node" "$tfwire_main" "$tfwire_dir" "$tfwire_recording" $PPID) && return
-  : >"$tfwire_dir/gone"
-  while kill -0 $PPID; do command -p sleep 0.1; done
-  command -p rm -rf "$tfwire_dir"
+# The recorder tells the user of this, and marks the gap.
+tfwire_run_missed() {
+  tfwire_report missed $$ "$tfwire_session" "$tfwire_provider"
+  exec "$tfwire_binary" "$@"
 }
 
-# 1. A standing shim finds or starts the recorder of this core command.
+# 1. Keep the overrides from any other core. This core has read its CLI configuration, and has run no provisioner yet.
+# A provisioner will inherit that path from core, so the file is replaced with one that has only the user's settings.
 
-if [ -z "$tfwire_dir" ]; then
-  if [ -n "$TFWIRE_SESSION" ] && [ "${tfwire_provider%%/*}" = provisioner ]; then
-    # `tfwire run` has shims of its own for providers. It cannot override a provisioner, so that shim joins its session.
-    tfwire_dir=${TFWIRE_SESSION%/*}
-    tfwire_session=${TFWIRE_SESSION##*/}
-  else
-    tfwire_dir=/tmp/tfwire-$tfwire_key-$PPID
-    # Only one of core's shims can make the directory. The recorder must not hold core's pipes, or core would hang.
-    if command -p mkdir -m 700 "$tfwire_dir" 2>/dev/null; then
-      (tfwire_run_recorder) </dev/null >/dev/null 2>&1 &
-    fi
-  fi
+if [ -n "$tfwire_config" ]; then
+  [ ! -e "$tfwire_config.next" ] || command -p mv -f "$tfwire_config.next" "$tfwire_config" 2>/dev/null
+  TF_CLI_CONFIG_FILE=$tfwire_user_config
+  [ -n "$tfwire_user_config" ] || unset TF_CLI_CONFIG_FILE
 fi
 
 # 2. Wait for the recorder, for about ten seconds at most. Without one, the provider runs as it would have.
 
 tfwire_tries=0
-while [ ! -f "$tfwire_dir/ready" ] && [ -d "$tfwire_dir" ] && [ ! -e "$tfwire_dir/gone" ] && [ $tfwire_tries -lt 2000 ]; do
+while [ -d "$tfwire_dir" ] && [ ! -f "$tfwire_dir/ready" ] && [ ! -e "$tfwire_dir/gone" ] && [ $tfwire_tries -lt 2000 ]; do
   tfwire_tries=$((tfwire_tries + 1))
   command -p sleep 0.004
 done
@@ -81,22 +73,23 @@ if [ ! -O "$tfwire_dir" ] || [ -h "$tfwire_dir" ] || [ ! -f "$tfwire_dir/ready" 
 fi
 # shellcheck source=/dev/null
 . "$tfwire_dir/ready"
+tfwire_recorder_is_alive || tfwire_run_unrecorded "$@"
 tfwire_files=$tfwire_dir/$$
-# The write shows whether the disk has room for the files below.
-if ! tfwire_recorder_is_alive || ! echo 2>/dev/null >"$tfwire_files.launch"; then
-  tfwire_run_unrecorded "$@"
-fi
+echo 2>/dev/null >"$tfwire_files.stdout" >"$tfwire_files.stderr" >"$tfwire_files.launch" || tfwire_run_missed "$@"
 
-# 3. Handle signals. Providers ignore Ctrl-C, so the shim does too. Each trap notes that it has cut `wait` short.
+# 3. Handle signals. A provider lives on after most of them, so the shim does too, and a signal for the process group
+# reaches the provider by itself. Each trap notes that it has cut `wait` short.
 
 tfwire_child=
 tfwire_sent_handshake=
 tfwire_send_handshake() {
-  tfwire_sent_handshake=1
-  IFS= read -r tfwire_line <"$tfwire_files.handshake"
-  printf '%s\n' "$tfwire_line"
+  # The signal may also be one for the whole group, at any time.
+  if [ -z "$tfwire_sent_handshake" ] && IFS= read -r tfwire_line 2>/dev/null <"$tfwire_files.handshake"; then
+    tfwire_sent_handshake=1
+    printf '%s\n' "$tfwire_line"
+  fi
 }
-trap 'tfwire_interrupted=1' INT QUIT
+trap 'tfwire_interrupted=1' INT QUIT PIPE ALRM VTALRM USR2 XFSZ
 trap 'tfwire_interrupted=1; kill -TERM $tfwire_child 2>/dev/null' TERM
 trap 'tfwire_interrupted=1; kill -HUP $tfwire_child 2>/dev/null' HUP
 trap 'tfwire_interrupted=1; tfwire_send_handshake' USR1
@@ -107,7 +100,7 @@ tfwire_tee=
 tfwire_stderr=$tfwire_files.stderr
 if [ -n "$TF_LOG$TF_LOG_PROVIDER" ] && command -p mkfifo "$tfwire_files.pipe"; then
   (
-    trap '' TERM HUP
+    trap '' INT QUIT TERM HUP PIPE ALRM VTALRM USR1 USR2 XFSZ
     PATH=$PATH:/usr/bin:/bin
     exec tee -a "$tfwire_files.stderr"
   ) <"$tfwire_files.pipe" >&2 &
@@ -115,21 +108,33 @@ if [ -n "$TF_LOG$TF_LOG_PROVIDER" ] && command -p mkfifo "$tfwire_files.pipe"; t
   tfwire_stderr=$tfwire_files.pipe
 fi
 
-# A background command gets /dev/null for stdin, so core's is passed to it as descriptor 3.
-{
-  (
-    [ -z "$PLUGIN_CLIENT_CERT" ] || PLUGIN_CLIENT_CERT=$tfwire_certificate
-    [ -n "$PLUGIN_UNIX_SOCKET_DIR" ] || export PLUGIN_UNIX_SOCKET_DIR="$tfwire_dir"
-    exec "$tfwire_binary" "$@"
-  ) <&3 3<&- >>"$tfwire_files.stdout" 2>>"$tfwire_stderr" &
-} 3<&0
+tfwire_exec_provider() {
+  # A shell starts a background command with these two ignored, which core would not.
+  trap - INT QUIT
+  [ -z "$PLUGIN_CLIENT_CERT" ] || PLUGIN_CLIENT_CERT=$tfwire_certificate
+  [ -n "$PLUGIN_UNIX_SOCKET_DIR" ] || export PLUGIN_UNIX_SOCKET_DIR="$tfwire_dir"
+  exec "$tfwire_binary" "$@" >>"$tfwire_files.stdout" 2>>"$tfwire_stderr"
+}
+# A background command gets /dev/null for stdin unless that is redirected. Only bash needs no other descriptor for it.
+if [ -n "$BASH_VERSION" ]; then
+  (tfwire_exec_provider "$@") <&0 &
+else
+  { (tfwire_exec_provider "$@") <&9 9<&- & } 9<&0
+fi
 tfwire_child=$!
 
 # 5. Hand the launch to the recorder. `readLaunchFile` in launch-file.ts reads these fields.
 
-echo $tfwire_child >"$tfwire_files.provider"
-printf '%s\0' "$tfwire_session" "$tfwire_provider" "$tfwire_binary" "$tfwire_version" \
-  $PPID $tfwire_child "$tfwire_curve" "$PLUGIN_CLIENT_CERT" >"$tfwire_files.launch"
+tfwire_write_launch_files() {
+  printf '%s\0' "$tfwire_session" "$tfwire_provider" "$tfwire_binary" "$tfwire_version" \
+    $PPID $tfwire_child "$tfwire_curve" "$PLUGIN_CLIENT_CERT" can-restart >"$tfwire_files.launch" &&
+    echo $tfwire_child >"$tfwire_files.provider"
+} 2>/dev/null
+
+if ! tfwire_write_launch_files; then
+  kill -KILL $tfwire_child
+  tfwire_run_missed "$@"
+fi
 tfwire_report start $$
 # If the recorder died a moment ago, nothing would ever pass the handshake on.
 if ! tfwire_recorder_is_alive; then
@@ -146,9 +151,10 @@ while :; do
   if [ -z "$tfwire_interrupted" ] || [ $tfwire_status -le 128 ]; then break; fi
 done
 [ -z "$tfwire_tee" ] || wait $tfwire_tee
-# A recorder that was dying during step 5 has had the provider killed. Core has seen nothing yet, so start it again.
-if [ -z "$tfwire_sent_handshake" ] && [ $tfwire_status -eq 137 ] && [ -e "$tfwire_dir/gone" ]; then
-  tfwire_run_unrecorded "$@"
+# A recorder that declined the launch, or was dying, has had the provider killed. Core has seen nothing, so start again.
+if [ -z "$tfwire_sent_handshake" ]; then
+  [ ! -e "$tfwire_files.declined" ] || exec "$tfwire_binary" "$@"
+  if [ $tfwire_status -eq 137 ] && [ -e "$tfwire_dir/gone" ]; then tfwire_run_unrecorded "$@"; fi
 fi
 tfwire_report exit $$ $tfwire_status
 

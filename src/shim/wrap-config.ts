@@ -1,38 +1,18 @@
 /** Adds a standing shim's `dev_overrides` entry to the user's CLI configuration, and takes it out again. */
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { reasonOf, TfwireError } from "../errors.js";
-import { inFile, isFile, listDirectory } from "../system/files.js";
+import { inFile, isFile } from "../system/files.js";
 import { cliConfigPaths, readCliConfig } from "../terraform/cli-config.js";
 import { addOverride, removeOverride } from "../terraform/cli-config-edit.js";
-import { hclString, itemsNamed } from "../terraform/hcl.js";
+import { itemsNamed } from "../terraform/hcl.js";
 import type { Flavour } from "../terraform/provider-address.js";
+import { impliedInstallationMethods } from "./implied-mirrors.js";
 import type { ConfigEdit } from "./wrap-record.js";
 
 /** The first line of a file that `wrap` had to create, which tells the last `unwrap` to remove the file. */
 const CREATED_MARK = "# Made by tfwire wrap.";
 const EDIT_BY_HAND = "Leave out --write, and add the printed block yourself.";
-
-/** The addresses of the providers in a filesystem mirror, whose layout is HOST/NAMESPACE/TYPE. */
-function providersInMirror(mirror: string): string[] {
-  const childrenOf = (parent: string): string[] =>
-    listDirectory(join(mirror, parent)).map((name) => `${parent}/${name}`);
-  const hosts = listDirectory(mirror).filter((name) => name.includes("."));
-  return hosts.flatMap(childrenOf).flatMap(childrenOf);
-}
-
-/** A `provider_installation` block turns off the mirrors that core finds by itself, so a new block must name them. */
-function impliedInstallationMethods(): string[] {
-  const candidates = [
-    join(process.env.HOME || homedir(), ".terraform.d", "plugins"),
-    resolve("terraform.d", "plugins"),
-  ];
-  const mirrors = candidates.filter(existsSync);
-  const mirrored = mirrors.flatMap(providersInMirror);
-  const direct = mirrored.length > 0 ? `direct { exclude = [${mirrored.map(hclString).join(", ")}] }` : "direct {}";
-  return [...mirrors.map((mirror) => `filesystem_mirror { path = ${hclString(mirror)} }`), direct];
-}
 
 function writeConfig(path: string, source: string): void {
   try {

@@ -1,7 +1,8 @@
 /** The file that `wrap` leaves beside a standing shim. It tells `unwrap` what to undo, and `run` what the shim hides. */
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { tryOrLog } from "../system/debug.js";
 import { isFile, listDirectory, readText } from "../system/files.js";
+import { userDataDirectory } from "../system/user-directories.js";
 import type { Edit } from "../terraform/cli-config-edit.js";
 import { type InstalledProvider, providerBinaryIn, versionInName } from "../terraform/installed.js";
 import { isProvisioner, providerType } from "../terraform/provider-address.js";
@@ -15,6 +16,10 @@ export interface ConfigEdit {
 }
 
 export interface WrapRecord extends InstalledProvider {
+  /** Whether the shim runs the build that the calling directory's lock file names. `binary` is then just an example. */
+  readonly followsLockFile?: boolean;
+  /** The directory that lists the shim for `unwrap`. The first release kept that beside the recording, and left this out. */
+  readonly entry?: string;
   readonly recording: string;
   /** The shim's directory. */
   readonly directory: string;
@@ -26,6 +31,24 @@ export const STANDING_SESSION_KEY = "standing";
 
 export function shimName(address: string): string {
   return `terraform-${isProvisioner(address) ? "provisioner" : "provider"}-${providerType(address)}`;
+}
+
+/** Holds a directory for each standing shim, with a copy of its record. By default the shim is there too. */
+export function entriesDirectory(): string {
+  return join(userDataDirectory(), "shims");
+}
+
+export function entryName(address: string): string {
+  return address.replace(/[/:]/g, "_");
+}
+
+/** Where the first release listed a shim. */
+export function releasedEntry(recording: string, address: string): string {
+  return join(dirname(recording), "shims", entryName(address));
+}
+
+export function entryOf({ entry, recording, address }: WrapRecord): string {
+  return entry ?? releasedEntry(recording, address);
 }
 
 /** The name starts with a dot, so that core never takes the file for the plugin. */

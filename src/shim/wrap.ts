@@ -1,27 +1,28 @@
-/** Standing shims, which record plain `terraform` commands until they are removed. */
+/** Writes standing shims, which record plain `terraform` commands until they are removed. */
 import { hash, randomBytes } from "node:crypto";
-import { existsSync, mkdirSync, realpathSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
-import { attempt, TfwireError } from "../errors.js";
-import { cacheDirectory } from "../plugin/install.js";
+import { existsSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { TfwireError } from "../errors.js";
 import { ensureRecordingDirectory } from "../store/location.js";
-import { tryOrLog } from "../system/debug.js";
-import { isExecutable, isFile, listDirectory, readText } from "../system/files.js";
-import { entryPoint } from "../system/package-file.js";
+import { isExecutable, isFile, readText } from "../system/files.js";
+import { userDataDirectory } from "../system/user-directories.js";
 import { devOverrides, overrideDirectory, readCliConfig } from "../terraform/cli-config.js";
 import { type InstalledProvider, installedProviders, providerBinaryIn, versionInName } from "../terraform/installed.js";
 import { type Flavour, fullAddress, isProviderNamed, isProvisioner } from "../terraform/provider-address.js";
 import { workspaceOf } from "../terraform/workspace.js";
-import { type RecorderSettings, shimScript } from "./script.js";
-import { addToCliConfig, removeFromCliConfig } from "./wrap-config.js";
+import { standingShimScript } from "./script.js";
+import { unwrap } from "./unwrap.js";
+import { readUserConfig } from "./user-config.js";
+import { addToCliConfig } from "./wrap-config.js";
 import {
+  entriesDirectory,
+  entryName,
+  entryOf,
   overriddenBuild,
   readWrapRecord,
-  STANDING_SESSION_KEY,
   shimName,
   type WrapRecord,
   wrapRecordPath,
-  wrapRecordsIn,
 } from "./wrap-record.js";
 
 export interface WrapOptions {
@@ -35,51 +36,33 @@ export interface WrapOptions {
   readonly flavour: Flavour;
 }
 
+type WrappedBuild = InstalledProvider & Pick<WrapRecord, "followsLockFile">;
+
 const CHOOSE_DIRECTORY = "Choose another directory with --dir.";
 
-/** The directory beside a recording that has an entry for each of its standing shims, wherever the shim itself is. */
-function shimsDirectory(recording: string): string {
-  return join(dirname(recording), "shims");
-}
-
-function shimsEntry(recording: string, address: string): string {
-  return join(shimsDirectory(recording), address.replace(/[/:]/g, "_"));
-}
-
-function userOverrides(flavour: Flavour): Map<string, string> {
-  return devOverrides(readCliConfig(flavour, process.env, process.cwd()), flavour);
-}
-
-/** The binary that the user gave, or else the one that core would use here now. */
-function findBuild({ name, binary, flavour }: WrapOptions): InstalledProvider {
+/** The binary that the user gave, here or in their own `dev_overrides`. Otherwise each directory's lock file chooses. */
+function findBuild({ name, binary, flavour }: WrapOptions): WrappedBuild {
   const given = binary ? { binary: resolve(binary), version: versionInName(binary) } : undefined;
   if (isProvisioner(name) && given) return { address: name, ...given };
 
-  const overridden = [...userOverrides(flavour)].flatMap(
+  const workspace = workspaceOf([flavour], process.cwd(), process.env);
+  const overridden = [...readUserConfig(workspace, process.env, process.cwd()).overrides].flatMap(
     ([address, directory]) => overriddenBuild(address, overrideDirectory(directory, process.env, process.cwd())) ?? [],
   );
-  const installed = installedProviders(workspaceOf([flavour], process.cwd(), process.env));
-  const named = [...installed, ...overridden].find(({ address }) => isProviderNamed(address, name));
-  const inUse = overridden.find(({ address }) => address === named?.address) ?? named;
-  if (given) return { address: inUse?.address ?? fullAddress(name, flavour), ...given };
-  // The path under .terraform may be a link, which the next `init -upgrade` removes.
-  if (inUse) return { ...inUse, binary: realpathSync(inUse.binary) };
-  throw new TfwireError(
-    `${name} is not installed here`,
-    `Run \`${flavour} init\` first, or give the binary: tfwire wrap ${name} PATH`,
-  );
+  const named = [...installedProviders(workspace), ...overridden].find(({ address }) => isProviderNamed(address, name));
+  if (given) return { address: named?.address ?? fullAddress(name, flavour), ...given };
+  if (!named) {
+    const hint = `Run \`${flavour} init\` first, or give the binary: tfwire wrap ${name} PATH`;
+    throw new TfwireError(`${name} is not installed here`, hint);
+  }
+  const chosen = overridden.find(({ address }) => address === named.address);
+  const { address, version, binary: path } = chosen ?? named;
+  return { address, version, binary: realpathSync(path), followsLockFile: chosen === undefined };
 }
 
-/** Core expands a `$` in an override's path as a variable, so the path must not have one. */
-function chooseShimDirectory(address: string, { directory, recording }: WrapOptions): string {
-  // Core finds provisioners in the working directory, with no configuration.
-  if (isProvisioner(address)) return resolve(directory ?? ".");
-  const entry = shimsEntry(recording, address);
-  const inCache = join(cacheDirectory(), `shim-${hash("sha256", entry).slice(0, 12)}`);
-  const chosen = resolve(directory ?? (entry.includes("$") ? inCache : entry));
-  if (chosen.includes("$"))
-    throw new TfwireError(`core would take the $ in ${chosen} for a variable`, CHOOSE_DIRECTORY);
-  return chosen;
+/** A provider can have several shims, for different CLI configurations. `path` tells them apart. */
+function entryFor(address: string, path: string): string {
+  return join(entriesDirectory(), `${entryName(address)}-${hash("sha256", path).slice(0, 8)}`);
 }
 
 /** A file in `directory` that core would take for the plugin. */
@@ -89,12 +72,32 @@ function existingPlugin(directory: string, address: string): string | undefined 
   return isProvisioner(address) ? undefined : providerBinaryIn(directory, address);
 }
 
-function recorderSettings(recording: string): RecorderSettings {
-  // The key is part of a directory's name under /tmp. It is random so that no other user can take that name first.
-  const keyFile = join(shimsDirectory(recording), `.key-${basename(recording)}`);
-  if (!existsSync(keyFile)) writeFileSync(keyFile, randomBytes(6).toString("hex"), { mode: 0o600 });
-  const key = readText(keyFile).replace(/\W/g, "");
-  return { dir: "", node: process.execPath, main: entryPoint("wrap-main.js"), recording, key };
+/** The shims of one recording share a recorder's directory under /tmp. No other user can guess its name, and take it. */
+function directoryKey(recording: string): string {
+  const secretFile = join(userDataDirectory(), "shim-key");
+  if (!existsSync(secretFile)) writeFileSync(secretFile, randomBytes(16).toString("hex"), { mode: 0o600 });
+  return hash("sha256", readText(secretFile) + recording).slice(0, 12);
+}
+
+/** Removes the shim that the CLI configuration names now, so that `unwrap` never puts its entry back. */
+function unwrapConfiguredShim(address: string, flavour: Flavour): void {
+  const directory = devOverrides(readCliConfig(flavour, process.env, process.cwd()), flavour).get(address);
+  const record = directory === undefined ? undefined : readWrapRecord(directory, address);
+  if (record?.config) unwrap(record);
+}
+
+/** Writes a shim and its records, or writes them again with other settings. */
+export function writeStandingShim(record: WrapRecord): void {
+  const { address, directory, recording } = record;
+  const entry = entryOf(record);
+  mkdirSync(userDataDirectory(), { recursive: true, mode: 0o700 });
+  mkdirSync(entry, { recursive: true, mode: 0o700 });
+  mkdirSync(directory, { recursive: true });
+  const script = standingShimScript(record, directoryKey(recording));
+  writeFileSync(join(directory, shimName(address)), script, { mode: 0o755 });
+  for (const each of [directory, entry]) {
+    writeFileSync(wrapRecordPath(each, address), JSON.stringify(record), { mode: 0o600 });
+  }
 }
 
 export function wrap(options: WrapOptions): WrapRecord {
@@ -102,54 +105,26 @@ export function wrap(options: WrapOptions): WrapRecord {
   const build = findBuild(options);
   const { address, binary } = build;
   if (!isExecutable(binary)) throw new TfwireError(`${binary} is not an executable file`);
-  const directory = chooseShimDirectory(address, options);
-  const shim = join(directory, shimName(address));
+  // Core finds provisioners in the working directory, with no configuration.
+  const given = options.directory ?? (isProvisioner(address) ? "." : undefined);
+  const entry = entryFor(address, given === undefined ? recording : resolve(given));
+  const directory = resolve(given ?? entry);
+  if (directory.includes("$") && !isProvisioner(address)) {
+    throw new TfwireError(`core would take the $ in ${directory} for a variable`, CHOOSE_DIRECTORY);
+  }
   const earlier = readWrapRecord(directory, address);
   const existing = existingPlugin(directory, address);
   if (existing && !earlier) throw new TfwireError(`${existing} is in the way of the shim`, CHOOSE_DIRECTORY);
-  if (binary === shim) throw new TfwireError(`${binary} is the shim itself`, "Give the real binary.");
+  if (binary === existing) throw new TfwireError(`${binary} is the shim itself`, "Give the real binary.");
 
-  const entry = shimsEntry(recording, address);
   ensureRecordingDirectory(dirname(recording));
-  mkdirSync(entry, { recursive: true, mode: 0o700 });
-  mkdirSync(directory, { recursive: true });
-  const needsOverride = options.write && !isProvisioner(address);
-  const config = earlier?.config ?? (needsOverride ? addToCliConfig(address, directory, flavour) : undefined);
-  writeFileSync(shim, shimScript(build, STANDING_SESSION_KEY, recorderSettings(recording)), { mode: 0o755 });
-
-  const record: WrapRecord = { address, binary, version: build.version, recording, directory, config };
-  for (const each of [directory, entry]) {
-    writeFileSync(wrapRecordPath(each, address), JSON.stringify(record), { mode: 0o600 });
-  }
-  return record;
-}
-
-/** The directories that a recording's entries, and the CLI configuration, lead to. */
-function knownShimDirectories(recording: string, flavour: Flavour): string[] {
-  const parent = shimsDirectory(recording);
-  const entries = listDirectory(parent).map((name) => join(parent, name));
-  // `unwrap` must work even when the CLI configuration is broken.
-  const overrides = tryOrLog("read the CLI configuration", () => userOverrides(flavour));
-  return [...entries, ...(overrides?.values() ?? [])];
-}
-
-/** The standing shims in `directory` or, without one, all that can be found from the recording. */
-export function standingShims(recording: string, flavour: Flavour, directory?: string): WrapRecord[] {
-  const records = (directory ? [directory] : knownShimDirectories(recording, flavour)).flatMap(wrapRecordsIn);
-  const distinct = new Map(records.map((record) => [join(record.directory, record.address), record]));
-  return [...distinct.values()];
-}
-
-/** Returns whether an entry was taken out of the CLI configuration. */
-export function unwrap({ address, directory, recording, config }: WrapRecord): boolean {
-  const wasRestored = config !== undefined && removeFromCliConfig(config, directory);
-  const entry = shimsEntry(recording, address);
-  const files = [
-    join(directory, shimName(address)),
-    wrapRecordPath(directory, address),
-    wrapRecordPath(entry, address),
-  ];
-  for (const file of files) rmSync(file, { force: true });
-  attempt(["ENOENT", "ENOTEMPTY"], () => rmdirSync(entry));
-  return wasRestored;
+  const needsOverride = options.write && !isProvisioner(address) && !earlier?.config;
+  if (needsOverride) unwrapConfiguredShim(address, flavour);
+  const record: WrapRecord = { ...build, recording, directory, entry, config: earlier?.config };
+  // The shim comes first, so that the configuration never names one that is not there.
+  writeStandingShim(record);
+  if (!needsOverride) return record;
+  const configured = { ...record, config: addToCliConfig(address, directory, flavour) };
+  writeStandingShim(configured);
+  return configured;
 }

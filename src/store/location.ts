@@ -1,21 +1,36 @@
 /** Where recordings are kept. */
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { tryOrLog } from "../system/debug.js";
+import { userDataDirectory } from "../system/user-directories.js";
 
 /** The directory in which tfwire keeps its files, beside a configuration. */
 export const TFWIRE_DIRECTORY = ".tfwire";
-const DEFAULT_RECORDING = join(TFWIRE_DIRECTORY, "recording.db");
+export const RECORDING_NAME = "recording.db";
+
+/** Where `relocate` keeps what would be in a directory's `.tfwire`. That this exists is the whole setting. */
+export function outsideDirectory(directory: string): string {
+  return join(userDataDirectory(), "recordings", directory, TFWIRE_DIRECTORY);
+}
+
+/** The directory of tfwire's own files for the configuration in `directory`. */
+export function tfwireDirectoryOf(directory: string): string {
+  // A user with no home directory cannot have relocated anything.
+  const outside = tryOrLog("find the home directory", () => outsideDirectory(directory));
+  return outside && existsSync(outside) ? outside : join(directory, TFWIRE_DIRECTORY);
+}
 
 /** The recording to write: the one named, or the current directory's. */
 export function recordingToWrite(named: string | undefined): string {
-  return resolve(named || process.env.TFWIRE_DB || DEFAULT_RECORDING);
+  return resolve(named || process.env.TFWIRE_DB || join(tfwireDirectoryOf(process.cwd()), RECORDING_NAME));
 }
 
 /** The recording to read: the one named, or else the nearest from the current directory upwards. */
 export function recordingToRead(named: string | undefined): string {
   if (named || process.env.TFWIRE_DB) return recordingToWrite(named);
   for (let directory = process.cwd(); ; directory = dirname(directory)) {
-    if (existsSync(join(directory, DEFAULT_RECORDING))) return join(directory, DEFAULT_RECORDING);
+    const recording = join(tfwireDirectoryOf(directory), RECORDING_NAME);
+    if (existsSync(recording)) return recording;
     if (directory === dirname(directory)) return recordingToWrite(named);
   }
 }

@@ -2,20 +2,32 @@ import { accessSync, constants, mkdtempSync, rmSync, writeFileSync } from "node:
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { reasonOf, TfwireError } from "../errors.js";
+import { freeBytes } from "./disk.js";
 
-/**
- * A new directory that only this user can enter, for sockets and scripts. `/tmp` comes first because a
- * socket's path may have only about 100 bytes, which a long `TMPDIR` uses up.
- */
-export function makePrivateDirectory(): string {
+/** The room that a recorder wants for shims, handshakes and providers' logs. With less, it leaves providers alone. */
+export const MIN_FREE_BYTES = 1024 * 1024;
+
+/** A socket's path may have only about 100 bytes, and the directory's name and the socket's take up to 35. */
+const MAX_PARENT_BYTES = 65;
+
+/** Throws unless the disk that holds `directory` has `neededBytes` free. */
+export function assertRoom(directory: string, neededBytes: number): void {
+  if (freeBytes(directory) < neededBytes)
+    throw new Error(`the disk is full (under ${neededBytes / 1024} KiB are free)`);
+}
+
+/** A new directory that only this user can enter, for sockets and scripts. `/tmp` comes first because it is short. */
+export function makePrivateDirectory({ neededBytes = 0 }: { neededBytes?: number } = {}): string {
   const reasons: string[] = [];
   for (const parent of new Set(["/tmp", tmpdir(), process.env.XDG_RUNTIME_DIR ?? tmpdir()])) {
     let directory: string | undefined;
     try {
+      if (Buffer.byteLength(parent) > MAX_PARENT_BYTES) throw new Error("the path is too long for a socket");
+      assertRoom(parent, neededBytes);
       directory = mkdtempSync(join(parent, "tfwire-"));
       // A file system may be mounted `noexec`.
       const probe = join(directory, "probe");
-      writeFileSync(probe, "#", { mode: 0o700 });
+      writeFileSync(probe, "", { mode: 0o700 });
       accessSync(probe, constants.X_OK);
       return directory;
     } catch (error) {
@@ -24,7 +36,7 @@ export function makePrivateDirectory(): string {
     }
   }
   throw new TfwireError(
-    `cannot make a temporary directory (${reasons.join("; ")})`,
+    `cannot make a temporary directory in ${reasons.join("; nor in ")}`,
     "Set TMPDIR to a directory that you can write to and run programs from.",
   );
 }

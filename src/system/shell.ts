@@ -1,6 +1,6 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import type { Environment } from "./files.js";
-import { entryPoint } from "./package-file.js";
+import { entryPoint, packageFile } from "./package-file.js";
 
 /** The environment for tools such as `cat` and `mkfifo`. The system's own come before any on the user's PATH. */
 export const SYSTEM_TOOLS_ENV: Environment = { PATH: `/usr/bin:/bin:${process.env.PATH}` };
@@ -11,12 +11,18 @@ export function shellQuote(text: string): string {
   return isSafe ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 }
 
-/**
- * The first line of tfwire's scripts, which are POSIX sh. Bash is preferred because dash drops variables with names
- * like `TF_VAR_my-var`. The `-p` keeps bash from running the file that `BASH_ENV` names.
- */
-export function shebang(): string {
-  return existsSync("/bin/bash") ? "#!/bin/bash -p" : "#!/bin/sh";
+/** tfwire's scripts are POSIX sh, but bash is preferred because dash drops variables with names like `TF_VAR_my-var`. */
+const HAS_BASH = existsSync("/bin/bash");
+
+/** The first line of tfwire's scripts. The `-p` keeps bash from running the file that `BASH_ENV` names. */
+export const SHEBANG: string = HAS_BASH ? "#!/bin/bash -p" : "#!/bin/sh";
+
+/** The shell for a command that is given with `-c`. There bash would run `~/.bashrc` if its stdin is a socket. */
+export const SHELL: readonly string[] = HAS_BASH ? ["/bin/bash", "--norc", "-p"] : ["/bin/sh"];
+
+/** The text of one of the shell files in src, such as `shim/shim.sh`. */
+export function shellSource(path: string): string {
+  return readFileSync(packageFile(`dist/src/${path}`), "utf8");
 }
 
 /**

@@ -70,6 +70,17 @@ export function addOverride(source: string, address: string, directory: string, 
   return addOverride(withBlock, address, directory, methods);
 }
 
+/** The text that `addOverride` puts into a `dev_overrides` block: a line break, and the entry. */
+export function insertedEntry(source: string, address: string, directory: string): string {
+  const [entry] = overrideLines([[address, directory]]);
+  return `${newlineOf(source)}    ${entry}`;
+}
+
+/** Whether a configuration has a `provider_installation` block that `addOverride` added. */
+export function hasAddedInstallationBlock(source: string): boolean {
+  return source.includes(`provider_installation { ${ADDED_MARKER}`);
+}
+
 /** Inserts an entry, on a line of its own, at the top of a `dev_overrides` block. */
 function insertEntry(source: string, block: HclItem, address: string, directory: string): Edited {
   // A comment after the opening brace stays on that line.
@@ -77,8 +88,7 @@ function insertEntry(source: string, block: HclItem, address: string, directory:
   const position = block.valueStart + comment.length;
   const newline = newlineOf(source);
   const ending = BLANK_TO_LINE_END.test(source.slice(position)) ? "" : newline;
-  const [entry] = overrideLines([[address, directory]]);
-  const inserted = `${newline}    ${entry}${ending}`;
+  const inserted = insertedEntry(source, address, directory) + ending;
   return { source: replaceRange(source, position, position, inserted), edit: { inserted, replaced: "" } };
 }
 

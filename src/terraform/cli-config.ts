@@ -134,6 +134,8 @@ export function mergedConfig(
 ): string {
   const usersMethods = mergedMethods(files);
   const methods = otherMethods ?? (usersMethods.length > 0 ? usersMethods : undefined);
+  // A block would turn off the mirrors that core finds by itself.
+  if (overrides.size === 0 && methods === undefined) return mergedSettings(files).join("\n");
   return [...mergedSettings(files), installationBlock(overrides, methods)].join("\n");
 }
 

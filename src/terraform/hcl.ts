@@ -2,12 +2,14 @@
 import { TfwireError } from "../errors.js";
 import { unicodeEscape } from "../values/json.js";
 
-/** A setting or a block. The items of a list are checked, but not kept. */
+/** A setting or a block. */
 export interface HclItem {
   /** Its name, and then any labels. */
   readonly keys: readonly string[];
   /** Set for a string, number or bool. */
   readonly text?: string;
+  /** Set for a list, of which it has the strings, numbers and bools. */
+  readonly list?: readonly string[];
   /** Set for a block or an object. */
   readonly body?: readonly HclItem[];
   /** The offset of the name in the source. */
@@ -111,10 +113,12 @@ class Parser {
       return { body, valueStart: first.end, end: this.offset };
     }
     if (first.text !== "[") this.fail(first, "a value");
+    const list: string[] = [];
     for (let token = this.nextToken(); token.text !== "]"; token = this.nextToken()) {
-      if (token.text !== ",") this.readValue(token, depth + 1);
+      const text = token.text === "," ? undefined : this.readValue(token, depth + 1).text;
+      if (text !== undefined) list.push(text);
     }
-    return { valueStart: first.start, end: this.offset };
+    return { list, valueStart: first.start, end: this.offset };
   }
 
   private nextToken(): Token {

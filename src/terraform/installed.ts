@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, dirname, join, resolve } from "node:path";
+import { only } from "../collections.js";
 import { inFile, isFile, listDirectory, readText } from "../system/files.js";
 import { jsonItems, jsonText } from "../values/json.js";
 import { itemsNamed, parseHcl } from "./hcl.js";
@@ -13,6 +14,16 @@ export interface InstalledProvider {
   readonly address: string;
   readonly binary: string;
   readonly version: string | null;
+}
+
+/** A provider's entry in the lock file. */
+export interface Lock {
+  readonly version: string;
+  readonly hashes: readonly string[];
+}
+
+export interface LockedProvider extends InstalledProvider, Lock {
+  readonly version: string;
 }
 
 const LOCK_FILE = ".terraform.lock.hcl";
@@ -47,36 +58,46 @@ export function versionInName(binary: string): string | null {
   return /_v?(\d+\.\d+\.\d+(?:-[\w.]+?)?)(?:_x\d)?(?:\.exe)?$/.exec(basename(binary))?.[1] ?? null;
 }
 
-/** The selected version of each provider in a lock file, by address. */
-export function parseLockFile(source: string): Map<string, string> {
-  const versions = new Map<string, string>();
+/** The entries of a lock file, by address. */
+export function parseLockFile(source: string): Map<string, Lock> {
+  const locks = new Map<string, Lock>();
   for (const { keys, body } of itemsNamed(parseHcl(source), "provider")) {
     const [version] = itemsNamed(body, "version");
-    versions.set(keys[1] ?? "", version?.text ?? "");
+    const [hashes] = itemsNamed(body, "hashes");
+    locks.set(keys[1] ?? "", { version: version?.text ?? "", hashes: hashes?.list ?? [] });
   }
-  return versions;
+  return locks;
+}
+
+/** Core may run under emulation, and so have another platform than Node. If only one is installed, it is likely core's. */
+function likelyPlatform(versionDirectory: string): string {
+  // OpenTofu leaves a file PLATFORM.lock beside each package.
+  const installed = listDirectory(versionDirectory).filter((name) => !isFile(join(versionDirectory, name)));
+  return only(installed) ?? PLATFORM;
 }
 
 /** Looks for each provider in `root/ADDRESS/VERSION/PLATFORM`, and leaves out those that are not there. */
-function findPackages(root: string, versions: ReadonlyMap<string, string>): InstalledProvider[] {
-  const providers: InstalledProvider[] = [];
-  for (const [address, version] of versions) {
-    const directory = join(root, address, version);
-    // Core may run under emulation, and so have another platform than Node. If only one is installed, it is core's.
-    const [first, ...others] = listDirectory(directory);
-    const platform = first !== undefined && others.length === 0 ? first : PLATFORM;
-    const binary = providerBinaryIn(join(directory, platform), address);
-    if (binary) providers.push({ address, binary, version });
-  }
-  return providers;
+function findPackages<Entry extends { readonly version: string }>(
+  root: string,
+  entries: ReadonlyMap<string, Entry>,
+  platform?: string,
+): (Entry & { address: string; binary: string })[] {
+  return [...entries].flatMap(([address, entry]) => {
+    const directory = join(root, address, entry.version);
+    const binary = providerBinaryIn(join(directory, platform ?? likelyPlatform(directory)), address);
+    return binary ? [{ ...entry, address, binary }] : [];
+  });
 }
 
-/** The providers that `init` selected and installed. Those in a plugin cache are linked from the data directory. */
-export function installedProviders({ directory, dataDirectory }: Workspace): InstalledProvider[] {
+/**
+ * The providers that `init` selected and installed. Those in a plugin cache are linked from the data directory.
+ * `platform` is core's own, if that is known.
+ */
+export function installedProviders({ directory, dataDirectory }: Workspace, platform?: string): LockedProvider[] {
   const lockFile = join(directory, LOCK_FILE);
   if (!isFile(lockFile)) return [];
-  const versions = inFile(lockFile, () => parseLockFile(readText(lockFile)));
-  return findPackages(join(dataDirectory, "providers"), versions);
+  const locks = inFile(lockFile, () => parseLockFile(readText(lockFile)));
+  return findPackages(join(dataDirectory, "providers"), locks, platform);
 }
 
 /**
@@ -94,8 +115,10 @@ function providersOfTerraform013({ dataDirectory }: Workspace): InstalledProvide
   const selections = readOptionalJson(join(plugins, "selections.json"));
   if (!(selections instanceof Map)) return undefined;
 
-  const versions = new Map<string, string>();
-  for (const [address, selection] of selections) versions.set(address, jsonText(selection, "version") ?? "");
+  const versions = new Map<string, { version: string }>();
+  for (const [address, selection] of selections) {
+    versions.set(address, { version: jsonText(selection, "version") ?? "" });
+  }
   return findPackages(plugins, versions);
 }
 

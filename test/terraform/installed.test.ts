@@ -11,7 +11,9 @@ const LOCK = 'provider "registry.opentofu.org/a/b" {\n  version = "1.2.3"\n  has
 const workspaceIn = (directory: string) => workspaceOf(["terraform", "plan"], directory, {});
 
 test.each(Object.entries(SAVED_AS))("a lock file saved with %s reads the same", (_name, save) => {
-  expect([...parseLockFile(decodeText(save(LOCK)))]).toEqual([["registry.opentofu.org/a/b", "1.2.3"]]);
+  expect([...parseLockFile(decodeText(save(LOCK)))]).toEqual([
+    ["registry.opentofu.org/a/b", { version: "1.2.3", hashes: ["h1:x/y+z="] }],
+  ]);
 });
 
 test("a locked provider is found under the only platform installed, and by its exact name", () => {
@@ -19,9 +21,11 @@ test("a locked provider is found under the only platform installed, and by its e
   const directory = ".terraform/providers/registry.opentofu.org/a/b/1.2.3/plan9_mips";
   write(`${directory}/terraform-provider-b-helper`, "");
   const binary = write(`${directory}/terraform-provider-b_v1.2.3`, "");
+  write(`${directory}.lock`, "");
   expect(installedProviders(workspaceIn(root))).toEqual([
-    { address: "registry.opentofu.org/a/b", binary, version: "1.2.3" },
+    { address: "registry.opentofu.org/a/b", binary, version: "1.2.3", hashes: ["h1:x/y+z="] },
   ]);
+  expect(installedProviders(workspaceIn(root), "linux_arm64")).toEqual([]);
 });
 
 test("Terraform 0.13's providers are found from its selections", () => {

@@ -1,7 +1,9 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import { reasonOf, TfwireError } from "../../errors.js";
-import { type RunOptions, type RunResult, record } from "../../record/run.js";
+import { endByInterrupt } from "../../host/signals.js";
+import { record } from "../../record/run.js";
+import type { RunOptions, RunResult } from "../../record/run-options.js";
 import { count, formatSessions } from "../../render/units.js";
 import { recordingToWrite } from "../../store/location.js";
 import { isExecutable } from "../../system/files.js";
@@ -34,16 +36,19 @@ function parseBuild(assignment: string): [string, string] {
 }
 
 /** The last line that `run` prints. `nextStep` ends it if there is nothing to warn of. */
-function summary(result: RunResult, { recording, only }: RunOptions, nextStep: string): string {
-  const { sessions, calls, failure, providers } = result;
+function summary(result: RunResult, { recording, only }: RunOptions, nextStep: string): string | undefined {
+  const { sessions, calls, failure, hasGap, providers } = result;
   if (failure) {
     const extent = sessions.length > 0 ? "not everything" : "nothing";
     return `${extent} was recorded: ${failure.message}. ${failure.hint ?? ""}`.trim();
   }
+  // The user has been told why.
+  if (hasGap && calls === 0) return undefined;
   if (sessions.length === 0) {
     return "nothing was recorded: no terraform or tofu command that uses providers was run, or it was not found through PATH";
   }
   const where = `${formatSessions(sessions)} of ${shortPath(recording)}`;
+  if (hasGap) return `recorded ${count(calls, "call")} in ${where}, with a gap. ${nextStep}`;
   const unmatched = only.filter((name) => !providers.some((address) => isProviderNamed(address, name)));
   if (unmatched.length > 0) {
     return `recorded ${count(calls, "call")} in ${where}; --only ${unmatched.join(", ")} matches no provider here`;
@@ -81,7 +86,10 @@ async function run(command: string[], { db, only = [], provider = [], ui }: Opti
   const canExplain = process.exitCode !== 0 && result.sessions.length > 0 && !result.failure;
   const nextStep = canExplain ? await explainFailure(options.recording, result.sessions) : USUAL_NEXT_STEP;
   const dbArgument = db === undefined ? "" : ` --db ${shortPath(options.recording)}`;
-  remark(summary(result, options, nextStep + dbArgument));
+  const lastLine = summary(result, options, nextStep + dbArgument);
+  if (lastLine) remark(lastLine);
+  // A shell stops its script after Ctrl-C only if the command was killed by it, and not if it exits with 130.
+  if (result.exit.signal === "SIGINT") endByInterrupt();
 }
 
 export function register(program: Command): void {

@@ -1,0 +1,29 @@
+/** What `tfwire run` is given, and what it returns. */
+import type { Supervised } from "../host/supervise.js";
+import type { Exit } from "../model/records.js";
+import type { ProviderSelection } from "../shim/overrides.js";
+import type { RecordingSummary } from "./recorder.js";
+
+export interface RunOptions extends ProviderSelection, Supervised {
+  /** The absolute path of the recording. */
+  readonly recording: string;
+  /** Shows the user a message, such as what is not being recorded. */
+  readonly warn: (message: string) => void;
+}
+
+export interface RunSummary extends RecordingSummary {
+  /** The addresses of the providers that were set up for recording. */
+  readonly providers: readonly string[];
+}
+
+export interface RunResult extends RunSummary {
+  readonly exit: Exit;
+}
+
+export const NOTHING_RECORDED: RunSummary = {
+  sessions: [],
+  calls: 0,
+  failure: undefined,
+  hasGap: false,
+  providers: [],
+};

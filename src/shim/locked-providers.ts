@@ -1,0 +1,45 @@
+/** Finds the providers that a lock file selects, and decides which of them can be overridden without changing the run. */
+import { basename, dirname } from "node:path";
+import { logFailure } from "../system/debug.js";
+import type { Module } from "../terraform/configuration.js";
+import { itemsCalled } from "../terraform/configuration-syntax.js";
+import { askVersion, type CoreProgram } from "../terraform/core-version.js";
+import { installedProviders, type LockedProvider, PLATFORM } from "../terraform/installed.js";
+import { lockProblem } from "../terraform/lock-checks.js";
+import { providerRequirements } from "../terraform/requirements.js";
+import type { Workspace } from "../terraform/workspace.js";
+
+const NOT_REQUIRED = "the configuration does not require it, and a provisioner would inherit its override";
+
+export async function findLockedProviders(workspace: Workspace, program: CoreProgram): Promise<LockedProvider[]> {
+  const found = installedProviders(workspace);
+  if (found.every(({ binary }) => basename(dirname(binary)) === PLATFORM)) return found;
+  // Core may run under emulation, or the directory may come from another machine, in which case core refuses it.
+  const version = await askVersion(program).catch(logFailure("ask core for its platform"));
+  return installedProviders(workspace, version?.platform);
+}
+
+function hasProvisioner({ blocks }: Module): boolean {
+  return blocks.some(({ body }) => itemsCalled(body, "provisioner").length > 0);
+}
+
+/** The providers that must be left to core, each with the reason. */
+export async function withheldProviders(
+  providers: readonly LockedProvider[],
+  modules: readonly Module[],
+): Promise<Map<string, string>> {
+  const requirements = providerRequirements(modules);
+  const withheld = new Map<string, string>();
+  for (const provider of providers) {
+    const problem = await lockProblem(provider, requirements);
+    if (problem) withheld.set(provider.address, `it is left for core to check, since ${problem}`);
+  }
+
+  // The first shim to start hides the overrides from provisioners. Core may never start a provider that is not required.
+  const passed = providers.filter(({ address }) => !withheld.has(address));
+  const required = new Set(requirements.flatMap(({ addresses }) => addresses));
+  if (modules.some(hasProvisioner) && !passed.some(({ address }) => required.has(address))) {
+    for (const { address } of passed) withheld.set(address, NOT_REQUIRED);
+  }
+  return withheld;
+}
