@@ -2,7 +2,7 @@
 import { realpathSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { attempt } from "../errors.js";
-import { type CoreCommand, parseCoreCommand } from "../model/command-line.js";
+import { type CoreCommand, parseCoreCommand, withEnvironmentArguments } from "../model/command-line.js";
 import { type Environment, findProgram } from "../system/files.js";
 import { type Json, jsonAt, jsonText } from "../values/json.js";
 import { readOptionalJson, readOptionalText } from "./optional-file.js";
@@ -24,9 +24,6 @@ export interface Workspace {
   readonly state: { readonly read: string; readonly written: string } | undefined;
 }
 
-const SHELL_WORD = /(?:"[^"]*"|'[^']*'|[^\s"'])+/g;
-const QUOTED_PART = /"([^"]*)"|'([^']*)'/g;
-
 /** Whether a program's name is that of Terraform or OpenTofu, with or without a version. */
 export function isCoreProgram(program: string): boolean {
   return /^(terraform|tofu|opentofu)([-_]?v?\d[\w.-]*)?(\.exe)?$/i.test(basename(program));
@@ -46,18 +43,6 @@ function flavourOf(program: string): Flavour {
   return isTofu ? "tofu" : "terraform";
 }
 
-/** Parses a command with the options from `TF_CLI_ARGS`, which core's `mergeEnvArgs` puts after the subcommand. */
-function parseWithEnvironmentArguments(commandLine: readonly string[], env: Environment): CoreCommand {
-  const { subcommand } = parseCoreCommand(commandLine);
-  const text = `${env.TF_CLI_ARGS ?? ""} ${env[`TF_CLI_ARGS_${subcommand}`] ?? ""}`;
-  const words = text.match(SHELL_WORD) ?? [];
-  const extraArguments = words.map((word) => word.replace(QUOTED_PART, "$1$2"));
-
-  const subcommandIndex = commandLine.indexOf(subcommand, 1);
-  const position = subcommandIndex < 0 ? commandLine.length : subcommandIndex + 1;
-  return parseCoreCommand(commandLine.toSpliced(position, 0, ...extraArguments));
-}
-
 /** Where the local backend, with these settings, keeps a workspace's state. */
 function localStatePath(settings: Json | undefined, workspaceName: string): string {
   if (workspaceName === "default") return jsonText(settings, "path") || "terraform.tfstate";
@@ -65,7 +50,7 @@ function localStatePath(settings: Json | undefined, workspaceName: string): stri
 }
 
 export function workspaceOf(commandLine: readonly string[], cwd: string, env: Environment): Workspace {
-  const command = parseWithEnvironmentArguments(commandLine, env);
+  const command = parseCoreCommand(withEnvironmentArguments(commandLine, env));
   const flavour = flavourOf(commandLine[0] ?? "");
   const directory = resolveLinks(resolve(cwd, command.chdir ?? ""));
   const dataDirectory = resolve(directory, env.TF_DATA_DIR || ".terraform");

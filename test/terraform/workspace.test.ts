@@ -18,3 +18,10 @@ test("the state is found through -chdir, workspaces, -state and the local backen
   expect(stateOf("plan", { TF_CLI_ARGS_plan: "-state='my state'" })).toBe(made.path("my state"));
   expect([stateOf("-chdir=other apply"), stateOf("-chdir=remote apply")]).toEqual([made.path("x.tfstate"), undefined]);
 });
+
+test("the command line overrides TF_CLI_ARGS, which overrides the subcommand's own variable", () => {
+  const { root, path } = scratch();
+  const env = { TF_CLI_ARGS: "-state=for\\ all", TF_CLI_ARGS_apply: "-state=own -chdir=elsewhere" };
+  expect(workspaceOf(["terraform", "apply"], root, env).state?.read).toBe(path("for all"));
+  expect(workspaceOf(["terraform", "apply", "-state=given"], root, env).state?.read).toBe(path("given"));
+});
