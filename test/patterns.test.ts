@@ -13,9 +13,9 @@ const ROOT = join(import.meta.dirname, "..");
 const BUILT_AT_RUN_TIME: Record<string, string> = {
   "src/cli/reading.ts": "the user's own --secret-pattern",
   "src/export/mock.ts": "the result is SAFE_ADDRESS, which is checked",
-  "src/replay/declared-backend.ts": "it sees only the user's own configuration files",
   "src/secrets/secret-set.ts": "the user's own --secret-pattern, and literal text",
   "src/secrets/shapes.ts": "the result is in WELL_KNOWN_SHAPES, which is checked",
+  "src/terraform/whole-directories.ts": "a glob in the user's own configuration, matched against one short path",
 };
 
 function* nodesIn(tree) {

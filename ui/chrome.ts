@@ -2,6 +2,7 @@
 
 import { groupBy } from "../src/collections.js";
 import type { Session } from "../src/model/records.js";
+import { sessionVerdict } from "../src/model/verdict.js";
 import { marker } from "../src/render/call.js";
 import { fit, truncate, truncateStart, widthOf, wrap } from "../src/render/layout.js";
 import { commandText } from "../src/render/sessions.js";
@@ -37,7 +38,7 @@ export function tabsLine(titles: readonly string[], current: number, source: Sou
 
 function outcomeSpan(session: Session): Span {
   if (session.gap) return span("has a gap", "error");
-  return span(formatExit(session), session.exitCode ? "error" : "dim");
+  return span(formatExit(session), sessionVerdict(session) === "failure" ? "error" : "dim");
 }
 
 /** The selected sessions, with the outcome and the command of the last one. */

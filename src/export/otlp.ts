@@ -4,7 +4,8 @@ import { groupBy } from "../collections.js";
 import type { Extract } from "../fixture/extract.js";
 import type { Finding } from "../model/findings.js";
 import type { Recording } from "../model/recording.js";
-import type { Call, Exit, Launch, Session } from "../model/records.js";
+import type { Call, Launch, Session } from "../model/records.js";
+import { processVerdict, sessionVerdict } from "../model/verdict.js";
 import { wireName } from "../protocol/methods.js";
 import { STATUSES } from "../protocol/status.js";
 import { commandText } from "../render/sessions.js";
@@ -37,10 +38,6 @@ const SESSION_KEY = "session";
 const launchKey = (id: number): string => `launch ${id}`;
 const callKey = (id: number): string => `call ${id}`;
 
-function exitedBadly({ exitCode, signal }: Exit): boolean {
-  return (exitCode ?? 0) !== 0 || signal !== null;
-}
-
 function sessionSpan(session: Session): Span {
   return {
     key: SESSION_KEY,
@@ -54,7 +51,7 @@ function sessionSpan(session: Session): Span {
       "tfwire.session": session.id,
       "terraform.workspace": session.workspace,
     },
-    hasFailed: exitedBadly(session),
+    hasFailed: sessionVerdict(session) === "failure",
   };
 }
 
@@ -71,7 +68,7 @@ function launchSpan(launch: Launch): Span {
       "terraform.provider.version": launch.version,
       "process.exit.code": launch.exitCode,
     },
-    hasFailed: exitedBadly(launch),
+    hasFailed: processVerdict(launch) === "failure",
   };
 }
 

@@ -1,6 +1,7 @@
 import { type AddonFactory, loadAddons } from "../addons/index.js";
 import { sum } from "../collections.js";
 import type { TfwireError } from "../errors.js";
+import { type CommandExit, succeededWithChanges } from "../model/verdict.js";
 import { Backlog } from "../proxy/backlog.js";
 import { Hooks } from "../proxy/hooks.js";
 import { WriteQueue } from "../store/write-queue.js";
@@ -26,6 +27,8 @@ export interface RecordingSummary {
   readonly failure: TfwireError | undefined;
   /** Whether some traffic was missed, of which the user has been told. */
   readonly hasGap: boolean;
+  /** Whether `plan -detailed-exitcode` found changes, and no core command failed. */
+  readonly succeededWithChanges: boolean;
 }
 
 /** Joins the proxy to a recording, for `run`, `attach` and standing shims alike. */
@@ -35,6 +38,7 @@ export class Recorder {
   /** A session holds copies of its state and plan files, so only its writer is kept once it has ended. */
   private readonly openSessions = new Set<RecordedSession>();
   private readonly writers: SessionWriter[] = [];
+  private readonly exits: CommandExit[] = [];
   private readonly servers: Closable[] = [];
   private readonly toldGaps = new Set<string>();
 
@@ -59,7 +63,10 @@ export class Recorder {
     const session = new RecordedSession(writer, hooks, start);
     this.writers.push(writer);
     this.openSessions.add(session);
-    void session.ended.opened.then(() => this.openSessions.delete(session));
+    void session.ended.opened.then(() => {
+      this.openSessions.delete(session);
+      this.exits.push({ command: start.command, ...session.exit });
+    });
     return session;
   }
 
@@ -79,6 +86,7 @@ export class Recorder {
       calls: sum(this.writers.map(({ callCount }) => callCount)),
       failure: this.queue.failure,
       hasGap: this.toldGaps.size > 0,
+      succeededWithChanges: succeededWithChanges(this.exits),
     };
   }
 

@@ -25,5 +25,6 @@ export const NOTHING_RECORDED: RunSummary = {
   calls: 0,
   failure: undefined,
   hasGap: false,
+  succeededWithChanges: false,
   providers: [],
 };

@@ -2,6 +2,7 @@ import type { Exit } from "../model/records.js";
 import type { Hooks } from "../proxy/hooks.js";
 import type { SessionDetails, SessionWriter } from "../store/writer.js";
 import { logFailure } from "../system/debug.js";
+import { UNKNOWN_EXIT } from "../system/processes.js";
 import { Latch, now } from "../system/timers.js";
 import { askVersion } from "../terraform/core-version.js";
 import { type ObservedCommand, readCoreFiles } from "./core-files.js";
@@ -21,6 +22,7 @@ export interface SessionStart extends SessionDetails {
 export class RecordedSession {
   /** Opens once all of the session is queued for writing. */
   readonly ended = new Latch();
+  exit: Exit = UNKNOWN_EXIT;
   private readonly servers: Closable[] = [];
   private readonly snapshots: SnapshotSaver;
   private ending: Promise<void> | undefined;
@@ -57,6 +59,7 @@ export class RecordedSession {
       const answer = await askVersion(observed.program).catch(logFailure("ask core for its version"));
       if (answer?.version) this.writer.setCoreVersion(answer.version);
     }
+    this.exit = exit;
     this.writer.end(exit, endedAt);
     this.ended.open();
   }

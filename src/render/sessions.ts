@@ -1,5 +1,6 @@
 /** Sessions and launches as text. */
 import { durationOf, type Launch, type Session, type TlsLeg } from "../model/records.js";
+import { processVerdict, sessionVerdict, type Verdict } from "../model/verdict.js";
 import { HANDSHAKE_FIELDS, isFault, parseHandshake, splitHandshake } from "../protocol/handshake.js";
 import { shortProvider } from "./call.js";
 import { type Column, fields } from "./layout.js";
@@ -24,12 +25,12 @@ export function commandText({ command: [program, ...args] }: Pick<Session, "comm
   return [programName, ...args].join(" ");
 }
 
+const VERDICT_STYLES = { success: "good", failure: "error", unknown: "dim" } as const;
+
 /** How a process ended. `isLive` says whether a recorder is still writing its session. */
-function outcome(process: Session | Launch, isLive: boolean): Span {
+function outcome(process: Session | Launch, verdict: Verdict, isLive: boolean): Span {
   if (process.endedAt === null) return isLive ? span("running", "unknown") : span("cut short", "error");
-  if (process.exitCode === 0) return span(formatExit(process), "good");
-  const isExitUnknown = process.exitCode === null && !process.signal;
-  return span(formatExit(process), isExitUnknown ? "dim" : "error");
+  return span(formatExit(process), VERDICT_STYLES[verdict]);
 }
 
 function durationCell(process: Session | Launch): Line {
@@ -47,7 +48,7 @@ export function sessionCells(session: Session, callCount: number): Line[] {
     [dim(session.coreVersion ?? "")],
     line(String(callCount)),
     durationCell(session),
-    line(outcome(session, session.live), endedWithGap && span(" (gap)", "error")),
+    line(outcome(session, sessionVerdict(session), session.live), endedWithGap && span(" (gap)", "error")),
     [dim(session.directory)],
   ];
 }
@@ -72,7 +73,7 @@ export function launchCells(launch: Launch, callCount: number, isLive: boolean):
     [dim(version ?? "")],
     line(String(callCount)),
     durationCell(launch),
-    [outcome(launch, isLive)],
+    [outcome(launch, processVerdict(launch), isLive)],
   ];
 }
 
@@ -125,7 +126,13 @@ function processLines(launch: Launch, isLive: boolean, width: number): Line[] {
       ["binary", binary],
       ["version", version],
       ["started", `${formatClock(startedAt)} in session ${session}${ready}`],
-      ["ended", line(outcome(launch, isLive), endedAt !== null && line(" after ", durationCell(launch)))],
+      [
+        "ended",
+        line(
+          outcome(launch, processVerdict(launch), isLive),
+          endedAt !== null && line(" after ", durationCell(launch)),
+        ),
+      ],
       ["error", error && [span(error, "error")]],
     ],
     width,

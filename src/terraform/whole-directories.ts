@@ -29,7 +29,10 @@ function matchesGlob(path: string, glob: string): boolean {
     if (part === ",") return glob.includes("{") ? "|" : ",";
     return GLOB_MEANINGS.get(part) ?? (part.length > 1 ? part.replace("[!", "[^") : `\\${part}`);
   };
-  const pattern = attempt([SyntaxError], () => new RegExp(`^${glob.replace(/\*{3,}/g, "**").replace(GLOB_PARTS, translate)}$`));
+  const pattern = attempt(
+    [SyntaxError],
+    () => new RegExp(`^${glob.replace(/\*{3,}/g, "**").replace(GLOB_PARTS, translate)}$`),
+  );
   return pattern?.test(path) ?? false;
 }
 

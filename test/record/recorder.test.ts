@@ -29,7 +29,13 @@ test("a session that has ended is not kept in memory, and closing ends the other
   collectGarbage();
   expect(session.deref()).toBeUndefined();
 
-  expect(await recorder.close()).toEqual({ sessions: [1, 2], calls: 0, failure: undefined, hasGap: false });
+  expect(await recorder.close()).toEqual({
+    sessions: [1, 2],
+    calls: 0,
+    failure: undefined,
+    hasGap: false,
+    succeededWithChanges: false,
+  });
   await stillOpen.ended.opened;
 });
 

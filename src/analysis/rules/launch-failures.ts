@@ -3,6 +3,7 @@
  * explains everything else in its launch, and a crash explains the calls that it cut off.
  */
 import { CANCELLED_BY_CORE, type Call, DROPPED_BY, type Launch } from "../../model/records.js";
+import { sessionVerdict } from "../../model/verdict.js";
 import { type HandshakeFault, isFault, parseHandshake } from "../../protocol/handshake.js";
 import { isMainSchema } from "../../protocol/methods.js";
 import { DROPPED, PENDING } from "../../protocol/status.js";
@@ -43,7 +44,7 @@ function wasHandshakeDue({ launch, session }: LaunchCalls): boolean {
   const wasAlreadyRunning = launch.binary === null || launch.readyAt !== null;
   const isStillStarting = launch.endedAt === null && session.live;
   // Terraform stopped the provider early, and succeeded without it.
-  const wasNotNeeded = launch.exitCode === null && session.exitCode === 0;
+  const wasNotNeeded = launch.exitCode === null && sessionVerdict(session) === "success";
   return !wasAlreadyRunning && !isStillStarting && !wasNotNeeded;
 }
 

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import type { Command } from "commander";
 import { reasonOf, TfwireError } from "../../errors.js";
 import { endByInterrupt } from "../../host/signals.js";
+import { STATUS_PLAN_HAS_CHANGES } from "../../model/verdict.js";
 import { record } from "../../record/run.js";
 import type { RunOptions, RunResult } from "../../record/run-options.js";
 import { count, formatSessions } from "../../render/units.js";
@@ -83,7 +84,9 @@ async function run(command: string[], { db, only = [], provider = [], ui }: Opti
   const result = await recordCommand(options);
   process.exitCode = statusFromExit(result.exit);
 
-  const canExplain = process.exitCode !== 0 && result.sessions.length > 0 && !result.failure;
+  const isPlanStatus = process.exitCode === STATUS_PLAN_HAS_CHANGES && result.succeededWithChanges;
+  const hasFailed = process.exitCode !== 0 && !isPlanStatus;
+  const canExplain = hasFailed && result.sessions.length > 0 && !result.failure;
   const nextStep = canExplain ? await explainFailure(options.recording, result.sessions) : USUAL_NEXT_STEP;
   const dbArgument = db === undefined ? "" : ` --db ${shortPath(options.recording)}`;
   const lastLine = summary(result, options, nextStep + dbArgument);

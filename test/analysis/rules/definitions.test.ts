@@ -167,6 +167,7 @@ describe("inconsistent-function", () => {
   test.each([
     [1, "error"],
     [0, "note"],
+    [2, "note"],
   ])("two results for the same arguments, when Terraform exits with %i", (exitCode, severity) => {
     expect(findingsOf(session("plan", [launch([echo("a", "1"), echo("a", "2")])], { exitCode }))).toMatchObject([
       { rule: "inconsistent-function", severity, expected: "1", actual: "2", calls: [1, 2] },

@@ -1,4 +1,5 @@
 import { groupBy } from "../../../collections.js";
+import { sessionVerdict } from "../../../model/verdict.js";
 import { messagesOf } from "../../../protocol/messages.js";
 import type { Value } from "../../../values/value.js";
 import { type CallEntry, succeeded } from "../../sources.js";
@@ -6,7 +7,7 @@ import { atCall, defineRule, type LinkedSessions, type Problem } from "../rule.j
 
 export const inconsistentFunction = defineRule({
   name: "inconsistent-function",
-  revision: 1,
+  revision: 2,
   severity: "error",
   title: "function returned an inconsistent result",
   imitates: ["lang.FunctionResults.CheckPriorProvider"],
@@ -23,7 +24,7 @@ export const inconsistentFunction = defineRule({
         // The traffic does not show which evaluations Terraform compared. If it succeeded, it did not compare these.
         const session = sources.sessions.find(({ id }) => id === other.session);
         const problem: Problem = {
-          severity: session?.exitCode === 0 ? "note" : "error",
+          severity: session && sessionVerdict(session) === "success" ? "note" : "error",
           message: `${other.typeName} gave two results for the same arguments.`,
           path: [],
           expected: { label: "first", value: resultOf(first) },
