@@ -81,7 +81,9 @@ export function operationsOf(session: Session, entries: readonly CallEntry[]): O
       current.applyWalk.push(launch);
     } else {
       current.planWalk.push(launch);
-      if (!hasRefreshWalk || hasCall(launch, "PlanResourceChange")) planLaunches++;
+      // The refresh walk plans too, for the instances that a larger `count` adds.
+      const isPlanWalk = hasCall(launch, "PlanResourceChange") && !refreshes(launch);
+      if (!hasRefreshWalk || isPlanWalk) planLaunches++;
     }
   }
   return operations;

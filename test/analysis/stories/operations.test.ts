@@ -58,3 +58,9 @@ test("the refresh walk of Terraform 0.12 does not count as its plan walk", () =>
   const script = "validateProvider | validate | configure | plan | plan";
   expect(walksOf("apply", script, "0.12.31")).toEqual([{ plan: [3, 4], apply: [5] }]);
 });
+
+test("nor does a refresh walk that plans the instances of a larger count", () => {
+  expect(walksOf("apply", "validate | read plan | plan | plan apply", "0.13.7")).toEqual([
+    { plan: [2, 3], apply: [4] },
+  ]);
+});
