@@ -99,7 +99,7 @@ function episodeOf(recording: Recording, calls: readonly Call[]): Episode {
     else if (call.method.subject === "data") plannedAction = "read";
   }
 
-  const action = finalAction(plannedAction, calls);
+  const action = finalAction(plannedAction, calls, values);
   const block = lastPlan && subjectBlock(lastPlan.context);
   const columns = COLUMNS.filter((column) => !isNull(values[column]));
   const rows = changedPaths(columns, values, action).map((path): EpisodeRow => {
@@ -127,9 +127,11 @@ function fillColumns(values: ColumnValues, step: StoryStep | null, decoded: Deco
   }
 }
 
-/** The applies can show an action that no plan call does, as when a tainted object is replaced. */
-function finalAction(planned: Episode["action"], calls: readonly Call[]): Episode["action"] {
-  if (planned === "replace") return planned;
+/** The calls together can show an action that no single plan does, as when core decides to replace an object. */
+function finalAction(planned: Episode["action"], calls: readonly Call[], values: ColumnValues): Episode["action"] {
+  if (planned === "replace" || hasStep(calls, "replacement plan")) return "replace";
+  // A tainted object exists, but core plans only the creation of its successor.
+  if (planned === "create" && !isNull(values.prior)) return "replace";
   if (hasStep(calls, "delete")) return hasStep(calls, "create") ? "replace" : "delete";
   if (planned !== null) return planned;
   if (hasStep(calls, "create")) return "create";

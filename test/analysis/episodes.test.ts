@@ -27,6 +27,14 @@ test("a saved plan and its apply are one episode, and the next plan is another",
   ]);
 });
 
+test("a plan that creates an object which exists, as a tainted one does, is a replacement", () => {
+  const tainted = recordingOf(
+    command("apply", plan(created), apply({ ...created, applied: stored })),
+    command("plan", read({ sent: stored, returned: stored }), plan(created)),
+  );
+  expect(episodesOf(tainted, tainted.stories()[0]).map(({ action }) => action)).toEqual(["create", "replace"]);
+});
+
 test("a row follows a computed attribute through the columns", () => {
   const row = rowAt(episodes[0], ".id");
   expect(plainOf(object(row.cells))).toEqual({ config: null, planned: UNKNOWN, "re-planned": UNKNOWN, applied: "1" });

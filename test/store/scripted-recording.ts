@@ -107,6 +107,7 @@ export class ScriptedRecording {
    */
   *writes({
     command = "apply",
+    options = [],
     directory = "/a",
     workspace = "default",
     launches,
@@ -114,7 +115,7 @@ export class ScriptedRecording {
     end = [],
     hasLateSchema,
   }) {
-    const columns = { command: JSON.stringify(["terraform", command]), directory, workspace };
+    const columns = { command: JSON.stringify(["terraform", command, ...options]), directory, workspace };
     const session = this.insert("sessions", { ...columns, started_at: 1, recorder_pid: process.pid });
     yield;
     for (const file of start) yield this.insertFile(session, "start", file);

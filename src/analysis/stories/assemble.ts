@@ -2,6 +2,7 @@
 import { ensure, groupBy, only, unique } from "../../collections.js";
 import type { Story, StoryStep } from "../../model/findings.js";
 import type { Launch } from "../../model/records.js";
+import { markReplacementPlans } from "./forced-replacements.js";
 import type { AddressEvidence, Link, Links, ObjectHistory } from "./histories.js";
 
 /**
@@ -35,6 +36,7 @@ export function assemble(links: Links, launches: readonly Launch[]): Assembled {
   const stories: Assembled["stories"] = [];
   const placements = new Map<number, Placement>();
   for (const calls of groupByStory(linksInOrder)) {
+    markReplacementPlans(calls);
     const first = calls[0];
     const last = calls.at(-1) ?? first;
     const evidence = evidenceOfStory(calls);

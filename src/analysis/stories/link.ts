@@ -7,14 +7,17 @@
  * 2. State and plan files pair values with addresses. Each match is kept on the history as `AddressEvidence`.
  * 3. operations.ts tells the plan walk from the apply walk.
  * 4. plans.ts and replans.ts merge the histories that belong together: a plan with its re-plan, a re-plan with its
- *    create, and a replaced object with its replacement.
+ *    create, and a replaced object with its replacement. forced-replacements.ts and tainted.ts do the same for the
+ *    replacements that no provider asked for.
  * 5. assemble.ts merges the histories that have the same address, and makes a story of each merged set.
  *
  * Instances with identical values cannot be told apart. Their calls are marked as ambiguous, and get no address.
  */
 import { groupBy } from "../../collections.js";
+import { optionValues } from "../../model/command-line.js";
 import type { Session, Snapshot } from "../../model/records.js";
 import type { CallEntry, Sources } from "../sources.js";
+import { linkForcedReplacements } from "./forced-replacements.js";
 import { type Link, type Links, mergeMatched, workspaceKey } from "./histories.js";
 import { withStep } from "./matching.js";
 import { ObjectTracker } from "./object-tracker.js";
@@ -29,6 +32,7 @@ import {
   type PossibleReplacement,
 } from "./plans.js";
 import { linkReplans, type Replan } from "./replans.js";
+import { linkTaintedObjects } from "./tainted.js";
 
 export interface Linked {
   readonly links: Links;
@@ -64,6 +68,8 @@ class Linker {
       if (plan.history.isOnlyPlanned) mergeMatched(previous, plan, false);
     }
     linkUnappliedPlans(this.links);
+    const planWalks = [...this.plannedBy.keys()].map(({ planWalk }) => this.linksOf(planWalk.flat()));
+    linkTaintedObjects(planWalks, this.links, this.sources);
 
     for (const launch of groupBy(this.sources.entries, (entry) => entry.launch).values()) {
       const validations = launch.filter(({ method }) => method.role === "validate");
@@ -95,19 +101,22 @@ class Linker {
   }
 
   private linkOperation(operation: Operation): void {
-    const planWalk = operation.planWalk.map((launch) => this.linksOf(launch));
     const applyWalk = operation.applyWalk.map((launch) => this.linksOf(launch));
 
     for (const launch of applyWalk) {
       for (const plan of withStep(launch, "plan")) plan.step = "re-plan";
       linkCreates(launch);
     }
-    for (const launch of planWalk) {
+    const namedToReplace = new Set(optionValues(operation.session.command, "replace"));
+    for (const entries of operation.planWalk) {
+      const launch = this.linksOf(entries);
       for (const match of linkReplacements(launch)) this.possibleReplacements.push(match);
+      for (const match of linkForcedReplacements(launch, entries, namedToReplace))
+        this.possibleReplacements.push(match);
       for (const match of findRecreations(launch)) this.possibleReplacements.push(match);
     }
 
-    const hasOwnPlan = planWalk.some((launch) => launch.length > 0);
+    const hasOwnPlan = operation.planWalk.some((entries) => this.linksOf(entries).length > 0);
     const savedPlan = hasOwnPlan
       ? undefined
       : findPlanningOperation(operation, [...this.plannedBy.keys()], this.sources.snapshots);

@@ -91,12 +91,14 @@ export function linkUnappliedPlans(links: Links): void {
 export function linkValidations(launch: readonly Link[], validations: readonly CallEntry[]): Link[] {
   const keyOf = ({ method, typeName, facts }: CallEntry): string => `${method.subject} ${typeName} ${facts.config}`;
   const callsByConfig = groupBy(withStep(launch, "plan", "re-plan", "read", "open"), ({ entry }) => keyOf(entry));
+  // With `ignore_changes`, only the second plan of a replacement has the configuration that was validated.
+  const secondPlansByConfig = groupBy(withStep(launch, "replacement plan"), ({ entry }) => keyOf(entry));
   const validationCounts = new Map<string, number>();
   const linked: Link[] = [];
 
   for (const validation of validations) {
     const key = keyOf(validation);
-    const candidates = callsByConfig.get(key) ?? [];
+    const candidates = callsByConfig.get(key) ?? secondPlansByConfig.get(key) ?? [];
     const count = validationCounts.get(key) ?? 0;
     validationCounts.set(key, count + 1);
     // The validations of identical instances are spread evenly over those instances.

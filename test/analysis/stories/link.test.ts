@@ -192,6 +192,89 @@ describe("plans for new objects", () => {
   });
 });
 
+describe("replacements that core decides on", () => {
+  const start = [stateFile({ p: X1 })];
+  const twins = [stateFile({ p: X1, q: X2 })];
+  const kept = (state, config = X) => [...refresh(state), validate(config), plan(state, config)];
+  const added = (config) => [validate(config), plan(null, config)];
+  const planning = (calls, fields = {}) => ({ command: "plan", start, launches: [calls], ...fields });
+  const REPLACED = "upgrade, read, validate, plan, replacement plan";
+
+  test.each([
+    ["a no-op", X],
+    ["an update", { ...X, size: 2 }],
+  ])("a second plan, which has no validation of its own, joins a first one that is %s", (_name, config) => {
+    const recording = record(planning([...kept(X1, config), plan(null, config)]));
+    expect(storiesOf(recording)).toEqual({ "scripted_thing.p": REPLACED });
+  });
+
+  test("a new instance with the same configuration is no replacement", () => {
+    expect(Object.keys(storiesOf(record(planning([...kept(X1), ...added(X)]))))).toHaveLength(2);
+  });
+
+  test("without validations, nothing shows a replacement", () => {
+    expect(Object.keys(storiesOf(record(planning([plan(X1, X), plan(null, X)]))))).toHaveLength(2);
+  });
+
+  test("with no state file, the old object and the new one are still one story", () => {
+    const launches = [
+      [...kept(X1), plan(null, X)],
+      [apply(X1, null, null), ...create(X, X2)],
+    ];
+    expect(storiesOf(record({ launches }))).toEqual({ "scripted_thing#1": `${REPLACED}, delete, re-plan, create` });
+  });
+
+  test("ignore_changes may alter the first plan's configuration", () => {
+    const recording = record(planning([...refresh(X1), validate(Y), plan(X1, X), plan(null, Y)]));
+    expect(storiesOf(recording)).toEqual({ "scripted_thing.p": REPLACED });
+  });
+
+  test("a new resource that has such an altered configuration is no replacement", () => {
+    const recording = record(planning([...refresh(X1), validate(Y), plan(X1, X), ...added(X)]));
+    expect(storiesOf(recording)["scripted_thing.p"]).not.toContain("replacement plan");
+  });
+
+  test.each([
+    [["-replace", "scripted_thing.p"], "scripted_thing.p"],
+    [["-replace=scripted_thing.q", "-replace=other.r"], "scripted_thing.q"],
+    [[], undefined],
+  ])("of two instances that are configured alike, the options %j replace %s", (options, expected) => {
+    const recording = record(planning([...kept(X1), ...kept(X2), plan(null, X)], { start: twins, options }));
+    const [name] = Object.entries(storiesOf(recording)).find(([, steps]) => steps.includes("replacement plan")) ?? [];
+    expect(name).toBe(expected);
+  });
+
+  test("a saved plan also says which of the two is replaced", () => {
+    const files = { start: twins, end: [planFile("saved", { p: X })] };
+    const recording = record(planning([...kept(X1), ...kept(X2), plan(null, X)], files));
+    expect(recording.results().calls.at(-1)).toMatchObject({ step: "replacement plan", address: "scripted_thing.p" });
+  });
+
+  test("if both are replaced, each gets a second plan as a guess", () => {
+    const recording = record(planning([...kept(X1), ...kept(X2), plan(null, X), plan(null, X)], { start: twins }));
+    const steps = "upgrade, read, validate, plan, replacement plan?";
+    expect(storiesOf(recording)).toEqual({ "scripted_thing.p": steps, "scripted_thing.q": steps });
+  });
+
+  test.each([
+    ["its recorded apply", [creation("p", X, X1)]],
+    ["its state", []],
+  ])("a tainted object gets its successor's plan as a guess, by %s", (_name, earlier) => {
+    const stories = storiesOf(record(...earlier, planning([...refresh(X1), ...added(Y), ...added(X)])));
+    expect(stories["scripted_thing.p"]).toMatch(/upgrade, read, validate\?, plan\?$/);
+    expect(Object.keys(stories)).toHaveLength(2);
+  });
+
+  test("a renamed resource is not taken for a tainted one once its address is known", () => {
+    const calls = [...refresh(X1), ...added(X)];
+    const recording = record(planning(calls), planning(calls, { end: [planFile("saved", { q: X })] }));
+    expect(storiesOf(recording)).toEqual({
+      "scripted_thing.p": "upgrade, read, upgrade, read",
+      "scripted_thing.q": "validate?, plan?, validate, plan",
+    });
+  });
+});
+
 describe("addresses", () => {
   const planning = { command: "plan", launches: [[plan(null, X), plan(null, Y)]] };
 
