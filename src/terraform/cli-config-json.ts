@@ -5,6 +5,9 @@ import { hclString } from "./hcl.js";
 /** In JSON, the label of such a block is one more level of keys. */
 const LABELLED_BLOCKS: readonly string[] = ["credentials", "credentials_helper", "host", "oci_credentials"];
 
+/** The blocks that have no label and hold only settings. OpenTofu refuses the first if it is written with `=`. */
+const PLAIN_BLOCKS: readonly string[] = ["oci_default_credentials", "registry_protocols", "providers", "provisioners"];
+
 export function jsonToHcl(json: Json): string {
   return membersOf(json)
     .map(([name, value]) => topLevelItem(name, value))
@@ -20,7 +23,7 @@ function topLevelItem(name: string, value: Json): string {
     const methods = membersOf(value).map(([method, body]) => blocks(method, body));
     return `${name} {\n${methods.join("")}}\n`;
   }
-  return assignment(name, value);
+  return PLAIN_BLOCKS.includes(name) ? blocks(name, value) : assignment(name, value);
 }
 
 /** The members of an object or, since JSON may write a body either way, of an array of objects. */
@@ -35,7 +38,10 @@ function blocks(header: string, bodies: Json): string {
   return all.map((body) => `${header} ${literal(body)}\n`).join("");
 }
 
+/** Core reads an array of objects in JSON as the same setting made once for each object. */
 function assignment(name: string, value: Json): string {
+  const isRepeated = Array.isArray(value) && value.length > 0 && value.every((item) => item instanceof Map);
+  if (isRepeated) return value.map((item) => assignment(name, item)).join("");
   return `${hclString(name)} = ${literal(value)}\n`;
 }
 
