@@ -23,8 +23,19 @@ const DYNAMIC_VALUE = { msgpack: 1 };
 const PATH = { steps: 1 };
 const STEP = { attributeName: 1, elementKey: 2 };
 
-/** The actions whose last value is the planned one: create, read, update, and replace in either order. */
-const ACTIONS_WITH_PLANNED_VALUE = [1n, 2n, 3n, 6n, 7n];
+/**
+ * The actions whose last value is the planned one. OpenTofu 1.11 uses 9 for opening an ephemeral resource instead, but
+ * stores no value with that.
+ */
+const ACTIONS_WITH_PLANNED_VALUE: readonly bigint[] = [
+  1n, // create
+  2n, // read
+  3n, // update
+  6n, // delete, then create
+  7n, // create, then delete
+  9n, // create, then forget (Terraform)
+  10n, // forget, then create (OpenTofu)
+];
 
 function repeatedField(fields: readonly WireField[], id: number): Buffer[] {
   return fields.filter((field) => field.id === id).map(({ data }) => data);
@@ -53,14 +64,15 @@ function plannedInstances(resourceChange: Buffer): Instance[] {
   const address = fieldData(fields, RESOURCE_CHANGE.address)?.toString();
   const change = readFields(fieldData(fields, RESOURCE_CHANGE.change) ?? Buffer.alloc(0));
   const action = change.find(({ id }) => id === CHANGE.action)?.integer ?? 0n;
-  if (!address || !ACTIONS_WITH_PLANNED_VALUE.includes(action)) return [];
+  const lastValue = repeatedField(change, CHANGE.values).at(-1);
+  if (!address || !lastValue || !ACTIONS_WITH_PLANNED_VALUE.includes(action)) return [];
 
   const instance: Instance = {
     address,
     typeName: parseAddress(address).typeName,
     provider: providerIn(fieldData(fields, RESOURCE_CHANGE.provider)?.toString() ?? ""),
     planned: true,
-    attributes: readDynamicValue(repeatedField(change, CHANGE.values).at(-1)),
+    attributes: readDynamicValue(lastValue),
     sensitive: repeatedField(change, CHANGE.afterSensitivePaths).map(readPath),
   };
   return [instance];
