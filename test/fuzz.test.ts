@@ -9,9 +9,11 @@ import { parseHandshake } from "../src/protocol/handshake.js";
 import { parseLogLine } from "../src/protocol/log-lines.js";
 import { writeFields } from "../src/protocol/protobuf.js";
 import { devOverrides, parseConfigFile } from "../src/terraform/cli-config.js";
+import { callsTo, parseJsonSyntax, parseNativeSyntax } from "../src/terraform/configuration-syntax.js";
 import { parseLockFile } from "../src/terraform/installed.js";
 import { parseReattach } from "../src/terraform/reattach.js";
 import { readSnapshot } from "../src/terraform/snapshot.js";
+import { meetsConstraint } from "../src/terraform/version-constraints.js";
 import { parseJson } from "../src/values/json.js";
 import { decodeMsgpack } from "../src/values/msgpack-decode.js";
 import { encodeMsgpack } from "../src/values/msgpack-encode.js";
@@ -76,6 +78,12 @@ const PARSERS = {
     '{"provider_installation":[{"dev_overrides":{"a/b":"c"}}]}',
   ),
   "lock file": ofText(parseLockFile, 'provider "a/b/c" {\n version = "1"\n hashes = ["h1:a",]\n}'),
+  configuration: ofText(
+    (text) => [parseNativeSyntax(text), parseJsonSyntax(text), callsTo("f", text)],
+    'a "b" {\n c = { d = "${f("}", [1])}" } # e\n /* g */ h = <<-X\n i\n X\n}\n',
+    '{"resource": {"a": [{"b": {"c": ["${d}"]}}]}}',
+  ),
+  "version constraint": ofText((text) => meetsConstraint("1.2.3", text), "~> 1.2, != 1.2.4-rc.1+a"),
   state: [
     (data: Buffer) => readSnapshot("state", data),
     Buffer.from(

@@ -1,5 +1,5 @@
 /**
- * Finds, reads and merges the CLI configuration (`~/.terraformrc` and its relatives), as core's `cliconfig.LoadConfig`
+ * Finds and reads the CLI configuration (`~/.terraformrc` and its relatives), as core's `cliconfig.LoadConfig`
  * does.
  */
 import { existsSync } from "node:fs";
@@ -92,51 +92,6 @@ export function installationBlock(
   const overridesBlock = entries.length > 0 ? ["dev_overrides {", ...entries, "}"] : [];
   const body = [...overridesBlock, ...methods].map((line) => `  ${line}\n`);
   return `provider_installation {\n${body.join("")}}\n`;
-}
-
-function sourceOf(file: ConfigFile, item: HclItem): string {
-  return file.source.slice(item.start, item.end);
-}
-
-/** The text of the user's installation methods, other than `dev_overrides`. */
-function mergedMethods(files: readonly ConfigFile[]): string[] {
-  return files.flatMap((file) => {
-    const methods = installationMethods(file).filter(({ keys }) => keys[0] !== "dev_overrides");
-    return methods.map((method) => sourceOf(file, method));
-  });
-}
-
-/** The text of everything but `provider_installation`, with conflicts settled as in core's `Config.Merge`. */
-function mergedSettings(files: readonly ConfigFile[]): string[] {
-  const settings = new Map<string, string>();
-  for (const file of files) {
-    for (const item of file.items) {
-      if (item.keys[0] === "provider_installation") continue;
-      const isBlock = item.body !== undefined;
-      // Blocks without a label never conflict, so each gets a key of its own.
-      const key = isBlock && item.keys.length === 1 ? `${file.path} ${item.start}` : JSON.stringify(item.keys);
-      // Of blocks with the same label the last one wins, and of plain settings the first.
-      if (isBlock || !settings.has(key)) settings.set(key, sourceOf(file, item));
-    }
-  }
-  return [...settings.values()];
-}
-
-/**
- * The user's files merged into one, with `overrides` in place of their `dev_overrides`. It has to be a single file,
- * because core reads no other when `TF_CLI_CONFIG_FILE` is set. `otherMethods` replaces the user's installation
- * methods.
- */
-export function mergedConfig(
-  files: readonly ConfigFile[],
-  overrides: ReadonlyMap<string, string>,
-  otherMethods?: readonly string[],
-): string {
-  const usersMethods = mergedMethods(files);
-  const methods = otherMethods ?? (usersMethods.length > 0 ? usersMethods : undefined);
-  // A block would turn off the mirrors that core finds by itself.
-  if (overrides.size === 0 && methods === undefined) return mergedSettings(files).join("\n");
-  return [...mergedSettings(files), installationBlock(overrides, methods)].join("\n");
 }
 
 /**

@@ -2,7 +2,8 @@
 import { describe, expect, test } from "vitest";
 import { OPENTOFU, TERRAFORM } from "../../scripts/toolbox.js";
 import { withEnvironmentArguments } from "../../src/model/command-line.js";
-import { mergedConfig, parseConfigFile } from "../../src/terraform/cli-config.js";
+import { parseConfigFile } from "../../src/terraform/cli-config.js";
+import { mergedConfig } from "../../src/terraform/cli-config-merge.js";
 import { workspaceOf } from "../../src/terraform/workspace.js";
 import { APPLY, configured, exactJson, project, requiring, shared } from "../support/harness.js";
 

@@ -30,3 +30,8 @@ test("comments, strings and heredocs neither hide a backend nor count as one", (
   expect(declaredBackend(scratch({ "main.tf": decoys }).root)).toBeUndefined();
   expect(declaredBackend(scratch({ "main.tf": decoys + backend("pg") }).root)).toBe("pg");
 });
+
+test("a brace in a string within a string does not hide the backend", () => {
+  const source = `locals {\n  a = "\${replace(var.x, "{", "")}"\n}\n${backend("s3")}`;
+  expect(declaredBackend(scratch({ "main.tf": source }).root)).toBe("s3");
+});

@@ -3,11 +3,11 @@ import { decodeText } from "../../src/system/files.js";
 import {
   cliConfigPaths,
   devOverrides,
-  mergedConfig,
   overrideDirectory,
   parseConfigFile,
   readCliConfig,
 } from "../../src/terraform/cli-config.js";
+import { mergedConfig } from "../../src/terraform/cli-config-merge.js";
 import { parseHcl } from "../../src/terraform/hcl.js";
 import { scratch } from "../support/scratch.js";
 import { CLI_CONFIG, SAVED_AS } from "./samples.js";
@@ -65,4 +65,16 @@ test("variables in an override are expanded only if that directory exists", () =
   const { root, path } = scratch({ "bin/provider": "" });
   expect(overrideDirectory("${WHERE}", { WHERE: "bin" }, root)).toBe(path("bin"));
   expect(overrideDirectory("$WHERE", { WHERE: "missing" }, root)).toBe(path("$WHERE"));
+});
+
+test("OpenTofu's blocks keep their meaning in the merged file", () => {
+  const made = scratch({
+    ".tofurc":
+      'registry_protocols { retry_count = 1 }\noci_default_credentials { docker_style_config_files = ["a.json"] }',
+    ".terraform.d/more.tfrc": "registry_protocols {\n retry_count = 2\n request_timeout_seconds = 3\n}",
+  });
+  expect(parseHcl(mergedConfig(readCliConfig("tofu", { HOME: made.root }, "/"), new Map()))).toMatchObject([
+    { keys: ["oci_default_credentials"], body: [{ list: [made.path("a.json")] }] },
+    { keys: ["registry_protocols"], body: [{ text: "1" }, { text: "3" }] },
+  ]);
 });
