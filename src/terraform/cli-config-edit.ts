@@ -76,9 +76,9 @@ export function insertedEntry(source: string, address: string, directory: string
   return `${newlineOf(source)}    ${entry}`;
 }
 
-/** Whether a configuration has a `provider_installation` block that `addOverride` added. */
-export function hasAddedInstallationBlock(source: string): boolean {
-  return source.includes(`provider_installation { ${ADDED_MARKER}`);
+/** Whether a configuration has a `provider_installation` block that `addOverride` added with these methods. */
+export function hasAddedInstallationBlock(source: string, [firstMethod]: readonly string[]): boolean {
+  return source.includes(`${ADDED_MARKER}${newlineOf(source)}  ${firstMethod}`);
 }
 
 /** Inserts an entry, on a line of its own, at the top of a `dev_overrides` block. */

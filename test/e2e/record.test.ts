@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { startObjectStore } from "../../scripts/servers.js";
 import { OPENTOFU, TERRAFORM } from "../../scripts/toolbox.js";
+import { comparableFiles } from "../support/differential.js";
 import { comparableOutput, expectDecodedState } from "../support/expectations.js";
 import { APPLY, configured, DESTROY, eventually, type Project, project, scenario } from "../support/harness.js";
 
@@ -35,6 +36,7 @@ describe.each([TERRAFORM, OPENTOFU])("%s", (core) => {
       };
       for (const step of STEPS[name]) await both(step);
       expect(Object.keys(recorded.instances())).toEqual(Object.keys(direct.instances()));
+      expect(comparableFiles(recorded)).toEqual(comparableFiles(direct));
       await expectDecodedState(recorded);
       if (name === "lifecycle" || name === "protocol6") await both([...DESTROY, ...STEPS[name][1].slice(APPLY.length)]);
 

@@ -28,7 +28,7 @@ function warnOfOverride({ address, config, followsLockFile }: WrapRecord): void 
     `warning: while the override stands, core checks neither the version nor the checksum of ${address}. ` +
       "In every directory, `init` of Terraform 1.15 or newer does not install it, and drops it from the lock file",
   );
-  if (!config || hasAddedInstallationBlock(readText(config.path))) {
+  if (!config || hasAddedInstallationBlock(readText(config.path), config.methods)) {
     remark("warning: with a provider_installation block, `init` no longer looks in each project's terraform.d/plugins");
   }
   if (followsLockFile) remark("until you unwrap, initialise a directory with: tfwire run -- terraform init");
