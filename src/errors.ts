@@ -14,7 +14,11 @@ export class TfwireError extends Error {
 const SYSTEM_ERRORS: Readonly<Record<string, string>> = {
   EACCES: "permission denied",
   ECONNREFUSED: "connection refused",
+  EDQUOT: "the disk quota is used up",
+  EFBIG: "the limit on file size is reached (see ulimit -f)",
   EISDIR: "it is a directory",
+  EMFILE: "too many files are open (see ulimit -n)",
+  ENFILE: "too many files are open on this system",
   ENOENT: "no such file or directory",
   ENOEXEC: "it is not a program for this system",
   ENOSPC: "the disk is full",

@@ -1,6 +1,7 @@
 /** Where recordings are kept. */
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, rmdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { attempt } from "../errors.js";
 import { tryOrLog } from "../system/debug.js";
 import { userDataDirectory } from "../system/user-directories.js";
 
@@ -36,12 +37,38 @@ export function recordingToRead(named: string | undefined): string {
 }
 
 /**
+ * Makes a directory and any missing parents, and returns whether it is new. Node's `recursive` option would report
+ * a read-only file system or a quota as "no such file or directory".
+ */
+function makeDirectories(directory: string): boolean {
+  if (existsSync(directory)) return false;
+  makeDirectories(dirname(directory));
+  // Another recorder may be making it at the same moment.
+  const isMade = attempt(["EEXIST"], () => {
+    mkdirSync(directory, { mode: 0o700 });
+    return true;
+  });
+  return isMade ?? false;
+}
+
+/**
  * Makes a directory for files that hold secrets, which only its owner can enter and which git ignores.
  * A directory of the user's own that already exists is left as it is.
  */
 export function ensureRecordingDirectory(directory: string): void {
-  const isNew = mkdirSync(directory, { recursive: true, mode: 0o700 }) !== undefined;
-  const isOurs = isNew || basename(directory) === TFWIRE_DIRECTORY;
+  const isNew = makeDirectories(directory);
+  if (!isNew && basename(directory) !== TFWIRE_DIRECTORY) return;
   const gitignore = join(directory, ".gitignore");
-  if (isOurs && !existsSync(gitignore)) writeFileSync(gitignore, "*\n", { mode: 0o600 });
+  // A full disk can leave the file empty, and git would then ignore nothing.
+  if (statSync(gitignore, { throwIfNoEntry: false })?.size) return;
+  try {
+    writeFileSync(gitignore, "*\n", { mode: 0o600 });
+  } catch (error) {
+    // A new directory that stayed would be taken for the user's own next time, and never get the file.
+    if (isNew) {
+      tryOrLog("remove the unfinished .gitignore", () => rmSync(gitignore, { force: true }));
+      tryOrLog("remove the new directory", () => rmdirSync(directory));
+    }
+    throw error;
+  }
 }
