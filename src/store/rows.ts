@@ -6,7 +6,16 @@ export type Table = "sessions" | "launches" | "calls" | "messages" | "output" | 
 export class Row {
   id: number | undefined;
 
-  constructor(readonly table: Table) {}
+  constructor(
+    readonly table: Table,
+    /** The row that this one belongs to, such as a call's launch. */
+    private readonly parent?: Row,
+  ) {}
+
+  /** The session that this row is, or is a part of. A blob has none. */
+  get session(): Row | undefined {
+    return this.table === "sessions" ? this : this.parent?.session;
+  }
 }
 
 /** A `Row` stands for its id. */

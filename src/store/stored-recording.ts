@@ -64,7 +64,8 @@ function sessionFrom({ recorderPid, ...row }: SessionRow): Session {
   const hasEnded = row.endedAt !== null;
   const live = !hasEnded && recorderPid !== null && isAlive(recorderPid);
   const gapAtEnd = hasEnded || live ? null : "The recorder stopped before the session ended.";
-  return { ...row, command: JSON.parse(row.command), live, gap: row.gap ?? gapAtEnd };
+  const gap = [row.gap, gapAtEnd].filter(Boolean).join(" ") || null;
+  return { ...row, command: JSON.parse(row.command), live, gap };
 }
 
 function callFrom(row: CallRow): Call {

@@ -1,9 +1,12 @@
 import { statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { ensure } from "../collections.js";
 import { TfwireError } from "../errors.js";
 import { debug, tryOrLog } from "../system/debug.js";
-import { type Database, isBusy, openForWriting, storeError } from "./database.js";
+import { type Database, openForWriting } from "./database.js";
+import { NoRoom, requireRoom, requireRoomToOpen } from "./room.js";
 import { batchWriter, type Columns, Row, type Table, type Write } from "./rows.js";
+import { isBusy, storeError } from "./store-error.js";
 
 /** Writes are collected for this long, and then made in one transaction. Readers see them after that. */
 const FLUSH_INTERVAL_MS = 100;
@@ -14,11 +17,24 @@ const MAX_QUEUED_BYTES = 64 * 1024 * 1024;
 /** How long `close` goes on trying if the file is locked, and how often. */
 const CLOSE_TIMEOUT_MS = 3000;
 const CLOSE_RETRY_MS = 10;
+/** About what a row takes in the file, apart from its `data`. */
+const ROW_BYTES = 128;
 
 interface OpenFile {
   readonly db: Database;
   readonly write: (writes: readonly Write[]) => void;
   readonly inode: number;
+}
+
+interface FlushOptions {
+  readonly giveUpIfLocked: boolean;
+  /** The last flush has only sessions and launches. Core has ended by then, so it may use the disk's reserve. */
+  readonly isLast?: boolean;
+}
+
+/** Sessions and launches are small and all other rows refer to them, so they stay queued when a batch fails. */
+function isKept({ row }: Write): boolean {
+  return row.table === "sessions" || row.table === "launches";
 }
 
 /** Writes rows to a recording in batches. Whatever happens to the file, it never throws and never blocks for long. */
@@ -29,8 +45,8 @@ export class WriteQueue {
   private queued = new Map<Row, Write>();
   private queuedBytes = 0;
   private timer: NodeJS.Timeout | undefined;
-  /** The sessions whose end is not in the file yet. A lost batch leaves a gap in them. */
-  private readonly openSessions = new Set<Row>();
+  /** The sentences that say what each session lacks. */
+  private readonly gaps = new Map<Row, Set<string>>();
 
   constructor(
     readonly path: string,
@@ -38,8 +54,8 @@ export class WriteQueue {
   ) {}
 
   insert(table: Table, columns: Columns): Row {
-    const row = new Row(table);
-    if (table === "sessions") this.openSessions.add(row);
+    const parent = columns.session ?? columns.launch ?? columns.call;
+    const row = new Row(table, parent instanceof Row ? parent : undefined);
     if (columns.data instanceof Uint8Array) this.queuedBytes += columns.data.length;
     this.queued.set(row, { row, isNew: true, columns });
     // A new session has no traffic yet, so this is the best moment for the slow first write, which opens the file.
@@ -54,12 +70,20 @@ export class WriteQueue {
     this.scheduleFlush();
   }
 
+  /** Adds a sentence to a session's gap, unless it is there already. */
+  markGap(session: Row, sentence: string): void {
+    const sentences = ensure(this.gaps, session, () => new Set<string>());
+    if (sentences.has(sentence)) return;
+    sentences.add(sentence);
+    this.update(session, { gap: [...sentences].join(" ") });
+  }
+
   /** Writes what is queued, and closes the file. */
   async close(): Promise<void> {
     const deadline = Date.now() + CLOSE_TIMEOUT_MS;
     while (!this.flush({ giveUpIfLocked: Date.now() > deadline })) await sleep(CLOSE_RETRY_MS);
-    // If that flush failed, it has queued the marks for the gap.
-    this.flush({ giveUpIfLocked: true });
+    // If that flush failed, the sessions and launches are still queued, with the marks for the gap.
+    while (!this.flush({ giveUpIfLocked: Date.now() > deadline, isLast: true })) await sleep(CLOSE_RETRY_MS);
     clearTimeout(this.timer);
     if (!this.file) return;
 
@@ -77,13 +101,15 @@ export class WriteQueue {
   }
 
   /** Returns false if the file is locked and the writes are still queued. */
-  private flush({ giveUpIfLocked }: { giveUpIfLocked: boolean }): boolean {
+  private flush({ giveUpIfLocked, isLast = false }: FlushOptions): boolean {
     clearTimeout(this.timer);
     this.timer = undefined;
     if (this.queued.size === 0) return true;
 
     const writes = [...this.queued.values()];
     try {
+      if (isLast) this.restartLog();
+      else this.requireRoom();
       this.file ??= this.open();
       this.file.write(writes);
     } catch (error) {
@@ -92,12 +118,18 @@ export class WriteQueue {
         return false;
       }
       this.clear();
-      this.markGap(writes, storeError(this.path, error));
+      if (isLast) this.reportLastFailure(storeError(this.path, error));
+      else this.dropTraffic(writes, error);
       return true;
     }
     this.clear();
-    for (const { row, columns } of writes) if (columns.ended_at) this.openSessions.delete(row);
     return true;
+  }
+
+  private requireRoom(): void {
+    const bytes = this.queuedBytes + this.queued.size * ROW_BYTES;
+    if (this.file) requireRoom(this.file.db, bytes);
+    else requireRoomToOpen(this.path, bytes);
   }
 
   private clear(): void {
@@ -110,17 +142,35 @@ export class WriteQueue {
     return { db, write: batchWriter(db), inode: statSync(this.path).ino };
   }
 
-  private markGap(lost: readonly Write[], failure: TfwireError): void {
-    debug(`could not write ${lost.length} rows`, failure);
+  /** Queues the sessions and launches of a failed batch again, and marks a gap in each session that lost a row. */
+  private dropTraffic(writes: readonly Write[], error: unknown): void {
+    for (const write of writes.filter(isKept)) this.queued.set(write.row, write);
+    const lost = writes.filter((write) => !isKept(write));
+    debug(`could not write ${writes.length} rows, and dropped ${lost.length}`, error);
+    if (lost.length > 0) {
+      const failure = storeError(this.path, error);
+      this.report(failure);
+      const gap = `Some traffic is missing: ${failure.message.replace(this.path, "the recording")}.`;
+      for (const { row } of lost) if (row.session) this.markGap(row.session, gap);
+    }
+    // A checkpoint makes the file grow, so it waits for the end if the disk is down to its reserve.
+    if (!(error instanceof NoRoom)) this.restartLog();
+  }
+
+  /** A checkpoint lets the write-ahead log start again, which on a full disk makes room for the marks of a gap. */
+  private restartLog(): void {
+    tryOrLog("restart the write-ahead log", () => this.file?.db.pragma("wal_checkpoint(RESTART)"));
+  }
+
+  private report(failure: TfwireError): void {
     if (!this.failure) this.onFailure?.(failure);
     this.failure ??= failure;
-    // Sessions and launches are small and all other rows refer to them, so they are tried again with the next batch.
-    for (const write of lost) {
-      if (write.row.table === "sessions" || write.row.table === "launches") this.queued.set(write.row, write);
-    }
-    const gap = `Some traffic is missing: ${failure.message.replace(this.path, "the recording")}.`;
-    for (const row of this.openSessions) this.update(row, { gap });
-    // A checkpoint lets the write-ahead log start again, which on a full disk makes room for the mark.
-    tryOrLog("restart the write-ahead log", () => this.file?.db.pragma("wal_checkpoint(RESTART)"));
+  }
+
+  private reportLastFailure(failure: TfwireError): void {
+    debug("could not write the sessions and launches", failure);
+    this.report(failure);
+    // The reserve kept the earlier batches from being tried, so only this one shows why the file takes no writes.
+    if (this.failure?.cause instanceof NoRoom) this.failure = failure;
   }
 }

@@ -57,9 +57,9 @@ export class SessionWriter {
     this.queue.update(this.row, { core_version: version });
   }
 
-  /** Notes what is missing from the session. Every reading command repeats this sentence. */
+  /** Notes what is missing from the session. Every reading command repeats this sentence, with any earlier ones. */
   markGap(gap: string): void {
-    this.queue.update(this.row, { gap });
+    this.queue.markGap(this.row, gap);
   }
 
   snapshot(moment: Snapshot["moment"], { kind, digest, blob }: PackedSnapshot): void {
