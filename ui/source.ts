@@ -2,7 +2,7 @@ import { type ChildProcess, fork } from "node:child_process";
 import { statSync } from "node:fs";
 import { ensure } from "../src/collections.js";
 import { reasonOf } from "../src/errors.js";
-import { maskRecording, type OpenOptions, openIndexed, openStored } from "../src/fixture/open.js";
+import { isHeaderOnly, maskRecording, type OpenOptions, openIndexed, openStored } from "../src/fixture/open.js";
 import type { Finding, Story } from "../src/model/findings.js";
 import type { Recording } from "../src/model/recording.js";
 import type { Session } from "../src/model/records.js";
@@ -17,6 +17,8 @@ import { packageFile } from "../src/system/package-file.js";
 export type IndexerMessage =
   | { readonly kind: "progress"; readonly done: number; readonly total: number }
   | { readonly kind: "indexed" | "analysed" }
+  /** The index cannot be written to the file, as on a full disk. */
+  | { readonly kind: "unwritable" }
   | { readonly kind: "failed"; readonly reason: string };
 
 export interface SourceOptions extends OpenOptions {
@@ -28,6 +30,15 @@ export interface SourceOptions extends OpenOptions {
 }
 
 const POLL_MS = 120;
+/** Copying a recording into memory blocks the UI. So the pause before the next copy is this many times as long. */
+const COPY_PAUSE_FACTOR = 8;
+
+/** Text that changes when a recording is written to. Writes go to its write-ahead log, while it has one. */
+function writeStamp(path: string): string {
+  const log = statSync(`${path}-wal`, { throwIfNoEntry: false });
+  const stats = log?.size ? log : statSync(path, { throwIfNoEntry: false });
+  return `${stats?.size} ${stats?.mtimeMs}`;
+}
 
 /** The recording behind the UI: it waits for the file, notices changes, and has a child process index them. */
 export class Source {
@@ -49,6 +60,10 @@ export class Source {
   private lastSeen = "";
   /** Identifies the open file, so that it is opened again if it is deleted or replaced. */
   private inode: number | undefined;
+  /** Whether the index cannot be kept in the file, so that a copy in memory is shown. */
+  private needsCopy = false;
+  /** The `writeStamp` of the file when it was last copied, and the earliest time for the next copy. */
+  private lastCopy: { stamp: string; nextAt: number } | undefined;
   private indexer: ChildProcess | undefined;
   private pollTimer: NodeJS.Timeout | undefined;
   private hasFailed = false;
@@ -67,6 +82,7 @@ export class Source {
     if (files.length > 0) {
       // Opening it with the state and plan files stores what they say in the recording, where the indexer finds it.
       const indexed = await openIndexed(path, { files });
+      this.needsCopy = indexed.db.memory;
       indexed.close();
     }
     await this.refresh();
@@ -174,12 +190,14 @@ export class Source {
 
   private async refresh(): Promise<void> {
     const stats = tryOrLog("look for the recording", () => statSync(this.options.path, { throwIfNoEntry: false }));
-    // An empty file counts as missing: a recorder has only just created it.
-    const inode = stats?.size ? stats.ino : undefined;
-    if (inode !== this.inode) await this.reopen(inode);
+    // A file with no tables counts as missing: a recorder has only just created it.
+    const inode = stats?.size && !isHeaderOnly(this.options.path) ? stats.ino : undefined;
+    if (inode !== this.inode || this.isCopyDue()) await this.reopen(inode);
     const { stored } = this;
     if (!stored || this.isClosed) return;
 
+    // The indexing process cannot reach a copy in this process's memory.
+    if (stored.db.memory) updateIndex(stored);
     const revision = revisionOf(stored);
     const isCurrent = isAnalysed(stored, revision);
     if (!isCurrent && !this.indexer && !this.hasFailed) this.startIndexer();
@@ -195,10 +213,30 @@ export class Source {
     this.changed();
   }
 
+  private isCopyDue(): boolean {
+    const { stored, lastCopy } = this;
+    if (!this.needsCopy || stored?.kind !== "recording") return false;
+    if (!stored.db.memory || !lastCopy) return true;
+    return Date.now() >= lastCopy.nextAt && writeStamp(stored.path) !== lastCopy.stamp;
+  }
+
+  private async open(): Promise<StoredRecording> {
+    const { path, files } = this.options;
+    const startedAt = Date.now();
+    const stamp = writeStamp(path);
+    const opened = this.needsCopy ? await openIndexed(path, { files }, { inMemory: true }) : await openStored(path);
+    if (!opened.db.memory) return opened;
+    // A fixture, or a copy of a recording, is in this process's memory, so it has to be indexed here.
+    updateIndex(opened);
+    this.needsCopy = true;
+    this.lastCopy = { stamp, nextAt: Date.now() + (Date.now() - startedAt) * COPY_PAUSE_FACTOR };
+    return opened;
+  }
+
   private async reopen(inode: number | undefined): Promise<void> {
-    const opened = inode === undefined ? undefined : await openStored(this.options.path);
-    // A fixture, or a copy of a read-only file, is in this process's memory, so it has to be indexed here.
-    if (opened?.db.memory) updateIndex(opened);
+    // The disk may have room for a new file's index.
+    if (inode === undefined) this.needsCopy = false;
+    const opened = inode === undefined ? undefined : await this.open();
     this.indexer?.kill();
     this.stored?.close();
     this.stored = opened;
@@ -236,6 +274,9 @@ export class Source {
     switch (message.kind) {
       case "failed":
         this.fail(message.reason);
+        return;
+      case "unwritable":
+        this.needsCopy = true;
         return;
       case "progress":
         this.status = `indexing ${Math.floor((100 * message.done) / message.total)}%`;

@@ -7,8 +7,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { IndexerMessage } from "../../ui/source.js";
 import { reasonOf } from "../errors.js";
 import { openStored } from "../fixture/open.js";
-import { storeError } from "../store/database.js";
 import { indexCalls, isAnalysed, revisionOf, updateIndex } from "../store/indexer.js";
+import { isDiskFailure, storeError } from "../store/store-error.js";
 import type { StoredRecording } from "../store/stored-recording.js";
 import { tryOrLog } from "../system/debug.js";
 
@@ -60,9 +60,12 @@ tryOrLog("lower the indexer's priority", () => setPriority(NICENESS));
 
 try {
   const recording = await openStored(path);
-  await keepIndexCurrent(recording);
+  // An index in this process's memory would be of no use to the UI.
+  if (recording.db.memory) await tellUi({ kind: "unwritable" });
+  else await keepIndexCurrent(recording);
   recording.close();
 } catch (error) {
-  await tellUi({ kind: "failed", reason: reasonOf(storeError(path, error)) });
+  if (isDiskFailure(error)) await tellUi({ kind: "unwritable" });
+  else await tellUi({ kind: "failed", reason: reasonOf(storeError(path, error)) });
 }
 if (process.connected) process.disconnect();

@@ -5,8 +5,8 @@ import { openRecording } from "../fixture/open.js";
 import type { Recording } from "../model/recording.js";
 import { selectSessions } from "../model/selection.js";
 import type { NamedSecrets } from "../secrets/secret-set.js";
-import { storeError } from "../store/database.js";
 import { recordingToRead } from "../store/location.js";
+import { storeError } from "../store/store-error.js";
 import { collect, dbOption } from "./options.js";
 import { progress, remark } from "./output.js";
 

@@ -1,12 +1,24 @@
-/** Opens recordings, and explains why one cannot be opened. */
-import { accessSync, closeSync, constants, existsSync, fchmodSync, fstatSync, openSync, readFileSync } from "node:fs";
+/** Opens recordings: in place, or as a copy in memory. */
+import {
+  accessSync,
+  closeSync,
+  constants,
+  fchmodSync,
+  fstatSync,
+  openSync,
+  readFileSync,
+  realpathSync,
+  statSync,
+} from "node:fs";
 import { createRequire } from "node:module";
+import { devNull } from "node:os";
 import { dirname } from "node:path";
 import type Sqlite from "better-sqlite3";
 import { ensure } from "../collections.js";
-import { attempt, errorCode, reasonOf, TfwireError } from "../errors.js";
+import { attempt, TfwireError } from "../errors.js";
 import { APPLICATION_ID, MIGRATIONS, migrate, pragmaNumber } from "./format.js";
 import { ensureRecordingDirectory } from "./location.js";
+import { isDiskFailure, storeError } from "./store-error.js";
 
 export type Database = Sqlite.Database;
 
@@ -15,61 +27,36 @@ export type Statements = <Row = unknown>(sql: string) => Sqlite.Statement<unknow
 
 /** How long a reader waits for a lock. A writer holds it for only milliseconds at a time. */
 const READER_LOCK_TIMEOUT_MS = 5000;
+/** Long enough for a process that is just ending. One that stays, such as the UI, keeps the file open for good. */
+const EXCLUSIVE_LOCK_TIMEOUT_MS = 500;
 
-/** The two bytes of the SQLite header that choose the journal mode, and their value for no write-ahead log. */
-const JOURNAL_MODE_BYTES = { start: 18, end: 20, rollback: 1 } as const;
+/** The two bytes of the SQLite header that choose the journal mode, and their values without and with a log. */
+const JOURNAL_MODE_BYTES = { start: 18, end: 20, rollback: 1, wal: 2 } as const;
 
-interface SqliteProblem {
-  /** SQLite's extended codes, such as `SQLITE_IOERR_WRITE`, begin with this. */
-  readonly code: string;
-  /** Completes a sentence that begins with the file's path. */
-  readonly problem: string;
-  readonly hint: string;
+/** SQLite allocates a little under 2 GiB at most, and a copy in memory is one allocation. */
+const MAX_COPY_BYTES = 2_000_000_000;
+
+/** SQLite opens the recording, its `-wal` and `-shm` files, and for a moment their directory. */
+const DESCRIPTORS_NEEDED = 4;
+
+/**
+ * Throws the system's own error if too many files are open. SQLite would say only that it cannot open the database,
+ * and Node that a module is missing.
+ */
+function requireDescriptors(): void {
+  const opened: number[] = [];
+  try {
+    while (opened.length < DESCRIPTORS_NEEDED) opened.push(openSync(devNull, "r"));
+  } finally {
+    for (const descriptor of opened) closeSync(descriptor);
+  }
 }
-
-const SQLITE_PROBLEMS: readonly SqliteProblem[] = [
-  { code: "SQLITE_NOTADB", problem: "is not a tfwire recording", hint: "Name another file with --db." },
-  {
-    code: "SQLITE_CORRUPT",
-    problem: "is damaged",
-    hint: "Move it aside to start a new one. `sqlite3 FILE .recover` can rescue what is left.",
-  },
-  {
-    code: "SQLITE_BUSY",
-    problem: "is locked by another program",
-    hint: "Close that program, or name another file with --db.",
-  },
-  {
-    code: "SQLITE_FULL",
-    problem: "cannot grow: the disk is full",
-    hint: "Free some space; `tfwire prune` removes old sessions.",
-  },
-  { code: "SQLITE_READONLY", problem: "is read-only", hint: "Change its permissions, or name another file with --db." },
-  {
-    code: "SQLITE_IOERR",
-    problem: "cannot be read or written: the disk is full or failing",
-    hint: "Free some space, or name another file with --db.",
-  },
-];
 
 /** The library is loaded on first use, because a recorder must be ready for core before it needs the file. */
 function openSqlite(file: string | Buffer, options?: Sqlite.Options): Database {
+  requireDescriptors();
   const SqliteDatabase: typeof Sqlite = createRequire(import.meta.url)("better-sqlite3");
   return new SqliteDatabase(file, options);
-}
-
-/** Turns a SQLite or system error into one that tells the user what is wrong with the file. */
-export function storeError(path: string, cause: unknown): TfwireError {
-  if (cause instanceof TfwireError) return cause;
-  const known = SQLITE_PROBLEMS.find(({ code }) => errorCode(cause)?.startsWith(code));
-  if (known) return new TfwireError(`${path} ${known.problem}`, known.hint, { cause });
-  return new TfwireError(`cannot open ${path}: ${reasonOf(cause)}`, undefined, { cause });
-}
-
-/** Whether an error, or the one that `storeError` made it from, says that another connection holds the lock. */
-export function isBusy(error: unknown): boolean {
-  const original = error instanceof TfwireError ? error.cause : error;
-  return errorCode(original)?.startsWith("SQLITE_BUSY") ?? false;
 }
 
 /**
@@ -150,25 +137,87 @@ function isWritable(path: string): boolean {
   return isAllowed ?? false;
 }
 
-function copyIntoMemory(path: string): Database {
-  // If there is a write-ahead log, it holds the newest rows, and only SQLite can merge those in.
-  const image = existsSync(`${path}-wal`) ? openSqlite(path, { readonly: true }).serialize() : readFileSync(path);
-  // A database in memory cannot have a write-ahead log, so its header must not ask for one.
-  image.subarray(JOURNAL_MODE_BYTES.start, JOURNAL_MODE_BYTES.end).fill(JOURNAL_MODE_BYTES.rollback);
-  return openSqlite(image);
+/** Whether this user may change a recording. SQLite also has to create files in its directory. */
+export function isWritableRecording(path: string): boolean {
+  return isWritable(path) && isWritable(dirname(path));
 }
 
-/** Readers keep the index in the file. A file that cannot be written is copied into memory, and indexed there. */
-export function openForReading(path: string): Database {
+/** Opens an existing recording in place. */
+export function openExisting(path: string): Database {
+  return setUp(openSqlite(path, { fileMustExist: true, timeout: READER_LOCK_TIMEOUT_MS }), path);
+}
+
+/**
+ * Opens a recording that no other process has open, and keeps them all out until it is closed. This needs no room on
+ * the disk, because SQLite then does without its `-shm` file.
+ */
+export function openExclusively(path: string): Database {
+  const db = openSqlite(path, { fileMustExist: true, timeout: EXCLUSIVE_LOCK_TIMEOUT_MS });
   try {
-    const db =
-      isWritable(path) && isWritable(dirname(path))
-        ? openSqlite(path, { fileMustExist: true, timeout: READER_LOCK_TIMEOUT_MS })
-        : copyIntoMemory(path);
-    return setUp(db, path);
+    db.pragma("locking_mode = EXCLUSIVE");
+    // The first read takes the lock.
+    checkFormat(db, path);
+    return db;
   } catch (error) {
-    throw storeError(path, error);
+    db.close();
+    throw error;
   }
+}
+
+/** Opens the bytes of a recording as a database in memory. `path` is the file that errors name. */
+export function openImage(image: Buffer, path: string): Database {
+  // A database in memory cannot have a write-ahead log, so its header must not ask for one.
+  image.subarray(JOURNAL_MODE_BYTES.start, JOURNAL_MODE_BYTES.end).fill(JOURNAL_MODE_BYTES.rollback);
+  const db = setUp(openSqlite(image), path);
+  // The directory for temporary files may be on the full disk too.
+  db.pragma("temp_store = MEMORY");
+  return db;
+}
+
+/** The bytes of a database in memory, as a recording's file holds them. */
+export function imageOf(db: Database): Buffer {
+  return db.serialize().fill(JOURNAL_MODE_BYTES.wal, JOURNAL_MODE_BYTES.start, JOURNAL_MODE_BYTES.end);
+}
+
+/** Throws if the recording is too large for a copy in memory. */
+export function requireCopyable(path: string): void {
+  const { size } = statSync(path);
+  if (size <= MAX_COPY_BYTES) return;
+  throw new TfwireError(
+    `${path} cannot be written, and is too large to copy into memory: it has ${size} bytes, and the limit is ${MAX_COPY_BYTES}`,
+    "Copy it, with any -wal file, to a writable disk that has room, and name the copy with --db.",
+  );
+}
+
+function serializeAndClose(db: Database, path: string): Buffer {
+  try {
+    // `serialize` reports every failure as a lack of memory, so an ordinary read comes first.
+    checkFormat(db, path);
+    return db.serialize();
+  } finally {
+    db.close();
+  }
+}
+
+function readImage(path: string): Buffer {
+  const log = statSync(`${realpathSync(path)}-wal`, { throwIfNoEntry: false });
+  if (!log) return readFileSync(path);
+  // The write-ahead log holds the newest rows, and only SQLite can merge those in.
+  try {
+    return serializeAndClose(openSqlite(path, { readonly: true }), path);
+  } catch (error) {
+    if (!isDiskFailure(error)) throw error;
+    // SQLite could not create its `-shm` file.
+    if (log.size === 0) return readFileSync(path);
+    if (!isWritable(path)) throw error;
+    return serializeAndClose(openExclusively(path), path);
+  }
+}
+
+/** Copies a recording into memory, where it can be indexed without a write to its disk. */
+export function openCopy(path: string): Database {
+  requireCopyable(path);
+  return openImage(readImage(path), path);
 }
 
 /** Prepares each statement only once, however often it is asked for. */

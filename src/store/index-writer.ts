@@ -3,10 +3,13 @@
  * that lock. Instead, each write first checks that what was computed still fits the index.
  */
 import { INDEX_VERSION } from "./index-format.js";
+import { requireRoom } from "./room.js";
 import type { StoredRecording } from "./stored-recording.js";
 
 /** The rows written in one transaction. It then takes a few milliseconds, which a recorder can wait. */
 const BATCH_SIZE = 500;
+/** About what the rows of one transaction take. */
+const BATCH_BYTES = BATCH_SIZE * 512;
 
 /** Another process has changed the index. The update must start again from what the index holds now. */
 export class IndexConflict extends Error {
@@ -30,7 +33,10 @@ interface IndexState {
   readonly analysis_writes: number;
 }
 
-/** Runs transactions that throw `IndexConflict` if another process has changed the index since this was made. */
+/**
+ * Runs transactions that throw `IndexConflict` if another process has changed the index since this was made, and
+ * `NoRoom` if the disk is nearly full.
+ */
 export class IndexWriter {
   private readonly generation: string;
   private analysisWrites: number;
@@ -45,6 +51,7 @@ export class IndexWriter {
    * For facts and secrets, which every reader computes alike. It fails only if the index was replaced, as by `prune`.
    */
   writeFacts(write: () => void): void {
+    requireRoom(this.recording.db, BATCH_BYTES);
     const transaction = this.recording.db.transaction(() => {
       if (this.readState().generation !== this.generation) throw new IndexConflict();
       write();
@@ -54,6 +61,7 @@ export class IndexWriter {
 
   /** For stories and findings. It also fails if another reader has written any, since those may be newer. */
   writeAnalysis(write: () => void): void {
+    requireRoom(this.recording.db, BATCH_BYTES);
     const transaction = this.recording.db.transaction(() => {
       this.requireUnchanged();
       write();

@@ -1,9 +1,14 @@
 /** The changes that reading commands make to a recording, other than to its index. */
 import type { Session } from "../model/records.js";
 import type { FileContents } from "../terraform/snapshot.js";
+import { type Database, openExisting } from "./database.js";
+import { pragmaNumber } from "./format.js";
 import { resetIndex } from "./index-format.js";
+import { rewriteRecording } from "./rewrite.js";
+import { requireRoom, requireRoomToOpen } from "./room.js";
 import { batchWriter, Row } from "./rows.js";
 import { packSnapshot } from "./snapshots.js";
+import { isDiskFailure } from "./store-error.js";
 import { IN_LIST, type StoredRecording } from "./stored-recording.js";
 
 /**
@@ -13,6 +18,7 @@ export function addSnapshot({ db, sql }: StoredRecording, contents: FileContents
   const isSaved = sql("SELECT 1 FROM snapshots WHERE session IS NULL AND digest = ?").get(contents.digest);
   if (isSaved) return;
   const { kind, digest, blob } = packSnapshot(contents);
+  requireRoom(db, blob.data.length);
   const write = batchWriter(db);
   write([
     { row: new Row("blobs"), isNew: true, columns: blob },
@@ -41,10 +47,9 @@ export function sessionsToPrune(
     .filter(({ live, startedAt }) => !live && startedAt < before);
 }
 
-/** Removes sessions and the data that only they use, and shrinks the file. */
-export function removeSessions({ db, sql }: StoredRecording, ids: readonly number[]): void {
+function deleteSessions(db: Database, ids: readonly number[]): void {
   db.transaction(() => {
-    sql(`DELETE FROM sessions WHERE id ${IN_LIST}`).run(JSON.stringify(ids));
+    db.prepare(`DELETE FROM sessions WHERE id ${IN_LIST}`).run(JSON.stringify(ids));
     // Files that were given with `--state` or `--plan` belong to no session. They go when the last session does.
     db.exec("DELETE FROM snapshots WHERE NOT EXISTS (SELECT 1 FROM sessions)");
     db.exec("DELETE FROM blobs WHERE hash NOT IN (SELECT blob FROM schemas UNION SELECT blob FROM snapshots)");
@@ -52,6 +57,40 @@ export function removeSessions({ db, sql }: StoredRecording, ids: readonly numbe
     // The index holds the secrets of the removed sessions, and does not say which those are.
     resetIndex(db);
   }).immediate();
+}
+
+/** Removes sessions and the data that only they use, and shrinks the file. */
+export function removeSessions({ db }: { readonly db: Database }, ids: readonly number[]): void {
+  if (ids.length > 0) deleteSessions(db, ids);
   db.exec("VACUUM");
   db.pragma("wal_checkpoint(TRUNCATE)");
+}
+
+/** Even an empty index takes more room than a small session frees, so the result has none. A reader makes it again. */
+function removeSessionsAndIndex(db: Database, ids: readonly number[]): void {
+  deleteSessions(db, ids);
+  const tables = db.prepare("SELECT name FROM sqlite_schema WHERE type = 'table' AND name GLOB 'index_[a-z]*'");
+  for (const table of tables.pluck().all()) db.exec(`DROP TABLE ${table}`);
+  db.exec("VACUUM");
+}
+
+/** Whether the file has pages that hold nothing, as when an earlier `prune` removed sessions and could not shrink it. */
+export function hasUnusedPages({ db }: StoredRecording): boolean {
+  return pragmaNumber(db, "freelist_count") > 0;
+}
+
+/** Does `removeSessions` to a file, even on a full disk. This process must not have the file open. */
+export function pruneFile(path: string, ids: readonly number[]): void {
+  try {
+    requireRoomToOpen(path, 0);
+    const db = openExisting(path);
+    try {
+      removeSessions({ db }, ids);
+    } finally {
+      db.close();
+    }
+  } catch (error) {
+    if (!isDiskFailure(error)) throw error;
+    rewriteRecording(path, (copy) => removeSessionsAndIndex(copy, ids));
+  }
 }

@@ -1,11 +1,12 @@
-import { statSync } from "node:fs";
 import { type Command, InvalidArgumentError } from "commander";
 import { TfwireError } from "../../errors.js";
 import { openStored } from "../../fixture/open.js";
 import { count, formatIds, formatSize } from "../../render/units.js";
-import { storeError } from "../../store/database.js";
+import { isWritableRecording } from "../../store/database.js";
 import { recordingToRead } from "../../store/location.js";
-import { removeSessions, sessionsToPrune } from "../../store/maintenance.js";
+import { hasUnusedPages, type PruneRule, pruneFile, sessionsToPrune } from "../../store/maintenance.js";
+import { recordingSize } from "../../store/room.js";
+import { storeError } from "../../store/store-error.js";
 import { dbOption, describe, wholeNumber } from "../options.js";
 import { remark, shortPath } from "../output.js";
 
@@ -26,30 +27,40 @@ function parseAgeMs(text: string): number {
   return Number(amount) * (UNIT_SECONDS[unit] ?? 0) * 1000;
 }
 
+/** The sessions that the rule removes, and whether pruning would change the file. */
+async function planPruning(path: string, rule: PruneRule): Promise<{ ids: number[]; changesFile: boolean }> {
+  const recording = await openStored(path);
+  try {
+    if (recording.kind === "fixture") throw new TfwireError(`${shortPath(path)} is a fixture, and cannot be pruned`);
+    if (!isWritableRecording(path)) {
+      throw new TfwireError(
+        `${shortPath(path)} or its directory is read-only, so it cannot be pruned`,
+        "Make both writable, or copy it elsewhere and name the copy with --db.",
+      );
+    }
+    const ids = sessionsToPrune(recording.sessions(), rule).map(({ id }) => id);
+    return { ids, changesFile: ids.length > 0 || hasUnusedPages(recording) };
+  } finally {
+    recording.close();
+  }
+}
+
 async function run({ db, keep, olderThan, dryRun }: Options): Promise<void> {
   if (keep === undefined && olderThan === undefined)
     throw new TfwireError("which sessions should go?", "Give --keep COUNT, --older-than AGE, or both.");
   const path = recordingToRead(db);
-  const recording = await openStored(path);
+  const before = olderThan === undefined ? undefined : Date.now() - olderThan;
   try {
-    // A fixture and a read-only recording are opened as copies in memory, so pruning would not change the file.
-    if (recording.db.memory) {
-      const reason = recording.kind === "fixture" ? "a fixture" : "read-only";
-      throw new TfwireError(`${shortPath(path)} is ${reason}, and cannot be pruned`);
-    }
-    const before = olderThan === undefined ? undefined : Date.now() - olderThan;
-    const ids = sessionsToPrune(recording.sessions(), { keep, before }).map(({ id }) => id);
+    const { ids, changesFile } = await planPruning(path, { keep, before });
     const sessions = ids.length > 0 ? `${count(ids.length, "session")} (${formatIds(ids)})` : "0 sessions";
     if (dryRun) return remark(`would remove ${sessions}`);
 
-    const oldSize = formatSize(statSync(path).size);
-    if (ids.length > 0) removeSessions(recording, ids);
-    const newSize = formatSize(statSync(path).size);
+    const oldSize = formatSize(recordingSize(path));
+    if (changesFile) pruneFile(path, ids);
+    const newSize = formatSize(recordingSize(path));
     remark(`removed ${sessions}; ${shortPath(path)} went from ${oldSize} to ${newSize}`);
   } catch (error) {
-    throw storeError(path, error);
-  } finally {
-    recording.close();
+    throw storeError(path, error, { canPrune: false });
   }
 }
 
