@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import { relative } from "node:path";
 import { inspect } from "node:util";
-import { errorCode, reasonOf, TfwireError } from "../errors.js";
+import { errorCode, isExpected, reasonOf, TfwireError } from "../errors.js";
 import { dim, type Line, line, linesOf, paint, span } from "../render/styled.js";
 
 export const EXIT = { ok: 0, findings: 1, failure: 2, ownFailure: 125 } as const;
@@ -60,9 +60,16 @@ export function remark(message: string): void {
   printAside(linesOf(message).map((each, index) => line(index === 0 && dim("tfwire: "), each)));
 }
 
+/** The system ran out of something, which can happen at any step and is no fault of tfwire's. */
+const SHORTAGES = ["EMFILE", "ENFILE", "ENOSPC", "EDQUOT", "EFBIG"];
+
+function unexpectedFailureHint(error: unknown): string {
+  const whereItHappened = "TFWIRE_DEBUG=1 prints where it happened.";
+  return isExpected(error, SHORTAGES) ? whereItHappened : `This is a fault in tfwire. ${whereItHappened}`;
+}
+
 export function reportFailure(error: unknown): void {
-  const hint =
-    error instanceof TfwireError ? error.hint : "This is a fault in tfwire. TFWIRE_DEBUG=1 prints where it happened.";
+  const hint = error instanceof TfwireError ? error.hint : unexpectedFailureHint(error);
   const trace = process.env.TFWIRE_DEBUG && error instanceof Error ? linesOf(inspect(error)) : [];
   printAside([
     ...linesOf(reasonOf(error)).map((each, index) => line(index === 0 && span("tfwire: ", "error"), each)),

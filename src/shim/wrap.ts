@@ -2,8 +2,10 @@
 import { hash, randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { TfwireError } from "../errors.js";
+import { unique } from "../collections.js";
+import { reasonOf, TfwireError } from "../errors.js";
 import { ensureRecordingDirectory } from "../store/location.js";
+import { storeError } from "../store/store-error.js";
 import { isExecutable, isFile, readText } from "../system/files.js";
 import { userDataDirectory } from "../system/user-directories.js";
 import { devOverrides, overrideDirectory, readCliConfig } from "../terraform/cli-config.js";
@@ -86,17 +88,31 @@ function unwrapConfiguredShim(address: string, flavour: Flavour): void {
   if (record?.config) unwrap(record);
 }
 
+/** A shim records only for as long as this directory exists. */
+function prepareRecording(recording: string): void {
+  try {
+    ensureRecordingDirectory(dirname(recording));
+  } catch (error) {
+    throw storeError(recording, error);
+  }
+}
+
 /** Writes a shim and its records, or writes them again with other settings. */
 export function writeStandingShim(record: WrapRecord): void {
   const { address, directory, recording } = record;
   const entry = entryOf(record);
-  mkdirSync(userDataDirectory(), { recursive: true, mode: 0o700 });
-  mkdirSync(entry, { recursive: true, mode: 0o700 });
-  mkdirSync(directory, { recursive: true });
-  const script = standingShimScript(record, directoryKey(recording));
-  writeFileSync(join(directory, shimName(address)), script, { mode: 0o755 });
-  for (const each of [directory, entry]) {
-    writeFileSync(wrapRecordPath(each, address), JSON.stringify(record), { mode: 0o600 });
+  try {
+    mkdirSync(entry, { recursive: true, mode: 0o700 });
+    mkdirSync(directory, { recursive: true });
+    const script = standingShimScript(record, directoryKey(recording));
+    writeFileSync(join(directory, shimName(address)), script, { mode: 0o755 });
+    for (const each of [directory, entry]) {
+      writeFileSync(wrapRecordPath(each, address), JSON.stringify(record), { mode: 0o600 });
+    }
+  } catch (cause) {
+    const places = unique([directory, entry]).join(" and ");
+    const hint = "XDG_DATA_HOME and --dir choose other directories.";
+    throw new TfwireError(`cannot write the shim's files in ${places}: ${reasonOf(cause)}`, hint, { cause });
   }
 }
 
@@ -117,7 +133,7 @@ export function wrap(options: WrapOptions): WrapRecord {
   if (existing && !earlier) throw new TfwireError(`${existing} is in the way of the shim`, CHOOSE_DIRECTORY);
   if (binary === existing) throw new TfwireError(`${binary} is the shim itself`, "Give the real binary.");
 
-  ensureRecordingDirectory(dirname(recording));
+  prepareRecording(recording);
   const needsOverride = options.write && !isProvisioner(address) && !earlier?.config;
   if (needsOverride) unwrapConfiguredShim(address, flavour);
   const record: WrapRecord = { ...build, recording, directory, entry, config: earlier?.config };

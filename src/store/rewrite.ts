@@ -18,7 +18,7 @@ import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import { attempt, isExpected, reasonOf, TfwireError } from "../errors.js";
 import { tryOrLog } from "../system/debug.js";
-import { freeBytes } from "../system/disk.js";
+import { diskSpace } from "../system/disk.js";
 import { type Database, imageOf, openExclusively, openImage, requireCopyable } from "./database.js";
 import { recordingSize } from "./room.js";
 import { isBusy } from "./store-error.js";
@@ -59,7 +59,8 @@ function writeDurably(file: number, image: Buffer): void {
 function saveSafetyCopy(path: string, image: Buffer): string | undefined {
   for (const directory of [tmpdir(), homedir(), "/dev/shm"]) {
     const device = attempt(UNUSABLE_DIRECTORY, () => statSync(directory).dev);
-    if (device === undefined || device === statSync(path).dev || freeBytes(directory) < image.length) continue;
+    if (device === undefined || device === statSync(path).dev || diskSpace(directory).freeBytes < image.length)
+      continue;
     const copy = join(directory, `tfwire-pruned-${randomUUID()}.db`);
     const file = attempt(UNUSABLE_DIRECTORY, () => openSync(copy, "wx", 0o600));
     if (file === undefined) continue;
@@ -79,7 +80,7 @@ function saveSafetyCopy(path: string, image: Buffer): string | undefined {
 
 /** `file` is the open recording. The caller holds the lock, so no other process uses its `-wal` and `-shm` files. */
 function overwrite(path: string, file: number, image: Buffer): void {
-  if (image.length > recordingSize(path) + freeBytes(path))
+  if (image.length > recordingSize(path) + diskSpace(path).freeBytes)
     throw new TfwireError(
       `${path} would not fit on its disk after pruning`,
       "Keep fewer sessions, or free some space.",

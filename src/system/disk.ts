@@ -3,14 +3,8 @@ import { statfsSync } from "node:fs";
 import { dirname } from "node:path";
 import { attempt } from "../errors.js";
 
-/** The bytes that a user other than root can still write to the file system that holds `path`, which must exist. */
-export function freeBytes(path: string): number {
-  const { bavail, bsize } = statfsSync(path);
-  return bavail * bsize;
-}
-
 export interface DiskSpace {
-  /** As `freeBytes`. */
+  /** What a user other than root can still write. */
   readonly freeBytes: number;
   /** This is 0 on a file system that does not report its size. */
   readonly totalBytes: number;

@@ -2,7 +2,7 @@ import { accessSync, constants, mkdtempSync, rmSync, writeFileSync } from "node:
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { reasonOf, TfwireError } from "../errors.js";
-import { freeBytes } from "./disk.js";
+import { diskSpace } from "./disk.js";
 
 /** The room that a recorder wants for shims, handshakes and providers' logs. With less, it leaves providers alone. */
 export const MIN_FREE_BYTES = 1024 * 1024;
@@ -10,10 +10,11 @@ export const MIN_FREE_BYTES = 1024 * 1024;
 /** A socket's path may have only about 100 bytes, and the directory's name and the socket's take up to 35. */
 const MAX_PARENT_BYTES = 65;
 
-/** Throws unless the disk that holds `directory` has `neededBytes` free. */
+/** Throws if the disk that holds `directory` is known to have less than `neededBytes` free. */
 export function assertRoom(directory: string, neededBytes: number): void {
-  if (freeBytes(directory) < neededBytes)
-    throw new Error(`the disk is full (under ${neededBytes / 1024} KiB are free)`);
+  const { freeBytes, totalBytes } = diskSpace(directory);
+  if (totalBytes === 0 || freeBytes >= neededBytes) return;
+  throw new Error(`the disk is full (under ${neededBytes / 1024} KiB are free)`);
 }
 
 /** A new directory that only this user can enter, for sockets and scripts. `/tmp` comes first because it is short. */

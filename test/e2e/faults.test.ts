@@ -239,11 +239,11 @@ describe("a recording that cannot be written", () => {
     });
   });
 
-  test("fills the disk: what came before is kept, and the gap is marked", async () => {
+  test("reaches the limit on file size: what came before is kept, and the gap is marked", async () => {
     const big = 'resource "random_pet" "b" {\n keepers = { a = join("", [for i in range(1000) : sha512(i)]) }\n}\n';
     const made = await configured(ONE_PET + big);
-    // A limit on file size fails writes as a full disk does, and needs no mount. Core's own files fit under it.
-    await expectRunUnharmed(made, /not everything was recorded: .*disk is full/, [
+    // Core's own files fit under the limit.
+    await expectRunUnharmed(made, /not everything was recorded: .*limit on file size/, [
       "sh",
       "-c",
       `trap '' XFSZ; ulimit -f 1200; exec ${made.recorded(...APPLY).join(" ")}`,

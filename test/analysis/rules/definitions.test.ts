@@ -626,6 +626,10 @@ describe("unfinished-call", () => {
     expect(findingsOf(session("plan", [launch([pending])], { live: true }))).toEqual([]);
   });
 
+  test("a call whose end was lost in a gap is not called unanswered", () => {
+    expect(findingsOf(session("plan", [launch([pending])], { gap: "Some traffic is missing." }))).toEqual([]);
+  });
+
   test("only a query may be cancelled", () => {
     const cancelled = (method: string) => call(method, THING_TYPE, undefined, { status: "CANCELLED" });
     expect(findingsIn(cancelled("ListResource"))).toEqual([]);

@@ -5,7 +5,7 @@ import { atCall, defineRule } from "../rule.js";
 
 export const unfinishedCall = defineRule({
   name: "unfinished-call",
-  revision: 2,
+  revision: 3,
   severity: "error",
   blame: "unknown",
   documentation: "A call was never answered.",
@@ -17,7 +17,9 @@ export const unfinishedCall = defineRule({
       const { launch, session } = launchCalls;
       for (const { entry, call } of possiblyFailedCalls(launchCalls)) {
         const isStillRunning = call.status === PENDING && session.live;
-        if (!isUnanswered(call) || isStillRunning || isFinishedQuery(entry)) continue;
+        // A recorder that ends a session ends all of its calls, so the end of this one was lost in the gap.
+        const isEndMissing = call.status === PENDING && session.endedAt !== null && session.gap !== null;
+        if (!isUnanswered(call) || isStillRunning || isEndMissing || isFinishedQuery(entry)) continue;
 
         const endedAt = call.endedAt ?? launch.endedAt ?? session.endedAt;
         const waitedMs = endedAt === null ? null : Math.round(endedAt - call.startedAt);
