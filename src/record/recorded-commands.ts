@@ -15,6 +15,7 @@ const UNRECORDED_SUBCOMMANDS = new Set([
   "force-unlock",
   "modules",
   "metadata",
+  "internal-plugin",
 ]);
 
 /** Whether a core command gets a session under `run`. */

@@ -11,7 +11,7 @@ import type { Call, Exit } from "../model/records.js";
 import type { Environment } from "../system/files.js";
 import { devOverrides, readCliConfig } from "../terraform/cli-config.js";
 import { installedProviders, legacyProviders } from "../terraform/installed.js";
-import { hideSelections } from "../terraform/legacy-data.js";
+import { selectionsWithout, substituteDataDirectory } from "../terraform/legacy-data.js";
 import { isProviderNamed } from "../terraform/provider-address.js";
 import { formatReattach, parseReattach, type Reattachment } from "../terraform/reattach.js";
 import { isCoreProgram, type Workspace, workspaceOf } from "../terraform/workspace.js";
@@ -91,7 +91,8 @@ class ReplaySupervisor implements Supervisor<ReplayResult> {
     if (!keepsCliConfig) variables.TF_CLI_CONFIG_FILE = this.servers.writeOfflineConfig(cliConfig, fileName);
     if (workspace.command.subcommand === "init") return variables;
     const replayedLegacy = legacy.filter((address) => !this.isReal(address));
-    return { ...variables, ...hideSelections(workspace, replayedLegacy, join(this.directory, `${fileName}.data`)) };
+    const files = selectionsWithout(workspace, replayedLegacy);
+    return { ...variables, ...substituteDataDirectory(workspace, files, join(this.directory, `${fileName}.data`)) };
   }
 
   async close(): Promise<ReplayResult> {
@@ -120,7 +121,7 @@ class ReplaySupervisor implements Supervisor<ReplayResult> {
   private async prepareCommand({ command, core, cwd, env }: CoreInvocation): Promise<OpenSession> {
     const workspace = workspaceOf([core, ...command.slice(1)], cwd, env);
     if (!this.options.force) checkSafeToReplay(workspace, this.progressFile);
-    // The scripts come first, so that they are in the view of the data directory that `hideSelections` makes for 0.13.
+    // The scripts come first, so that they are in the substitute data directory that 0.13 gets.
     const removeProvisionerScripts = await installProvisionerScripts(workspace, this.servers);
     const variables = await this.variablesFor(workspace, core, env);
     const stateBefore = writtenState(workspace);

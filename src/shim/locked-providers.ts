@@ -1,8 +1,7 @@
 /** Finds the providers that a lock file selects, and decides which of them can be overridden without changing the run. */
 import { basename, dirname } from "node:path";
 import { logFailure } from "../system/debug.js";
-import type { Module } from "../terraform/configuration.js";
-import { itemsCalled } from "../terraform/configuration-syntax.js";
+import { hasProvisioner, type Module } from "../terraform/configuration.js";
 import { askVersion, type CoreProgram } from "../terraform/core-version.js";
 import { installedProviders, type LockedProvider, PLATFORM } from "../terraform/installed.js";
 import { lockProblem } from "../terraform/lock-checks.js";
@@ -17,10 +16,6 @@ export async function findLockedProviders(workspace: Workspace, program: CorePro
   // Core may run under emulation, or the directory may come from another machine, in which case core refuses it.
   const version = await askVersion(program).catch(logFailure("ask core for its platform"));
   return installedProviders(workspace, version?.platform);
-}
-
-function hasProvisioner({ blocks }: Module): boolean {
-  return blocks.some(({ body }) => itemsCalled(body, "provisioner").length > 0);
 }
 
 /** The providers that must be left to core, each with the reason. */

@@ -6,12 +6,13 @@ import type { CoreInvocation } from "../host/wrappers.js";
 import { type Environment, isExecutable } from "../system/files.js";
 import { overrideDirectory } from "../terraform/cli-config.js";
 import { mergedConfig } from "../terraform/cli-config-merge.js";
-import type { Module } from "../terraform/configuration.js";
+import { hasProvisioner, type Module } from "../terraform/configuration.js";
 import { type InstalledProvider, isProviderFileName, legacyProviders, versionInName } from "../terraform/installed.js";
-import { hideSelections } from "../terraform/legacy-data.js";
+import { selectionsWithout, substituteDataDirectory } from "../terraform/legacy-data.js";
 import { type Flavour, fullAddress, isProviderNamed, onBothRegistries } from "../terraform/provider-address.js";
 import { parseReattach, type Reattachment } from "../terraform/reattach.js";
 import type { Workspace } from "../terraform/workspace.js";
+import { localExecScript } from "./legacy-local-exec.js";
 import { findLockedProviders, withheldProviders } from "./locked-providers.js";
 import { type RunSettings, runShimScript } from "./script.js";
 import { readUserConfig, type UserConfig } from "./user-config.js";
@@ -139,7 +140,9 @@ export async function routeProviders(
   if (installedByOldCore.length > 0) {
     const legacy = selectProviders(installedByOldCore, selection, running, flavour);
     const addresses = legacy.map(({ address }) => address);
-    const dataEnv = hideSelections(workspace, addresses, `${pathPrefix}.data`);
+    const script = modules.some(hasProvisioner) ? localExecScript(invocation, workspace) : {};
+    const files = { ...selectionsWithout(workspace, addresses), ...script };
+    const dataEnv = substituteDataDirectory(workspace, files, `${pathPrefix}.data`);
     return { ...NO_ROUTES, env: { ...sessionEnv, ...dataEnv }, running, legacy };
   }
 

@@ -3,7 +3,7 @@ import { join, relative, resolve } from "node:path";
 import { ensure } from "../collections.js";
 import { isFile, listDirectory, readText } from "../system/files.js";
 import { jsonItems, jsonText } from "../values/json.js";
-import { type Item, parseJsonSyntax, parseNativeSyntax } from "./configuration-syntax.js";
+import { type Item, itemsCalled, parseJsonSyntax, parseNativeSyntax } from "./configuration-syntax.js";
 import { readOptionalJson } from "./optional-file.js";
 import type { Flavour } from "./provider-address.js";
 import type { Workspace } from "./workspace.js";
@@ -49,6 +49,10 @@ export function readBlocks(directory: string, flavour?: Flavour): TopBlock[] {
 
 export function blocksCalled({ blocks }: Pick<Module, "blocks">, name: string): TopBlock[] {
   return blocks.filter((block) => block.name === name);
+}
+
+export function hasProvisioner({ blocks }: Module): boolean {
+  return blocks.some(({ body }) => itemsCalled(body, "provisioner").length > 0);
 }
 
 /** Where `init` put each module, by the names of the calls that lead to it, joined with dots. */

@@ -127,7 +127,7 @@ function providersOfTerraform012(workspace: Workspace, core: string, home: strin
   const hashes = readOptionalJson(join(workspace.dataDirectory, "plugins", PLATFORM, "lock.json"));
   if (!(hashes instanceof Map)) return [];
 
-  const directories = searchDirectoriesOfTerraform012(workspace, core, home);
+  const directories = legacyPluginDirectories(workspace, core, home);
   const providers: InstalledProvider[] = [];
   for (const [name, lockedHash] of hashes) {
     const candidates = directories.flatMap((directory) => providerFilesIn(directory, name));
@@ -139,11 +139,8 @@ function providersOfTerraform012(workspace: Workspace, core: string, home: strin
   return providers;
 }
 
-function searchDirectoriesOfTerraform012(
-  { directory, dataDirectory }: Workspace,
-  core: string,
-  home: string,
-): string[] {
+/** Where Terraform 0.12 looks for providers, and where it and 0.13 look for provisioners. */
+export function legacyPluginDirectories({ directory, dataDirectory }: Workspace, core: string, home: string): string[] {
   const fromPluginDirOption = jsonItems(readOptionalJson(join(dataDirectory, "plugin_path"))).map(String);
   const userPlugins = join(home, ".terraform.d", "plugins");
   const paths = [

@@ -1,6 +1,6 @@
 /** Each case runs directly and recorded, and must end with the same status, state, lock file and other files. */
 import { appendFileSync, cpSync, renameSync, rmSync } from "node:fs";
-import { dirname } from "node:path";
+import { basename, dirname } from "node:path";
 import { describe, expect, test } from "vitest";
 import { startStateServer } from "../../scripts/servers.js";
 import { OPENTOFU, program, providerBinary, TERRAFORM, TERRAGRUNT } from "../../scripts/toolbox.js";
@@ -188,6 +188,23 @@ test("a provisioner's core keeps its own providers even if the outer core starts
   );
   expect(made.read("inner/.terraform.lock.hcl")).toContain('"3.1.0"');
 });
+
+test.each(["terraform=0.13.7", "terraform=0.12.31"])(
+  "a core that a provisioner of %s starts has its own providers",
+  async (core) => {
+    const inner = `cd inner && ${program(TERRAFORM)} init >init.log && ${program(TERRAFORM)} apply -auto-approve >apply.log`;
+    const { made, status } = await expectSameAsDirect(() => {
+      const each = project({ core });
+      const binary = providerBinary("random", "2.3.0");
+      cpSync(binary, each.path(basename(binary)));
+      each.write("main.tf", provisioned(inner).replace("terraform_data", "random_pet"));
+      each.write("inner/main.tf", password("3.9.0"));
+      return each.init();
+    }, apply);
+    expect([status, made.instances("inner/terraform.tfstate")["random_password.a"].length]).toEqual([0, 12]);
+    expect(await made.calls("method:apply")).toMatchObject([{ address: "random_pet.p" }]);
+  },
+);
 
 test("a module that is archived gets a warning first, and after `relocate` its plan is unchanged", async () => {
   const source = `${requiring({ archive: "2.8.0" })}data "archive_file" "a" {
