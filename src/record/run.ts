@@ -114,7 +114,7 @@ class Run implements Supervisor<RunSummary> {
       this.hasWarnedOfExposure = true;
       warn(warning);
     }
-    return routeProviders(invocation, { workspace, modules }, this.options, address);
+    return routeProviders({ invocation, workspace, modules, session: address }, this.options);
   }
 
   private async record(command: RunCommand): Promise<OpenSession> {

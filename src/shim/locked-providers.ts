@@ -5,7 +5,7 @@ import { hasProvisioner, type Module } from "../terraform/configuration.js";
 import { askVersion, type CoreProgram } from "../terraform/core-version.js";
 import { installedProviders, type LockedProvider, PLATFORM } from "../terraform/installed.js";
 import { lockProblem } from "../terraform/lock-checks.js";
-import { providerRequirements } from "../terraform/requirements.js";
+import { providerRequirements, type Requirement } from "../terraform/requirements.js";
 import type { Workspace } from "../terraform/workspace.js";
 
 const NOT_REQUIRED = "the configuration does not require it, and a provisioner would inherit its override";
@@ -18,17 +18,26 @@ export async function findLockedProviders(workspace: Workspace, program: CorePro
   return installedProviders(workspace, version?.platform);
 }
 
-/** The providers that must be left to core, each with the reason. */
+/** Of the selected providers, those that core must check itself, each with the reason. */
+export async function failingLockChecks(
+  providers: readonly LockedProvider[],
+  requirements: readonly Requirement[],
+): Promise<Map<string, string>> {
+  const reasons = new Map<string, string>();
+  for (const provider of providers) {
+    const problem = await lockProblem(provider, requirements);
+    if (problem) reasons.set(provider.address, `it is left for core to check, since ${problem}`);
+  }
+  return reasons;
+}
+
+/** The providers that must not be overridden, each with the reason. */
 export async function withheldProviders(
   providers: readonly LockedProvider[],
   modules: readonly Module[],
 ): Promise<Map<string, string>> {
   const requirements = providerRequirements(modules);
-  const withheld = new Map<string, string>();
-  for (const provider of providers) {
-    const problem = await lockProblem(provider, requirements);
-    if (problem) withheld.set(provider.address, `it is left for core to check, since ${problem}`);
-  }
+  const withheld = await failingLockChecks(providers, requirements);
 
   // The first shim to start hides the overrides from provisioners. Core may never start a provider that is not required.
   const passed = providers.filter(({ address }) => !withheld.has(address));

@@ -7,13 +7,20 @@ import { type Environment, isExecutable } from "../system/files.js";
 import { overrideDirectory } from "../terraform/cli-config.js";
 import { mergedConfig } from "../terraform/cli-config-merge.js";
 import { hasProvisioner, type Module } from "../terraform/configuration.js";
-import { type InstalledProvider, isProviderFileName, legacyProviders, versionInName } from "../terraform/installed.js";
+import {
+  type InstalledProvider,
+  isProviderFileName,
+  type LockedProvider,
+  legacyProviders,
+  versionInName,
+} from "../terraform/installed.js";
 import { selectionsWithout, substituteDataDirectory } from "../terraform/legacy-data.js";
 import { type Flavour, fullAddress, isProviderNamed, onBothRegistries } from "../terraform/provider-address.js";
 import { parseReattach, type Reattachment } from "../terraform/reattach.js";
+import { providerRequirements } from "../terraform/requirements.js";
 import type { Workspace } from "../terraform/workspace.js";
 import { localExecScript } from "./legacy-local-exec.js";
-import { findLockedProviders, withheldProviders } from "./locked-providers.js";
+import { failingLockChecks, findLockedProviders, withheldProviders } from "./locked-providers.js";
 import { type RunSettings, runShimScript } from "./script.js";
 import { readUserConfig, type UserConfig } from "./user-config.js";
 import { overriddenBuild, shimName } from "./wrap-record.js";
@@ -47,6 +54,20 @@ export const NO_ROUTES: ProviderRoutes = { env: {}, shimmed: [], running: [], le
 export interface SessionAddress {
   readonly directory: string;
   readonly key: string;
+}
+
+/** A core command that is to be recorded. */
+export interface RoutedCommand {
+  readonly invocation: CoreInvocation;
+  readonly workspace: Workspace;
+  /** Its configuration. */
+  readonly modules: readonly Module[];
+  readonly session: SessionAddress;
+}
+
+interface Routing extends RoutedCommand {
+  /** Applies the user's selection to the providers that core would launch. */
+  select(known: readonly InstalledProvider[]): InstalledProvider[];
 }
 
 /** The providers that a name from `--provider` stands for. With no host and no match here, either registry may be meant. */
@@ -118,47 +139,60 @@ export function routeInit({ cwd, env }: CoreInvocation, workspace: Workspace, se
   return writeOverrides([], readUserConfig(workspace, env, cwd), env, session);
 }
 
-/** `modules` is the command's configuration. */
-export async function routeProviders(
-  invocation: CoreInvocation,
-  { workspace, modules }: { readonly workspace: Workspace; readonly modules: readonly Module[] },
-  selection: ProviderSelection,
-  session: SessionAddress,
-): Promise<ProviderRoutes> {
-  const { core, cwd, env } = invocation;
-  const { flavour } = workspace;
-  const pathPrefix = join(session.directory, session.key);
-  // A provisioner's standing shim finds the session by this variable.
-  const sessionEnv = { TFWIRE_SESSION: pathPrefix };
-  const reattachments = env.TF_REATTACH_PROVIDERS ? parseReattach(env.TF_REATTACH_PROVIDERS) : [];
-  const running = reattachments.map((entry) => ({
-    ...entry,
-    isRecorded: isSelected(selection, fullAddress(entry.provider, flavour)),
-  }));
+function describeGaps(withheld: ReadonlyMap<string, string>): string[] {
+  return [...withheld].map(([address, reason]) => `Calls to ${address} are not recorded: ${reason}.`);
+}
 
-  const installedByOldCore = legacyProviders(workspace, core, env.HOME || homedir());
-  if (installedByOldCore.length > 0) {
-    const legacy = selectProviders(installedByOldCore, selection, running, flavour);
-    const addresses = legacy.map(({ address }) => address);
-    const script = modules.some(hasProvisioner) ? localExecScript(invocation, workspace) : {};
-    const files = { ...selectionsWithout(workspace, addresses), ...script };
-    const dataEnv = substituteDataDirectory(workspace, files, `${pathPrefix}.data`);
-    return { ...NO_ROUTES, env: { ...sessionEnv, ...dataEnv }, running, legacy };
-  }
+/** Terraform 0.12 and 0.13 have no `dev_overrides`, so the recorder launches their providers. */
+async function routeByReattach(
+  { invocation, workspace, modules, session, select }: Routing,
+  installed: readonly LockedProvider[],
+): Promise<Partial<ProviderRoutes>> {
+  const selected = select(installed);
+  const checked = installed.filter((provider) => selected.includes(provider));
+  const withheld = await failingLockChecks(checked, providerRequirements(modules));
+  const legacy = selected.filter(({ address }) => !withheld.has(address));
 
+  const addresses = legacy.map(({ address }) => address);
+  const script = modules.some(hasProvisioner) ? localExecScript(invocation, workspace) : {};
+  const files = { ...selectionsWithout(workspace, addresses), ...script };
+  const env = substituteDataDirectory(workspace, files, join(session.directory, `${session.key}.data`));
+  return { env, legacy, gaps: describeGaps(withheld) };
+}
+
+async function routeByOverrides(routing: Routing): Promise<Partial<ProviderRoutes>> {
+  const { invocation, workspace, modules, session, select } = routing;
+  const { cwd, env } = invocation;
   const config = readUserConfig(workspace, env, cwd);
-  const locked = (await findLockedProviders(workspace, invocation)).filter(
-    ({ address }) => !config.overrides.has(address),
-  );
+  const allLocked = await findLockedProviders(workspace, invocation);
+  const locked = allLocked.filter(({ address }) => !config.overrides.has(address));
   const overridden = [...config.overrides].flatMap(
     ([address, directory]) => overriddenBuild(address, overrideDirectory(directory, env, workspace.directory)) ?? [],
   );
-  const selected = selectProviders([...locked, ...overridden], selection, running, flavour);
+  const selected = select([...locked, ...overridden]);
   // A build that the user chose is not checked, as it would not be by core.
-  const selectedFromLockFile = locked.filter((provider) => selected.includes(provider));
-  const withheld = await withheldProviders(selectedFromLockFile, modules);
+  const checked = locked.filter((provider) => selected.includes(provider));
+  const withheld = await withheldProviders(checked, modules);
   const shimmed = selected.filter(({ address }) => !withheld.has(address));
-  const gaps = [...withheld].map(([address, reason]) => `Calls to ${address} are not recorded: ${reason}.`);
-  const configEnv = writeOverrides(shimmed, config, env, session);
-  return { env: { ...sessionEnv, ...configEnv }, shimmed, running, legacy: [], gaps };
+  return { env: writeOverrides(shimmed, config, env, session), shimmed, gaps: describeGaps(withheld) };
+}
+
+export async function routeProviders(command: RoutedCommand, selection: ProviderSelection): Promise<ProviderRoutes> {
+  const { invocation, workspace, session } = command;
+  const { core, env } = invocation;
+  const reattachments = env.TF_REATTACH_PROVIDERS ? parseReattach(env.TF_REATTACH_PROVIDERS) : [];
+  const running = reattachments.map((entry) => ({
+    ...entry,
+    isRecorded: isSelected(selection, fullAddress(entry.provider, workspace.flavour)),
+  }));
+  const routing: Routing = {
+    ...command,
+    select: (known) => selectProviders(known, selection, running, workspace.flavour),
+  };
+
+  const ofOldCore = legacyProviders(workspace, core, env.HOME || homedir());
+  const routes = await (ofOldCore.length > 0 ? routeByReattach(routing, ofOldCore) : routeByOverrides(routing));
+  // A provisioner's standing shim finds the session by this variable.
+  const sessionEnv = { TFWIRE_SESSION: join(session.directory, session.key) };
+  return { ...NO_ROUTES, ...routes, env: { ...sessionEnv, ...routes.env }, running };
 }

@@ -22,8 +22,9 @@ export interface Lock {
   readonly hashes: readonly string[];
 }
 
-export interface LockedProvider extends InstalledProvider, Lock {
-  readonly version: string;
+/** An installed provider, with the checksums that core holds its package to. */
+export interface LockedProvider extends InstalledProvider {
+  readonly hashes: readonly string[];
 }
 
 const LOCK_FILE = ".terraform.lock.hcl";
@@ -77,15 +78,11 @@ function likelyPlatform(versionDirectory: string): string {
 }
 
 /** Looks for each provider in `root/ADDRESS/VERSION/PLATFORM`, and leaves out those that are not there. */
-function findPackages<Entry extends { readonly version: string }>(
-  root: string,
-  entries: ReadonlyMap<string, Entry>,
-  platform?: string,
-): (Entry & { address: string; binary: string })[] {
-  return [...entries].flatMap(([address, entry]) => {
-    const directory = join(root, address, entry.version);
+function findPackages(root: string, locks: ReadonlyMap<string, Lock>, platform?: string): LockedProvider[] {
+  return [...locks].flatMap(([address, lock]) => {
+    const directory = join(root, address, lock.version);
     const binary = providerBinaryIn(join(directory, platform ?? likelyPlatform(directory)), address);
-    return binary ? [{ ...entry, address, binary }] : [];
+    return binary ? [{ ...lock, address, binary }] : [];
   });
 }
 
@@ -104,37 +101,38 @@ export function installedProviders({ directory, dataDirectory }: Workspace, plat
  * The providers that Terraform 0.13 or 0.12 installed. These versions have no lock file.
  * `core` is the path of the Terraform binary, and `home` is the user's home directory.
  */
-export function legacyProviders(workspace: Workspace, core: string, home: string): InstalledProvider[] {
+export function legacyProviders(workspace: Workspace, core: string, home: string): LockedProvider[] {
   if (isFile(join(workspace.directory, LOCK_FILE))) return [];
   return providersOfTerraform013(workspace) ?? providersOfTerraform012(workspace, core, home);
 }
 
 /** Terraform 0.13 lists its choices in `selections.json`. Returns undefined if there is no such list. */
-function providersOfTerraform013({ dataDirectory }: Workspace): InstalledProvider[] | undefined {
+function providersOfTerraform013({ dataDirectory }: Workspace): LockedProvider[] | undefined {
   const plugins = join(dataDirectory, "plugins");
   const selections = readOptionalJson(join(plugins, "selections.json"));
   if (!(selections instanceof Map)) return undefined;
 
-  const versions = new Map<string, { version: string }>();
+  const locks = new Map<string, Lock>();
   for (const [address, selection] of selections) {
-    versions.set(address, { version: jsonText(selection, "version") ?? "" });
+    const hash = jsonText(selection, "hash");
+    locks.set(address, { version: jsonText(selection, "version") ?? "", hashes: hash ? [hash] : [] });
   }
-  return findPackages(plugins, versions);
+  return findPackages(plugins, locks);
 }
 
 /** Terraform 0.12 remembers only the SHA-256 of each binary, and finds it again in its search directories. */
-function providersOfTerraform012(workspace: Workspace, core: string, home: string): InstalledProvider[] {
+function providersOfTerraform012(workspace: Workspace, core: string, home: string): LockedProvider[] {
   const hashes = readOptionalJson(join(workspace.dataDirectory, "plugins", PLATFORM, "lock.json"));
   if (!(hashes instanceof Map)) return [];
 
   const directories = legacyPluginDirectories(workspace, core, home);
-  const providers: InstalledProvider[] = [];
+  const providers: LockedProvider[] = [];
   for (const [name, lockedHash] of hashes) {
     const candidates = directories.flatMap((directory) => providerFilesIn(directory, name));
     const binary = candidates.find((path) => sha256(readFileSync(path)) === lockedHash);
     // A provider from before namespaces existed has `-` as its namespace.
     const address = `${DEFAULT_HOSTS.terraform}/-/${name}`;
-    if (binary) providers.push({ address, binary, version: versionInName(binary) });
+    if (binary) providers.push({ address, binary, version: versionInName(binary), hashes: [] });
   }
   return providers;
 }

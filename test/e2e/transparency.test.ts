@@ -189,22 +189,43 @@ test("a provisioner's core keeps its own providers even if the outer core starts
   expect(made.read("inner/.terraform.lock.hcl")).toContain('"3.1.0"');
 });
 
-test.each(["terraform=0.13.7", "terraform=0.12.31"])(
-  "a core that a provisioner of %s starts has its own providers",
-  async (core) => {
-    const inner = `cd inner && ${program(TERRAFORM)} init >init.log && ${program(TERRAFORM)} apply -auto-approve >apply.log`;
-    const { made, status } = await expectSameAsDirect(() => {
-      const each = project({ core });
-      const binary = providerBinary("random", "2.3.0");
-      cpSync(binary, each.path(basename(binary)));
-      each.write("main.tf", provisioned(inner).replace("terraform_data", "random_pet"));
-      each.write("inner/main.tf", password("3.9.0"));
-      return each.init();
-    }, apply);
+describe.each(["terraform=0.13.7", "terraform=0.12.31"])("%s", (core) => {
+  const PET = 'provider "random" {\n version = "2.3.0"\n}\nresource "random_pet" "a" {}\n';
+  function oldProject(source: string) {
+    const made = project({ core });
+    const binary = providerBinary("random", "2.3.0");
+    // Terraform 0.12 uses a binary in the directory, and 0.13 copies one from the mirror.
+    cpSync(binary, made.path(basename(binary)));
+    made.write("main.tf", source);
+    return made.init();
+  }
+
+  test("a core that a provisioner starts has its own providers", async () => {
+    const inner = "cd inner && $CORE init >init.log && $CORE apply -auto-approve >apply.log";
+    const { made, status } = await expectSameAsDirect(
+      () => oldProject(provisioned(inner).replace("terraform_data", "random_pet")),
+      (each, prefix) => {
+        each.write("inner/main.tf", password("3.9.0"));
+        each.env.CORE = program(TERRAFORM);
+        return apply(each, prefix);
+      },
+    );
     expect([status, made.instances("inner/terraform.tfstate")["random_password.a"].length]).toEqual([0, 12]);
     expect(await made.calls("method:apply")).toMatchObject([{ address: "random_pet.p" }]);
-  },
-);
+  });
+
+  test("core still makes its check: of the checksum in 0.13, and of the constraint in 0.12", async () => {
+    const { status } = await expectSameAsDirect(
+      () => oldProject(PET),
+      (each, prefix) => {
+        if (core.includes("0.13")) each.edit(".terraform/plugins/selections.json", /h1:./, "h1:!");
+        else each.edit("main.tf", "2.3.0", "2.2.0");
+        return apply(each, prefix);
+      },
+    );
+    expect(status).toBe(1);
+  });
+});
 
 test("a module that is archived gets a warning first, and after `relocate` its plan is unchanged", async () => {
   const source = `${requiring({ archive: "2.8.0" })}data "archive_file" "a" {

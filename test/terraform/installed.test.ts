@@ -29,10 +29,12 @@ test("a locked provider is found under the only platform installed, and by its e
 });
 
 test("Terraform 0.13's providers are found from its selections", () => {
-  const { root, write } = scratch({ ".terraform/plugins/selections.json": '{"h/a/b": {"version": "2.0.0"}}' });
+  const { root, write } = scratch({
+    ".terraform/plugins/selections.json": '{"h/a/b": {"version": "2.0.0", "hash": "h1:a"}}',
+  });
   const binary = write(`.terraform/plugins/h/a/b/2.0.0/${PLATFORM}/terraform-provider-b`, "");
   expect(legacyProviders(workspaceIn(root), "/none/terraform", root)).toEqual([
-    { address: "h/a/b", binary, version: "2.0.0" },
+    { address: "h/a/b", binary, version: "2.0.0", hashes: ["h1:a"] },
   ]);
 });
 
@@ -41,6 +43,6 @@ test("Terraform 0.12's providers are found by their hashes", () => {
   write(`.terraform/plugins/${PLATFORM}/lock.json`, JSON.stringify({ b: hash("sha256", "this build") }));
   const binary = write(".terraform.d/plugins/terraform-provider-b_v2.1.0-rc.1_x4", "this build");
   expect(legacyProviders(workspaceIn(root), "/none/terraform", root)).toEqual([
-    { address: "registry.terraform.io/-/b", binary, version: "2.1.0-rc.1" },
+    { address: "registry.terraform.io/-/b", binary, version: "2.1.0-rc.1", hashes: [] },
   ]);
 });
