@@ -14,7 +14,6 @@ import { type Flavour, fullAddress, isProviderNamed, isProvisioner } from "../te
 import { workspaceOf } from "../terraform/workspace.js";
 import { standingShimScript } from "./script.js";
 import { unwrap } from "./unwrap.js";
-import { readUserConfig } from "./user-config.js";
 import { addToCliConfig } from "./wrap-config.js";
 import {
   entriesDirectory,
@@ -42,16 +41,26 @@ type WrappedBuild = InstalledProvider & Pick<WrapRecord, "followsLockFile">;
 
 const CHOOSE_DIRECTORY = "Choose another directory with --dir.";
 
+/** The builds in the user's own `dev_overrides`. An earlier standing shim counts only if it took the place of one. */
+function usersOwnBuilds(flavour: Flavour): InstalledProvider[] {
+  return [...devOverrides(readCliConfig(flavour, process.env, process.cwd()), flavour)].flatMap(
+    ([address, written]) => {
+      const directory = overrideDirectory(written, process.env, process.cwd());
+      const shim = readWrapRecord(directory, address);
+      const isUsersOwn = shim === undefined || Boolean(shim.config?.edit.replaced);
+      return (isUsersOwn && overriddenBuild(address, directory)) || [];
+    },
+  );
+}
+
 /** The binary that the user gave, here or in their own `dev_overrides`. Otherwise each directory's lock file chooses. */
 function findBuild({ name, binary, flavour }: WrapOptions): WrappedBuild {
   const given = binary ? { binary: resolve(binary), version: versionInName(binary) } : undefined;
   if (isProvisioner(name) && given) return { address: name, ...given };
 
-  const workspace = workspaceOf([flavour], process.cwd(), process.env);
-  const overridden = [...readUserConfig(workspace, process.env, process.cwd()).overrides].flatMap(
-    ([address, directory]) => overriddenBuild(address, overrideDirectory(directory, process.env, process.cwd())) ?? [],
-  );
-  const named = [...installedProviders(workspace), ...overridden].find(({ address }) => isProviderNamed(address, name));
+  const overridden = usersOwnBuilds(flavour);
+  const installed = installedProviders(workspaceOf([flavour], process.cwd(), process.env));
+  const named = [...installed, ...overridden].find(({ address }) => isProviderNamed(address, name));
   if (given) return { address: named?.address ?? fullAddress(name, flavour), ...given };
   if (!named) {
     const hint = `Run \`${flavour} init\` first, or give the binary: tfwire wrap ${name} PATH`;

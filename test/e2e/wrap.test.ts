@@ -66,11 +66,11 @@ test("a second wrap replaces the first, follows `relocate`, and one unwrap undoe
   const made = await configured();
   const config = made.read("../home/.terraformrc");
   await made.must(["tfwire", "wrap", "random", providerBinary("random", "3.6.1"), "--write", "--db", "first/a.db"]);
-  await made.must(["tfwire", "wrap", "random", providerBinary("random", "3.6.0"), "--write"]);
+  await made.must(["tfwire", "wrap", "random", "--write"]);
   await made.must(["tfwire", "relocate"]);
   await made.must(["terraform", "validate"]);
   await made.expectNothingLeft();
-  expect([(await made.json("sessions"))[0].launches[0].version, made.has(".tfwire")]).toEqual(["3.6.0", false]);
+  expect([(await made.json("sessions"))[0].launches[0].version, made.has(".tfwire")]).toEqual(["3.9.0", false]);
   await made.must(["tfwire", "unwrap"]);
   expect(made.read("../home/.terraformrc")).toBe(config);
 });
