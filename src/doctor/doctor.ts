@@ -30,7 +30,7 @@ const STEPS: readonly Step[] = [
   { name: "first line", run: checkFirstLine },
   ...FIELD_STEPS,
   { name: "socket path", run: ({ handshake }) => checkSocketPath(handshake) },
-  { name: "certificate names", run: ({ handshake }) => checkCertificate(handshake.certificate) },
+  { name: "certificate names", run: checkCertificate },
   { name: "listening", run: ({ handshake }) => checkListening(handshake) },
   { name: "TLS", run: checkTls },
   { name: "ALPN", run: checkAlpn },

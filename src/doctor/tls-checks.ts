@@ -1,11 +1,13 @@
 /** The checks of the connection to a provider: its certificate, its socket, TLS and ALPN. */
-import { X509Certificate } from "node:crypto";
 import { once } from "node:events";
 import type { Socket } from "node:net";
-import { TLSSocket } from "node:tls";
-import { errorCode, reasonOf } from "../errors.js";
+import { reasonOf } from "../errors.js";
+import { checkDates, checkName } from "../plugin/certificate-checks.js";
+import { readCertificate } from "../plugin/certificate-fields.js";
 import { connectTo } from "../plugin/sockets.js";
-import { isInDate, UntrustedPeer } from "../plugin/tls.js";
+import { ALPN_ADVICE } from "../plugin/tls.js";
+import { CURRENT_DEMANDS } from "../plugin/tls-demands.js";
+import { TlsRefusal } from "../plugin/tls-refusal.js";
 import { type Endpoint, isFault } from "../protocol/handshake.js";
 import { logFailure } from "../system/debug.js";
 import { within } from "../system/timers.js";
@@ -21,25 +23,22 @@ const SETTINGS_FRAME_TYPE = 4;
 const PLAINTEXT_TIMEOUT_MS = 2000;
 
 /** The outcome of one attempt at mutual TLS. */
-type TlsProbe =
-  { readonly works: true; readonly selectsH2: boolean } | { readonly works: false; readonly error: unknown };
+type TlsProbe = { readonly works: true } | { readonly works: false; readonly error: unknown };
 
-export function checkCertificate(der: Buffer): CheckResult {
-  const certificate = new X509Certificate(der);
-  const { subjectAltName, validFrom, validTo } = certificate;
-  if (certificate.checkHost("localhost", { subject: "never" }) === undefined) {
-    return failed(
-      `its certificate has no SAN for localhost (it has ${subjectAltName ?? "none"})`,
-      "Add the subject alternative name DNS:localhost. Core ignores the common name.",
-    );
-  }
-  if (!isInDate(validFrom, validTo)) {
-    return failed(
-      `its certificate is valid only from ${validFrom} to ${validTo}`,
-      "Start its validity a little in the past, and make a new one at each start.",
-    );
-  }
-  return ok("SAN has localhost, and it is in date");
+function refusalIn(probe: TlsProbe): TlsRefusal | undefined {
+  return !probe.works && probe.error instanceof TlsRefusal ? probe.error : undefined;
+}
+
+export async function checkCertificate(provider: ProviderUnderTest): Promise<CheckResult> {
+  const certificate = readCertificate(provider.handshake.certificate);
+  const outOfDate = checkDates(certificate);
+  if (outOfDate) return failed(outOfDate.message, outOfDate.hint);
+  if (!checkName(certificate, CURRENT_DEMANDS)) return ok("SAN has localhost, and it is in date");
+
+  // The handshake line may hold the certificate of an issuer. Only the one that is served needs the name.
+  const refusal = refusalIn(await probeTls(provider));
+  if (refusal?.about === "name") return failed(refusal.message, refusal.hint);
+  return ok("it is in date. It does not name localhost, so the one that is served must");
 }
 
 export async function checkListening(endpoint: Endpoint): Promise<CheckResult> {
@@ -68,11 +67,8 @@ async function connectWithTls({ handshake, identity }: ProviderUnderTest): Promi
     const socket = await connectTo(handshake, { identity, certificate: handshake.certificate });
     // In TLS 1.3, the server's first data is the first sign that it has accepted our certificate.
     const reply = await firstReply(socket);
-    const selectsH2 = socket instanceof TLSSocket && socket.alpnProtocol === "h2";
     socket.destroy();
-    // A server that did not select h2 has no reason to answer HTTP/2. The ALPN check reports that.
-    if (!reply && selectsH2) return { works: false, error: new Error("it closed the connection") };
-    return { works: true, selectsH2 };
+    return reply ? { works: true } : { works: false, error: new Error("it closed the connection") };
   } catch (error) {
     return { works: false, error };
   }
@@ -99,7 +95,7 @@ async function acceptsP256({ binary, timeoutMs }: ProviderUnderTest): Promise<bo
   try {
     if (isFault(provider.start.handshake)) return false;
     const probe = await probeTls(provider);
-    return probe.works;
+    return probe.works || refusalIn(probe)?.about === "ALPN";
   } finally {
     await provider.close();
   }
@@ -110,16 +106,14 @@ export async function checkTls(provider: ProviderUnderTest): Promise<CheckResult
   const probe = await probeTls(provider);
   if (probe.works) return ok("mutual TLS works with a P-521 client certificate, as core's is");
 
+  const refusal = refusalIn(probe);
+  // The next check reports a fault in ALPN.
+  if (refusal) return refusal.about === "ALPN" ? ok("a TLS server answers") : failed(refusal.message, refusal.hint);
   if (await servesPlaintext(provider)) {
     return failed(
       "it serves plaintext, though it printed a certificate",
       "When PLUGIN_CLIENT_CERT is set, serve TLS with the certificate in the handshake line.",
     );
-  }
-  // The server refused h2, which is for the ALPN check to report.
-  if (errorCode(probe.error)?.includes("NO_APPLICATION_PROTOCOL")) return ok("a TLS server answers");
-  if (probe.error instanceof UntrustedPeer) {
-    return failed(probe.error.message, "Print the certificate of the key that the server uses.");
   }
   if (await acceptsP256(provider)) {
     return failed(
@@ -135,6 +129,5 @@ export async function checkTls(provider: ProviderUnderTest): Promise<CheckResult
 
 export async function checkAlpn(provider: ProviderUnderTest): Promise<CheckResult> {
   const probe = await probeTls(provider);
-  if (probe.works && probe.selectsH2) return ok("h2");
-  return failed("it does not select h2 by ALPN", "Offer the application protocol h2 in the TLS settings.");
+  return probe.works ? ok("h2") : failed(reasonOf(probe.error), refusalIn(probe)?.hint ?? ALPN_ADVICE);
 }

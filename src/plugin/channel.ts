@@ -1,24 +1,66 @@
-import { type ChannelCredentials, Client, credentials, Metadata, type StatusObject } from "@grpc/grpc-js";
+import type { Socket } from "node:net";
+import {
+  CallCredentials,
+  ChannelCredentials,
+  Client,
+  credentials,
+  type experimental,
+  Metadata,
+  type StatusObject,
+} from "@grpc/grpc-js";
 import type { Endpoint, Handshake } from "../protocol/handshake.js";
 import { statusName } from "../protocol/status.js";
 import { asBuffer } from "../values/value.js";
-import { type Identity, toPem } from "./certificate.js";
+import type { Identity } from "./certificate.js";
 import { GRPC_OPTIONS, passBytes } from "./grpc-options.js";
 import type { WireAnswer } from "./server.js";
-import { checkLocalhost } from "./tls.js";
+import { checkConnection, type MutualTls, negotiate } from "./tls.js";
+import { legacyDemands } from "./tls-demands.js";
 
 function grpcTarget({ network, address }: Endpoint): string {
   if (network === "unix") return `unix:${address}`;
   return address.startsWith(":") ? `127.0.0.1${address}` : address;
 }
 
+/**
+ * Has grpc-js use our own TLS client. Its usual one leaves the certificate to OpenSSL, which refuses some that core
+ * accepts. No core takes part in a channel, so the provider only has to suit the core that accepts the most.
+ */
+class PluginCredentials extends ChannelCredentials {
+  constructor(private readonly tls: MutualTls) {
+    super();
+  }
+
+  override _isSecure(): boolean {
+    return true;
+  }
+
+  override _equals(other: ChannelCredentials): boolean {
+    return other === this;
+  }
+
+  override _createSecureConnector(): experimental.SecureConnector {
+    return {
+      connect: async (socket) => ({ socket: await this.secure(socket), secure: true }),
+      waitForReady: () => Promise.resolve(),
+      getCallCredentials: () => CallCredentials.createEmpty(),
+      destroy: () => undefined,
+    };
+  }
+
+  private async secure(plain: Socket): Promise<Socket> {
+    const demands = legacyDemands();
+    const socket = await negotiate({ socket: plain }, this.tls.identity, demands.offer);
+    const refusal = checkConnection(socket, this.tls.certificate, demands);
+    if (!refusal) return socket;
+    socket.destroy();
+    throw refusal;
+  }
+}
+
 /** Mutual TLS that trusts only the plugin's certificate, or plaintext if either side has none. */
 function grpcCredentials(certificate: Buffer | undefined, identity: Identity | undefined): ChannelCredentials {
-  if (!certificate || !identity) return credentials.createInsecure();
-  const trusted = Buffer.from(toPem(certificate));
-  return credentials.createSsl(trusted, Buffer.from(identity.key), Buffer.from(identity.cert), {
-    checkServerIdentity: checkLocalhost,
-  });
+  return certificate && identity ? new PluginCredentials({ identity, certificate }) : credentials.createInsecure();
 }
 
 /** A gRPC connection to a plugin, which sends and receives messages as bytes. */
@@ -29,7 +71,6 @@ export class Channel {
     this.client = new Client(grpcTarget(handshake), grpcCredentials(handshake.certificate, identity), {
       ...GRPC_OPTIONS,
       // A plugin's certificate is for `localhost`, whatever its address is.
-      "grpc.ssl_target_name_override": "localhost",
       "grpc.default_authority": "localhost",
       // Without this, channels to the same address would share one connection.
       "grpc.use_local_subchannel_pool": 1,

@@ -2,7 +2,8 @@ import { once } from "node:events";
 import { type AddressInfo, connect, type Server, type Socket } from "node:net";
 import { type Endpoint, splitHostPort } from "../protocol/handshake.js";
 import { logFailure } from "../system/debug.js";
-import { connectSecurely, type MutualTls } from "./tls.js";
+import { type CoreDemands, connectAsCore } from "./connect-as-core.js";
+import type { MutualTls } from "./tls.js";
 
 export const ANY_LOOPBACK_PORT: Endpoint = { network: "tcp", address: "127.0.0.1:0" };
 
@@ -20,8 +21,8 @@ export async function listen(server: Server, endpoint: Endpoint): Promise<Endpoi
 }
 
 /** Connects as core does: in plaintext or, given the plugin's certificate, by mutual TLS that trusts only that. */
-export async function connectTo(endpoint: Endpoint, tls?: MutualTls): Promise<Socket> {
-  const socket = tls ? await connectSecurely(netOptions(endpoint), tls) : connect(netOptions(endpoint));
+export async function connectTo(endpoint: Endpoint, tls?: MutualTls, coreDemands?: CoreDemands): Promise<Socket> {
+  const socket = tls ? await connectAsCore(netOptions(endpoint), tls, coreDemands) : connect(netOptions(endpoint));
   if (socket.connecting) await once(socket, "connect");
   socket.setNoDelay();
   // An error also closes the socket, which is how its user learns of it.

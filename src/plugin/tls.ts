@@ -1,6 +1,6 @@
 /** go-plugin's mutual TLS, in which each side trusts just one certificate. */
 
-import { X509Certificate } from "node:crypto";
+import { constants, X509Certificate } from "node:crypto";
 import { once } from "node:events";
 import type { NetConnectOpts, Socket } from "node:net";
 import {
@@ -14,6 +14,9 @@ import {
 } from "node:tls";
 import type { TlsLeg } from "../model/records.js";
 import type { Identity } from "./certificate.js";
+import { checkCertificates } from "./certificate-checks.js";
+import { CURRENT_DEMANDS, type TlsDemands, type TlsOffer } from "./tls-demands.js";
+import { TlsRefusal } from "./tls-refusal.js";
 
 declare module "node:tls" {
   interface TLSSocket {
@@ -28,16 +31,17 @@ export interface MutualTls {
   readonly certificate: Buffer;
 }
 
-export class UntrustedPeer extends Error {}
+export const ALPN_ADVICE = "Offer the application protocol h2 in the TLS settings.";
 
 /**
- * With these options TLS accepts any peer, and `checkPeer` checks it afterwards. If Node were given a certificate to
+ * With these options TLS accepts any peer, and its certificate is checked afterwards. If Node were given one to
  * trust, it would first parse all of its own root certificates, and core would wait 25 ms for that.
  */
 const WITHOUT_CHAIN_CHECK = { ca: [], requestCert: true, rejectUnauthorized: false, ALPNProtocols: ["h2"] };
 
 const clientContexts = new WeakMap<Identity, SecureContext>();
 const peerCertificates = new WeakMap<TLSSocket, PeerCertificate>();
+const peerIntermediates = new WeakMap<TLSSocket, Buffer[]>();
 
 function isSignedBy(certificate: Buffer, issuer: Buffer): boolean {
   const leaf = new X509Certificate(certificate);
@@ -45,24 +49,10 @@ function isSignedBy(certificate: Buffer, issuer: Buffer): boolean {
   return root.ca && leaf.checkIssued(root) && leaf.verify(root.publicKey);
 }
 
-export function isInDate(validFrom: string, validTo: string): boolean {
-  return Date.parse(validFrom) <= Date.now() && Date.now() <= Date.parse(validTo);
-}
-
-/** What is wrong with the peer's certificate, given the trusted one as DER. TLS has proved that the peer has its key. */
-function checkPeer(peer: Partial<PeerCertificate> | null, trusted: Buffer): UntrustedPeer | undefined {
-  if (!peer?.raw || !(peer.raw.equals(trusted) || isSignedBy(peer.raw, trusted))) {
-    return new UntrustedPeer("the certificate that it serves is not the one in its handshake line");
-  }
-  if (isInDate(peer.valid_from ?? "", peer.valid_to ?? "")) return undefined;
-  return new UntrustedPeer(`its certificate is valid only from ${peer.valid_from} to ${peer.valid_to}`);
-}
-
-/** Checks the host name as Go does. Node's own check would also accept the certificate's common name. */
-export function checkLocalhost(_host: string, { subjectaltname }: PeerCertificate): Error | undefined {
-  return subjectaltname?.split(", ").includes("DNS:localhost")
-    ? undefined
-    : new UntrustedPeer("its certificate has no subject alternative name DNS:localhost");
+/** Whether a client's certificate is in date, and is `trusted` or signed by it. TLS has proved that it has the key. */
+function isTrustedClient(peer: Partial<PeerCertificate> | null, trusted: Buffer): boolean {
+  if (!peer?.raw || !(peer.raw.equals(trusted) || isSignedBy(peer.raw, trusted))) return false;
+  return Date.parse(peer.valid_from ?? "") <= Date.now() && Date.now() <= Date.parse(peer.valid_to ?? "");
 }
 
 /** Node parses the certificate anew each time that it is asked for, while core is waiting. */
@@ -72,37 +62,72 @@ function peerCertificateOf(socket: TLSSocket): PeerCertificate {
   return certificate;
 }
 
+/** The certificates that a server sent after its own. Node 20 gives them only once. */
+function intermediatesOf(socket: TLSSocket): Buffer[] {
+  const known = peerIntermediates.get(socket);
+  if (known) return known;
+  const intermediates: Buffer[] = [];
+  // Each `issuerCertificate` is simply the next one that was sent.
+  let next = socket.getPeerX509Certificate()?.issuerCertificate;
+  while (next) {
+    intermediates.push(next.raw);
+    next = next.issuerCertificate;
+  }
+  peerIntermediates.set(socket, intermediates);
+  return intermediates;
+}
+
+function createClientContext(identity: Identity, offer: TlsOffer): SecureContext {
+  // Unlike OpenSSL, Go accepts a TLS 1.2 server that does not announce secure renegotiation.
+  const secureOptions = constants.SSL_OP_LEGACY_SERVER_CONNECT;
+  return createSecureContext({ ...WITHOUT_CHAIN_CHECK, ...identity, ...offer, secureOptions });
+}
+
 /** The first call for an identity takes some milliseconds, so a caller with time to spare can make it early. */
 export function clientContext(identity: Identity): SecureContext {
-  const context = clientContexts.get(identity) ?? createSecureContext({ ...WITHOUT_CHAIN_CHECK, ...identity });
+  const context = clientContexts.get(identity) ?? createClientContext(identity, CURRENT_DEMANDS.offer);
   clientContexts.set(identity, context);
   return context;
 }
 
-/** Connects by mutual TLS, and trusts only the plugin's `certificate`. */
-export async function connectSecurely(
-  address: NetConnectOpts,
-  { identity, certificate }: MutualTls,
+/**
+ * Makes the TLS handshake with a plugin, at an address or on an open socket. The plugin is not yet known to be the
+ * right one, so send it nothing until `checkConnection` has passed.
+ */
+export async function negotiate(
+  target: NetConnectOpts | { readonly socket: Socket },
+  identity: Identity,
+  offer: TlsOffer,
+  timeoutMs?: number,
 ): Promise<TLSSocket> {
-  const socket = connect({ ...WITHOUT_CHAIN_CHECK, ...address, secureContext: clientContext(identity) });
-  // The `servername` option would do the same, after 15 ms spent on compiling a pattern for IPv6 addresses.
-  socket.setServername("localhost");
+  const secureContext =
+    offer === CURRENT_DEMANDS.offer ? clientContext(identity) : createClientContext(identity, offer);
+  // The `servername` option costs 15 ms, for compiling a pattern for IPv6 addresses. So the name is set afterwards,
+  // except on an open socket, where the handshake starts at once.
+  const servername = "socket" in target ? "localhost" : undefined;
+  const socket = connect({ ...WITHOUT_CHAIN_CHECK, ...target, secureContext, servername });
+  if (!servername) socket.setServername("localhost");
   // A TLS alert by itself leaves the socket open.
   socket.on("error", (error) => socket.destroy(error));
+  if (timeoutMs !== undefined) socket.setTimeout(timeoutMs, () => socket.destroy(new Error("it did not answer")));
   await once(socket, "secureConnect");
+  return socket;
+}
 
-  const peer = peerCertificateOf(socket);
-  const refusal = checkPeer(peer, certificate) ?? checkLocalhost("localhost", peer);
-  if (!refusal) return socket;
-  socket.destroy();
-  throw refusal;
+/** Why a core with these demands would drop a connection after its TLS handshake. `trusted` is the plugin's certificate. */
+export function checkConnection(socket: TLSSocket, trusted: Buffer, demands: TlsDemands): TlsRefusal | undefined {
+  const served = peerCertificateOf(socket).raw;
+  const refusal = checkCertificates({ trusted, served, intermediates: () => intermediatesOf(socket) }, demands);
+  if (refusal) return refusal;
+  if (socket.alpnProtocol === "h2" || !demands.requiresAlpn) return undefined;
+  return new TlsRefusal("ALPN", "it does not select h2 by ALPN", ALPN_ADVICE);
 }
 
 /** A server that gives `accept` only the connections of the holder of `certificate`. */
 export function secureServer({ identity, certificate }: MutualTls, accept: (socket: Socket) => void): Server {
   return createServer({ ...WITHOUT_CHAIN_CHECK, ...identity }, (socket) => {
-    if (checkPeer(peerCertificateOf(socket), certificate)) socket.destroy();
-    else accept(socket);
+    if (isTrustedClient(peerCertificateOf(socket), certificate)) accept(socket);
+    else socket.destroy();
   });
 }
 

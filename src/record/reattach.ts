@@ -9,6 +9,7 @@ import { TfwireError } from "../errors.js";
 import type { Identity } from "../plugin/certificate.js";
 import { launchPlugin } from "../plugin/launch.js";
 import { connectTo } from "../plugin/sockets.js";
+import { legacyDemands } from "../plugin/tls-demands.js";
 import { type Endpoint, isFault } from "../protocol/handshake.js";
 import { crashReport } from "../protocol/log-lines.js";
 import type { Method } from "../protocol/methods.js";
@@ -92,7 +93,8 @@ function launchLegacyProvider(provider: InstalledProvider, options: LegacyLaunch
   const connect = async (): Promise<Socket> => {
     const handshake = await started;
     if (isFault(handshake)) throw new TfwireError(handshake.problem);
-    return connectTo(handshake, handshake.certificate && { identity, certificate: handshake.certificate });
+    const tls = handshake.certificate && { identity, certificate: handshake.certificate };
+    return connectTo(handshake, tls, legacyDemands);
   };
   // Core cannot see the stderr of a provider that it did not start, so the panic is printed here.
   const exitReported = plugin.exited.then(() => process.stderr.write(crashReport(plugin.stderr) ?? ""));

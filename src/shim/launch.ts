@@ -4,6 +4,7 @@ import { dirname } from "node:path";
 import { reasonOf } from "../errors.js";
 import type { Exit } from "../model/records.js";
 import { fromPem, type Identity } from "../plugin/certificate.js";
+import { demandsOfCore } from "../plugin/core-demands.js";
 import { connectTo } from "../plugin/sockets.js";
 import { clientContext } from "../plugin/tls.js";
 import {
@@ -205,7 +206,8 @@ export class ShimmedLaunch {
     this.earlyConnection = undefined;
     if (earlyConnection) return earlyConnection;
     if (!handshake) throw new Error("it has printed no handshake");
-    return connectTo(handshake, handshake.certificate && { identity, certificate: handshake.certificate });
+    const tls = handshake.certificate && { identity, certificate: handshake.certificate };
+    return connectTo(handshake, tls, () => demandsOfCore(this.file.corePid));
   }
 
   private async serve(core: Socket): Promise<void> {
