@@ -1,4 +1,5 @@
 /** The scripted provider as a process of its own, with one quirk, named by its argument. */
+import { randomBytes } from "node:crypto";
 import { writeSync } from "node:fs";
 import { connect, createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
@@ -10,6 +11,7 @@ import { servePlugin } from "../../src/plugin/server.js";
 import { ANY_LOOPBACK_PORT, listen } from "../../src/plugin/sockets.js";
 import { formatHandshake, MAGIC_COOKIE } from "../../src/protocol/handshake.js";
 import { attribute, raw, SCHEMA, schemaOf, scriptedHandler, THING } from "./scripted.js";
+import { TLS_QUIRKS } from "./tls-quirks.js";
 
 const quirk = process.argv[2];
 const has = (name: string) => quirk === name;
@@ -72,17 +74,21 @@ function pass(outer: Socket) {
 
 const ca = process.env.PLUGIN_CLIENT_CERT;
 const identity = ca ? createIdentity({ curve: "P-256", host: has("san") ? "example.test" : "localhost" }) : undefined;
+const tlsQuirk = ca ? TLS_QUIRKS[quirk]?.() : undefined;
 const tls = {
   ...(has("other-certificate") ? createIdentity() : identity),
   ca,
   requestCert: true,
   ALPNProtocols: has("alpn") ? ["http/1.1"] : ["h2"],
   sigalgs: has("p521") ? "ecdsa_secp256r1_sha256" : undefined,
+  ...tlsQuirk?.options,
 };
 const server = identity && !has("plaintext") ? createTlsServer(tls, pass) : createServer(pass);
+// A killed provider leaves its socket behind, so a later one with the same pid needs another name.
+const socketName = `fake-${process.pid}-${randomBytes(3).toString("hex")}`;
 const socket = {
   network: "unix",
-  address: join(process.env.PLUGIN_UNIX_SOCKET_DIR ?? tmpdir(), `fake-${process.pid}`),
+  address: join(process.env.PLUGIN_UNIX_SOCKET_DIR ?? tmpdir(), socketName),
 } as const;
 const endpoint = await listen(server, has("tcp") ? ANY_LOOPBACK_PORT : socket);
 process.on("exit", () => server.close());
@@ -104,5 +110,6 @@ const LINES = {
   "long-path": (line: string) => line.replace(endpoint.address, `${endpoint.address}${"x".repeat(100)}`),
   "not-listening": (line: string) => line.replace(endpoint.address, `${endpoint.address}x`),
 };
-const line = formatHandshake({ ...endpoint, protocol: 6, certificate: identity?.der });
+const protocol = process.env.PLUGIN_PROTOCOL_VERSIONS?.includes("6") === false ? 5 : 6;
+const line = formatHandshake({ ...endpoint, protocol, certificate: tlsQuirk?.printed ?? identity?.der });
 console.log(LINES[quirk]?.(line) ?? line);
