@@ -19,7 +19,7 @@ const RELEASED_PATHS = { "dist/src/record/wrap-main.js": "wrap-main", "dist/src/
 const COMMAND_PATHS = ["dist/bin/main.js", "dist/src/cli/main.js"];
 
 /** The shell files that tfwire reads when it writes a shim or a wrapper. */
-const SHELL_FILES = ["src/shim/shim.sh", "src/shim/standing.sh", "src/host/inherit.sh"];
+const SHELL_FILES = ["src/shim/provider.sh", "src/shim/shim.sh", "src/shim/standing.sh", "src/host/inherit.sh"];
 
 const COMMON_JS: BuildOptions = { bundle: true, format: "cjs", platform: "node", target: "node20" };
 

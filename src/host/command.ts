@@ -24,7 +24,7 @@ function cannotRun(program: string, cause: Error): TfwireError {
 export function startCommand(command: readonly string[], env: Environment, stdio: IOType = "inherit"): RunningCommand {
   const [name = ""] = command;
   // A program that cannot be run is not given to a shell, so that Node tells us the reason.
-  const [program = "", ...args] = findProgram(name, env) ? commandWith(inheritance(), command) : command;
+  const [program = "", ...args] = findProgram(name, env) ? commandWith(inheritance(), command, env) : command;
   const child = spawn(program, args, { env, stdio: stdioWith(inheritance(), stdio) });
   const stopForwarding = forwardSignals(child);
   const exited = new Promise<Exit>((resolve, reject) => {

@@ -5,6 +5,9 @@
 # This notes them first, in variables that inheritance.ts reads. scripts/bundle.ts puts this text inside a JavaScript
 # comment, so it must never have a star followed by a slash.
 
+# As /bin/sh, bash takes its options from an exported SHELLOPTS.
+set +aefuvx
+
 # A shell cannot trap a signal that was ignored when it started, so a signal that runs no trap is an ignored one.
 TFWIRE_IGNORED_SIGNALS=
 for tfwire_signal in HUP INT QUIT TERM PIPE ALRM USR1 USR2 XCPU XFSZ TSTP TTIN TTOU; do
@@ -31,13 +34,15 @@ done
 # shellcheck disable=SC3045
 TFWIRE_FILE_LIMITS=$(ulimit -Sn && ulimit -Hn)
 
-# dash drops variables with names like TF_VAR_my-var, but Linux still has the environment that the shell was given.
-TFWIRE_DROPPED_VARIABLES=
-if [ -z "$BASH_VERSION" ] && [ -r /proc/$$/environ ]; then
-  TFWIRE_DROPPED_VARIABLES=$(LC_ALL=C command -p grep -zv '^[A-Za-z_][A-Za-z0-9_]*=' /proc/$$/environ | command -p base64)
+# dash drops variables with names like TF_VAR_my-var, and bash replaces SHELLOPTS and BASHOPTS with its own options.
+# Linux still has the environment that the shell was given.
+TFWIRE_CHANGED_VARIABLES=
+if [ -r /proc/$$/environ ]; then
+  tfwire_changed='^([0-9]|[^=]*[^=A-Za-z0-9_][^=]*=|SHELLOPTS=|BASHOPTS=)'
+  TFWIRE_CHANGED_VARIABLES=$(LC_ALL=C command -p grep -zE "$tfwire_changed" /proc/$$/environ | command -p base64)
 fi 2>/dev/null
 
-export TFWIRE_IGNORED_SIGNALS TFWIRE_DESCRIPTORS TFWIRE_FILE_LIMITS TFWIRE_DROPPED_VARIABLES
+export TFWIRE_IGNORED_SIGNALS TFWIRE_DESCRIPTORS TFWIRE_FILE_LIMITS TFWIRE_CHANGED_VARIABLES
 
 # Under a very low limit Node crashes as it starts, though core may work. The rest of the script checks this variable.
 tfwire_too_few_files=

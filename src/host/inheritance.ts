@@ -3,6 +3,7 @@
  * the user's command can inherit it in turn. Node passes on the umask and the other limits by itself.
  */
 import type { IOType } from "node:child_process";
+import type { Environment } from "../system/files.js";
 import { SHELL } from "../system/shell.js";
 
 export interface Inheritance {
@@ -25,8 +26,8 @@ function takeWords(env: NodeJS.ProcessEnv, name: string): string[] {
 
 /** Reads the notes of inherit.sh, and puts `env` back as it was before the shell started. */
 export function takeInheritance(env: NodeJS.ProcessEnv): Inheritance {
-  const dropped = Buffer.from(takeWords(env, "TFWIRE_DROPPED_VARIABLES").join(""), "base64").toString();
-  for (const assignment of dropped.split("\0")) {
+  const changed = Buffer.from(takeWords(env, "TFWIRE_CHANGED_VARIABLES").join(""), "base64").toString();
+  for (const assignment of changed.split("\0")) {
     const equals = assignment.indexOf("=");
     if (equals > 0) env[assignment.slice(0, equals)] = assignment.slice(equals + 1);
   }
@@ -56,11 +57,23 @@ export function stdioWith({ descriptors }: Inheritance, standard: IOType): (IOTy
   });
 }
 
-/** Node cannot give a child ignored signals or a limit. If there are any, a shell sets them and becomes the command. */
-export function commandWith({ ignoredSignals, softFileLimit }: Inheritance, command: readonly string[]): string[] {
+/** bash would replace these variables with its own options. */
+const SHELL_OPTION_VARIABLES = ["SHELLOPTS", "BASHOPTS"];
+
+/**
+ * Node cannot give a child ignored signals or a limit. If there are any, a shell sets them and becomes the command.
+ * `env` is the command's environment.
+ */
+export function commandWith(inherited: Inheritance, command: readonly string[], env: Environment): string[] {
+  const { ignoredSignals, softFileLimit } = inherited;
   const steps: string[] = [];
   if (ignoredSignals.length > 0) steps.push(`trap '' ${ignoredSignals.join(" ")}`);
   if (softFileLimit !== undefined) steps.push(`ulimit -Sn ${softFileLimit}`);
   if (steps.length === 0) return [...command];
-  return [...SHELL, "-c", `${steps.join("; ")}; exec "$@"`, "tfwire", ...command];
+
+  const options = SHELL_OPTION_VARIABLES.filter((name) => env[name] !== undefined).map(
+    (name) => `${name}=${env[name]}`,
+  );
+  const restoreOptions = options.length > 0 ? ["/usr/bin/env", ...options] : [];
+  return [...SHELL, "-c", `${steps.join("; ")}; exec "$@"`, "tfwire", ...restoreOptions, ...command];
 }

@@ -6,7 +6,7 @@ import { MIN_FREE_BYTES, makePrivateDirectory, removeDirectory } from "../system
 import { isCoreProgram } from "../terraform/workspace.js";
 import { CleanUpProcess } from "./clean-up.js";
 import { startCommand } from "./command.js";
-import { CoreCommands } from "./core-commands.js";
+import { withWrapperBehind } from "./launchers.js";
 import { ignoreSignals, keepIgnoringSignals, onEndingSignals, wasIgnored } from "./signals.js";
 import { serveWrappers } from "./wrapper-server.js";
 import { type CoreInvocation, installWrappers, type OpenSession } from "./wrappers.js";
@@ -71,9 +71,12 @@ class Supervision {
   async run({ command, stdio, onStart }: Supervised, supervisor: Supervisor<unknown>): Promise<Exit> {
     const { directory, env } = this;
     const [program = "", ...args] = command;
-    const commands = new CoreCommands((invocation) => supervisor.begin(invocation));
+    const begin = async (invocation: CoreInvocation): Promise<OpenSession> => {
+      const { env: coreEnv, end } = await supervisor.begin(invocation);
+      return { env: withWrapperBehind(invocation.core, coreEnv, directory), end };
+    };
     const core = findCore(program);
-    const session = core ? await commands.begin({ command, candidates: [core], cwd: process.cwd(), env }) : undefined;
+    const session = core ? await begin({ command, core, cwd: process.cwd(), env }) : undefined;
     // The preparation can take seconds. A signal in that time would have ended the command as it started.
     if (this.interruption) {
       const exit: Exit = { exitCode: null, signal: this.interruption };
@@ -84,7 +87,7 @@ class Supervision {
     const commandEnv = session?.env ?? { ...env, ...supervisor.env };
     const { child, exited } = startCommand([core ?? program, ...args], commandEnv, stdio);
     // The rest of the set-up comes after that, so that the command does not wait for it.
-    const stopServing = serveWrappers(directory, commands);
+    const stopServing = serveWrappers(directory, begin);
     this.cleanUp.start(child.pid);
     try {
       onStart?.(child);

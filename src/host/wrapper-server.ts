@@ -4,20 +4,26 @@ import { createInterface } from "node:readline";
 import type { Exit } from "../model/records.js";
 import { debug, logFailure } from "../system/debug.js";
 import { sendSignal } from "../system/processes.js";
-import type { CoreCommands, StartedCore } from "./core-commands.js";
-import { type WrapperReply, type WrapperReport, type WrapperRequest, wrapperSocket } from "./wrappers.js";
+import {
+  type CoreInvocation,
+  type OpenSession,
+  type WrapperReply,
+  type WrapperReport,
+  wrapperSocket,
+} from "./wrappers.js";
 
-async function serveWrapper(socket: Socket, commands: CoreCommands): Promise<void> {
-  let session: StartedCore | undefined;
+type BeginSession = (invocation: CoreInvocation) => Promise<OpenSession>;
+
+async function serveWrapper(socket: Socket, begin: BeginSession): Promise<void> {
+  let session: OpenSession | undefined;
   let corePid: number | undefined;
   let exit: Exit | undefined;
   try {
     for await (const line of createInterface({ input: socket })) {
       if (!session) {
-        const request: WrapperRequest = JSON.parse(line);
         // A supervisor that refuses a command tells the user why.
-        session = await commands.begin(request).catch(logFailure("begin a core command"));
-        const reply: WrapperReply = { core: session?.core, env: session?.env ?? null };
+        session = await begin(JSON.parse(line)).catch(logFailure("begin a core command"));
+        const reply: WrapperReply = { env: session?.env ?? null };
         socket.write(`${JSON.stringify(reply)}\n`);
         continue;
       }
@@ -37,7 +43,7 @@ async function serveWrapper(socket: Socket, commands: CoreCommands): Promise<voi
 }
 
 /** Returns a function that waits for the core commands that are still running, and then stops serving. */
-export function serveWrappers(directory: string, commands: CoreCommands): () => Promise<void> {
+export function serveWrappers(directory: string, begin: BeginSession): () => Promise<void> {
   const active = new Set<Promise<unknown>>();
   const server = createServer({ allowHalfOpen: true }, (socket) => {
     socket.on("error", (error) => {
@@ -45,7 +51,7 @@ export function serveWrappers(directory: string, commands: CoreCommands): () => 
       // This ends the loop that reads its lines.
       socket.push(null);
     });
-    const served: Promise<unknown> = serveWrapper(socket, commands).finally(() => active.delete(served));
+    const served: Promise<unknown> = serveWrapper(socket, begin).finally(() => active.delete(served));
     active.add(served);
   });
   // A wrapper that cannot connect runs core unrecorded, and tells the user so.

@@ -1,6 +1,6 @@
 /** The program behind a `terraform` or `tofu` wrapper. It asks the supervisor for core's environment, and runs core. */
 import { connect, type Socket } from "node:net";
-import { delimiter, dirname } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { reasonOf } from "../errors.js";
 import { logFailure } from "../system/debug.js";
@@ -10,7 +10,7 @@ import { whenClosed } from "../system/timers.js";
 import { startCommand } from "./command.js";
 import { inheritance } from "./inheritance.js";
 import { keepIgnoringSignals } from "./signals.js";
-import { SAVED_VARIABLES, type WrapperReply, type WrapperReport, type WrapperRequest } from "./wrappers.js";
+import { type CoreInvocation, SAVED_VARIABLES, type WrapperReply, type WrapperReport } from "./wrappers.js";
 
 /** The status of `replay` itself when it refuses a command. It has told the user why. */
 const STATUS_REFUSED = 125;
@@ -27,17 +27,14 @@ function callerEnvironment(): Environment {
   return env;
 }
 
-/** The programs that `name` may mean. What comes before our wrappers on PATH may have led here, so it comes last. */
-function findCandidates(name: string, env: Environment, supervisorDirectory: string): string[] {
+/** Finds the real core. What comes before this wrapper on PATH may be a launcher that led here, so it is skipped. */
+function findRealCore(name: string, env: Environment, supervisorDirectory: string): string | undefined {
   const directories = (env.PATH ?? "").split(delimiter);
-  const isOurs = (directory: string): boolean => dirname(directory) === supervisorDirectory;
-  const afterOurs = directories.slice(directories.findLastIndex(isOurs) + 1);
-  const allOthers = directories.filter((directory) => !isOurs(directory));
-  const found = [...afterOurs, ...allOthers].flatMap((directory) => findProgram(name, { PATH: directory }) ?? []);
-  return [...new Set(found)];
+  const afterOurs = directories.slice(directories.lastIndexOf(join(supervisorDirectory, name)) + 1);
+  return findProgram(name, { PATH: afterOurs.join(delimiter) });
 }
 
-function send(supervisor: Socket, message: WrapperRequest | WrapperReport): void {
+function send(supervisor: Socket, message: CoreInvocation | WrapperReport): void {
   supervisor.write(`${JSON.stringify(message)}\n`);
 }
 
@@ -52,16 +49,15 @@ function readReply(supervisor: Socket): Promise<WrapperReply | undefined> {
 }
 
 /** Returns the status to exit with. If a signal killed core, it kills this process too. */
-async function runCore(supervisor: Socket, request: WrapperRequest): Promise<number> {
-  const [name, ...args] = request.command;
-  send(supervisor, request);
+async function runCore(supervisor: Socket, invocation: CoreInvocation): Promise<number> {
+  const [name, ...args] = invocation.command;
+  send(supervisor, invocation);
   const reply = await readReply(supervisor);
   if (!reply) process.stderr.write(`tfwire: the recorder is gone, so this ${name} command is not recorded\n`);
-  const { core, env } = reply ?? { core: request.candidates[0], env: request.env };
+  const env = reply ? reply.env : invocation.env;
   if (!env) return STATUS_REFUSED;
-  if (!core) throw new Error(`${request.candidates[0]} looked for another ${name} on PATH, and there is none`);
 
-  const { child, exited } = startCommand([core, ...args], env);
+  const { child, exited } = startCommand([invocation.core, ...args], env);
   if (child.pid !== undefined) send(supervisor, { pid: child.pid });
   const exit = await exited;
   send(supervisor, { exit });
@@ -78,9 +74,9 @@ export async function runWrapper(socketPath: string, command: readonly string[])
   const env = callerEnvironment();
   const supervisor = connect(socketPath).on("error", logFailure("reach the supervisor"));
   try {
-    const [first, ...others] = findCandidates(name, env, dirname(socketPath));
-    if (!first) throw new Error(`${name} is not on PATH`);
-    process.exitCode = await runCore(supervisor, { command, candidates: [first, ...others], cwd: process.cwd(), env });
+    const core = findRealCore(name, env, dirname(socketPath));
+    if (!core) throw new Error(`${name} is not on PATH`);
+    process.exitCode = await runCore(supervisor, { command, core, cwd: process.cwd(), env });
   } catch (error) {
     process.stderr.write(`tfwire: ${reasonOf(error)}\n`);
     process.exitCode = STATUS_NOT_FOUND;

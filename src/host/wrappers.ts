@@ -1,9 +1,9 @@
 /**
  * The `terraform` and `tofu` scripts that a supervised command finds first on its PATH. Each starts wrapper.ts, which
- * talks to wrapper-server.ts in lines of JSON: it sends a `WrapperRequest`, gets a `WrapperReply`, and sends reports.
+ * talks to wrapper-server.ts in lines of JSON: it sends a `CoreInvocation`, gets a `WrapperReply`, and sends reports.
  */
 import { mkdirSync, writeFileSync } from "node:fs";
-import { basename, delimiter, join } from "node:path";
+import { basename, delimiter, dirname, join } from "node:path";
 import type { Exit } from "../model/records.js";
 import { type Environment, findProgram } from "../system/files.js";
 import { helperCommand, SHEBANG, shellQuote, shellSource } from "../system/shell.js";
@@ -22,18 +22,10 @@ export interface OpenSession {
   /** The whole environment for core. */
   readonly env: Environment;
   /** Called once core has exited. */
-  end(exit: Exit): Promise<void>;
-}
-
-/** What a wrapper asks for. */
-export interface WrapperRequest extends Omit<CoreInvocation, "core"> {
-  /** The programs of that name on PATH, without our wrappers. The first is the one that the command would have run. */
-  readonly candidates: readonly [string, ...string[]];
+  readonly end: (exit: Exit) => Promise<void>;
 }
 
 export interface WrapperReply {
-  /** The program to run, if there is one. */
-  readonly core?: string;
   /** Null if core must not run. */
   readonly env: Environment | null;
 }
@@ -79,10 +71,13 @@ function writeWrapper(directory: string, subdirectory: string, core: string): st
 
 /** Writes the wrappers, and returns the variables that make a command use them. */
 export function installWrappers(directory: string, env: Environment): Environment {
-  const changes: Record<string, string> = { PATH: [join(directory, "bin"), env.PATH].filter(Boolean).join(delimiter) };
-  // A wrapper gets the name and not the path, because a script may put another version on PATH.
-  if (findProgram("tofu", env)) writeWrapper(directory, "bin", "tofu");
-  const terraform = findProgram("terraform", env) && writeWrapper(directory, "bin", "terraform");
+  // A wrapper gets the name and not the path, because a script may put another version on PATH. Each has its own
+  // directory, so that `withWrapperBehind` can move it.
+  const [tofu, terraform] = ["tofu", "terraform"].map(
+    (name) => findProgram(name, env) && writeWrapper(directory, name, name),
+  );
+  const wrapperDirectories = [tofu, terraform].map((wrapper) => wrapper && dirname(wrapper));
+  const changes: Record<string, string> = { PATH: [...wrapperDirectories, env.PATH].filter(Boolean).join(delimiter) };
   // terraform-plugin-testing downloads Terraform if it is not on PATH or a version is asked for. A path would stop that.
   if (terraform && !env.TF_ACC_TERRAFORM_VERSION) changes.TF_ACC_TERRAFORM_PATH = terraform;
   for (const variable of CORE_PATH_VARIABLES) {

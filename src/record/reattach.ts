@@ -63,7 +63,7 @@ export function proxyRunningProvider(provider: string, endpoint: Endpoint, route
 }
 
 export interface LegacyLaunchOptions {
-  readonly hooks: Hooks;
+  readonly hooksOf: () => Hooks;
   readonly identity: Identity;
   /** The recorder's private directory. */
   readonly directory: string;
@@ -74,7 +74,7 @@ export interface LegacyLaunchOptions {
 
 function launchLegacyProvider(provider: InstalledProvider, options: LegacyLaunchOptions): OpenLaunch {
   const { address, binary, version } = provider;
-  const { hooks, identity, directory, cwd, env } = options;
+  const { hooksOf, identity, directory, cwd, env } = options;
   const plugin = launchPlugin(binary, {
     cwd,
     env: { ...env, PLUGIN_PROTOCOL_VERSIONS: "5" },
@@ -99,7 +99,7 @@ function launchLegacyProvider(provider: InstalledProvider, options: LegacyLaunch
   // Core cannot see the stderr of a provider that it did not start, so the panic is printed here.
   const exitReported = plugin.exited.then(() => process.stderr.write(crashReport(plugin.stderr) ?? ""));
   const details = { provider: address, binary, version, mutualTls: true };
-  const launch: ProxiedLaunch = new ProxiedLaunch(hooks, details, { connect, exitReported });
+  const launch: ProxiedLaunch = new ProxiedLaunch(hooksOf(), details, { connect, exitReported });
 
   const end = async (): Promise<void> => {
     const exit = await plugin.stop();

@@ -14,6 +14,8 @@ export interface RunOptions extends ProviderSelection, Supervised {
 export interface RunSummary extends RecordingSummary {
   /** The addresses of the providers that were set up for recording. */
   readonly providers: readonly string[];
+  /** Whether any core command was seen, even one such as `init` that is never recorded. */
+  readonly hasRunCore: boolean;
 }
 
 export interface RunResult extends RunSummary {
@@ -27,4 +29,5 @@ export const NOTHING_RECORDED: RunSummary = {
   hasGap: false,
   succeededWithChanges: false,
   providers: [],
+  hasRunCore: false,
 };

@@ -3,28 +3,17 @@ import { join } from "node:path";
 import { reasonOf, TfwireError } from "../errors.js";
 import type { OpenSession } from "../host/wrappers.js";
 import type { Identity } from "../plugin/certificate.js";
+import type { Hooks } from "../proxy/hooks.js";
 import type { Listener } from "../proxy/listener.js";
-import type { ProviderRoutes } from "../shim/overrides.js";
 import { ShimServer } from "../shim/server.js";
 import type { Environment } from "../system/files.js";
 import { fullAddress } from "../terraform/provider-address.js";
 import { formatReattach, type Reattachment } from "../terraform/reattach.js";
-import type { ObservedCommand } from "./core-files.js";
 import { Recorder, type RecorderOptions, type RecordingSummary } from "./recorder.js";
-import type { RecordedSession, SessionStart } from "./session.js";
+import { type RunCommand, RunSession } from "./run-session.js";
 
 // This file is a bundle of its own, and so the only way for `run` to load the recorder.
 export { Recorder };
-
-/** One core command under `run`. */
-export interface RunCommand {
-  /** The name by which its shims refer to its session. */
-  readonly key: string;
-  readonly start: SessionStart & { readonly observed: ObservedCommand };
-  readonly routes: ProviderRoutes;
-  /** The environment that core would have had without `routes`. */
-  readonly userEnv: Environment;
-}
 
 /** The shims' server, or why there is none. */
 function startShimServer(recorder: Recorder, directory: string): ShimServer | TfwireError {
@@ -51,10 +40,10 @@ export class RunRecorder {
 
   /** If the providers cannot be proxied, the command gets a session with a gap, and reaches them directly. */
   async open(command: RunCommand): Promise<OpenSession> {
-    const session = this.recorder.openSession(command.start);
-    for (const gap of command.routes.gaps) session.hooks.emit("trafficMissed", gap);
+    const session = new RunSession(this.recorder, command);
+    if (!command.wasPassedOn) session.open();
     const env = await this.proxyProviders(command, session).catch((error: unknown) => {
-      session.hooks.emit("trafficMissed", `This command is not recorded: ${reasonOf(error)}.`);
+      session.open().hooks.emit("trafficMissed", `This command is not recorded: ${reasonOf(error)}.`);
       return command.userEnv;
     });
     return { env, end: (exit) => session.end(exit) };
@@ -65,11 +54,11 @@ export class RunRecorder {
   }
 
   /** Returns core's environment. */
-  private async proxyProviders(command: RunCommand, session: RecordedSession): Promise<Environment> {
+  private async proxyProviders(command: RunCommand, session: RunSession): Promise<Environment> {
     const { key, routes, userEnv } = command;
     const { shims } = this;
     if (shims instanceof TfwireError) throw shims;
-    session.closeAtEnd(shims.openSession(key, session.hooks));
+    session.servers.push(shims.openSession(key, () => session.open().hooks));
 
     const env = { ...userEnv, ...routes.env };
     if (routes.legacy.length === 0 && !routes.running.some(({ isRecorded }) => isRecorded)) return env;
@@ -80,7 +69,7 @@ export class RunRecorder {
   /** Returns the entries of core's `TF_REATTACH_PROVIDERS`, with the recorded providers behind proxies. */
   private async startReattachProxies(
     command: RunCommand,
-    session: RecordedSession,
+    session: RunSession,
     identity: Identity,
   ): Promise<Reattachment[]> {
     // Most runs have only shims, and so do not load node:http2.
@@ -88,19 +77,20 @@ export class RunRecorder {
     const { key, start, routes, userEnv } = command;
     const { workspace } = start.observed;
     const { directory } = this;
-    const { hooks } = session;
+    const hooksOf = (): Hooks => session.open().hooks;
 
     const entries: Reattachment[] = routes.running.filter(({ isRecorded }) => !isRecorded);
     const addEntry = async (entry: Omit<Reattachment, "endpoint">, proxy: Listener): Promise<void> => {
       const address = join(directory, `${key}.${entries.length}.sock`);
-      const endpoint = await session.closeAtEnd(proxy).listen({ network: "unix", address });
+      session.servers.push(proxy);
+      const endpoint = await proxy.listen({ network: "unix", address });
       entries.push({ ...entry, endpoint });
     };
     for (const running of routes.running.filter(({ isRecorded }) => isRecorded)) {
       const provider = fullAddress(running.provider, workspace.flavour);
-      await addEntry(running, proxyRunningProvider(provider, running.endpoint, { connected: () => hooks }));
+      await addEntry(running, proxyRunningProvider(provider, running.endpoint, { connected: hooksOf }));
     }
-    const legacyOptions = { hooks, identity, directory, cwd: workspace.directory, env: userEnv };
+    const legacyOptions = { hooksOf, identity, directory, cwd: workspace.directory, env: userEnv };
     for (const legacy of routes.legacy) {
       await addEntry({ provider: legacy.address, protocol: 5 }, proxyLegacyProvider(legacy, legacyOptions));
     }

@@ -1,6 +1,7 @@
 /** `tfwire run`. This file is loaded before core starts, so it imports as little as it can. */
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { reasonOf, TfwireError } from "../errors.js";
+import { isCoreLauncher } from "../host/launchers.js";
 import { CannotSupervise, type Supervisor, supervise } from "../host/supervise.js";
 import type { CoreInvocation, OpenSession } from "../host/wrappers.js";
 import { markRecorderGone } from "../shim/decline.js";
@@ -14,13 +15,15 @@ import { observeCommand } from "./core-files.js";
 import { exposureWarning } from "./exposure.js";
 import { isRecordedCommand } from "./recorded-commands.js";
 import { NOTHING_RECORDED, type RunOptions, type RunResult, type RunSummary } from "./run-options.js";
-import type { RunCommand, RunRecorder } from "./run-recorder.js";
+import type { RunRecorder } from "./run-recorder.js";
+import type { RunCommand } from "./run-session.js";
 import { runUnrecorded } from "./unrecorded.js";
 
 /** The sentence for a command that runs as it would without tfwire. */
 function notRecorded({ builds }: RunOptions, error: unknown): string {
   const consequence = builds.size > 0 ? ", and --provider has no effect" : "";
-  return `This command is not recorded${consequence}: ${reasonOf(error)}.`;
+  const hint = error instanceof CannotSupervise && error.hint ? ` ${error.hint}` : "";
+  return `This command is not recorded${consequence}: ${reasonOf(error)}.${hint}`;
 }
 
 /** Opens a session for each core command of one `run`. */
@@ -31,6 +34,8 @@ class Run implements Supervisor<RunSummary> {
   /** Whether the user has been told of a command that has no session. */
   private hasLostCommand = false;
   private hasWarnedOfExposure = false;
+  /** The `TFWIRE_SESSION` of each command within which another has begun. */
+  private readonly callers = new Set<string | undefined>();
   /** For each value that tfwire gave one of core's variables, the value that the user had there. */
   private readonly userValues = new Map<string, string | undefined>();
 
@@ -42,6 +47,7 @@ class Run implements Supervisor<RunSummary> {
 
   /** Whatever goes wrong here, the command still runs. It is then not recorded, and the user is told. */
   async begin(inherited: CoreInvocation): Promise<OpenSession> {
+    this.callers.add(inherited.env.TFWIRE_SESSION);
     const env = this.restoreUserValues(inherited.env);
     try {
       const session = await this.openSession({ ...inherited, env });
@@ -57,7 +63,8 @@ class Run implements Supervisor<RunSummary> {
     // The user has already been told if the recorder did not start.
     const recorder = await this.recorder?.catch(logFailure("start the recorder"));
     const recorded = (await recorder?.close()) ?? NOTHING_RECORDED;
-    return { ...recorded, hasGap: recorded.hasGap || this.hasLostCommand, providers: [...this.providers] };
+    const hasGap = recorded.hasGap || this.hasLostCommand;
+    return { ...recorded, hasGap, providers: [...this.providers], hasRunCore: this.commandCount > 0 };
   }
 
   /** A core that a provisioner runs inherits the variables that were meant for the outer core. This undoes them. */
@@ -98,7 +105,9 @@ class Run implements Supervisor<RunSummary> {
     for (const provider of [...routes.shimmed, ...routes.legacy]) this.providers.add(provider.address);
     for (const { provider, isRecorded } of routes.running) if (isRecorded) this.providers.add(provider);
     const start = { run: this.id, ...observeCommand(command, invocation, workspace, now()) };
-    return this.record({ key: address.key, start, routes, userEnv: env });
+    const canPassOn = isCoreLauncher(core) && routes.env.TFWIRE_SESSION !== undefined;
+    const wasPassedOn = canPassOn ? () => this.callers.has(routes.env.TFWIRE_SESSION) : undefined;
+    return this.record({ key: address.key, start, routes, userEnv: env, wasPassedOn });
   }
 
   /** Reads the command's configuration, and writes its shims. */

@@ -45,7 +45,7 @@ export async function recordStandingShims(directory: string, recording: string, 
   });
   try {
     const shims = recorder.closeAtEnd(new ShimServer(directory));
-    session.closeAtEnd(shims.openSession(STANDING_SESSION_KEY, session.hooks));
+    session.closeAtEnd(shims.openSession(STANDING_SESSION_KEY, () => session.hooks));
   } catch (error) {
     session.hooks.emit("trafficMissed", `This command is not recorded: ${reasonOf(error)}.`);
   }

@@ -21,7 +21,7 @@ export async function runUnrecorded(options: RunOptions, runId: string, gap: str
   const { child, exited } = startCommand(command, process.env, stdio);
   onStart?.(child);
   const exit = await exited;
-  if (!losesCalls) return { ...NOTHING_RECORDED, exit };
+  if (!losesCalls) return { ...NOTHING_RECORDED, hasRunCore: true, exit };
 
   const saveGap = async (): Promise<RunResult> => {
     const { Recorder } = await import("./run-recorder.js");

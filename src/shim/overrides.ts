@@ -2,6 +2,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
+import { isCoreLauncher } from "../host/launchers.js";
 import type { CoreInvocation } from "../host/wrappers.js";
 import { type Environment, isExecutable } from "../system/files.js";
 import { overrideDirectory } from "../terraform/cli-config.js";
@@ -112,31 +113,39 @@ function writeShim(provider: InstalledProvider, shimDirectory: string, settings:
   writeFileSync(join(shimDirectory, name), runShimScript(provider, settings), { mode: 0o700 });
 }
 
-/** Writes the shims, and a CLI configuration that names them. Returns the variable that makes core read it. */
+/**
+ * Writes the shims, and a CLI configuration that names them. Returns the variable that makes core read it. `locked` are
+ * the providers whose build the lock file chose.
+ */
 function writeOverrides(
-  shimmed: readonly InstalledProvider[],
+  { invocation, workspace, modules, session }: RoutedCommand,
   { files, overrides, hadStandingShims }: UserConfig,
-  env: Environment,
-  { directory, key }: SessionAddress,
+  shimmed: readonly InstalledProvider[],
+  locked: readonly InstalledProvider[],
 ): Environment {
   if (shimmed.length === 0 && !hadStandingShims) return {};
+  const { directory, key } = session;
   const config = join(directory, `${key}.tfrc`);
-  const settings: RunSettings = { dir: directory, session: key, config, user_config: env.TF_CLI_CONFIG_FILE ?? "" };
+  const settings = { dir: directory, session: key, config, user_config: invocation.env.TF_CLI_CONFIG_FILE ?? "" };
   const withShims = new Map(overrides);
   for (const [index, provider] of shimmed.entries()) {
     const shimDirectory = join(directory, `${key}.${index}`);
-    writeShim(provider, shimDirectory, settings);
+    writeShim(provider, shimDirectory, { ...settings, project: locked.includes(provider) ? workspace.directory : "" });
     withShims.set(provider.address, shimDirectory);
   }
   writeFileSync(config, mergedConfig(files, withShims), { mode: 0o600 });
-  // The first shim renames this file over the other, for any core that this one starts.
-  writeFileSync(`${config}.next`, mergedConfig(files, overrides), { mode: 0o600 });
+  // The first shim renames this file over the other, for any core that this one starts. A script that is named like
+  // core may run several cores in turn, which all need the overrides, so there only a provisioner calls for the swap.
+  if (!isCoreLauncher(invocation.core) || modules.some(hasProvisioner)) {
+    writeFileSync(`${config}.next`, mergedConfig(files, overrides), { mode: 0o600 });
+  }
   return { TF_CLI_CONFIG_FILE: config };
 }
 
 /** The variables for `init`. It must install the providers that standing shims override, and is otherwise untouched. */
-export function routeInit({ cwd, env }: CoreInvocation, workspace: Workspace, session: SessionAddress): Environment {
-  return writeOverrides([], readUserConfig(workspace, env, cwd), env, session);
+export function routeInit(invocation: CoreInvocation, workspace: Workspace, session: SessionAddress): Environment {
+  const config = readUserConfig(workspace, invocation.env, invocation.cwd);
+  return writeOverrides({ invocation, workspace, modules: [], session }, config, [], []);
 }
 
 function describeGaps(withheld: ReadonlyMap<string, string>): string[] {
@@ -161,7 +170,7 @@ async function routeByReattach(
 }
 
 async function routeByOverrides(routing: Routing): Promise<Partial<ProviderRoutes>> {
-  const { invocation, workspace, modules, session, select } = routing;
+  const { invocation, workspace, modules, select } = routing;
   const { cwd, env } = invocation;
   const config = readUserConfig(workspace, env, cwd);
   const allLocked = await findLockedProviders(workspace, invocation);
@@ -174,7 +183,7 @@ async function routeByOverrides(routing: Routing): Promise<Partial<ProviderRoute
   const checked = locked.filter((provider) => selected.includes(provider));
   const withheld = await withheldProviders(checked, modules);
   const shimmed = selected.filter(({ address }) => !withheld.has(address));
-  return { env: writeOverrides(shimmed, config, env, session), shimmed, gaps: describeGaps(withheld) };
+  return { env: writeOverrides(routing, config, shimmed, locked), shimmed, gaps: describeGaps(withheld) };
 }
 
 export async function routeProviders(command: RoutedCommand, selection: ProviderSelection): Promise<ProviderRoutes> {

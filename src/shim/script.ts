@@ -1,4 +1,4 @@
-/** Makes one provider's copy of shim.sh. That file and standing.sh describe the settings. */
+/** Joins the shell files of this folder into one provider's shim. Each of them describes its settings. */
 import type { Curve } from "../plugin/certificate.js";
 import { tryOrLog } from "../system/debug.js";
 import { readHead } from "../system/files.js";
@@ -13,6 +13,7 @@ export interface RunSettings {
   readonly session: string;
   readonly config: string;
   readonly user_config: string;
+  readonly project: string;
 }
 
 const NO_RECORDER = "no recorder is running";
@@ -36,20 +37,20 @@ function script(
   sources: readonly string[],
 ): string {
   const provider = { provider: address, binary, version: version ?? "", curve: curveFor(binary) };
-  const all = Object.entries({ ...provider, reason: NO_RECORDER, ...settings });
+  const all = Object.entries({ ...provider, platform: PLATFORM, reason: NO_RECORDER, ...settings });
   const assignments = all.map(([name, value]) => `tfwire_${name}=${shellQuote(value)}`);
   return [SHEBANG, "# Written by tfwire.", ...assignments, "", ...sources.map(shellSource)].join("\n");
 }
 
 export function runShimScript(provider: InstalledProvider, settings: RunSettings): string {
-  return script(provider, { ...settings }, ["shim/shim.sh"]);
+  return script(provider, { ...settings }, ["shim/provider.sh", "shim/shim.sh"]);
 }
 
 /** `key` becomes part of the name of each recorder's directory. */
 export function standingShimScript(record: WrapRecord, key: string): string {
   const { followsLockFile, binary, recording } = record;
-  const run: RunSettings = { dir: "", session: STANDING_SESSION_KEY, config: "", user_config: "" };
+  const run: RunSettings = { dir: "", session: STANDING_SESSION_KEY, config: "", user_config: "", project: "" };
   const recorder = { node: process.execPath, main: entryPoint("wrap-main.js"), recording, key };
-  const settings = { ...run, ...recorder, binary: followsLockFile ? "" : binary, platform: PLATFORM };
-  return script(record, settings, ["shim/standing.sh", "shim/shim.sh"]);
+  const settings = { ...run, ...recorder, binary: followsLockFile ? "" : binary };
+  return script(record, settings, ["shim/provider.sh", "shim/standing.sh", "shim/shim.sh"]);
 }

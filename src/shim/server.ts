@@ -33,7 +33,7 @@ export class ShimServer {
     "P-256": createIdentity({ curve: "P-256" }),
     "P-521": createIdentity({ curve: "P-521" }),
   };
-  private readonly sessions = new Map<string, Hooks>();
+  private readonly sessions = new Map<string, () => Hooks>();
   /** By the pid of the shim. */
   private readonly launches = new Map<number, ShimmedLaunch>();
   private readonly control: Socket;
@@ -56,9 +56,9 @@ export class ShimServer {
     this.timer = setInterval(() => this.poll(), POLL_INTERVAL_MS);
   }
 
-  /** Sends the events of shims whose `tfwire_session` is `key` to `hooks`. Close the result when core has exited. */
-  openSession(key: string, hooks: Hooks): { close(): Promise<void> } {
-    this.sessions.set(key, hooks);
+  /** Sends the events of shims whose `tfwire_session` is `key` to `hooksOf()`. Close the result when core has exited. */
+  openSession(key: string, hooksOf: () => Hooks): { close(): Promise<void> } {
+    this.sessions.set(key, hooksOf);
     return { close: () => this.closeSession(key) };
   }
 
@@ -104,7 +104,7 @@ export class ShimServer {
     let file: LaunchFile | undefined;
     try {
       file = readLaunchFile(`${pathPrefix}.launch`);
-      const hooks = this.sessions.get(file.session);
+      const hooks = this.sessions.get(file.session)?.();
       if (!hooks) throw new Error("a shim belongs to no session");
       if (file.canRestart) assertCanTakeLaunch(this.directory, this.launches.size);
       this.launches.set(shimPid, new ShimmedLaunch(shimPid, pathPrefix, file, hooks, this.identities[file.curve]));
@@ -118,9 +118,13 @@ export class ShimServer {
     }
   }
 
-  /** The shim could not write its files, and runs the provider unrecorded. */
-  private noteMissedLaunch(shimPid: number, [session, provider = ""]: readonly string[]): void {
+  /** The shim runs its provider unrecorded. */
+  private noteMissedLaunch(shimPid: number, [session, provider = "", reason]: readonly string[]): void {
     removeLaunchFiles(this.pathPrefixOf(shimPid));
+    if (reason === "other-directory") {
+      this.reportGap(`Calls to ${provider} are not recorded: a script started core in another directory.`, session);
+      return;
+    }
     const error = this.lackOfRoom() ?? new Error("no file can be written");
     this.reportGap(describeMissedLaunch(provider, this.directory, error), session);
   }
@@ -164,8 +168,8 @@ export class ShimServer {
 
   /** Without the key of a session, any of them may have the gap. */
   private reportGap(description: string, sessionKey: string | undefined): void {
-    for (const [key, hooks] of this.sessions) {
-      if (sessionKey === undefined || key === sessionKey) hooks.emit("trafficMissed", description);
+    for (const [key, hooksOf] of this.sessions) {
+      if (sessionKey === undefined || key === sessionKey) hooksOf().emit("trafficMissed", description);
     }
   }
 }

@@ -3,7 +3,7 @@
 # The shim: what core runs in place of a provider. It starts the real provider as its own child, so that the working
 # directory, the environment and the process group are the ones that core meant, and has a recorder proxy the traffic.
 #
-# tfwire writes a copy of this script for each provider, with these variables set above this comment:
+# tfwire writes a copy of this script for each provider, after provider.sh and with these variables:
 #
 #   tfwire_provider, tfwire_binary, tfwire_version    which provider this is
 #   tfwire_session                                    which of the recorder's sessions its launches belong to
@@ -11,6 +11,7 @@
 #   tfwire_dir                                        the recorder's directory; in a standing shim, standing.sh sets it
 #   tfwire_reason                                     what to tell the user if there is no recorder
 #   tfwire_config, tfwire_user_config                 under `run`, the TF_CLI_CONFIG_FILE of core and that of the user
+#   tfwire_project                                    under `run`, the directory whose lock file chose the binary
 #
 # Every variable has that prefix, because assigning to one that core exported would change it for the provider.
 #
@@ -18,8 +19,8 @@
 #
 #   ready          the recorder's pid and certificates, as shell code; it appears once `control` exists
 #   gone           there will be no recorder, or there no longer is one
-#   control        a FIFO on which the shim reports `start PID`, `exit PID STATUS` and `done PID`, or, if it cannot
-#                  write the files below, `missed PID SESSION PROVIDER`
+#   control        a FIFO on which the shim reports `start PID`, `exit PID STATUS` and `done PID`. For a launch
+#                  that is not recorded, it reports `missed PID SESSION PROVIDER REASON`.
 #   PID.launch     what was launched, as fields that each end in a NUL
 #   PID.declined   the same file, renamed by a recorder that cannot take the launch
 #   PID.provider   the provider's pid, so that it can be killed if the recorder dies
@@ -28,12 +29,12 @@
 #   PID.handshake  the handshake line for core, which names the recorder's socket; SIGUSR1 says that it is there
 
 # Without core's cookie, somebody is starting the provider by hand, perhaps with -debug.
-[ -n "$TF_PLUGIN_MAGIC_COOKIE" ] || exec "$tfwire_binary" "$@"
+[ -n "$TF_PLUGIN_MAGIC_COOKIE" ] || tfwire_exec "$@"
 
 # Core hides a provider's stderr, so the warning goes to the terminal, if there is one.
 tfwire_run_unrecorded() {
   printf 'tfwire: %s is not recorded: %s\n' "$tfwire_provider" "$tfwire_reason" 2>/dev/null >/dev/tty
-  exec "$tfwire_binary" "$@"
+  tfwire_exec "$@"
 }
 
 tfwire_recorder_is_alive() {
@@ -47,8 +48,8 @@ tfwire_report() {
 
 # The recorder tells the user of this, and marks the gap.
 tfwire_run_missed() {
-  tfwire_report missed $$ "$tfwire_session" "$tfwire_provider"
-  exec "$tfwire_binary" "$@"
+  tfwire_report missed $$ "$tfwire_session" "$tfwire_provider" $tfwire_miss
+  tfwire_exec "$@"
 }
 
 # 1. Keep the overrides from any other core. This core has read its CLI configuration, and has run no provisioner yet.
@@ -58,6 +59,14 @@ if [ -n "$tfwire_config" ]; then
   [ ! -e "$tfwire_config.next" ] || command -p mv -f "$tfwire_config.next" "$tfwire_config" 2>/dev/null
   TF_CLI_CONFIG_FILE=$tfwire_user_config
   [ -n "$tfwire_user_config" ] || unset TF_CLI_CONFIG_FILE
+fi
+
+# A script that is named like core may have started the real one somewhere else.
+tfwire_miss=cannot-write
+# shellcheck disable=SC3013
+if [ -n "$tfwire_project" ] && ! [ . -ef "$tfwire_project" ]; then
+  tfwire_miss=other-directory
+  tfwire_use_locked_build "Run \`tfwire run\` in this directory."
 fi
 
 # 2. Wait for the recorder, for about ten seconds at most. Without one, the provider runs as it would have.
@@ -74,6 +83,7 @@ fi
 # shellcheck source=/dev/null
 . "$tfwire_dir/ready"
 tfwire_recorder_is_alive || tfwire_run_unrecorded "$@"
+[ $tfwire_miss != other-directory ] || tfwire_run_missed "$@"
 tfwire_files=$tfwire_dir/$$
 echo 2>/dev/null >"$tfwire_files.stdout" >"$tfwire_files.stderr" >"$tfwire_files.launch" || tfwire_run_missed "$@"
 
@@ -113,7 +123,7 @@ tfwire_exec_provider() {
   trap - INT QUIT
   [ -z "$PLUGIN_CLIENT_CERT" ] || PLUGIN_CLIENT_CERT=$tfwire_certificate
   [ -n "$PLUGIN_UNIX_SOCKET_DIR" ] || export PLUGIN_UNIX_SOCKET_DIR="$tfwire_dir"
-  exec "$tfwire_binary" "$@" >>"$tfwire_files.stdout" 2>>"$tfwire_stderr"
+  tfwire_exec "$@" >>"$tfwire_files.stdout" 2>>"$tfwire_stderr"
 }
 # A background command gets /dev/null for stdin unless that is redirected. Only bash needs no other descriptor for it.
 if [ -n "$BASH_VERSION" ]; then
@@ -153,7 +163,7 @@ done
 [ -z "$tfwire_tee" ] || wait $tfwire_tee
 # A recorder that declined the launch, or was dying, has had the provider killed. Core has seen nothing, so start again.
 if [ -z "$tfwire_sent_handshake" ]; then
-  [ ! -e "$tfwire_files.declined" ] || exec "$tfwire_binary" "$@"
+  [ ! -e "$tfwire_files.declined" ] || tfwire_exec "$@"
   if [ $tfwire_status -eq 137 ] && [ -e "$tfwire_dir/gone" ]; then tfwire_run_unrecorded "$@"; fi
 fi
 tfwire_report exit $$ $tfwire_status

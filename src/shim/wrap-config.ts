@@ -1,7 +1,8 @@
 /** Adds a standing shim's `dev_overrides` entry to the user's CLI configuration, and takes it out again. */
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { reasonOf, TfwireError } from "../errors.js";
+import { tryOrLog } from "../system/debug.js";
 import { inFile, isFile } from "../system/files.js";
 import { cliConfigPaths, readCliConfig } from "../terraform/cli-config.js";
 import { addOverride, removeOverride } from "../terraform/cli-config-edit.js";
@@ -14,11 +15,24 @@ import type { ConfigEdit } from "./wrap-record.js";
 const CREATED_MARK = "# Made by tfwire wrap.";
 const EDIT_BY_HAND = "Leave out --write, and add the printed block yourself.";
 
+/** Writing in place keeps the file's mode, its owner and any link to it. */
+function overwrite(path: string, data: Buffer): void {
+  const oldSize = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+  try {
+    // The file grows first, so that a full disk shows before any of its text has changed.
+    appendFileSync(path, "\n".repeat(Math.max(0, data.length - oldSize)), { mode: 0o600 });
+  } catch (error) {
+    tryOrLog(`shorten ${path} again`, () => truncateSync(path, oldSize));
+    throw error;
+  }
+  writeFileSync(path, data, { flag: "r+" });
+  truncateSync(path, data.length);
+}
+
 function writeConfig(path: string, source: string): void {
   try {
     mkdirSync(dirname(path), { recursive: true });
-    // Writing in place keeps the file's mode, its owner and any link to it.
-    writeFileSync(path, source, { mode: 0o600 });
+    overwrite(path, Buffer.from(source));
   } catch (cause) {
     throw new TfwireError(`cannot write ${path}: ${reasonOf(cause)}`, EDIT_BY_HAND, { cause });
   }

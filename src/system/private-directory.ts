@@ -1,8 +1,9 @@
-import { accessSync, constants, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { reasonOf, TfwireError } from "../errors.js";
 import { diskSpace } from "./disk.js";
+import { isExecutable } from "./files.js";
 
 /** The room that a recorder wants for shims, handshakes and providers' logs. With less, it leaves providers alone. */
 export const MIN_FREE_BYTES = 1024 * 1024;
@@ -29,7 +30,7 @@ export function makePrivateDirectory({ neededBytes = 0 }: { neededBytes?: number
       // A file system may be mounted `noexec`.
       const probe = join(directory, "probe");
       writeFileSync(probe, "", { mode: 0o700 });
-      accessSync(probe, constants.X_OK);
+      if (!isExecutable(probe)) throw new Error("programs cannot be run from there");
       return directory;
     } catch (error) {
       if (directory) removeDirectory(directory);
@@ -37,8 +38,8 @@ export function makePrivateDirectory({ neededBytes = 0 }: { neededBytes?: number
     }
   }
   throw new TfwireError(
-    `cannot make a temporary directory in ${reasons.join("; nor in ")}`,
-    "Set TMPDIR to a directory that you can write to and run programs from.",
+    `no temporary directory can be used (${reasons.join("; ")})`,
+    "Set TMPDIR to a directory that has room, and that you can write to and run programs from.",
   );
 }
 

@@ -31,7 +31,9 @@ async function midCall(made: Project, command = made.recorded(...APPLY), options
   await eventually(async () => expect(await made.calls("method:apply", "status:pending")).toHaveLength(1));
   const all = made.processes();
   const shim = all.find(({ command: each }) => /sh .*terraform-provider-\w+\S*$/.test(each));
-  const recorder = all.find(({ command: each }) => /main\.js (run|\/tmp)/.test(each) && !each.startsWith("/bin/bash"));
+  const recorder = all.find(
+    ({ command: each }) => /tfwire run|main\.js \/tmp/.test(each) && !each.startsWith("/bin/bash"),
+  );
   const pids = {
     shim: shim.pid,
     core: shim.parent,
@@ -147,7 +149,7 @@ describe("a signal in mid-call", () => {
       `exec 3<&0; ${made.recorded("apply").join(" ")} <&3 & wait`,
     ]);
     await eventually(() => expect(output()).toContain("Enter a value"));
-    process.kill(made.processes().find(({ command }) => /^\S*node .*main\.js run/.test(command)).pid, "SIGKILL");
+    process.kill(made.processes().find(({ command }) => /^\S*node .*tfwire run/.test(command)).pid, "SIGKILL");
     child.stdin.write("yes\n");
     expect((await done).stdout).toContain("Apply complete!");
     await made.expectNothingLeft();

@@ -5,7 +5,7 @@ import { ROOT, TOOLS } from "../../scripts/toolbox.js";
 import { unique } from "../../src/collections.js";
 import { expectSameAsDirect } from "../support/differential.js";
 import { APPLY, configured, eventually, type Project, requiring } from "../support/harness.js";
-import { smallDiskCommand } from "../support/small-disk.js";
+import { onSmallDisk, smallDiskCommand } from "../support/small-disk.js";
 
 const FULL = /the disk is full/;
 const remarksIn = (stderr: string) => stderr.split("\n").filter((line) => line.startsWith("tfwire: "));
@@ -72,6 +72,14 @@ describe("with /tmp full", () => {
       expect(await made.json("sessions")).toMatchObject([{ live: false, gap: expect.stringMatching(FULL) }]),
     );
   });
+});
+
+test("wrap --write leaves the CLI configuration whole if its disk is full", async () => {
+  const made = await configured();
+  const config = made.write("../long.tfrc", `${made.read("../home/.terraformrc")}#`.padEnd(4090, "-"));
+  const wrap = 'step wrap env TF_CLI_CONFIG_FILE="$DISK/rc" tfwire wrap random --write';
+  const step = await onSmallDisk(made, `cp ${config} "$DISK/rc"; fill; ${wrap}; cmp ${config} "$DISK/rc"`);
+  expect(step("wrap")).toMatchObject({ status: 2, stderr: expect.stringMatching(FULL) });
 });
 
 describe("with a low ulimit -n", () => {

@@ -7,6 +7,8 @@ import { OPENTOFU, program, providerBinary, TERRAFORM, TERRAGRUNT } from "../../
 import { PLATFORM } from "../../src/terraform/installed.js";
 import { comparableState, expectSameAsDirect } from "../support/differential.js";
 import { APPLY, configured, eventually, ONE_PET, type Project, project, requiring } from "../support/harness.js";
+import { REQUIRING_SCRIPTED } from "../support/scripted.js";
+import { fakePlugin, overrideWith } from "../support/scripted-project.js";
 import { CONSTRAINTS_ON_3_6_1 } from "../terraform/samples.js";
 
 const password = (version: string) =>
@@ -251,16 +253,71 @@ test("a module that is archived gets a warning first, and after `relocate` its p
   expect(await made.json("sessions", "--db", ".tfwire/recording.db")).toHaveLength(2);
 });
 
-test("a version manager that passes the command on makes one session, and is asked in core's directory", async () => {
+describe("a script that is named terraform", () => {
+  const REAL = program(TERRAFORM);
+  const NEXT_ON_PATH = '"$(type -ap terraform | grep -vxF "$0" | head -1)"';
+
+  /** Runs an apply in a project whose `terraform` on PATH is `script`. Returns its sessions. */
+  async function applyThrough(script: string, prepare = async (_made: Project) => {}) {
+    const { made, status } = await expectSameAsDirect(
+      () => configured(password("3.6.1")),
+      async (each, prefix) => {
+        await prepare(each);
+        const path = each.write("../launcher/terraform", `#!/bin/bash\n${script}\n`, 0o755);
+        each.env.PATH = `${dirname(path)}:${each.env.PATH}`;
+        return apply(each, prefix);
+      },
+    );
+    expect(status).toBe(0);
+    return { made, sessions: await made.json("sessions") };
+  }
+
+  test.each([
+    ["passes the command on to the next one on PATH", `exec ${NEXT_ON_PATH} "$@" -lock-timeout=5m`],
+    ["runs init first, through PATH", `${NEXT_ON_PATH} init && exec ${NEXT_ON_PATH} "$@"`],
+    ["starts itself again", `[ -n "$AGAIN" ] || AGAIN=1 exec terraform "$@"; echo again >ran; exec ${REAL} "$@"`],
+    ["runs two cores by their path", `${REAL} validate && exec ${REAL} "$@"`],
+  ])("and %s makes one session, with the apply", async (_name, script) => {
+    const { made, sessions } = await applyThrough(script);
+    expect(sessions).toMatchObject([{ id: 1, gap: null, core_version: "1.15.5" }]);
+    expect(await made.calls("method:apply")).toHaveLength(1);
+  });
+
+  test("and changes to another directory has that directory's build run there", async () => {
+    const { sessions } = await applyThrough(`exec ${REAL} -chdir=other "$@"`, async (made) => {
+      made.write("other/main.tf", password("3.1.0"));
+      await made.must([REAL, "-chdir=other", "init"]);
+    });
+    expect(sessions).toMatchObject([{ gap: expect.stringContaining("another directory") }]);
+  });
+
+  test("is asked for its version in core's directory", async () => {
+    const made = project();
+    made.write("sub/main.tf", ONE_PET);
+    const path = made.write("../launcher/terraform", `#!/bin/sh\npwd >>../asked\nexec ${REAL} "$@"\n`, 0o755);
+    made.env.PATH = `${dirname(path)}:${made.env.PATH}`;
+    await made.must(["tfwire", "run", "--", "sh", "-c", "cd sub && terraform init && terraform validate"]);
+    expect(await made.json("sessions")).toMatchObject([{ core_version: "1.15.5" }]);
+    expect(made.read("asked")).toBe(`${made.path("sub")}\n`.repeat(3));
+  });
+});
+
+test("one `run` within another records the apply in both", async () => {
+  const made = await configured();
+  await made.must(["tfwire", "run", "--db", "outer.db", "--", ...made.recorded(...APPLY)]);
+  expect(await made.calls("method:apply")).toHaveLength(1);
+  expect(await made.calls("method:apply", "--db", "outer.db")).toHaveLength(1);
+});
+
+test("exported shell options reach a provisioner and a provider as they are", async () => {
   const made = project();
-  made.write("sub/main.tf", ONE_PET);
-  // Like a real one, it runs the first other program of its name on PATH.
-  const manager = `#!/bin/sh\npwd >> "$SANDBOX/asked"\nIFS=:
-    for each in $PATH; do [ "$each/terraform" = "$0" ] || [ ! -x "$each/terraform" ] || exec "$each/terraform" "$@"; done\n`;
-  made.env.PATH = `${dirname(made.write("../manager/terraform", manager, 0o755))}:${made.env.PATH}`;
-  await made.must(["tfwire", "run", "--", "sh", "-c", "cd sub && terraform init && terraform validate"]);
-  expect(await made.json("sessions")).toMatchObject([{ core_version: "1.15.5", launches: { length: 2 } }]);
-  expect(new Set(made.read("../asked").trim().split("\n"))).toEqual(new Set([made.path("sub")]));
+  made.write("main.tf", `${REQUIRING_SCRIPTED}data "scripted_info" "a" {\n name = "SHELLOPTS"\n}\n`);
+  made.write("more.tf", provisioned("env | grep ^SHELLOPTS >seen"));
+  overrideWith(made, fakePlugin("environment"));
+  const command = `ulimit -Sn 300; exec env SHELLOPTS=errexit:pipefail tfwire run -- env terraform ${APPLY.join(" ")}`;
+  await made.must(["sh", "-c", command]);
+  expect(made.read("seen")).toMatch(/^SHELLOPTS=(?!.*privileged).*errexit.*pipefail/);
+  expect(made.instances()["data.scripted_info.a"].value).toMatch(/^(?!.*privileged).*errexit.*pipefail/);
 });
 
 test("with only tofu on PATH, an acceptance test is left to fetch Terraform", async () => {

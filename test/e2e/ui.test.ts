@@ -156,7 +156,7 @@ test.each(["SIGTERM", "SIGHUP", "SIGINT"])("the terminal is restored after %s", 
   const terminal = open(made, "tfwire ui; stty -a | grep -o ' -\\?icanon'");
   await terminal.waitFor(/Nothing is recorded/);
   expect(isRestored(terminal)).toBe(false);
-  process.kill(made.processes().find(({ command }) => command.endsWith("main.js ui")).pid, signal);
+  process.kill(made.processes().find(({ command }) => command.endsWith("tfwire ui")).pid, signal);
   expect(await terminal.waitFor(/^ -?icanon/m)).toMatch(/^ icanon/m);
   expect(isRestored(terminal)).toBe(true);
 });

@@ -31,7 +31,7 @@ test.each([TERRAFORM, OPENTOFU])(
       Promise.all([direct, made].map((each) => each.must([each.coreName, ...args], { cwd })));
     const config = made.read("../home/.terraformrc");
     const { stderr } = await made.must(["tfwire", "wrap", "hashicorp/random", "--write"], { cwd: "new" });
-    expect(stderr).toMatch(/warning: .*`init` .* drops it from the lock file/);
+    expect(stderr).toMatch(/warning: .*`init` .* may drop it from the lock file/);
 
     await inBoth("old", ...APPLY);
     for (const each of [direct, made]) each.edit("new/main.tf", "3.6.1", "3.9.0");

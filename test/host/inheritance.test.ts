@@ -25,10 +25,15 @@ test.each(["/bin/sh", SHELL[0]])(
 
 test("a command gets a shell only if it needs one, and descriptors keep their numbers", () => {
   const nothing = takeInheritance({});
-  expect([commandWith(nothing, ["a"]), stdioWith(nothing, "pipe")]).toEqual([["a"], ["pipe", "pipe", "pipe"]]);
+  expect([commandWith(nothing, ["a"], {}), stdioWith(nothing, "pipe")]).toEqual([["a"], ["pipe", "pipe", "pipe"]]);
   expect(stdioWith({ ...nothing, descriptors: [4] }, "inherit").slice(3)).toEqual(["ignore", 4]);
 
+  const env = { PATH: "/usr/bin:/bin", BASHOPTS: "nullglob" };
   const inherited = { ...nothing, ignoredSignals: ["HUP"], softFileLimit: "99" };
-  const [shell, ...args] = commandWith(inherited, ["sh", "-c", "kill -HUP $$; ulimit -Sn"]);
-  expect(execFileSync(shell, args, { encoding: "utf8" })).toBe("99\n");
+  const [shell, ...args] = commandWith(
+    inherited,
+    ["sh", "-c", "kill -HUP $$; ulimit -Sn; echo $BASHOPTS | grep -o nullglob"],
+    env,
+  );
+  expect(execFileSync(shell, args, { env, encoding: "utf8" })).toBe("99\nnullglob\n");
 });

@@ -7,7 +7,7 @@ import { SHELL } from "../../src/system/shell.js";
 import { scratch } from "../support/scratch.js";
 import { SAVED_AS } from "../terraform/samples.js";
 
-const SOURCE = ["standing.sh", "shim.sh"].map((name) =>
+const SOURCE = ["provider.sh", "standing.sh", "shim.sh"].map((name) =>
   readFileSync(new URL(`../../src/shim/${name}`, import.meta.url)),
 );
 const SHIM = `tfwire_provider=h.test/a/b tfwire_platform=os_arch tfwire_binary=\n${SOURCE.join("\n")}`;

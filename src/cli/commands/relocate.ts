@@ -48,15 +48,14 @@ async function run({ back = false }: { back?: boolean }): Promise<void> {
   const inside = join(process.cwd(), TFWIRE_DIRECTORY);
   const outside = outsideDirectory(process.cwd());
   const [from, to] = back ? [outside, inside] : [inside, outside];
+  const shims = shimsRecordingInto(from);
   if (existsSync(from)) {
     if (listDirectory(to).length > 0) throw new TfwireError(`both ${from} and ${to} exist`, "Remove one of them.");
     await assertNotLive(join(from, RECORDING_NAME));
-    const shims = shimsRecordingInto(from);
     moveDirectory(from, to);
-    for (const shim of shims) writeStandingShim({ ...shim, recording: join(to, basename(shim.recording)) });
-  } else if (!back) {
-    ensureRecordingDirectory(to);
   }
+  ensureRecordingDirectory(to);
+  for (const shim of shims) writeStandingShim({ ...shim, recording: join(to, basename(shim.recording)) });
   remark(`this directory's recordings are in ${to}, where every command run here finds them`);
   if (process.env.TFWIRE_DB) remark("TFWIRE_DB is set, and names another file for as long as it is");
 }

@@ -46,7 +46,8 @@ function summary(result: RunResult, { recording, only }: RunOptions, nextStep: s
   // The user has been told why.
   if (hasGap && calls === 0) return undefined;
   if (sessions.length === 0) {
-    return "nothing was recorded: no terraform or tofu command that uses providers was run, or it was not found through PATH";
+    if (result.hasRunCore) return "nothing was recorded, since no core command that uses providers was run";
+    return "nothing was recorded: no terraform or tofu command was run, or it was not found through PATH";
   }
   const where = `${formatSessions(sessions)} of ${shortPath(recording)}`;
   if (hasGap) return `recorded ${count(calls, "call")} in ${where}, with a gap. ${nextStep}`;
@@ -55,7 +56,8 @@ function summary(result: RunResult, { recording, only }: RunOptions, nextStep: s
     return `recorded ${count(calls, "call")} in ${where}; --only ${unmatched.join(", ")} matches no provider here`;
   }
   if (providers.length === 0) {
-    return `recorded no calls in ${where}: no installed provider was found. Has this directory been initialised?`;
+    const question = result.exit.exitCode === 0 ? "" : ". Has this directory been initialised?";
+    return `recorded no calls in ${where}: no installed provider was found${question}`;
   }
   return `recorded ${count(calls, "call")} in ${where}. ${nextStep}`;
 }

@@ -26,7 +26,7 @@ interface Options {
 function warnOfOverride({ address, config, followsLockFile }: WrapRecord): void {
   remark(
     `warning: while the override stands, core checks neither the version nor the checksum of ${address}. ` +
-      "In every directory, `init` of Terraform 1.15 or newer does not install it, and drops it from the lock file",
+      "In every directory, `init` of Terraform 1.15 or newer cannot install or upgrade it, and may drop it from the lock file",
   );
   if (!config || hasAddedInstallationBlock(readText(config.path), config.methods)) {
     remark("warning: with a provider_installation block, `init` no longer looks in each project's terraform.d/plugins");
@@ -61,7 +61,7 @@ async function run(
   const build = record.followsLockFile ? "the build that each directory's lock file names" : record.binary;
   remark(`${record.address} now has a shim in ${record.directory}, which runs ${build}`);
   remark(`it records into ${recording}`);
-  if (record.config) remark(`${record.config.path} now has this override. Undo it with: tfwire unwrap`);
+  if (record.config) remark(`${record.config.path} now has that dev_overrides entry. Undo it with: tfwire unwrap`);
   else if (!provisioner) remark("put the block above in your CLI configuration, or run this again with --write");
   if (!provisioner) warnOfOverride(record);
   tryOrLog("read the configuration", () => warnOfExposure(recording, flavour));
