@@ -20,6 +20,7 @@ import { aws, oneResource, remove, sandbox, tenTimesWide, wide } from "./subject
 
 const SCRATCH = "scratch";
 const DB = `${SCRATCH}/recording.db`;
+const HASH_CACHE = "../home/.cache/tfwire/package-hashes";
 const TRACE = { TF_LOG: "trace", TF_LOG_PATH: `${SCRATCH}/trace.log` };
 
 /** A standing shim's recorder outlives core by less than this, and must not run into the next turn. */
@@ -51,6 +52,7 @@ const CASES: readonly Case[] = [
   },
   { name: "plan of `wide`", subject: wide, args: ["plan"], rounds: 25 },
   { name: "plan of `aws`", subject: aws, args: ["plan"], rounds: 5 },
+  { name: "plan of `aws`, with no cached hash", subject: aws, args: ["plan"], rounds: 5, leftovers: [HASH_CACHE] },
 ];
 
 async function compare({ name, subject, args, rounds, isWrapped, leftovers = [] }: Case): Promise<string[]> {

@@ -1,7 +1,7 @@
 /** What `tfwire run` is given, and what it returns. */
 import type { Supervised } from "../host/supervise.js";
 import type { Exit } from "../model/records.js";
-import type { ProviderSelection } from "../shim/overrides.js";
+import type { ProviderSelection } from "../shim/selection.js";
 import type { RecordingSummary } from "./recorder.js";
 
 export interface RunOptions extends ProviderSelection, Supervised {

@@ -1,5 +1,5 @@
 import type { Exit } from "../model/records.js";
-import type { ProviderRoutes } from "../shim/overrides.js";
+import type { ProviderRoutes } from "../shim/routes.js";
 import type { Environment } from "../system/files.js";
 import type { ObservedCommand } from "./core-files.js";
 import type { Recorder } from "./recorder.js";
