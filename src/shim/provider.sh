@@ -5,8 +5,9 @@
 
 # bash replaces these two variables with its own options, and a script that the provider runs would take those over.
 tfwire_shell_options=
-if [ -n "$BASH_VERSION" ] && [ -r /proc/$$/environ ]; then
-  # shellcheck disable=SC3045
+# Reading the original environment takes some milliseconds, so it is done only if one of them is exported.
+# shellcheck disable=SC3044,SC3045
+if { [ -n "$BASH_VERSION" ] && [ -r /proc/$$/environ ] && { compgen -e SHELLOPTS || compgen -e BASHOPTS; }; } >/dev/null 2>&1; then
   while IFS= read -r -d '' tfwire_line; do
     case $tfwire_line in SHELLOPTS=* | BASHOPTS=*) tfwire_shell_options="$tfwire_shell_options $tfwire_line" ;; esac
   done </proc/$$/environ
