@@ -1,6 +1,6 @@
 /** A provider's output as log lines, for a whole launch or for one call. */
 import { append, minBy } from "../collections.js";
-import { crashReport, type LogEntry, parseLogLine } from "../protocol/log-lines.js";
+import { crashReport, hasLevelPrefix, type LogEntry, parseLogLine } from "../protocol/log-lines.js";
 import { StreamStdioResponse } from "../protocol/messages.generated.js";
 import { namesOf } from "../protocol/methods.js";
 import { textOf } from "../values/value.js";
@@ -35,15 +35,18 @@ function* streamedLines(recording: Recording, launch: number): Generator<LogLine
   }
 }
 
-/** What a provider wrote to its real stdout and stderr. Every line of a crash report gets the level `error`. */
+/**
+ * What a provider wrote to its real stdout and stderr. Every line of a crash report, up to the next log line, gets the
+ * level `error`. A report is written in many small pieces, so it can span several chunks of its stream.
+ */
 function* printedLines(recording: Recording, launch: number, since?: number): Generator<LogLine> {
+  const isInCrashReport: Record<OutputStream, boolean> = { stdout: false, stderr: false };
   for (const { stream, at, text } of recording.output(launch, since)) {
-    let isInCrashReport = false;
     for (const line of splitLines(text)) {
       const entry = parseLogLine(line);
-      if (entry.at !== undefined) isInCrashReport = false;
-      else if (crashReport(line) !== undefined) isInCrashReport = true;
-      yield { ...entry, level: isInCrashReport ? "error" : entry.level, launch, stream, at: entry.at ?? at };
+      if (entry.at !== undefined || hasLevelPrefix(line)) isInCrashReport[stream] = false;
+      else if (crashReport(line) !== undefined) isInCrashReport[stream] = true;
+      yield { ...entry, level: isInCrashReport[stream] ? "error" : entry.level, launch, stream, at: entry.at ?? at };
     }
   }
 }

@@ -41,6 +41,11 @@ function parseJsonObject(line: string): Record<string, unknown> | undefined {
   return line.startsWith("{") ? attempt([SyntaxError], () => JSON.parse(line)) : undefined;
 }
 
+/** Whether a plain line states its own level. */
+export function hasLevelPrefix(line: string): boolean {
+  return PLAIN_LEVEL.test(line);
+}
+
 function levelOfPlainLine(line: string): string {
   const level = PLAIN_LEVEL.exec(line)?.[1];
   if (level) return level.toLowerCase();

@@ -54,6 +54,18 @@ test("a panic that is read after the end of a call belongs to it only if the cal
   expect(callLogs(recording, call)).toEqual([]);
 });
 
+test.each([
+  ["JSON log line", logLine(1060, "later")],
+  ["plain log line", "2026/01/02 03:04:05 [DEBUG] later"],
+])("a crash report is an error up to the next %s, wherever a read splits it", (_, next) => {
+  const lines = ["before", "panic: boom", "", "goroutine 1", "\tmain.go:7", next, "after"];
+  for (let cut = 1; cut < lines.length; cut++) {
+    const recording = printing(chunk(lines.slice(0, cut)), chunk(["other"], 1050, "stdout"), chunk(lines.slice(cut)));
+    const errors = [...launchLogs(recording, 1)].filter(({ level }) => level === "error");
+    expect(messages(errors), `split after line ${cut}`).toEqual(lines.slice(1, 5));
+  }
+});
+
 test("all of the many lines of one request are returned in order", () => {
   const numbers = Array.from({ length: 20_000 }, (_, index) => String(index));
   const recording = printing(chunk(numbers.map((number) => logLine(1001, number))));
