@@ -11,14 +11,19 @@ const VARYING_TYPE = /^(random|time|tls|null|terraform|restapi)_/;
 /** Files that hold such values, or times. Only their presence and their modes are compared. */
 const VARYING_FILE = /\.log$|^out\//;
 
-/** Keeps the structure of a value, with each string, and each number that is a `result`, replaced by its type. */
+/** The attributes whose numbers are random or come from the clock. */
+const VARYING_NUMBER = /^(result|unix|second|minute|hour|day|month|year)$/;
+
+/** `exactJson` gives a number that a float cannot hold as `{ digits }`, so a random one may come in either form. */
+const isNumber = (value) => typeof value === "number" || typeof value?.digits === "string";
+
+/** Keeps the structure of a value, with each string, and each number that varies, replaced by its type. */
 function shapeOf(value: unknown, name = "") {
+  if (isNumber(value)) return VARYING_NUMBER.test(name) ? "number" : value;
   if (Array.isArray(value)) return value.map((each) => shapeOf(each, name));
   if (value && typeof value === "object")
     return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, shapeOf(member, key)]));
-  return typeof value === "string" || (typeof value === "number" && /^(result|unix|second|minute|hour)$/.test(name))
-    ? typeof value
-    : value;
+  return typeof value === "string" ? "string" : value;
 }
 
 /** A state without what differs between any two runs. Core saves a state at intervals, so its serial does too. */
