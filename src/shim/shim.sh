@@ -56,8 +56,7 @@ tfwire_run_missed() {
 # A provisioner will inherit that path from core, so the file is replaced with one that has only the user's settings.
 
 if [ -n "$tfwire_config" ]; then
-  # This can go on in the background: it holds core's pipe, whose end core awaits when it stops this first provider.
-  if [ -e "$tfwire_config.next" ]; then command -p mv -f "$tfwire_config.next" "$tfwire_config" 2>/dev/null & fi
+  [ ! -e "$tfwire_config.next" ] || command -p mv -f "$tfwire_config.next" "$tfwire_config" 2>/dev/null
   TF_CLI_CONFIG_FILE=$tfwire_user_config
   [ -n "$tfwire_user_config" ] || unset TF_CLI_CONFIG_FILE
 fi
