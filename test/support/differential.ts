@@ -11,8 +11,8 @@ const VARYING_TYPE = /^(random|time|tls|null|terraform|restapi)_/;
 /** Files that hold such values, or times. Only their presence and their modes are compared. */
 const VARYING_FILE = /\.log$|^out\//;
 
-/** The attributes whose numbers are random or come from the clock. */
-const VARYING_NUMBER = /^(result|unix|second|minute|hour|day|month|year)$/;
+/** The attributes whose numbers are random or come from the time of day. */
+const VARYING_NUMBER = /^(result|unix|second|minute|hour)$/;
 
 /** `exactJson` gives a number that a float cannot hold as `{ digits }`, so a random one may come in either form. */
 const isNumber = (value) => typeof value === "number" || typeof value?.digits === "string";
