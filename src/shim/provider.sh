@@ -3,11 +3,18 @@
 # The first part of every shim. It has the functions that run a provider, and that find the one of this directory.
 # tfwire sets tfwire_platform to this machine's platform, such as linux_amd64. shim.sh lists the other variables.
 
-# bash replaces these two variables with its own options, and a script that the provider runs would take those over.
+# bash replaces SHELLOPTS and BASHOPTS with its own options, and a script that the provider runs would take those over.
 tfwire_shell_options=
-# Reading the original environment takes some milliseconds, so it is done only if one of them is exported.
-# shellcheck disable=SC3044,SC3045
-if { [ -n "$BASH_VERSION" ] && [ -r /proc/$$/environ ] && { compgen -e SHELLOPTS || compgen -e BASHOPTS; }; } >/dev/null 2>&1; then
+
+# Succeeds if bash was started with one of them in its environment.
+tfwire_inherited_shell_options() {
+  # shellcheck disable=SC3044
+  compgen -e SHELLOPTS || compgen -e BASHOPTS
+} >/dev/null 2>&1
+
+# Reading the original environment takes some milliseconds, so it is done only when there is something to find.
+if [ -n "$BASH_VERSION" ] && [ -r /proc/$$/environ ] && tfwire_inherited_shell_options; then
+  # shellcheck disable=SC3045
   while IFS= read -r -d '' tfwire_line; do
     case $tfwire_line in SHELLOPTS=* | BASHOPTS=*) tfwire_shell_options="$tfwire_shell_options $tfwire_line" ;; esac
   done </proc/$$/environ
