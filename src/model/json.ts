@@ -6,6 +6,7 @@ import { type NotationOptions, optionalNotation, toNotation } from "../values/no
 import { formatPath } from "../values/path.js";
 import { type Story, storyName } from "./findings.js";
 import { type DecodedCall, durationOf, type Launch, type Session } from "./records.js";
+import type { TestStep } from "./tests.js";
 
 /** Milliseconds since the epoch as an ISO 8601 time. */
 export function isoTime(at: number): string;
@@ -19,6 +20,10 @@ export function roundMs(ms: number): number;
 export function roundMs(ms: number | null): number | null;
 export function roundMs(ms: number | null): number | null {
   return ms === null ? null : Math.round(ms * 1000) / 1000;
+}
+
+function testJson(test: TestStep | null): Printable | undefined {
+  return test ? { name: test.name, step: test.step } : undefined;
 }
 
 /** One side of a call: an array if that side is a stream, and null if no message was sent. */
@@ -85,7 +90,9 @@ export function sessionJson(session: Session, launches: readonly Launch[], callC
     command,
     directory,
     workspace,
+    core_name: session.coreName ?? undefined,
     core_version: session.coreVersion,
+    test: testJson(session.test),
     started_at: isoTime(session.startedAt),
     ended_at: isoTime(session.endedAt),
     exit_status: session.exitCode,

@@ -4,13 +4,18 @@ import type { CallContext, Side } from "../protocol/slots.js";
 import type { Annotation } from "../values/msgpack-decode.js";
 import type { Path } from "../values/path.js";
 import type { Value } from "../values/value.js";
+import type { SourceLine } from "./configuration.js";
 import type { Severity, StoryStep } from "./findings.js";
+import type { TestStep } from "./tests.js";
 
 /** How a process ended. Both are null while it runs, and if tfwire did not see it end. */
 export interface Exit {
   readonly exitCode: number | null;
   readonly signal: string | null;
 }
+
+export const CORE_NAMES = ["terraform", "opentofu"] as const;
+export type CoreName = (typeof CORE_NAMES)[number];
 
 /** The traffic of one core command. Times are milliseconds since the epoch. */
 export interface Session extends Exit {
@@ -20,7 +25,11 @@ export interface Session extends Exit {
   readonly command: readonly string[];
   readonly directory: string;
   readonly workspace: string;
+  /** Which CLI it was, by its own word. The name of its file may differ. */
+  readonly coreName: CoreName | null;
   readonly coreVersion: string | null;
+  /** The Go acceptance test that ran the command. In `terraform test`, each call has its own. */
+  readonly test: TestStep | null;
   readonly startedAt: number;
   readonly endedAt: number | null;
   /** Whether a recorder is still writing it. */
@@ -64,8 +73,21 @@ export interface Launch extends Exit {
   readonly error: string | null;
 }
 
+/** Which resource instance a call, a story or a finding is about, and in which test. */
+export interface Subject {
+  /** Set only if it is certain. */
+  readonly address: string | null;
+  /** The best guess, if there is no `address`. */
+  readonly likelyAddress: string | null;
+  /** The block of the instance that `address` or `likelyAddress` names. */
+  readonly source: SourceLine | null;
+  readonly test: TestStep | null;
+}
+
+export const NO_SUBJECT: Subject = { address: null, likelyAddress: null, source: null, test: null };
+
 /** One gRPC call from core to a provider, without its messages. */
-export interface Call {
+export interface Call extends Subject {
   readonly id: number;
   readonly session: number;
   readonly launch: number;
@@ -85,7 +107,6 @@ export interface Call {
   /** The id of the story that the call belongs to: the calls about one resource instance. */
   readonly story: number | null;
   readonly step: StoryStep | null;
-  readonly address: string | null;
   /** Whether the call could belong to any of several identical instances. It then has no address. */
   readonly ambiguous: boolean;
   /** The severity of the worst finding that involves the call. */
@@ -161,10 +182,10 @@ export interface SecretRecord {
 }
 
 /** The values of these members for a call that belongs to no story. */
-export const UNLINKED: Pick<Call, "story" | "step" | "address" | "ambiguous" | "severity"> = {
+export const UNLINKED: Pick<Call, keyof Subject | "story" | "step" | "ambiguous" | "severity"> = {
+  ...NO_SUBJECT,
   story: null,
   step: null,
-  address: null,
   ambiguous: false,
   severity: null,
 };

@@ -40,6 +40,15 @@ export const MIGRATIONS: readonly string[] = [
      moment TEXT NOT NULL, kind TEXT NOT NULL, digest TEXT NOT NULL, blob TEXT NOT NULL);
    CREATE TABLE revision (number INTEGER NOT NULL);
    INSERT INTO revision VALUES (0);`,
+
+  `ALTER TABLE sessions ADD core_name TEXT;
+   ALTER TABLE sessions ADD test TEXT;
+   CREATE TABLE core_facts (
+     id INTEGER PRIMARY KEY, session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+     until REAL NOT NULL, data BLOB NOT NULL);
+   CREATE INDEX core_facts_by_session ON core_facts (session);
+   CREATE TABLE configurations (
+     session INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE, data BLOB NOT NULL);`,
 ];
 
 export function pragmaNumber(db: Database, name: string): number {

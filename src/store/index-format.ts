@@ -5,7 +5,7 @@ import type { Finding } from "../model/findings.js";
 import type { Database } from "./database.js";
 
 /** Raise this with any change to decoding, secrets, linking or the tables below. */
-const INDEXER_VERSION = 4;
+const INDEXER_VERSION = 5;
 
 /** An index of any other version is dropped and built again. */
 export const INDEX_VERSION: string = `${INDEXER_VERSION}/${RULES_VERSION}`;
@@ -30,7 +30,8 @@ const SCHEMA = `
     call INTEGER PRIMARY KEY, type TEXT NOT NULL, failed INTEGER NOT NULL, facts TEXT NOT NULL,
     -- For a call that must be decoded again, the last message that has been decoded. Otherwise null.
     last_message INTEGER,
-    story INTEGER, step TEXT, address TEXT, ambiguous INTEGER NOT NULL DEFAULT 0, severity TEXT);
+    story INTEGER, step TEXT, address TEXT, likely_address TEXT, source TEXT, test TEXT,
+    ambiguous INTEGER NOT NULL DEFAULT 0, severity TEXT);
   CREATE INDEX index_calls_by_story ON index_calls (story) WHERE story IS NOT NULL;
   CREATE INDEX index_calls_unfinished ON index_calls (call) WHERE last_message IS NOT NULL;
 

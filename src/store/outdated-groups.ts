@@ -46,6 +46,8 @@ const SESSION_PARTS: readonly string[] = [
    WHERE i.last_message IS NOT NULL GROUP BY l.session`,
   "SELECT l.session, max(s.id) FROM launches l JOIN index_schemas s ON s.launch = l.id GROUP BY l.session",
   "SELECT session, max(id) FROM snapshots GROUP BY session",
+  "SELECT session, max(id) FROM core_facts GROUP BY session",
+  "SELECT session, 1 FROM configurations",
 ];
 
 function hashOf(data: unknown): string {

@@ -1,6 +1,16 @@
 import { type Database, statements } from "./database.js";
 
-export type Table = "sessions" | "launches" | "calls" | "messages" | "output" | "blobs" | "schemas" | "snapshots";
+export type Table =
+  | "sessions"
+  | "launches"
+  | "calls"
+  | "messages"
+  | "output"
+  | "blobs"
+  | "schemas"
+  | "snapshots"
+  | "core_facts"
+  | "configurations";
 
 /** A row that may not be in the file yet. SQLite picks its id, because other recorders can share the file. */
 export class Row {

@@ -1,4 +1,6 @@
 import { gunzipSync } from "node:zlib";
+import type { Configuration } from "../model/configuration.js";
+import type { CoreFact, CoreLog } from "../model/core-log.js";
 import { compareNames, type Finding, type Severity, type Story } from "../model/findings.js";
 import type { CallScope, FindingScope, Recording, StoryScope } from "../model/recording.js";
 import type {
@@ -17,6 +19,7 @@ import { PENDING } from "../protocol/status.js";
 import { isAlive } from "../system/processes.js";
 import { type Database, type Statements, statements } from "./database.js";
 import { ensureIndex, unpackFinding } from "./index-format.js";
+import { unpackJson } from "./packed-json.js";
 import { unpackInstances } from "./snapshots.js";
 import type { Contents } from "./wire-contents.js";
 
@@ -30,16 +33,20 @@ const CALL_TABLES = "calls c JOIN launches l ON l.id = c.launch LEFT JOIN index_
 const CALL_COLUMNS = `c.id, l.session, c.launch, l.provider, c.method, coalesce(i.type, '') AS typeName,
   c.started_at AS startedAt, c.ended_at AS endedAt, coalesce(c.status, '${PENDING}') AS status,
   coalesce(c.status_message, '') AS statusMessage, c.request_bytes AS requestBytes, c.response_bytes AS responseBytes,
-  i.failed, i.story, i.step, i.address, i.ambiguous, i.severity`;
+  i.failed, i.story, i.step, i.address, i.likely_address AS likelyAddress, i.source,
+  coalesce(i.test, (SELECT test FROM sessions WHERE id = l.session)) AS test, i.ambiguous, i.severity`;
 
 /** A connection cannot write while it steps through a query, so calls are read in pages of this many. */
 const PAGE_SIZE = 1000;
 
 /** A record as SQLite returns it, where the members named in `Columns` have another type. */
 type RowOf<Record, Columns> = Omit<Record, keyof Columns> & Columns;
-type SessionRow = RowOf<Omit<Session, "live">, { command: string; recorderPid: number | null }>;
+type SessionRow = RowOf<Omit<Session, "live">, { command: string; test: string | null; recorderPid: number | null }>;
 type LaunchRow = RowOf<Launch, { tls: string | null; mutualTls: number }>;
-type CallRow = RowOf<Call, { method: string; failed: number | null; ambiguous: number | null }>;
+type CallRow = RowOf<
+  Call,
+  { method: string; failed: number | null; ambiguous: number | null; source: string | null; test: string | null }
+>;
 
 export interface StoredSnapshot extends Snapshot {
   readonly id: number;
@@ -60,16 +67,27 @@ function isIn(column: string, list: readonly number[] | undefined): Condition {
   return [`${column} ${IN_LIST}`, list && JSON.stringify(list)];
 }
 
+function parseOptional<Data>(json: string | null): Data | null {
+  return json === null ? null : JSON.parse(json);
+}
+
 function sessionFrom({ recorderPid, ...row }: SessionRow): Session {
   const hasEnded = row.endedAt !== null;
   const live = !hasEnded && recorderPid !== null && isAlive(recorderPid);
   const gapAtEnd = hasEnded || live ? null : "The recorder stopped before the session ended.";
   const gap = [row.gap, gapAtEnd].filter(Boolean).join(" ") || null;
-  return { ...row, command: JSON.parse(row.command), live, gap };
+  return { ...row, command: JSON.parse(row.command), test: parseOptional(row.test), live, gap };
 }
 
 function callFrom(row: CallRow): Call {
-  return { ...row, method: methodAt(row.method), failed: row.failed === 1, ambiguous: row.ambiguous === 1 };
+  return {
+    ...row,
+    source: parseOptional(row.source),
+    test: parseOptional(row.test),
+    method: methodAt(row.method),
+    failed: row.failed === 1,
+    ambiguous: row.ambiguous === 1,
+  };
 }
 
 /** A recording as it is in SQLite, with nothing masked. `updateIndex` fills in types, stories and findings. */
@@ -88,8 +106,8 @@ export class StoredRecording implements Recording {
 
   sessions(): Session[] {
     const rows = this.sql<SessionRow>(
-      `SELECT id, run, command, directory, workspace, core_version AS coreVersion, ${TIME_COLUMNS}, ${EXIT_COLUMNS},
-         gap, recorder_pid AS recorderPid
+      `SELECT id, run, command, directory, workspace, core_name AS coreName, core_version AS coreVersion, test,
+         ${TIME_COLUMNS}, ${EXIT_COLUMNS}, gap, recorder_pid AS recorderPid
        FROM sessions ORDER BY id`,
     ).all();
     return rows.map(sessionFrom);
@@ -154,6 +172,19 @@ export class StoredRecording implements Recording {
     for (let row = next.get(launch, since, 0); row; row = next.get(launch, since, row.id)) {
       yield { stream: row.stream, at: row.at, text: gunzipSync(row.data).toString() };
     }
+  }
+
+  coreLog(session: number): CoreLog | undefined {
+    const batches = this.sql<{ until: number; data: Buffer }>(
+      "SELECT until, data FROM core_facts WHERE session = ? ORDER BY id",
+    ).all(session);
+    const last = batches.at(-1);
+    return last && { until: last.until, facts: batches.flatMap(({ data }) => unpackJson<CoreFact[]>(data)) };
+  }
+
+  configuration(session: number): Configuration | undefined {
+    const data = this.sql<Buffer>("SELECT data FROM configurations WHERE session = ?").pluck().get(session);
+    return data && unpackJson(data);
   }
 
   stories(scope: StoryScope = {}): Story[] {

@@ -2,13 +2,17 @@
 import { hash } from "node:crypto";
 import { gzipSync } from "node:zlib";
 import { attempt, TfwireError } from "../errors.js";
-import type { Exit, Launch, OutputStream, Session, Snapshot, TlsFacts } from "../model/records.js";
+import type { Configuration } from "../model/configuration.js";
+import type { CoreLog } from "../model/core-log.js";
+import type { CoreName, Exit, Launch, OutputStream, Session, Snapshot, TlsFacts } from "../model/records.js";
+import type { TestStep } from "../model/tests.js";
 import { MESSAGES } from "../protocol/descriptors.generated.js";
 import type { Frame } from "../protocol/framing.js";
 import { carriesSchemas, type Method } from "../protocol/methods.js";
 import { fieldData, readFields, type WireField } from "../protocol/protobuf.js";
 import type { Side } from "../protocol/slots.js";
 import { now } from "../system/timers.js";
+import { packJson } from "./packed-json.js";
 import type { Row } from "./rows.js";
 import type { PackedSnapshot } from "./snapshots.js";
 import type { WriteQueue } from "./write-queue.js";
@@ -55,6 +59,23 @@ export class SessionWriter {
   setCoreVersion(version: string): void {
     this.coreVersion = version;
     this.queue.update(this.row, { core_version: version });
+  }
+
+  setCoreName(name: CoreName): void {
+    this.queue.update(this.row, { core_name: name });
+  }
+
+  setTest(test: TestStep): void {
+    this.queue.update(this.row, { test: JSON.stringify(test) });
+  }
+
+  /** Adds the facts that core has logged since the last call. */
+  coreLog({ facts, until }: CoreLog): void {
+    this.queue.insert("core_facts", { session: this.row, until, data: packJson(facts) });
+  }
+
+  configuration(configuration: Configuration): void {
+    this.queue.insert("configurations", { session: this.row, data: packJson(configuration) });
   }
 
   /** Notes what is missing from the session. Every reading command repeats this sentence, with any earlier ones. */

@@ -75,7 +75,7 @@ test("migrations start from the file's version and run in order, and a failure u
   const db = new Database(copyOf("v1.db").path("v1.db"));
   const later = [...MIGRATIONS, "ALTER TABLE sessions ADD note TEXT"];
   expect(() => migrate(db, [...later, "NONSENSE"])).toThrow();
-  expect(db.pragma("user_version", { simple: true })).toBe(MIGRATIONS.length);
+  expect(db.pragma("user_version", { simple: true })).toBe(1);
   migrate(db, [...later, "UPDATE sessions SET note = 'migrated'"]);
   expect([db.pragma("user_version", { simple: true }), db.prepare("SELECT note FROM sessions").pluck().all()]).toEqual([
     MIGRATIONS.length + 2,
@@ -93,13 +93,14 @@ test("an index from another version of tfwire is rebuilt", async () => {
   expect(await made.findings("--db", "v1.db")).toEqual(before);
 });
 
-test("the first release would take the index for another version's, and could drop all of it", async () => {
+test("another version would know that the index is not its own, and could drop all of it", async () => {
   const made = copyOf("v1.db");
   const db = new Database(made.path("v1.db"));
+  migrate(db);
   const outsideIndex = db.prepare("SELECT sql FROM sqlite_schema WHERE tbl_name NOT GLOB 'index_[a-z]*'").pluck();
   const before = outsideIndex.all();
   await made.findings("--db", "v1.db");
-  // That release keeps an index whose version is the number 1, and otherwise drops the tables of these names.
+  // Each version keeps only an index of its own version, and otherwise drops the tables of these names.
   expect(db.prepare("SELECT version FROM index_state").pluck().get()).toMatch(/^\d+\/\w+$/);
   expect(outsideIndex.all()).toEqual(before);
   db.close();

@@ -70,7 +70,9 @@ const SESSION = {
   run: null,
   directory: "/project",
   workspace: "default",
+  coreName: null,
   coreVersion: "1.15.5",
+  test: null,
   live: false,
   gap: null,
 };

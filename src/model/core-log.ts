@@ -1,0 +1,50 @@
+/** The facts that tfwire keeps from core's own log. terraform/core-log.ts finds them in its lines. */
+import type { SourceLine } from "./configuration.js";
+
+/** A pass over core's graph. A destroy has a plan walk and an apply walk too. */
+export type Walk = "validate" | "plan" | "apply" | "other";
+
+/** Something that core says it is about to ask a provider to do for one instance. */
+export type CoreStep = "upgrade" | "plan" | "apply" | "read" | "open";
+
+type Content =
+  | { readonly kind: "walk"; readonly walk: Walk }
+  /** Core begins or ends its work on an instance. Every call about the instance lies between the two. */
+  | { readonly kind: "begin" | "end"; readonly address: string }
+  /** `action` is set for an apply. It is one of core's own names, such as `Create`. */
+  | { readonly kind: "step"; readonly address: string; readonly step: CoreStep; readonly action?: string }
+  /** The action that core has settled on in a plan, such as `NoOp` or `DeleteThenCreate`. */
+  | { readonly kind: "change"; readonly address: string; readonly action: string }
+  | { readonly kind: "move"; readonly address: string; readonly to: string }
+  /** `address` may also be that of a provider, an output and so on. `summary` is empty if it could hold a secret. */
+  | { readonly kind: "error"; readonly address: string; readonly summary: string }
+  /** An error that core let pass, because the provider uses the legacy SDK. */
+  | { readonly kind: "tolerated"; readonly address: string; readonly summary: string }
+  // These two are about a block of the configuration, so their address has no instance keys.
+  | { readonly kind: "source"; readonly address: string; readonly source: SourceLine }
+  | { readonly kind: "references"; readonly address: string; readonly references: readonly string[] }
+  /** `terraform test` starts a run block or, with no `run`, the clean-up of a file. */
+  | { readonly kind: "test"; readonly file: string; readonly run?: string }
+  /** Core begins or ends a run block in a way that lets others go on beside it. */
+  | { readonly kind: "run begin" | "run end"; readonly file: string; readonly run: string };
+
+/** `at` is in milliseconds since the epoch. Core rounds it down to a whole one. */
+export type CoreFact = Content & { readonly at: number };
+
+export type CoreFactOf<Kind extends CoreFact["kind"]> = CoreFact & { readonly kind: Kind };
+
+/** What core's log told about one session. */
+export interface CoreLog {
+  /** In the order of the log. */
+  readonly facts: readonly CoreFact[];
+  /** The log has been read up to this time, and says nothing about later calls. */
+  readonly until: number;
+}
+
+export function factsOfKind<Kind extends CoreFact["kind"]>(
+  log: CoreLog | undefined,
+  ...kinds: Kind[]
+): CoreFactOf<Kind>[] {
+  const wanted: readonly string[] = kinds;
+  return (log?.facts ?? []).filter((fact): fact is CoreFactOf<Kind> => wanted.includes(fact.kind));
+}
