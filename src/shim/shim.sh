@@ -28,6 +28,13 @@
 #   PID.stderr     the provider's log
 #   PID.handshake  the handshake line for core, which names the recorder's socket; SIGUSR1 says that it is there
 
+# tfwire has core write its log to the file that TFWIRE_CORE_LOG names. A core that the provider runs must not write
+# there too. If TF_TEMP_LOG_PATH names another file, the user has set it.
+if [ -n "$TFWIRE_CORE_LOG" ]; then
+  [ "$TF_TEMP_LOG_PATH" != "$TFWIRE_CORE_LOG" ] || unset TF_TEMP_LOG_PATH
+  unset TFWIRE_CORE_LOG
+fi
+
 # Without core's cookie, somebody is starting the provider by hand, perhaps with -debug.
 [ -n "$TF_PLUGIN_MAGIC_COOKIE" ] || tfwire_exec "$@"
 

@@ -17,12 +17,12 @@ const entry = (address: string, version: string) =>
 const LOCK = entry("h.test/a/bb", "1.0.0") + entry("h.test/a/b", "2.0.0") + entry("h.test/a/c", "3.0.0");
 
 describe.each(["/bin/sh", SHELL[0]])("under %s", (shell) => {
-  function runShim(lockFile, { data = ".terraform", platform = "os_arch", env = {} } = {}) {
+  function runShim(lockFile, { data = ".terraform", platform = "os_arch", env = {}, body = undefined } = {}) {
     const made = scratch({ shim: SHIM, ...(lockFile && { ".terraform.lock.hcl": lockFile }) });
     for (const version of ["1.0.0", "2.0.0", "3.0.0"]) {
       made.script(
         `${data}/providers/h.test/a/b/${version}/${platform}/terraform-provider-b_v${version}`,
-        `echo ${version}`,
+        body ?? `echo ${version}`,
       );
     }
     const { status, stdout } = spawnSync(shell, ["shim"], { cwd: made.root, env, encoding: "utf8" });
@@ -43,6 +43,19 @@ describe.each(["/bin/sh", SHELL[0]])("under %s", (shell) => {
       0,
       "2.0.0",
     ]);
+  });
+
+  test.each([
+    ["tfwire", { TF_TEMP_LOG_PATH: "/run/core.log", TFWIRE_CORE_LOG: "/run/core.log" }, ""],
+    [
+      "the user, under run",
+      { TF_TEMP_LOG_PATH: "/my.log", TFWIRE_CORE_LOG: "/run/core.log" },
+      "TF_TEMP_LOG_PATH=/my.log",
+    ],
+    ["the user", { TF_TEMP_LOG_PATH: "/my.log" }, "TF_TEMP_LOG_PATH=/my.log"],
+  ])("a provider inherits the path of core's log only if it is the user's: set by %s", (_who, env, inherited) => {
+    const body = "command -p env | command -p sed -n /_LOG/p";
+    expect(runShim(LOCK, { env, body })).toEqual([0, inherited]);
   });
 
   test.each([undefined, entry("h.test/a/c", "3.0.0"), entry("h.test/a/b", "4.0.0")])(
