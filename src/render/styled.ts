@@ -33,8 +33,8 @@ export interface Span {
 
 export type Line = readonly Span[];
 
-/** Control characters, and those that reorder or break a line. */
-const UNSAFE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
+/** Control characters, bytes that are not UTF-8 (see values/text.ts), and characters that reorder or break a line. */
+const UNSAFE = /[\p{Cc}\p{Cs}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
 const SHORT_ESCAPES: Readonly<Record<string, string>> = { "\n": "\\n", "\r": "\\r", "\t": "    " };
 
 /** Escapes every character that a terminal would act on, so that text from a provider cannot control the screen. */

@@ -1,8 +1,10 @@
 /** A value on one line, in a notation like HCL. */
+
 import { only } from "../collections.js";
 import { quote } from "../values/json.js";
 import { formatPath, isIdentifier, type Path, stepName } from "../values/path.js";
 import { placeholder } from "../values/template.js";
+import { bytesOfText } from "../values/text.js";
 import { asBuffer, type Bound, childrenOf, type Refinements, type StringValue, type Value } from "../values/value.js";
 import { dim, type Line, line, plainText, type Span, span } from "./styled.js";
 import { formatSize } from "./units.js";
@@ -59,7 +61,7 @@ function stringSpans({ value, template }: StringValue, maxLength: number): Line 
   const encodings = encodingsOf(template);
   return line(
     spans,
-    isCut && dim(`… (${formatSize(Buffer.byteLength(value))} in all)`),
+    isCut && dim(`… (${formatSize(bytesOfText(value).length)} in all)`),
     encodings.length > 0 && dim(` # as ${encodings.join(" of ")}`),
   );
 }

@@ -1,7 +1,9 @@
 /** Learns the live values of masked secrets, by matching the templates of recorded strings against live strings. */
+
 import { expand, fromBinary, toBinary } from "../secrets/encodings.js";
 import { ESCAPINGS, type Escaping, undoEscapes } from "../secrets/escapes.js";
 import { standIn } from "../secrets/stand-ins.js";
+import { textOfBytes } from "../values/text.js";
 import type { Part } from "../values/value.js";
 
 /** The live text of masked parts of templates, by `keyOfPart`. A part is a secret, or an encoding that holds secrets. */
@@ -72,7 +74,7 @@ export class LiveSecrets {
   /** A template's live text. A secret whose value is not known gets a stand-in. */
   fill(template: readonly Part[]): string {
     const parts = template.map((part) => this.withKnownText(part));
-    return expand(parts, standIn).toString();
+    return textOfBytes(expand(parts, standIn));
   }
 
   /** Whether `text` has the template's literals. What lies between them is added to `discovered`, but not remembered. */

@@ -3,10 +3,12 @@
  * it, and sends that back in later requests. So the stand-ins are put into the recorded calls before any matching.
  * Secrets that the configuration supplies stay masked, and match whatever the live value is.
  */
+
 import type { DecodedCall } from "../model/records.js";
 import { expand } from "../secrets/encodings.js";
 import { fillTemplates, standIn } from "../secrets/stand-ins.js";
 import { masked, secretsIn, secretsOfValue } from "../values/template.js";
+import { textOfBytes } from "../values/text.js";
 import { type Part, string, type Value } from "../values/value.js";
 
 /** For each secret, who sent it first. `calls` are in the order in which they happened. */
@@ -21,7 +23,7 @@ function originsOfSecrets(calls: readonly DecodedCall[]): Map<number, "core" | "
 
 /** The value of a template that may have lost some or all of its secrets. */
 function simplify(template: readonly Part[]): Value {
-  if (secretsIn(template).length === 0) return string(expand(template, standIn).toString());
+  if (secretsIn(template).length === 0) return string(textOfBytes(expand(template, standIn)));
   // Matching expects literals and masked parts to alternate, so neighbouring literals are joined.
   const parts: Part[] = [];
   for (const part of template) {
@@ -29,7 +31,7 @@ function simplify(template: readonly Part[]): Value {
       parts.push(part);
       continue;
     }
-    const literal = expand([part], standIn).toString();
+    const literal = textOfBytes(expand([part], standIn));
     const previous = parts.at(-1);
     if (typeof previous === "string") parts[parts.length - 1] = previous + literal;
     else parts.push(literal);

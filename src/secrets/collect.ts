@@ -1,10 +1,12 @@
 /** Finding the secrets in a call, and in a resource instance from a state or plan file. */
+
 import type { DecodedCall, Instance, SecretRecord } from "../model/records.js";
 import { messagesOf, requestOf } from "../protocol/messages.js";
 import { forEachField, type Place, SIDES } from "../protocol/slots.js";
 import { diff } from "../values/diff.js";
 import type { Path } from "../values/path.js";
 import { PathSet } from "../values/path-set.js";
+import { bytesOfText } from "../values/text.js";
 import { isTypeWrapper, withoutTypeWrappers } from "../values/type-wrapper.js";
 import { forEachLeaf, NULL, textOf, type Value, valueAt } from "../values/value.js";
 import { DIGESTS, encode, fromBase64 } from "./encodings.js";
@@ -32,7 +34,7 @@ function findDigestSources(texts: readonly string[]): string[] {
   if (digests.size === 0) return [];
   const hasKnownDigest = (data: Buffer | undefined): boolean =>
     data !== undefined && DIGESTS.some((algorithm) => digests.has(encode(algorithm, data).toString("hex")));
-  return texts.filter((text) => hasKnownDigest(Buffer.from(text)) || hasKnownDigest(fromBase64(text)));
+  return texts.filter((text) => hasKnownDigest(bytesOfText(text)) || hasKnownDigest(fromBase64(text)));
 }
 
 /** The configured values of a plan that replace a prior value. Each is secret if core marked that prior value. */

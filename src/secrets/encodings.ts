@@ -1,7 +1,9 @@
 /** The encodings in which a secret can appear, and the rebuilding of a masked string from its template. */
+
 import { createHash } from "node:crypto";
 import { TfwireError } from "../errors.js";
 import { unicodeEscape } from "../values/json.js";
+import { bytesOfText, textOfBytes } from "../values/text.js";
 import type { Part } from "../values/value.js";
 
 type Encoder = (data: Buffer) => Buffer | string;
@@ -46,7 +48,7 @@ export const ENCODINGS: ReadonlyMap<string, Encoder> = new Map<string, Encoder>(
   ["hex-upper", (data) => data.toString("hex").toUpperCase()],
   ["wrap-76", (data) => wrapLines(data, 76)],
   ["wrap-64", (data) => wrapLines(data, 64)],
-  ["trim", (data) => data.toString().trim()],
+  ["trim", (data) => textOfBytes(data).trim()],
   ["from-base64", (data) => Buffer.from(data.toString(), "base64")],
   ...DIGESTS.map((name): [string, Encoder] => [name, (data) => createHash(name).update(data).digest()]),
 ]);
@@ -56,15 +58,15 @@ export function encode(encoding: string, data: Buffer): Buffer {
   const encoder = ENCODINGS.get(encoding);
   if (!encoder) throw new TfwireError(`there is no encoding ${JSON.stringify(encoding)}`);
   const encoded = encoder(data);
-  return typeof encoded === "string" ? Buffer.from(encoded) : encoded;
+  return typeof encoded === "string" ? bytesOfText(encoded) : encoded;
 }
 
 /** The bytes that a template stands for, given the text of its secrets. */
 export function expand(parts: readonly Part[], secretText: (id: number) => string): Buffer {
   const pieces = parts.map((part) => {
-    if (typeof part === "string") return Buffer.from(part);
+    if (typeof part === "string") return bytesOfText(part);
     if ("bytes" in part) return Buffer.from(part.bytes, "base64");
-    if ("secret" in part) return Buffer.from(secretText(part.secret));
+    if ("secret" in part) return bytesOfText(secretText(part.secret));
     return encode(part.encoding, expand(part.of, secretText));
   });
   return Buffer.concat(pieces);
@@ -83,7 +85,7 @@ export function fromBase64(text: string): Buffer | undefined {
  */
 export function toBinary(text: string): string {
   const isAscii = Buffer.byteLength(text) === text.length;
-  return isAscii ? text : Buffer.from(text).toString("latin1");
+  return isAscii ? text : bytesOfText(text).toString("latin1");
 }
 
 /** The bytes of a binary string. */

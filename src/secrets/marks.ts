@@ -1,9 +1,11 @@
 /** Which places in a value are secret, whatever text they hold. */
+
 import { type Block, membersAlong } from "../protocol/block.js";
 import type { AnyRequest } from "../protocol/messages.generated.js";
 import { type CallContext, findSlot, holdsRawState, holdsValue, type Place } from "../protocol/slots.js";
 import { exactKey } from "../values/equality.js";
 import { type Path, stepName, truncateAtSet } from "../values/path.js";
+import { replaceInvalidBytes } from "../values/text.js";
 import { memberTypes, type Type } from "../values/type.js";
 import { forEachLeaf, NULL, type Value, valueAt } from "../values/value.js";
 import { isCredentialName } from "./credential-names.js";
@@ -38,9 +40,9 @@ export function placeName(typeName: string, path: Path): string {
   return [typeName, ...sharedNames].join(".");
 }
 
-/** One key for a text at a place. */
+/** One key for a text at a place. It is the same on the wire and in state, which cannot hold invalid bytes. */
 export function markKey(place: string, text: string): string {
-  return JSON.stringify([place, text]);
+  return JSON.stringify([place, replaceInvalidBytes(text)]);
 }
 
 /** The text of a leaf that might be secret. It is empty if the leaf has none, or is masked already. */

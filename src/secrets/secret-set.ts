@@ -1,5 +1,6 @@
 import { Cache } from "../cache.js";
 import type { SecretRecord } from "../model/records.js";
+import { bytesOfText, hasInvalidBytes, replaceInvalidBytes, textOfBytes } from "../values/text.js";
 import type { Part } from "../values/value.js";
 import { countLeading } from "./binary-search.js";
 import { DIGESTS, encode, fromBase64, fromBinary, toBinary } from "./encodings.js";
@@ -121,7 +122,7 @@ export class SecretSet implements RecordingFacts {
    * to that secret, so that the two still agree when a replay gives it another value.
    */
   partOf(text: string, reason: string): Part {
-    const decoded = fromBase64(text)?.toString() ?? "";
+    const decoded = textOfBytes(fromBase64(text) ?? Buffer.alloc(0));
     const decodedId = decoded.length >= MIN_SEARCH_LENGTH ? this.idsByText.get(decoded) : undefined;
     if (decodedId !== undefined) return { encoding: "base64", of: [{ secret: decodedId }] };
     return { secret: this.idOf(text, reason) };
@@ -130,7 +131,13 @@ export class SecretSet implements RecordingFacts {
   /** The template of text that holds secrets, or undefined if it holds none. */
   find(text: string): Part[] | undefined {
     const cache = text.length > MAX_SHORT_TEXT_LENGTH ? this.longTemplates : this.shortTemplates;
-    return cache.get(text, () => findSecrets(toBinary(text), this.searchPlain));
+    return cache.get(text, () => findSecrets(toBinary(text), this.searchPlain) ?? this.findAsInState(text));
+  }
+
+  /** A secret that is known only from state has lost its invalid bytes. Text that holds it with them is masked whole. */
+  private findAsInState(text: string): Part[] | undefined {
+    const holdsSecret = hasInvalidBytes(text) && this.find(replaceInvalidBytes(text)) !== undefined;
+    return holdsSecret ? [{ secret: this.idOf(text, "holds a secret") }] : undefined;
   }
 
   /** Like `find`, for bytes that need not be text. */
@@ -146,7 +153,7 @@ export class SecretSet implements RecordingFacts {
     for (const shapeHit of findShapes(binary, this.shapes)) {
       if (isInsideAny(shapeHit, knownHits)) continue;
       const { start, end, found: reason } = shapeHit;
-      const text = fromBinary(binary.slice(start, end)).toString();
+      const text = textOfBytes(fromBinary(binary.slice(start, end)));
       newHits.push({ start, end, found: { secret: this.idOf(text, reason) } });
     }
     return [...knownHits, ...newHits];
@@ -175,6 +182,10 @@ export class SecretSet implements RecordingFacts {
     if (trimmed !== text) this.needles.add(toBinary(trimmed), { encoding: "trim", of: template });
     const decoded = text.length >= MIN_BASE64_SECRET_LENGTH ? fromBase64(text) : undefined;
     if (decoded) this.needles.add(decoded.toString("latin1"), { encoding: "from-base64", of: template });
+    if (hasInvalidBytes(text)) {
+      const asInState = replaceInvalidBytes(text);
+      this.needles.add(toBinary(asInState), { secret: this.idOf(asInState, "a secret, as core writes it to state") });
+    }
     // The body of a private key is often logged or stored without its BEGIN and END lines.
     if (text.includes("PRIVATE KEY")) {
       for (const line of text.match(PRIVATE_KEY_BODY_LINE) ?? []) {
@@ -188,7 +199,7 @@ export class SecretSet implements RecordingFacts {
     const addDigestsOf = (data: Buffer, of: readonly Part[]): void => {
       for (const encoding of DIGESTS) this.needles.add(encode(encoding, data).toString("latin1"), { encoding, of });
     };
-    addDigestsOf(Buffer.from(text), template);
+    addDigestsOf(bytesOfText(text), template);
     const decoded = fromBase64(text);
     if (decoded) addDigestsOf(decoded, [{ encoding: "from-base64", of: template }]);
   }

@@ -1,12 +1,14 @@
 /**
  * Putting values back where secrets were masked. A stand-in is made-up text for a secret whose real text is not known.
  */
+
 import { unique } from "../collections.js";
 import { type CallContext, findSlot, holdsValue, mapFields, type Place, type Side } from "../protocol/slots.js";
 import { conform } from "../values/conform.js";
 import { formatNotation } from "../values/notation.js";
 import { parseNumber } from "../values/number.js";
 import { hasPlaceholder, parsePlaceholders } from "../values/template.js";
+import { textOfBytes } from "../values/text.js";
 import type { Type } from "../values/type.js";
 import { bool, bytes, mapChildren, mapLeaves, number, type Part, string, type Value } from "../values/value.js";
 import { expand } from "./encodings.js";
@@ -69,7 +71,7 @@ function unmaskScalar(text: string | undefined, type: Type | undefined): Value {
 function unmaskField(maskedValue: Value, place: Place, lookup: SecretLookup): Value {
   const { context, field, index } = place;
   const secretText = (id: number): string => lookup(id) ?? standIn(id);
-  const value = fillTemplates(maskedValue, (template) => string(expand(template, secretText).toString()));
+  const value = fillTemplates(maskedValue, (template) => string(textOfBytes(expand(template, secretText))));
   if (value.kind === "undecodable") return value.data.kind === "secret" ? { ...value, data: INVALID_MSGPACK } : value;
   if (field.type === "bytes" && value.kind === "secret") return NO_BYTES;
 

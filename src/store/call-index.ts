@@ -1,4 +1,5 @@
 /** The first stage of indexing: decodes each new call and snapshot once, and keeps its facts and secrets. */
+
 import { hash } from "node:crypto";
 import { type Facts, factsOf } from "../analysis/facts.js";
 import type { CallEntry } from "../analysis/sources.js";
@@ -6,6 +7,7 @@ import type { Call, SecretRecord } from "../model/records.js";
 import { methodAt } from "../protocol/methods.js";
 import { PENDING } from "../protocol/status.js";
 import { secretsInCall, secretsInInstance } from "../secrets/collect.js";
+import { bytesOfText } from "../values/text.js";
 import { IndexWriter, inBatches } from "./index-writer.js";
 import type { StoredRecording } from "./stored-recording.js";
 
@@ -117,8 +119,8 @@ function indexSnapshots(recording: StoredRecording, writer: IndexWriter): void {
 function saveSecrets({ sql }: StoredRecording, secrets: readonly SecretRecord[]): void {
   const insert = sql("INSERT OR IGNORE INTO index_secrets (key, reason, place, text) VALUES (?, ?, ?, ?)");
   for (const { text, reason, place } of secrets) {
-    const key = hash("sha256", `${reason} ${place} ${text}`, "base64");
-    insert.run(key, reason, place ?? null, text);
+    const key = hash("sha256", bytesOfText(`${reason} ${place} ${text}`), "base64");
+    insert.run(key, reason, place ?? null, bytesOfText(text));
   }
 }
 

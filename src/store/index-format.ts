@@ -39,7 +39,7 @@ const SCHEMA = `
   CREATE TABLE index_schemas (launch INTEGER NOT NULL, id INTEGER NOT NULL, PRIMARY KEY (launch, id)) WITHOUT ROWID;
 
   CREATE TABLE index_secrets (
-    id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, reason TEXT NOT NULL, place TEXT, text TEXT NOT NULL);
+    id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, reason TEXT NOT NULL, place TEXT, text BLOB NOT NULL);
 
   -- What each session's analysis was made from. See outdated-groups.ts.
   CREATE TABLE index_sessions (

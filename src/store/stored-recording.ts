@@ -17,6 +17,7 @@ import { methodAt } from "../protocol/methods.js";
 import type { ProviderSchema } from "../protocol/schema.js";
 import { PENDING } from "../protocol/status.js";
 import { isAlive } from "../system/processes.js";
+import { textOfBytes } from "../values/text.js";
 import { type Database, type Statements, statements } from "./database.js";
 import { ensureIndex, unpackFinding } from "./index-format.js";
 import { unpackJson } from "./packed-json.js";
@@ -280,9 +281,9 @@ export class StoredRecording implements Recording {
 
   /** In the order in which they were found. */
   secrets(): SecretRecord[] {
-    type SecretRow = RowOf<SecretRecord, { place: string | null }>;
+    type SecretRow = RowOf<SecretRecord, { place: string | null; text: Buffer }>;
     const rows = this.sql<SecretRow>("SELECT text, reason, place FROM index_secrets ORDER BY id").all();
-    return rows.map((row) => ({ ...row, place: row.place ?? undefined }));
+    return rows.map((row) => ({ ...row, text: textOfBytes(row.text), place: row.place ?? undefined }));
   }
 
   /** A snapshot's instances are unpacked only when they are asked for. */

@@ -1,6 +1,9 @@
 /** Comparing values through text keys, which lets sets be matched in a Map and not element by element. */
+
 import { hash } from "node:crypto";
 import { compareText } from "../collections.js";
+import { shortestFloatDigits } from "./number.js";
+import { bytesOfText, replaceInvalidBytes } from "./text.js";
 import { isTypeWrapper } from "./type-wrapper.js";
 import { asBuffer, get, type Value } from "./value.js";
 
@@ -8,7 +11,7 @@ import { asBuffer, get, type Value } from "./value.js";
 const MAX_INLINE_LENGTH = 200;
 
 function shorten(text: string): string {
-  return text.length > MAX_INLINE_LENGTH ? `#${hash("sha1", text, "base64")}` : text;
+  return text.length > MAX_INLINE_LENGTH ? `#${hash("sha1", bytesOfText(text), "base64")}` : text;
 }
 
 /** The key of a map or an object. Each name has its length before it, so that no name can imitate a separator. */
@@ -65,11 +68,18 @@ export function same(a: Value, b: Value): boolean {
   return a === b || exactKey(a) === exactKey(b);
 }
 
+/** A string or a number as core writes it to state, which loses invalid bytes and the last digits of large floats. */
+function asInState(text: string): string {
+  return shortestFloatDigits(replaceInvalidBytes(text).normalize());
+}
+
 /** The key behind `fingerprint`. It is the empty string for a value that is null, unknown or empty. */
 function looseKey(value: Value): string {
   if (value.kind === "null" || value.kind === "unknown") return "";
   // Without a schema, a number that was sent as text cannot be told from a string.
-  if (value.kind === "number") return leafKey({ kind: "string", value: value.value });
+  if (value.kind === "number" || (value.kind === "string" && !value.template)) {
+    return textKey("s", asInState(value.value));
+  }
   if ("items" in value) {
     const itemKeys = value.items.map(looseKey).sort();
     return itemKeys.length === 0 ? "" : `[${itemKeys.join(",")}]`;
@@ -77,7 +87,7 @@ function looseKey(value: Value): string {
   if (!("entries" in value)) return leafKey(value);
   if (isTypeWrapper(value)) return looseKey(get(value, "value"));
   const entries = [...value.entries]
-    .map(([name, item]) => [name, looseKey(item)] as const)
+    .map(([name, item]) => [asInState(name), looseKey(item)] as const)
     .filter(([, key]) => key !== "");
   return entries.length === 0 ? "" : joinEntries(entries);
 }

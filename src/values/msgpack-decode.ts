@@ -5,6 +5,7 @@ import { type Token, TokenReader } from "./msgpack-tokens.js";
 import { decodeUnknown } from "./msgpack-unknown.js";
 import { parseNumber } from "./number.js";
 import { checkDepth, type Path, ValueError } from "./path.js";
+import { textOfBytes } from "./text.js";
 import { formatType, memberType, parseType, type Type } from "./type.js";
 import { bool, entryStep, itemStep, NULL, number, string, type Value } from "./value.js";
 
@@ -22,13 +23,11 @@ export interface Annotation {
 
 /**
  * Decodes a DynamicValue's MessagePack by `type`, or by the bytes alone if there is none. `annotate` is told what each
- * range of bytes means, in order. Throws a ValueError with the path at which the data does not fit.
+ * range of bytes means, in order. Throws a ValueError with the path at which the data does not fit. Like core, it does
+ * not look at any bytes after the value.
  */
 export function decodeMsgpack(data: Uint8Array, type: Type | undefined, annotate?: (note: Annotation) => void): Value {
-  const reader = new TokenReader(data);
-  const value = new Decoder(reader, annotate).read(type, []);
-  if (reader.remaining > 0) throw new ValueError([], `${reader.remaining} bytes follow the end of the value`);
-  return value;
+  return new Decoder(new TokenReader(data), annotate).read(type, []);
 }
 
 class Decoder {
@@ -97,12 +96,13 @@ class Decoder {
     for (let index = 0; index < length; index++) {
       const start = this.reader.offset;
       const key = this.reader.next(path);
-      if (key.kind !== "str") throw new ValueError(path, `expected a string key, found ${key.format}`);
-      const itemPath = [...path, entryStep(type?.kind, key.value)];
-      const itemType = type && memberType(type, key.value);
-      if (this.annotate) this.note(start, key, itemPath, "key", string(key.value));
+      const name = tokenText(key);
+      if (name === undefined) throw new ValueError(path, `expected a string key, found ${key.format}`);
+      const itemPath = [...path, entryStep(type?.kind, name)];
+      const itemType = type && memberType(type, name);
+      if (this.annotate) this.note(start, key, itemPath, "key", string(name));
       if (type && !itemType) throw new ValueError(itemPath, "the schema has no such attribute");
-      entries.set(key.value, this.read(itemType, itemPath));
+      entries.set(name, this.read(itemType, itemPath));
     }
     return type ? completeEntries(entries, type, path) : entries;
   }
@@ -121,7 +121,7 @@ function mismatchError(token: Token, type: Type | undefined, path: Path): ValueE
 /** The text of a `str` or a `bin`. Core accepts either wherever it expects text. */
 function tokenText(token: Token): string | undefined {
   if (token.kind === "str") return token.value;
-  return token.kind === "bin" ? token.data.toString() : undefined;
+  return token.kind === "bin" ? textOfBytes(token.data) : undefined;
 }
 
 function readLeaf(token: Token, type: Type | undefined, path: Path): Value {

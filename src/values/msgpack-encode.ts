@@ -3,40 +3,74 @@ import { conform } from "./conform.js";
 import { printJson } from "./json.js";
 import { REFINED_UNKNOWN_EXTENSION, REFINEMENT_KEYS } from "./msgpack-unknown.js";
 import { asExactFloat, asInt64 } from "./number.js";
-import { MAX_DEPTH, type Path, ValueError } from "./path.js";
+import { type Path, ValueError } from "./path.js";
+import { bytesOfText, hasInvalidBytes } from "./text.js";
 import { type Type, typeToJson } from "./type.js";
 import type { Bound, Refinements, Value } from "./value.js";
 
-const FIXMAP_HEADER = 0x80;
+/**
+ * For each family with a length: the first byte of its `fix` format and the greatest length that fits there, and the
+ * first byte of its format with a 16-bit length. The next byte is that of the format with a 32-bit length.
+ */
+const HEADERS = {
+  str: { fix: 0xa0, maxFixLength: 31, sized: 0xda },
+  array: { fix: 0x90, maxFixLength: 15, sized: 0xdc },
+  map: { fix: 0x80, maxFixLength: 15, sized: 0xde },
+} as const;
+const STR8 = 0xd9;
 
-// A level of a value takes two levels of MessagePack where it is paired with its type.
-const encoder = new Encoder({ useBigInt64: true, sortKeys: true, maxDepth: MAX_DEPTH * 2 + 2 });
+/** It encodes the leaves. It cannot write a `str` that is not UTF-8, or a map with such keys or with integer keys. */
+const encoder = new Encoder({ useBigInt64: true });
 
 /** Encodes a value of `type` as a DynamicValue's MessagePack. */
 export function encodeMsgpack(value: Value, type: Type): Uint8Array {
-  return encoder.encode(encodable(conform(value, type), []));
+  const chunks: Uint8Array[] = [];
+  writeValue(chunks, conform(value, type), []);
+  return Buffer.concat(chunks);
 }
 
-/** A value as the plain data that the library encodes. In a dynamic position, that is a pair of type and value. */
-function encodable(value: Value, path: Path): unknown {
-  const content = encodableContent(value, path);
-  if (!value.type) return content;
-  const typeJson = printJson(typeToJson(value.type));
-  return [Buffer.from(typeJson), content];
+function header(family: keyof typeof HEADERS, length: number): Uint8Array {
+  const { fix, maxFixLength, sized } = HEADERS[family];
+  if (length <= maxFixLength) return Uint8Array.of(fix + length);
+  if (family === "str" && length <= 0xff) return Uint8Array.of(STR8, length);
+  const width = length <= 0xffff ? 2 : 4;
+  const data = Buffer.alloc(1 + width, width === 2 ? sized : sized + 1);
+  data.writeUIntBE(length, 1, width);
+  return data;
 }
 
-function encodableContent(value: Value, path: Path): unknown {
-  if ("items" in value) return value.items.map((item, index) => encodable(item, [...path, index]));
-  if ("entries" in value) {
-    // With no prototype, `__proto__` is a key like any other.
-    const members: Record<string, unknown> = Object.create(null);
-    for (const [name, item] of value.entries) members[name] = encodable(item, [...path, name]);
-    return members;
+function encodeText(text: string): Uint8Array {
+  if (!hasInvalidBytes(text)) return encoder.encode(text);
+  const data = bytesOfText(text);
+  return Buffer.concat([header("str", data.length), data]);
+}
+
+/** In a dynamic position, a value is written as a pair of its type and itself. */
+function writeValue(chunks: Uint8Array[], value: Value, path: Path): void {
+  if (value.type) {
+    const typeJson = printJson(typeToJson(value.type));
+    chunks.push(header("array", 2), encoder.encode(Buffer.from(typeJson)));
   }
-  if (value.kind === "null") return null;
-  if (value.kind === "unknown") return encodeUnknown(value.refinements);
-  if (value.kind === "number") return encodableNumber(value.value);
-  if (value.kind === "bool" || (value.kind === "string" && !value.template)) return value.value;
+  if ("items" in value) {
+    chunks.push(header("array", value.items.length));
+    for (const [index, item] of value.items.entries()) writeValue(chunks, item, [...path, index]);
+  } else if ("entries" in value) {
+    chunks.push(header("map", value.entries.size));
+    for (const [name, member] of value.entries) {
+      chunks.push(encodeText(name));
+      writeValue(chunks, member, [...path, name]);
+    }
+  } else {
+    chunks.push(encodeLeaf(value, path));
+  }
+}
+
+function encodeLeaf(value: Value, path: Path): Uint8Array {
+  if (value.kind === "null") return encoder.encode(null);
+  if (value.kind === "unknown") return encoder.encode(encodeUnknown(value.refinements));
+  if (value.kind === "number") return encoder.encode(encodableNumber(value.value));
+  if (value.kind === "bool") return encoder.encode(value.value);
+  if (value.kind === "string" && !value.template) return encodeText(value.value);
   throw new ValueError(path, "a masked or undecodable value cannot be encoded");
 }
 
@@ -56,7 +90,9 @@ function encodableBound(bound: Bound | undefined): unknown {
 function encodeUnknown(refinements: Refinements): ExtData {
   const entries: Buffer[] = [];
   const add = (key: number, refinement: unknown): void => {
-    if (refinement !== undefined) entries.push(Buffer.concat([encoder.encode(key), encoder.encode(refinement)]));
+    if (refinement === undefined) return;
+    const data = typeof refinement === "string" ? encodeText(refinement) : encoder.encode(refinement);
+    entries.push(Buffer.concat([encoder.encode(key), data]));
   };
   add(REFINEMENT_KEYS.nullable, refinements.nullable);
   add(REFINEMENT_KEYS.prefix, refinements.prefix);
@@ -65,7 +101,5 @@ function encodeUnknown(refinements: Refinements): ExtData {
   add(REFINEMENT_KEYS.minLength, refinements.minLength);
   add(REFINEMENT_KEYS.maxLength, refinements.maxLength);
   if (entries.length === 0) return new ExtData(0, Uint8Array.of(0));
-  // The map's keys are integers, which no JavaScript object can have, so its header is written here.
-  const header = Uint8Array.of(FIXMAP_HEADER + entries.length);
-  return new ExtData(REFINED_UNKNOWN_EXTENSION, Buffer.concat([header, ...entries]));
+  return new ExtData(REFINED_UNKNOWN_EXTENSION, Buffer.concat([header("map", entries.length), ...entries]));
 }

@@ -1,6 +1,6 @@
-import { isUtf8 } from "node:buffer";
-import { parseNumber } from "./number.js";
+import { numberFromFloat } from "./number.js";
 import { type Path, ValueError } from "./path.js";
+import { textOfBytes } from "./text.js";
 import { asBuffer } from "./value.js";
 
 /** One MessagePack item. The members of an array or map follow as further tokens. */
@@ -87,9 +87,8 @@ export class TokenReader {
     const { buffer } = this;
     if (family === "int") return String(width === 8 ? buffer.readBigInt64BE(at) : buffer.readIntBE(at, width));
     if (family === "uint") return String(width === 8 ? buffer.readBigUInt64BE(at) : buffer.readUIntBE(at, width));
-    // This number was sent as a float, so nothing is lost. Core writes the same shortest decimal text to state.
     const float = width === 8 ? buffer.readDoubleBE(at) : buffer.readFloatBE(at);
-    const text = parseNumber(String(float));
+    const text = numberFromFloat(float);
     if (text === undefined) throw new ValueError(path, "NaN is not a Terraform number");
     return text;
   }
@@ -103,10 +102,7 @@ export class TokenReader {
     const start = this.advance(length, path);
     const text = this.buffer.toString("utf8", start, this.offset);
     // Invalid bytes decode to the replacement character, so only text that has one needs the full check.
-    if (text.includes("\uFFFD") && !isUtf8(this.buffer.subarray(start, this.offset))) {
-      throw new ValueError(path, "the string is not valid UTF-8");
-    }
-    return text;
+    return text.includes("\uFFFD") ? textOfBytes(this.buffer.subarray(start, this.offset)) : text;
   }
 
   private readBytes(length: number, path: Path): Buffer {

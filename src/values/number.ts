@@ -13,6 +13,8 @@ const PLAIN_INTEGER = /^(?:0|-?[1-9]\d*)$/;
 const MAX_INT64_LENGTH = 20;
 /** A longer number is never the shortest text of a float that holds it exactly, so it is not worth testing. */
 const MAX_EXACT_FLOAT_LENGTH = 63;
+/** A float tells apart all shorter integers, so its shortest text has all their digits. */
+const MIN_ROUNDED_LENGTH = 16;
 
 /** The canonical form of a number literal, or undefined if `text` is not one. */
 export function parseNumber(text: string): string | undefined {
@@ -24,6 +26,24 @@ export function parseNumber(text: string): string | undefined {
 
   const magnitude = placeDecimalPoint(digits, whole.length + Number(exponent));
   return sign === "-" && magnitude !== "0" ? `-${magnitude}` : magnitude;
+}
+
+/**
+ * The number that a float stands for, or undefined for NaN. Core's `rawNumberEqual` compares integers exactly, and
+ * fractions by their shortest decimal text.
+ */
+export function numberFromFloat(float: number): string | undefined {
+  return Number.isInteger(float) ? String(BigInt(float)) : parseNumber(String(float));
+}
+
+/**
+ * The digits that core writes to state for an integer that it received as a float: the fewest that identify the float,
+ * padded with zeros. Text that is not a long integer, or that no float holds exactly, is returned as it is.
+ */
+export function shortestFloatDigits(text: string): string {
+  if (text.length < MIN_ROUNDED_LENGTH || !PLAIN_INTEGER.test(text)) return text;
+  const float = Number(text);
+  return numberFromFloat(float) === text ? (parseNumber(String(float)) ?? text) : text;
 }
 
 /** Writes digits with a decimal point after the first `point` of them. That position may lie outside the digits. */

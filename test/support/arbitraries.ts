@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { TfwireError } from "../../src/errors.js";
 import { parseNumber } from "../../src/values/number.js";
+import { textOfBytes } from "../../src/values/text.js";
 import { objectType, type Type } from "../../src/values/type.js";
 import { bool, NULL, number, string, type Value } from "../../src/values/value.js";
 
@@ -13,6 +14,7 @@ export { fc };
 export const text = fc.oneof(
   fc.string({ unit: "grapheme" }),
   fc.string({ unit: "binary" }),
+  fc.uint8Array({ maxLength: 6 }).map((data) => textOfBytes(Buffer.from(data))),
   fc.constantFrom("__proto__", "constructor", "$unknown", "$$", "", "10", "2", "\uFEFFa"),
 );
 

@@ -7,7 +7,7 @@ import { encodeMsgpack } from "../../src/values/msgpack-encode.js";
 import { formatNotation, fromNotation } from "../../src/values/notation.js";
 import { parseType } from "../../src/values/type.js";
 import { fc, typedValue } from "../support/arbitraries.js";
-import { plainOf } from "../support/calls.js";
+import { plainOf, valueFrom } from "../support/calls.js";
 
 const hex = (text: string) => Buffer.from(text.replaceAll(" ", ""), "hex");
 const ascii = (text: string) => Buffer.from(text).toString("hex");
@@ -15,6 +15,8 @@ const ascii = (text: string) => Buffer.from(text).toString("hex");
 test.each([
   ["null", '"string"', "c0", "null"],
   ["empty string", '"string"', "a0", '""'],
+  ["string that is not UTF-8", '"string"', "a4 ff c3 a9 c3", '"\\udcffé\\udcc3"'],
+  ["key that is not UTF-8", '["map","bool"]', "81 a1 fe c3", '{"\\udcfe":true}'],
   ["empty list", '["list","bool"]', "90", "[]"],
   ["unknown", '["list","bool"]', "d4 00 00", '{"$unknown":{}}'],
   [
@@ -54,6 +56,8 @@ test.each([
   ["greatest uint64", "cf ff ff ff ff ff ff ff ff", "18446744073709551615"],
   ["float32", "ca 3f c0 00 00", "1.5"],
   ["large float", "cb 44 4b 1a e4 d6 e2 ef 50", "1000000000000000000000"],
+  ["large integer as a float, exactly", "cb 43 b0 00 00 00 00 00 00", "1152921504606846976"],
+  ["number with bytes after it", "01 c1 c1", "1"],
   ["exponent in a string", `a6 ${ascii("1.5e-3")}`, "0.0015"],
 ])("reads a %s", (_name, bytes, json) => {
   expect(formatNotation(decodeMsgpack(hex(bytes), parseType('"number"')))).toBe(json);
@@ -66,9 +70,7 @@ test.each([
   ['["map","string"]', "81 a1 6b a5 61", '["k"]: the data ends early'],
   ['["tuple",["bool"]]', "90", "expected a tuple of 1 elements, found 0"],
   ['["list","bool"]', "dd ff ff ff ff", "claims 4294967295 members in 0 bytes"],
-  ['"string"', "a1 ff", "not valid UTF-8"],
   ['"number"', "cb 7f f8 00 00 00 00 00 00", "NaN"],
-  ['"string"', "c0 c0", "1 bytes follow"],
   ['"dynamic"', "92 c4 01 7b c0", "must start with its type"],
   ['"dynamic"', "92 c4 01 31 c0", "must start with its type"],
   ['"string"', "d5 05 00 00", "extension type 5"],
@@ -83,6 +85,16 @@ test("any value survives MessagePack, and lossless JSON", () => {
       expect(conform(fromNotation(parseJson(formatNotation(value, { lossless: true }))), type)).toEqual(value);
     }),
   );
+});
+
+test.each([15, 16, 31, 32, 255, 256, 65535, 65536])("a length of %i is written as the library writes it", (length) => {
+  const keys = Array.from({ length }, (_, index) => `k${String(index).padStart(5, "0")}`);
+  const encoded = (plain, type) => Buffer.from(encodeMsgpack(valueFrom(plain), parseType(type)));
+  const map = Object.fromEntries(keys.map((key) => [key, true]));
+  expect(encoded(keys, '["list","string"]').equals(encode(keys))).toBe(true);
+  expect(encoded(map, '["map","bool"]').equals(encode(map))).toBe(true);
+  const binary = Buffer.from(encode("a".repeat(length))).fill(0xff, encode("a".repeat(length)).length - length);
+  expect(encoded("\udcff".repeat(length), '"string"').equals(binary)).toBe(true);
 });
 
 test("annotations cover every byte once, in order", () => {
