@@ -1,16 +1,75 @@
-const INSTANCE_KEY = /\["(?:[^"\\]|\\.)*"\]|\[\d+\]/g;
-const MODULE_PATH = /^(?:module\.[^.]+\.)+/;
+/** The addresses of resource instances, in the form that core prints. */
 
-/** The resource type in an address such as `module.a["x"].data.b.c[0]`, and whether it is a data source. */
-export function parseAddress(address: string): { isData: boolean; typeName: string } {
-  const withoutKeys = address.replace(INSTANCE_KEY, "");
-  const names = withoutKeys.replace(MODULE_PATH, "").split(".");
-  const isData = names.length > 2 && names[0] === "data";
-  return { isData, typeName: names.at(-2) ?? "" };
+export type ResourceMode = "managed" | "data" | "ephemeral";
+
+/** A number comes from `count`, and a string from `for_each`. */
+export type InstanceKey = number | string;
+
+/** The parts of an address such as `module.a["x"].data.b.c[0]`. */
+export interface ParsedAddress {
+  readonly mode: ResourceMode;
+  readonly typeName: string;
+  /** The address without its keys, which names a block of the configuration. */
+  readonly block: string;
+  /** One for each module call, outermost first, and then one for the resource. */
+  readonly keys: readonly (InstanceKey | undefined)[];
 }
 
-/** A string instance key as it appears in an address. As in core's `toHCLQuotedString`, `${` and `%{` are escaped. */
+/** A name, its key if it has one, and the dot or the end that follows. */
+const NAME_AND_KEY = /([^\s."[\]/]+)(?:\[(\d+|"(?:[^"\\]|\\.)*")\])?(?:\.|$)/gy;
+const ESCAPE = /\\(?:u[\da-f]{4}|U[\da-f]{8}|.)|\$\$\{|%%\{/g;
+/** What core escapes in a key: quotes, backslashes, the starts of templates, and all that Go cannot print. */
+const NEEDS_ESCAPE = /["\\]|[$%]\{|[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu;
+const SHORT_ESCAPES = new Map([
+  ["\n", "\\n"],
+  ["\r", "\\r"],
+  ["\t", "\\t"],
+  ['"', '\\"'],
+  ["\\", "\\\\"],
+  ["${", "$${"],
+  ["%{", "%%{"],
+]);
+const UNESCAPED = new Map([...SHORT_ESCAPES].map(([text, escaped]) => [escaped, text]));
+const MAX_CODE_POINT = 0x10ffff;
+
+/** Addresses that start with these have the form of a resource's, but name something else. */
+const NOT_RESOURCE_TYPES = new Set(["var", "local", "output", "check", "module", "provider", "cleanup", "meta"]);
+
+function unescaped(sequence: string): string {
+  const codePoint = Number.parseInt(sequence.slice(2), 16);
+  return UNESCAPED.get(sequence) ?? (codePoint <= MAX_CODE_POINT ? String.fromCodePoint(codePoint) : sequence);
+}
+
+function escaped(text: string): string {
+  const hex = (text.codePointAt(0) ?? 0).toString(16);
+  return SHORT_ESCAPES.get(text) ?? (hex.length > 4 ? `\\U${hex.padStart(8, "0")}` : `\\u${hex.padStart(4, "0")}`);
+}
+
+function parseKey(text: string | undefined): InstanceKey | undefined {
+  if (text === undefined) return undefined;
+  return text.startsWith('"') ? text.slice(1, -1).replace(ESCAPE, unescaped) : Number(text);
+}
+
+/** Undefined for the address of anything but a resource or one of its instances. */
+export function parseAddress(address: string): ParsedAddress | undefined {
+  const parts = [...address.matchAll(NAME_AND_KEY)];
+  if (parts.map(([text]) => text).join("") !== address) return undefined;
+  const names = parts.map(([, name = ""]) => name);
+  const keys = parts.map(([, , key]) => parseKey(key));
+
+  const moduleKeys: (InstanceKey | undefined)[] = [];
+  let start = 0;
+  for (; names[start] === "module" && start + 2 < names.length; start += 2) moduleKeys.push(keys[start + 1]);
+
+  const [first = "", second = "", ...rest] = names.slice(start);
+  const resource = { block: names.join("."), keys: [...moduleKeys, keys.at(-1)] };
+  const hasMode = (first === "data" || first === "ephemeral") && rest.length === 1;
+  if (hasMode) return { ...resource, mode: first, typeName: second };
+  const isManaged = second !== "" && rest.length === 0 && !NOT_RESOURCE_TYPES.has(first);
+  return isManaged ? { ...resource, mode: "managed", typeName: first } : undefined;
+}
+
+/** A string instance key as it appears in an address, escaped as by core's `toHCLQuotedString`. */
 export function formatInstanceKey(key: string): string {
-  const quoted = JSON.stringify(key).replace(/([$%])\{/g, "$1$1{");
-  return `[${quoted}]`;
+  return `["${key.replace(NEEDS_ESCAPE, escaped)}"]`;
 }

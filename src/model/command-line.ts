@@ -158,11 +158,15 @@ export function parseCoreCommand(command: readonly string[]): CoreCommand {
   };
 }
 
+/** The options after the subcommand, in their order and with every repeat. */
+export function allOptions(command: readonly string[]): Option[] {
+  const { name, after } = sectionsOf(command);
+  return readArguments(after, name[0] ?? "").options;
+}
+
 /** Every value of an option that may be repeated, such as `replace`. */
 export function optionValues(command: readonly string[], option: string): string[] {
-  const { name, after } = sectionsOf(command);
-  const { options } = readArguments(after, name[0] ?? "");
-  return options.filter(([each]) => each === option).map(([, value]) => value);
+  return allOptions(command).flatMap(([name, value]) => (name === option ? [value] : []));
 }
 
 /**

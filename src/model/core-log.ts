@@ -7,7 +7,7 @@ export type Walk = "validate" | "plan" | "apply" | "other";
 /** Something that core says it is about to ask a provider to do for one instance. */
 export type CoreStep = "upgrade" | "plan" | "apply" | "read" | "open";
 
-type Content =
+export type CoreFactContent =
   | { readonly kind: "walk"; readonly walk: Walk }
   /** Core begins or ends its work on an instance. Every call about the instance lies between the two. */
   | { readonly kind: "begin" | "end"; readonly address: string }
@@ -15,9 +15,18 @@ type Content =
   | { readonly kind: "step"; readonly address: string; readonly step: CoreStep; readonly action?: string }
   /** The action that core has settled on in a plan, such as `NoOp` or `DeleteThenCreate`. */
   | { readonly kind: "change"; readonly address: string; readonly action: string }
-  | { readonly kind: "move"; readonly address: string; readonly to: string }
-  /** `address` may also be that of a provider, an output and so on. `summary` is empty if it could hold a secret. */
-  | { readonly kind: "error"; readonly address: string; readonly summary: string }
+  /** A `moved` block has taken effect on a module's instance, on all instances of a resource, or on one of them. */
+  | {
+      readonly kind: "move";
+      readonly moved: "module" | "resource" | "instance";
+      readonly from: string;
+      readonly to: string;
+    }
+  /**
+   * `address` may also be that of a provider, an output and so on. `summary` is empty if it could hold a secret. Core
+   * repeats the error of an instance for its block, which has the same address if it has no keys.
+   */
+  | { readonly kind: "error"; readonly address: string; readonly summary: string; readonly isOfBlock?: true }
   /** An error that core let pass, because the provider uses the legacy SDK. */
   | { readonly kind: "tolerated"; readonly address: string; readonly summary: string }
   // These two are about a block of the configuration, so their address has no instance keys.
@@ -29,7 +38,7 @@ type Content =
   | { readonly kind: "run begin" | "run end"; readonly file: string; readonly run: string };
 
 /** `at` is in milliseconds since the epoch. Core rounds it down to a whole one. */
-export type CoreFact = Content & { readonly at: number };
+export type CoreFact = CoreFactContent & { readonly at: number };
 
 export type CoreFactOf<Kind extends CoreFact["kind"]> = CoreFact & { readonly kind: Kind };
 

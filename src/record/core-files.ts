@@ -20,6 +20,10 @@ export interface ObservedCommand {
   readonly program: CoreProgram | undefined;
   readonly workspace: Workspace;
   readonly filesAtStart: readonly CoreFile[];
+  /** The path of the file to which core writes its log. */
+  readonly coreLog?: string;
+  /** Given the files that the command has left, it adds the state if none of them holds that in clear. */
+  readonly withPulledState?: (files: readonly CoreFile[]) => Promise<readonly CoreFile[]>;
 }
 
 /** A file system may round a file's time down by this much. */

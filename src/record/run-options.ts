@@ -7,6 +7,8 @@ import type { RecordingSummary } from "./recorder.js";
 export interface RunOptions extends ProviderSelection, Supervised {
   /** The absolute path of the recording. */
   readonly recording: string;
+  /** Whether to ask core for the state of a remote or encrypted backend. */
+  readonly pullsState: boolean;
   /** Shows the user a message, such as what is not being recorded. */
   readonly warn: (message: string) => void;
 }

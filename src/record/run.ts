@@ -12,12 +12,14 @@ import type { Environment } from "../system/files.js";
 import { now } from "../system/timers.js";
 import { readModules } from "../terraform/configuration.js";
 import { type Workspace, workspaceOf } from "../terraform/workspace.js";
-import { observeCommand } from "./core-files.js";
+import { type ObservedCommand, observeCommand } from "./core-files.js";
+import { coreLogVariables, createCoreLog } from "./core-log-file.js";
 import { exposureWarning } from "./exposure.js";
 import { isRecordedCommand } from "./recorded-commands.js";
 import { NOTHING_RECORDED, type RunOptions, type RunResult, type RunSummary } from "./run-options.js";
 import type { RunRecorder } from "./run-recorder.js";
 import type { RunCommand } from "./run-session.js";
+import { StatePuller } from "./state-puller.js";
 import { runUnrecorded } from "./unrecorded.js";
 
 /** The sentence for a command that runs as it would without tfwire. */
@@ -27,9 +29,14 @@ function notRecorded({ builds }: RunOptions, error: unknown): string {
   return `This command is not recorded${consequence}: ${reasonOf(error)}.${hint}`;
 }
 
+function hasRecordedProviders({ shimmed, legacy, running }: ProviderRoutes): boolean {
+  return shimmed.length + legacy.length > 0 || running.some(({ isRecorded }) => isRecorded);
+}
+
 /** Opens a session for each core command of one `run`. */
 class Run implements Supervisor<RunSummary> {
   private readonly providers = new Set<string>();
+  private readonly statePuller: StatePuller;
   private recorder: Promise<RunRecorder> | undefined;
   private commandCount = 0;
   /** Whether the user has been told of a command that has no session. */
@@ -44,7 +51,9 @@ class Run implements Supervisor<RunSummary> {
     private readonly id: string,
     private readonly directory: string,
     private readonly options: RunOptions,
-  ) {}
+  ) {
+    this.statePuller = new StatePuller(directory);
+  }
 
   /** Whatever goes wrong here, the command still runs. It is then not recorded, and the user is told. */
   async begin(inherited: CoreInvocation): Promise<OpenSession> {
@@ -64,6 +73,8 @@ class Run implements Supervisor<RunSummary> {
     // The user has already been told if the recorder did not start.
     const recorder = await this.recorder?.catch(logFailure("start the recorder"));
     const recorded = (await recorder?.close()) ?? NOTHING_RECORDED;
+    const notice = this.statePuller.notice();
+    if (notice) this.options.warn(notice);
     const hasGap = recorded.hasGap || this.hasLostCommand;
     return { ...recorded, hasGap, providers: [...this.providers], hasRunCore: this.commandCount > 0 };
   }
@@ -105,10 +116,29 @@ class Run implements Supervisor<RunSummary> {
     );
     for (const provider of [...routes.shimmed, ...routes.legacy]) this.providers.add(provider.address);
     for (const { provider, isRecorded } of routes.running) if (isRecorded) this.providers.add(provider);
-    const start = { run: this.id, ...observeCommand(command, invocation, workspace, now()) };
+    const { observed, ...details } = observeCommand(command, invocation, workspace, now());
+    const evidence = hasRecordedProviders(routes) ? await this.askCore(invocation, observed, address) : {};
+    const start = { ...details, run: this.id, startedAt: now(), observed: { ...observed, ...evidence } };
     const canPassOn = isCoreLauncher(core) && routes.env.TFWIRE_SESSION !== undefined;
     const wasPassedOn = canPassOn ? () => this.callers.has(routes.env.TFWIRE_SESSION) : undefined;
-    return this.record({ key: address.key, start, routes, userEnv: env, wasPassedOn });
+    const coreEnv = { ...routes.env, ...coreLogVariables(start.observed.coreLog) };
+    return this.record({ key: address.key, start, routes: { ...routes, env: coreEnv }, userEnv: env, wasPassedOn });
+  }
+
+  /** Sets up core's log, and pulls the state if no file holds it. */
+  private async askCore(
+    invocation: CoreInvocation,
+    { workspace, filesAtStart }: ObservedCommand,
+    address: SessionAddress,
+  ): Promise<Partial<ObservedCommand>> {
+    const coreLog = tryOrLog("create core's log", () => createCoreLog(address, invocation.env));
+    if (!this.options.pullsState) return { coreLog };
+    const pull = { ...invocation, workspace };
+    return {
+      coreLog,
+      filesAtStart: await this.statePuller.before(pull, filesAtStart),
+      withPulledState: (files) => this.statePuller.after(pull, files),
+    };
   }
 
   /** Reads the command's configuration, and writes its shims. */

@@ -1,11 +1,12 @@
 import type { Exit } from "../model/records.js";
 import type { Hooks } from "../proxy/hooks.js";
 import type { SessionDetails, SessionWriter } from "../store/writer.js";
-import { logFailure } from "../system/debug.js";
+import { logFailure, tryOrLog } from "../system/debug.js";
 import { UNKNOWN_EXIT } from "../system/processes.js";
 import { Latch, now } from "../system/timers.js";
 import { askVersion } from "../terraform/core-version.js";
-import { type ObservedCommand, readCoreFiles } from "./core-files.js";
+import { type CoreFile, type ObservedCommand, readCoreFiles } from "./core-files.js";
+import { CoreLogReader } from "./core-log-reader.js";
 import { SnapshotSaver } from "./snapshots.js";
 
 export interface Closable {
@@ -18,13 +19,14 @@ export interface SessionStart extends SessionDetails {
   readonly observed?: ObservedCommand;
 }
 
-/** The session of one core command: its addons, and what its state and plan files held before and after. */
+/** The session of one core command: its addons, core's log, and its state and plan files before and after. */
 export class RecordedSession {
   /** Opens once all of the session is queued for writing. */
   readonly ended = new Latch();
   exit: Exit = UNKNOWN_EXIT;
   private readonly servers: Closable[] = [];
   private readonly snapshots: SnapshotSaver;
+  private readonly coreLog: CoreLogReader | undefined;
   private ending: Promise<void> | undefined;
 
   constructor(
@@ -34,6 +36,9 @@ export class RecordedSession {
   ) {
     this.snapshots = new SnapshotSaver(writer);
     void this.snapshots.save("start", start.observed?.filesAtStart ?? []);
+    const logPath = start.observed?.coreLog;
+    this.coreLog = logPath ? tryOrLog("open core's log", () => new CoreLogReader(logPath, writer)) : undefined;
+    hooks.add("core-evidence", () => ({ launchStarted: () => this.coreLog?.removeName() }));
   }
 
   /** Has `end` close a server that only this session uses. Returns the server. */
@@ -52,7 +57,8 @@ export class RecordedSession {
     const { observed, startedAt } = this.start;
     // The files are read at once, since the user's next command may change them.
     const files = observed ? readCoreFiles(observed.workspace, "end", startedAt) : [];
-    await Promise.all([this.snapshots.save("end", files), ...this.servers.map((server) => server.close())]);
+    await Promise.all([this.saveEndState(files, exit), ...this.servers.map((server) => server.close())]);
+    this.coreLog?.close();
     this.hooks.emit("sessionEnded");
     // Core tells its version when it configures a provider, which a command such as `validate` never does.
     if (!this.writer.coreVersion && observed?.program) {
@@ -62,5 +68,11 @@ export class RecordedSession {
     this.exit = exit;
     this.writer.end(exit, endedAt);
     this.ended.open();
+  }
+
+  private async saveEndState(files: readonly CoreFile[], { signal }: Exit): Promise<void> {
+    // Whoever killed core does not want to wait for another.
+    const withPulledState = signal === null ? this.start.observed?.withPulledState : undefined;
+    await this.snapshots.save("end", (await withPulledState?.(files)) ?? files);
   }
 }

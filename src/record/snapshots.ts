@@ -1,9 +1,8 @@
-import { fork } from "node:child_process";
 import type { Snapshot } from "../model/records.js";
 import { type PackedSnapshot, packSnapshot } from "../store/snapshots.js";
 import type { SessionWriter } from "../store/writer.js";
-import { debug, logFailure } from "../system/debug.js";
-import { entryPoint } from "../system/package-file.js";
+import { runInChild } from "../system/child-task.js";
+import { logFailure } from "../system/debug.js";
 import { readSnapshot } from "../terraform/snapshot.js";
 import type { CoreFile } from "./core-files.js";
 
@@ -16,26 +15,7 @@ export function packCoreFile({ path, data }: CoreFile): Promise<PackedSnapshot |
 }
 
 function packInChildProcess(file: CoreFile): Promise<PackedSnapshot | undefined> {
-  // It is detached because Ctrl-C is meant for the user's command. It still ends when this process does.
-  const child = fork(entryPoint("pack-file-main.js"), {
-    detached: true,
-    stdio: "ignore",
-    serialization: "advanced",
-    env: {},
-    execArgv: [],
-  });
-  return new Promise((resolve) => {
-    child.on("message", ({ packed }: { packed: PackedSnapshot | undefined }) => {
-      resolve(packed);
-      child.disconnect();
-    });
-    child.on("error", (error) => {
-      debug(`could not parse ${file.path} in a child process`, error);
-      resolve(undefined);
-    });
-    child.on("disconnect", () => resolve(undefined));
-    child.send(file);
-  });
+  return runInChild("pack-file-main.js", file);
 }
 
 /** Stores the resources in a session's state and plan files. A file that has not changed is parsed only once. */

@@ -13,7 +13,7 @@ export class OutputFile {
 
   constructor(
     path: string,
-    private readonly lines: OutputLines,
+    private readonly lines: Pick<OutputLines, "write" | "isFull">,
   ) {
     this.descriptor = openSync(path, "a+");
   }

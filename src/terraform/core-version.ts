@@ -18,14 +18,16 @@ export interface CoreVersion {
 
 const TIMEOUT_MS = 5000;
 
-/** Keeps `version` from using the network, writing to the user's log, or being given options. */
-const QUIET: Environment = {
+/** Keeps a command of tfwire's own from checking for updates, writing to the user's log, or being given options. */
+export const QUIET: Environment = {
   CHECKPOINT_DISABLE: "1",
   TF_LOG: "",
   TF_LOG_PATH: "",
   TF_LOG_CORE: "",
+  TF_TEMP_LOG_PATH: "",
   TF_CLI_ARGS: "",
   TF_CLI_ARGS_version: "",
+  TF_CLI_ARGS_state_pull: "",
 };
 
 export async function askVersion({ core, cwd, env }: CoreProgram): Promise<CoreVersion> {

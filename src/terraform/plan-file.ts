@@ -69,7 +69,7 @@ function plannedInstances(resourceChange: Buffer): Instance[] {
 
   const instance: Instance = {
     address,
-    typeName: parseAddress(address).typeName,
+    typeName: parseAddress(address)?.typeName ?? "",
     provider: providerIn(fieldData(fields, RESOURCE_CHANGE.provider)?.toString() ?? ""),
     planned: true,
     attributes: readDynamicValue(lastValue),

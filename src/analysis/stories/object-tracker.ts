@@ -47,7 +47,7 @@ function groupIdentical(instances: readonly Instance[]): IdenticalInstances[] {
   const keyed = instances
     .filter(({ planned }) => !planned)
     .map(({ address, typeName, attributes }) => {
-      const mode = parseAddress(address).isData ? "data" : "managed";
+      const mode = parseAddress(address)?.mode ?? "managed";
       const key: ObjectKey = { mode, typeName, state: fingerprint(attributes) };
       return { address, key };
     });

@@ -19,6 +19,7 @@ interface Options {
   readonly only?: string[];
   readonly provider?: string[];
   readonly ui?: boolean;
+  readonly pullState: boolean;
 }
 
 const USUAL_NEXT_STEP = "Next: tfwire calls";
@@ -74,12 +75,13 @@ async function explainFailure(recording: string, sessions: readonly number[]): P
   }
 }
 
-async function run(command: string[], { db, only = [], provider = [], ui }: Options): Promise<void> {
+async function run(command: string[], { db, only = [], provider = [], ui, pullState }: Options): Promise<void> {
   const options: RunOptions = {
     command,
     recording: recordingToWrite(db),
     only: only.flatMap((names) => names.split(",")),
     builds: new Map(provider.map(parseBuild)),
+    pullsState: pullState,
     warn: remark,
   };
   const recordCommand = ui ? (await loadUi("tfwire run without --ui")).recordInUi : record;
@@ -108,6 +110,7 @@ export function register(program: Command): void {
     .option("--only <name>", "record only this provider; may be repeated", collect)
     .option("--provider <address=binary>", "use this build of a provider; may be repeated", collect)
     .option("--ui", "watch it live in this terminal, and answer its prompts there")
+    .option("--no-pull-state", "do not ask core for the state of a remote or encrypted backend")
     .addOption(dbOption())
     .passThroughOptions()
     .action(run);

@@ -1,0 +1,98 @@
+/** Follows the file to which core writes its log, and stores the facts in it while the command runs. */
+import { rmSync } from "node:fs";
+import { dirname } from "node:path";
+import type { CoreFact } from "../model/core-log.js";
+import { OutputFile } from "../shim/output-file.js";
+import type { SessionWriter } from "../store/writer.js";
+import { debug, tryOrLog } from "../system/debug.js";
+import { assertRoom } from "../system/private-directory.js";
+import { now } from "../system/timers.js";
+import { CoreLogParser } from "../terraform/core-log.js";
+import { MIN_FREE_BYTES_FOR_LOG } from "./core-log-file.js";
+
+const POLL_MS = 100;
+/** The file cannot be shortened without losing lines, so it keeps its room until core exits. See docs/recording.md. */
+const MAX_LOG_BYTES = 1024 ** 3;
+/** A line with a fact is short. One that grows past this, such as the dump of a value, is dropped. */
+const MAX_LINE_BYTES = 1024 * 1024;
+
+const NOTHING = Buffer.alloc(0);
+
+export class CoreLogReader {
+  /** Once this is set, what core writes is thrown away. */
+  isFull = false;
+  private readonly parser = new CoreLogParser();
+  private readonly file: OutputFile;
+  private readonly timer: NodeJS.Timeout;
+  private totalBytes = 0;
+  private unfinishedLine: Buffer = NOTHING;
+  private newFacts: CoreFact[] = [];
+  private coveredCallCount = 0;
+
+  constructor(
+    private readonly path: string,
+    private readonly session: SessionWriter,
+  ) {
+    this.file = new OutputFile(path, this);
+    this.timer = setInterval(() => tryOrLog("read core's log", () => this.poll()), POLL_MS);
+  }
+
+  /**
+   * Call this once core has opened the file. The log holds secrets, and without a name no other program can read it.
+   * Nor can another core, which a provisioner may run, add its own lines.
+   */
+  removeName(): void {
+    tryOrLog("remove core's log", () => rmSync(this.path, { force: true }));
+  }
+
+  /** Takes the next bytes of the file. The caller reuses `data`. */
+  write(data: Buffer): void {
+    this.totalBytes += data.length;
+    const text = Buffer.concat([this.unfinishedLine, data]);
+    const end = text.lastIndexOf("\n") + 1;
+    this.unfinishedLine = text.length - end > MAX_LINE_BYTES ? NOTHING : text.subarray(end);
+
+    const knownName = this.parser.coreName;
+    // Calls are timed by a clock that stands still while a laptop sleeps. Core's times are converted to that clock.
+    const clockOffset = Math.floor(now() - Date.now());
+    for (const fact of this.parser.read(text.toString("utf8", 0, end))) {
+      this.newFacts.push({ ...fact, at: fact.at + clockOffset });
+    }
+    if (this.parser.coreName && !knownName) this.session.setCoreName(this.parser.coreName);
+  }
+
+  close(): void {
+    clearInterval(this.timer);
+    this.removeName();
+    tryOrLog("read core's log", () => this.poll());
+    tryOrLog("close core's log", () => this.file.close());
+  }
+
+  private poll(): void {
+    // Core logs a step before it makes the call, so this read finds the steps of all calls that began before now.
+    const until = now();
+    const { callCount } = this.session;
+    this.file.readNew(MAX_LOG_BYTES - this.totalBytes);
+    if (this.isFull) return;
+    if (this.totalBytes >= MAX_LOG_BYTES || !this.hasRoom()) {
+      debug(`stopped reading core's log after ${this.totalBytes} bytes`);
+      this.isFull = true;
+      return;
+    }
+
+    const hasNews = this.newFacts.length > 0 || callCount > this.coveredCallCount;
+    // A core that is too old to write this log leaves the file empty.
+    if (!hasNews || this.totalBytes === 0) return;
+    this.session.coreLog({ facts: this.newFacts, until });
+    this.newFacts = [];
+    this.coveredCallCount = callCount;
+  }
+
+  private hasRoom(): boolean {
+    const check = (): boolean => {
+      assertRoom(dirname(this.path), MIN_FREE_BYTES_FOR_LOG);
+      return true;
+    };
+    return tryOrLog("find room for core's log", check) ?? false;
+  }
+}
