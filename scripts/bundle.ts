@@ -11,7 +11,7 @@ import { loadAddons } from "../src/addons/index.js";
 import { bytecodePath } from "../src/bin/bytecode-path.js";
 
 const BUNDLED_PROGRAMS = ["main", "wrap-main", "wrapper-main", "pack-file-main"];
-const OTHER_PROGRAMS = ["provisioner-main", "indexer-main"];
+const OTHER_PROGRAMS = ["provisioner-main", "indexer-main", "configuration-main"];
 
 /** Released versions left these paths in standing shims, and in the link that `npm install --global` makes. */
 const RELEASED_PATHS = { "dist/src/record/wrap-main.js": "wrap-main", "dist/src/cli/main.js": "main" };
@@ -20,6 +20,10 @@ const COMMAND_PATHS = ["dist/bin/main.js", "dist/src/cli/main.js"];
 
 /** The shell files that tfwire reads when it writes a shim or a wrapper. */
 const SHELL_FILES = ["src/shim/provider.sh", "src/shim/shim.sh", "src/shim/standing.sh", "src/host/inherit.sh"];
+
+/** The grammar's package would compile a native binding at install time, so tfwire ships only its WebAssembly. */
+const GRAMMAR_PACKAGE = "node_modules/@tree-sitter-grammars/tree-sitter-hcl";
+const GRAMMAR_FILES = ["tree-sitter-hcl.wasm", "LICENSE"];
 
 const COMMON_JS: BuildOptions = { bundle: true, format: "cjs", platform: "node", target: "node20" };
 
@@ -131,3 +135,5 @@ for (const name of OTHER_PROGRAMS) writeForwarder(`dist/bin/${name}.js`, `dist/s
 for (const [path, name] of Object.entries(RELEASED_PATHS)) writeForwarder(path, `dist/bin/${name}.js`);
 for (const path of COMMAND_PATHS) addShellHalf(path);
 for (const path of SHELL_FILES) copyFileSync(path, `dist/${path}`);
+mkdirSync("dist/bin/grammar", { recursive: true });
+for (const name of GRAMMAR_FILES) copyFileSync(`${GRAMMAR_PACKAGE}/${name}`, `dist/bin/grammar/${name}`);

@@ -5,6 +5,7 @@ import { logFailure, tryOrLog } from "../system/debug.js";
 import { UNKNOWN_EXIT } from "../system/processes.js";
 import { Latch, now } from "../system/timers.js";
 import { askVersion } from "../terraform/core-version.js";
+import { saveConfiguration } from "./configuration.js";
 import { type CoreFile, type ObservedCommand, readCoreFiles } from "./core-files.js";
 import { CoreLogReader } from "./core-log-reader.js";
 import { SnapshotSaver } from "./snapshots.js";
@@ -27,6 +28,7 @@ export class RecordedSession {
   private readonly servers: Closable[] = [];
   private readonly snapshots: SnapshotSaver;
   private readonly coreLog: CoreLogReader | undefined;
+  private configurationSaved: Promise<void> | undefined;
   private ending: Promise<void> | undefined;
 
   constructor(
@@ -38,7 +40,7 @@ export class RecordedSession {
     void this.snapshots.save("start", start.observed?.filesAtStart ?? []);
     const logPath = start.observed?.coreLog;
     this.coreLog = logPath ? tryOrLog("open core's log", () => new CoreLogReader(logPath, writer)) : undefined;
-    hooks.add("core-evidence", () => ({ launchStarted: () => this.coreLog?.removeName() }));
+    hooks.add("core-evidence", () => ({ launchStarted: () => this.onLaunch() }));
   }
 
   /** Has `end` close a server that only this session uses. Returns the server. */
@@ -53,12 +55,20 @@ export class RecordedSession {
     return this.ending;
   }
 
+  /** A launch shows that core has opened its log, and that there will be calls to give addresses to. */
+  private onLaunch(): void {
+    const { observed } = this.start;
+    this.coreLog?.removeName();
+    if (observed) this.configurationSaved ??= saveConfiguration(observed.workspace, this.writer);
+  }
+
   private async finish(exit: Exit, endedAt: number): Promise<void> {
     const { observed, startedAt } = this.start;
     // The files are read at once, since the user's next command may change them.
     const files = observed ? readCoreFiles(observed.workspace, "end", startedAt) : [];
     await Promise.all([this.saveEndState(files, exit), ...this.servers.map((server) => server.close())]);
     this.coreLog?.close();
+    await this.configurationSaved;
     this.hooks.emit("sessionEnded");
     // Core tells its version when it configures a provider, which a command such as `validate` never does.
     if (!this.writer.coreVersion && observed?.program) {

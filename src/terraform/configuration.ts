@@ -1,5 +1,5 @@
 /** Finds the files and modules of a configuration, as core's `configs.Parser` and `configload.Loader` do. */
-import { join, relative, resolve } from "node:path";
+import { basename, join, relative, resolve } from "node:path";
 import { ensure } from "../collections.js";
 import { isFile, listDirectory, readText } from "../system/files.js";
 import { jsonItems, jsonText } from "../values/json.js";
@@ -34,15 +34,22 @@ function namesFor(flavour: Flavour, names: readonly string[]): string[] {
   return names.filter((name) => !ignored.includes(name));
 }
 
-/** The blocks of the module in `directory`. Without a flavour, the files of both CLIs are read. */
-export function readBlocks(directory: string, flavour?: Flavour): TopBlock[] {
+export function isOverrideFile(path: string): boolean {
+  return OVERRIDE_FILE.test(basename(path));
+}
+
+/** The paths of the files of the module in `directory`, override files last. Without a flavour, those of both CLIs. */
+export function configurationFiles(directory: string, flavour?: Flavour): string[] {
   const all = listDirectory(directory).filter((name) => CONFIGURATION_FILE.test(name) && isFile(join(directory, name)));
   const names = flavour ? namesFor(flavour, all) : all;
-  const primaryNames = names.filter((name) => !OVERRIDE_FILE.test(name));
-  const overrideNames = names.filter((name) => OVERRIDE_FILE.test(name));
-  return [...primaryNames, ...overrideNames].flatMap((name) => {
-    const file = join(directory, name);
-    const parse = name.endsWith(".json") ? parseJsonSyntax : parseNativeSyntax;
+  const primaryNames = names.filter((name) => !isOverrideFile(name));
+  return [...primaryNames, ...names.filter(isOverrideFile)].map((name) => join(directory, name));
+}
+
+/** The blocks of the module in `directory`. `flavour` is as for `configurationFiles`. */
+export function readBlocks(directory: string, flavour?: Flavour): TopBlock[] {
+  return configurationFiles(directory, flavour).flatMap((file) => {
+    const parse = file.endsWith(".json") ? parseJsonSyntax : parseNativeSyntax;
     return parse(readText(file)).map((item) => ({ ...item, file }));
   });
 }
@@ -56,7 +63,7 @@ export function hasProvisioner({ blocks }: Module): boolean {
 }
 
 /** Where `init` put each module, by the names of the calls that lead to it, joined with dots. */
-function moduleDirectories({ directory, dataDirectory }: Workspace): Map<string, string> {
+export function moduleDirectories({ directory, dataDirectory }: Workspace): Map<string, string> {
   const manifest = readOptionalJson(join(dataDirectory, "modules", "modules.json"));
   const entries = jsonItems(manifest, "Modules");
   return new Map(

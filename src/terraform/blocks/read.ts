@@ -1,0 +1,207 @@
+/**
+ * Reads the resource blocks of a configuration with a full parser. That takes about a tenth of a second, so it runs
+ * beside core. configuration.ts reads the little that core has to wait for.
+ */
+import { relative } from "node:path";
+import { ensure, groupBy, unique } from "../../collections.js";
+import { parseAddress } from "../../model/address.js";
+import type { Configuration, ResourceBlock, TextPattern } from "../../model/configuration.js";
+import { readText } from "../../system/files.js";
+import { configurationFiles, isOverrideFile, moduleDirectories } from "../configuration.js";
+import type { Workspace } from "../workspace.js";
+import { parseJsonFile } from "./json-syntax.js";
+import { ANY_TEXT, literalsOf, patternOf, type Resolver, withInstanceKey } from "./literals.js";
+import type { NativeSyntax } from "./native-syntax.js";
+import type { Block } from "./syntax.js";
+
+const RESOURCE_TYPES = new Set(["resource", "data", "ephemeral"]);
+/** An override of one of these can change what a resource sends. */
+const TYPES_WITH_VALUES = new Set([...RESOURCE_TYPES, "locals", "variable", "module"]);
+const LIFECYCLE_SETTINGS = ["create_before_destroy", "prevent_destroy", "ignore_changes", "replace_triggered_by"];
+
+interface FileBlock extends Block {
+  readonly file: string;
+}
+
+/** The files in one directory. */
+interface ModuleFiles {
+  /** Those of override files are left out. */
+  readonly blocks: readonly FileBlock[];
+  readonly hasOverrides: boolean;
+}
+
+/** The root module, or one call of another. */
+interface ModuleCall {
+  readonly directory: string;
+  /** Its key in the manifest of `init`. */
+  readonly key: readonly string[];
+  /** The names of the calls that lead to it. */
+  readonly path: readonly string[];
+  readonly isRepeated: boolean;
+  /** The text that the call gives a variable. Undefined if the variable has its default. */
+  readonly input: (variable: string) => TextPattern | undefined;
+}
+
+function isRepeated({ arguments: args }: Block): boolean {
+  return args.has("count") || args.has("for_each");
+}
+
+/** A resource's address within its module. */
+function localAddress({ type, labels }: Block): string {
+  return (type === "resource" ? labels : [type, ...labels]).join(".");
+}
+
+function traversalsIn({ arguments: args, blocks }: Block): string[][] {
+  return [...[...args.values()].flatMap((argument) => argument.traversals()), ...blocks.flatMap(traversalsIn)];
+}
+
+/** `declared` has the module's resources. It tells them from the variables of `for` expressions and `dynamic` blocks. */
+function referencesOf(block: Block, declared: ReadonlySet<string>): string[] {
+  const references = traversalsIn(block).flatMap((names) => {
+    const [first = ""] = names;
+    const reference = names.slice(0, RESOURCE_TYPES.has(first) ? 3 : 2).join(".");
+    const isNamedValue = names.length > 1 && ["var", "local", "module"].includes(first);
+    return isNamedValue || declared.has(reference) ? [reference] : [];
+  });
+  return unique(references).sort();
+}
+
+function lifecycleOf({ blocks }: Block): Record<string, string> {
+  const settings = blocks.filter(({ type }) => type === "lifecycle").flatMap((block) => [...block.arguments]);
+  const known = settings.filter(([name]) => LIFECYCLE_SETTINGS.includes(name));
+  return Object.fromEntries(known.map(([name, argument]) => [name, argument.written()]));
+}
+
+/** Resolves the locals and variables of one call of a module. */
+function resolverOf(blocks: readonly Block[], call: ModuleCall): Resolver {
+  const locals = new Map(blocks.filter(({ type }) => type === "locals").flatMap((block) => [...block.arguments]));
+  const variables = new Map(blocks.filter(({ type }) => type === "variable").map((block) => [block.labels[0], block]));
+  const resolved = new Map<string, TextPattern>();
+
+  const evaluate = (reference: string): TextPattern => {
+    const [scope, name = "", ...rest] = reference.split(".");
+    if (rest.length > 0) return ANY_TEXT;
+    if (scope === "local") return patternOf(locals.get(name)?.value, resolve);
+    if (scope !== "var") return ANY_TEXT;
+    return call.input(name) ?? patternOf(variables.get(name)?.arguments.get("default")?.value, resolve);
+  };
+  const resolve: Resolver = (reference) => {
+    if (!resolved.has(reference)) {
+      // This first entry ends a cycle of locals, which core refuses anyway.
+      resolved.set(reference, ANY_TEXT);
+      resolved.set(reference, evaluate(reference));
+    }
+    return resolved.get(reference) ?? ANY_TEXT;
+  };
+  return resolve;
+}
+
+class ConfigurationReader {
+  isComplete = true;
+  private readonly filesByDirectory = new Map<string, ModuleFiles>();
+  private readonly directories: ReadonlyMap<string, string>;
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly native: NativeSyntax,
+  ) {
+    this.directories = moduleDirectories(workspace);
+  }
+
+  readAll(): ResourceBlock[] {
+    const roots = [{ directory: this.workspace.directory, key: [] }, ...this.testModules()];
+    // A root module's variables can be set in many ways, so none of them is known.
+    return roots.flatMap((root) => this.readModule({ ...root, path: [], isRepeated: false, input: () => ANY_TEXT }));
+  }
+
+  /** A run block of `terraform test` can have a root module of its own. The manifest lists it under `test.FILE.RUN`. */
+  private testModules(): Pick<ModuleCall, "directory" | "key">[] {
+    if (this.workspace.command.subcommand !== "test") return [];
+    const all = [...this.directories].map(([key, directory]) => ({ key: key.split("."), directory }));
+    return all.filter(({ key }) => key[0] === "test" && !this.directories.has(key.slice(0, -1).join(".")));
+  }
+
+  private readModule(call: ModuleCall): ResourceBlock[] {
+    const { blocks, hasOverrides } = ensure(this.filesByDirectory, call.directory, () =>
+      this.readFiles(call.directory),
+    );
+    const resolve = resolverOf(blocks, call);
+    const depth = call.path.length;
+    const resources = blocks.filter(({ type, labels }) => RESOURCE_TYPES.has(type) && labels.length === 2);
+    const declared = new Set(resources.map(localAddress));
+
+    const own = resources.map(
+      (block): ResourceBlock => ({
+        address: [...call.path.map((name) => `module.${name}`), localAddress(block)].join("."),
+        source: { file: relative(this.workspace.directory, block.file), line: block.line },
+        references: referencesOf(block, declared),
+        lifecycle: lifecycleOf(block),
+        isRepeated: call.isRepeated || isRepeated(block),
+        arguments: hasOverrides ? undefined : [...block.arguments.keys()],
+        literals: hasOverrides ? [] : literalsOf(block, withInstanceKey(block, depth, resolve)),
+      }),
+    );
+    const children = blocks
+      .filter(({ type }) => type === "module")
+      .flatMap((block) => {
+        const input = (variable: string): TextPattern | undefined => {
+          const argument = block.arguments.get(variable);
+          return argument && patternOf(argument.value, withInstanceKey(block, depth, resolve));
+        };
+        return this.readChild(call, block, hasOverrides ? () => ANY_TEXT : input);
+      });
+    return [...own, ...children];
+  }
+
+  private readChild(caller: ModuleCall, block: Block, input: ModuleCall["input"]): ResourceBlock[] {
+    const [name = ""] = block.labels;
+    const key = [...caller.key, name];
+    const directory = name === "" ? undefined : this.directories.get(key.join("."));
+    if (directory === undefined) {
+      this.isComplete = false;
+      return [];
+    }
+    const path = [...caller.path, name];
+    return this.readModule({ directory, key, path, isRepeated: caller.isRepeated || isRepeated(block), input });
+  }
+
+  private readFiles(directory: string): ModuleFiles {
+    const all = configurationFiles(directory, this.workspace.flavour).flatMap((file) => this.readFile(file));
+    const hasOverrides = all.some(({ file, type }) => isOverrideFile(file) && TYPES_WITH_VALUES.has(type));
+    if (hasOverrides) this.isComplete = false;
+    return { blocks: all.filter(({ file }) => !isOverrideFile(file)), hasOverrides };
+  }
+
+  private readFile(file: string): FileBlock[] {
+    const source = readText(file);
+    const parsed = file.endsWith(".json") ? parseJsonFile(source, this.native) : this.native.parseFile(source);
+    if (parsed.hasErrors) this.isComplete = false;
+    // A `check` block can hold a data source, which has an address like any other.
+    const blocks = parsed.blocks.flatMap((block) => (block.type === "check" ? block.blocks : [block]));
+    return blocks.map((block) => ({ ...block, file }));
+  }
+}
+
+/** Values are kept only where they have a use: where a call could be about more than one instance. */
+function withoutNeedlessLiterals(blocks: readonly ResourceBlock[]): ResourceBlock[] {
+  const typeOf = ({ address }: ResourceBlock): string => {
+    const parsed = parseAddress(address);
+    return `${parsed?.mode} ${parsed?.typeName}`;
+  };
+  const blocksByType = groupBy(blocks, typeOf);
+  return blocks.map((block) => {
+    const hasSiblings = block.isRepeated || blocksByType.get(typeOf(block))?.length !== 1;
+    // The values of the built-in provider's resources are never sent, and so do not belong in a recording.
+    const isBuiltIn = parseAddress(block.address)?.typeName.startsWith("terraform_");
+    return hasSiblings && !isBuiltIn ? block : { ...block, literals: [] };
+  });
+}
+
+export function readConfiguration(workspace: Workspace, native: NativeSyntax): Configuration {
+  const reader = new ConfigurationReader(workspace, native);
+  const blocks = withoutNeedlessLiterals(reader.readAll());
+  const { subcommand, operands } = workspace.command;
+  if (subcommand === "import" || operands.length === 0) return { blocks, isComplete: reader.isComplete };
+  // The operand is a saved plan, which has its own copy of the configuration, or for an old core another directory.
+  return { blocks: blocks.map((block) => ({ ...block, arguments: undefined, literals: [] })), isComplete: false };
+}
