@@ -6,6 +6,7 @@ import { MIN_FREE_BYTES, makePrivateDirectory, removeDirectory } from "../system
 import { isCoreProgram } from "../terraform/workspace.js";
 import { CleanUpProcess } from "./clean-up.js";
 import { startCommand } from "./command.js";
+import { installGoWrapper } from "./go-wrapper.js";
 import { withWrapperBehind } from "./launchers.js";
 import { ignoreSignals, keepIgnoringSignals, onEndingSignals, wasIgnored } from "./signals.js";
 import { serveWrappers } from "./wrapper-server.js";
@@ -16,6 +17,8 @@ export interface Supervised {
   readonly command: readonly string[];
   /** What its stdin, stdout and stderr are. The default is those of this process. */
   readonly stdio?: IOType;
+  /** Whether to have Go acceptance tests within the command write their log into the private directory. */
+  readonly wantsTestLogs?: boolean;
   readonly onStart?: (child: ChildProcess) => void;
 }
 
@@ -38,12 +41,17 @@ export function findCore(program: string): string | undefined {
 }
 
 /** Makes the private directory with the wrappers in it. `env` is the user's environment, changed to use them. */
-function prepareDirectory(): { directory: string; env: Environment } {
+function prepareDirectory({ command: [program = ""], wantsTestLogs }: Supervised): {
+  directory: string;
+  env: Environment;
+} {
   let directory: string | undefined;
   try {
     directory = makePrivateDirectory({ neededBytes: MIN_FREE_BYTES });
     const wrapperEnv = process.platform === "win32" ? {} : installWrappers(directory, process.env);
-    return { directory, env: { ...process.env, ...wrapperEnv } };
+    const env = { ...process.env, ...wrapperEnv };
+    const goEnv = wantsTestLogs && !isCoreProgram(program) ? installGoWrapper(directory, env) : {};
+    return { directory, env: { ...env, ...goEnv } };
   } catch (cause) {
     if (directory) removeDirectory(directory);
     throw new CannotSupervise(reasonOf(cause), cause instanceof TfwireError ? cause.hint : undefined, { cause });
@@ -114,7 +122,7 @@ export async function supervise<Result>(
   createSupervisor: (directory: string) => Supervisor<Result> | Promise<Supervisor<Result>>,
 ): Promise<Result & { exit: Exit }> {
   keepIgnoringSignals();
-  const { directory, env } = prepareDirectory();
+  const { directory, env } = prepareDirectory(supervised);
   const supervision = new Supervision(directory, env);
   try {
     const supervisor = await createSupervisor(directory);

@@ -76,7 +76,7 @@ export async function runWrapper(socketPath: string, command: readonly string[])
   try {
     const core = findRealCore(name, env, dirname(socketPath));
     if (!core) throw new Error(`${name} is not on PATH`);
-    process.exitCode = await runCore(supervisor, { command, core, cwd: process.cwd(), env });
+    process.exitCode = await runCore(supervisor, { command, core, cwd: process.cwd(), env, callerPid: process.ppid });
   } catch (error) {
     process.stderr.write(`tfwire: ${reasonOf(error)}\n`);
     process.exitCode = STATUS_NOT_FOUND;

@@ -15,6 +15,8 @@ export interface CoreInvocation {
   readonly core: string;
   readonly cwd: string;
   readonly env: Environment;
+  /** The process that ran the command. Absent if that is tfwire. */
+  readonly callerPid?: number;
 }
 
 /** A supervisor's answer to a `CoreInvocation`. */

@@ -9,6 +9,7 @@ import { ShimServer } from "../shim/server.js";
 import type { Environment } from "../system/files.js";
 import { fullAddress } from "../terraform/provider-address.js";
 import { formatReattach, type Reattachment } from "../terraform/reattach.js";
+import { AcceptanceTests } from "./acceptance/acceptance-tests.js";
 import { Recorder, type RecorderOptions, type RecordingSummary } from "./recorder.js";
 import { type RunCommand, RunSession } from "./run-session.js";
 
@@ -26,6 +27,8 @@ function startShimServer(recorder: Recorder, directory: string): ShimServer | Tf
 }
 
 export class RunRecorder {
+  private readonly tests = new AcceptanceTests();
+
   private constructor(
     private readonly recorder: Recorder,
     private readonly shims: ShimServer | TfwireError,
@@ -40,7 +43,7 @@ export class RunRecorder {
 
   /** If the providers cannot be proxied, the command gets a session with a gap, and reaches them directly. */
   async open(command: RunCommand): Promise<OpenSession> {
-    const session = new RunSession(this.recorder, command);
+    const session = new RunSession(this.recorder, this.tests, command);
     if (!command.wasPassedOn) session.open();
     const env = await this.proxyProviders(command, session).catch((error: unknown) => {
       session.open().hooks.emit("trafficMissed", `This command is not recorded: ${reasonOf(error)}.`);

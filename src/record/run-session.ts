@@ -1,6 +1,8 @@
 import type { Exit } from "../model/records.js";
 import type { ProviderRoutes } from "../shim/routes.js";
 import type { Environment } from "../system/files.js";
+import type { AcceptanceTests } from "./acceptance/acceptance-tests.js";
+import type { TestCommand } from "./acceptance/test-command.js";
 import type { ObservedCommand } from "./core-files.js";
 import type { Recorder } from "./recorder.js";
 import type { Closable, RecordedSession, SessionStart } from "./session.js";
@@ -13,6 +15,8 @@ export interface RunCommand {
   readonly routes: ProviderRoutes;
   /** The environment that core would have had without `routes`. */
   readonly userEnv: Environment;
+  /** Set if a Go acceptance test has run the command. */
+  readonly test?: TestCommand;
   /** Set if core is a launcher, such as a version manager. It says whether that has run a command with its own session. */
   readonly wasPassedOn?: () => boolean;
 }
@@ -24,6 +28,7 @@ export class RunSession {
 
   constructor(
     private readonly recorder: Recorder,
+    private readonly tests: AcceptanceTests,
     private readonly command: RunCommand,
   ) {}
 
@@ -31,6 +36,8 @@ export class RunSession {
     if (this.session) return this.session;
     this.session = this.recorder.openSession(this.command.start);
     for (const gap of this.command.routes.gaps) this.session.hooks.emit("trafficMissed", gap);
+    const { test, start } = this.command;
+    if (test) this.tests.follow(this.session, test, start.observed.workspace.command.subcommand);
     return this.session;
   }
 

@@ -1,6 +1,7 @@
 /** `tfwire run`. This file is loaded before core starts, so it imports as little as it can. */
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { reasonOf, TfwireError } from "../errors.js";
+import { withoutTestLog } from "../host/go-wrapper.js";
 import { isCoreLauncher } from "../host/launchers.js";
 import { CannotSupervise, type Supervisor, supervise } from "../host/supervise.js";
 import type { CoreInvocation, OpenSession } from "../host/wrappers.js";
@@ -12,6 +13,7 @@ import type { Environment } from "../system/files.js";
 import { now } from "../system/timers.js";
 import { readModules } from "../terraform/configuration.js";
 import { type Workspace, workspaceOf } from "../terraform/workspace.js";
+import { type TestCommand, testCommandOf } from "./acceptance/test-command.js";
 import { type ObservedCommand, observeCommand } from "./core-files.js";
 import { coreLogVariables, createCoreLog } from "./core-log-file.js";
 import { exposureWarning } from "./exposure.js";
@@ -58,9 +60,10 @@ class Run implements Supervisor<RunSummary> {
   /** Whatever goes wrong here, the command still runs. It is then not recorded, and the user is told. */
   async begin(inherited: CoreInvocation): Promise<OpenSession> {
     this.callers.add(inherited.env.TFWIRE_SESSION);
-    const env = this.restoreUserValues(inherited.env);
+    const env = this.restoreUserValues(withoutTestLog(inherited.env, this.directory));
     try {
-      const session = await this.openSession({ ...inherited, env });
+      const test = testCommandOf(inherited, process.env, this.directory);
+      const session = await this.openSession({ ...inherited, env }, test);
       this.noteUserValues(env, session.env);
       return session;
     } catch (error) {
@@ -99,7 +102,7 @@ class Run implements Supervisor<RunSummary> {
     this.options.warn(notRecorded(this.options, error));
   }
 
-  private async openSession(invocation: CoreInvocation): Promise<OpenSession> {
+  private async openSession(invocation: CoreInvocation, test: TestCommand | undefined): Promise<OpenSession> {
     const { command, core, cwd, env } = invocation;
     const workspace = workspaceOf([core, ...command.slice(1)], cwd, env);
     this.commandCount++;
@@ -122,7 +125,14 @@ class Run implements Supervisor<RunSummary> {
     const canPassOn = isCoreLauncher(core) && routes.env.TFWIRE_SESSION !== undefined;
     const wasPassedOn = canPassOn ? () => this.callers.has(routes.env.TFWIRE_SESSION) : undefined;
     const coreEnv = { ...routes.env, ...coreLogVariables(start.observed.coreLog) };
-    return this.record({ key: address.key, start, routes: { ...routes, env: coreEnv }, userEnv: env, wasPassedOn });
+    return this.record({
+      key: address.key,
+      start,
+      routes: { ...routes, env: coreEnv },
+      userEnv: env,
+      test,
+      wasPassedOn,
+    });
   }
 
   /** Sets up core's log, and pulls the state if no file holds it. */
@@ -190,7 +200,7 @@ export async function record(options: RunOptions): Promise<RunResult> {
   }
   const id = `${Date.now().toString(36)}-${process.pid}`;
   try {
-    return await supervise(options, (directory) => new Run(id, directory, options));
+    return await supervise({ ...options, wantsTestLogs: true }, (directory) => new Run(id, directory, options));
   } catch (error) {
     // Without its shim, a build that the user chose would not be the one that runs.
     if (!(error instanceof CannotSupervise) || options.builds.size > 0) throw error;
