@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 
 /** The suites that run real programs, each in the folder of its name, with its time limit. No test asserts a time. */
-const TIMEOUTS_MS = { e2e: 300_000, heavy: 1_800_000, install: 1_800_000 };
+const TIMEOUTS_MS = { e2e: 300_000, go: 600_000, heavy: 1_800_000, install: 1_800_000 };
 
 /** Unit tests take milliseconds, but a busy machine can hold up a property test for much longer. */
 const UNIT_TIMEOUT_MS = 120_000;

@@ -33,6 +33,8 @@ export const POSTGRESQL = "postgresql=18.6";
 export const TMUX = "tmux=3.6a";
 export const TERRAGRUNT = "terragrunt=1.0.6";
 export const MOTO = "moto=5.1.22";
+/** This build of Go needs no C compiler. */
+export const GO = "go-nocgo=1.26.3";
 export const CURRENT_NODE = "nodejs=26.10.0";
 
 export const providerPackage = (name: string, version: string): string => `terraform-provider-${name}=${version}`;

@@ -1,4 +1,4 @@
-/** Providers that core does not launch: under a debugger, in an acceptance test, or of a core too old for overrides. */
+/** Providers that core does not launch: under a debugger, or of a core too old for overrides. */
 import { copyFileSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { basename, join } from "node:path";
@@ -84,30 +84,17 @@ test("attach says what is wrong with a value that it cannot use", async () => {
   });
 });
 
-test("run records a test that drives core as terraform-plugin-testing does", async () => {
-  const made = project();
+test("run records a -debug provider with addresses, and leaves it alive", async () => {
+  const made = await configured();
   const { provider, value } = await debugging(made);
-  const [entry] = Object.values(JSON.parse(value));
-  made.write(
-    "reattach.json",
-    JSON.stringify({ "registry.terraform.io/hashicorp/random": entry, "registry.terraform.io/-/random": entry }),
-  );
-  made.write("step/main.tf", 'resource "random_pet" "a" {}\n');
-  // The library takes core's path from this variable, gives each command its own environment, and parses stdout.
-  const script = `export TF_REATTACH_PROVIDERS="$(cat reattach.json)" TF_DISABLE_PLUGIN_TLS=1 PATH=/nonexistent; cd step; core=$TF_ACC_TERRAFORM_PATH
-    "$core" version -json >version.json; "$core" init >/dev/null; "$core" plan -detailed-exitcode -out=tfplan >/dev/null; echo "plan $?"
-    "$core" apply tfplan >/dev/null; "$core" show -json >state.json; "$core" destroy -auto-approve >/dev/null; exit 3`;
-  const { status, stdout } = await made.exec(["tfwire", "run", "--", "sh", "-c", script], {
-    env: { TF_ACC_TERRAFORM_PATH: program("terraform=1.5.7") },
-  });
+  await made.must(made.recorded(...APPLY), { env: { TF_REATTACH_PROVIDERS: value } });
 
-  expect([status, stdout]).toEqual([3, "plan 2\n"]);
-  expect(JSON.parse(made.read("step/version.json")).terraform_version).toBe("1.5.7");
-  const { id } = JSON.parse(made.read("step/state.json")).values.root_module.resources[0].values;
-  expect(await made.json("calls", "method:apply")).toMatchObject([
+  const { id } = made.instances()["random_pet.a"];
+  expect(await made.calls("method:apply")).toMatchObject([
     { address: "random_pet.a", response: { new_state: { id } } },
-    { response: { new_state: null } },
   ]);
+  const [{ launches }] = await made.json("sessions");
+  expect(new Set(launches.map(({ binary }) => binary))).toEqual(new Set([null]));
   expect(provider.child.exitCode).toBe(null);
 });
 
