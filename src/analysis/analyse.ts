@@ -75,7 +75,7 @@ export function mergeRepeats(findings: readonly Finding[]): Finding[] {
 
 function repeatKey(finding: Finding): string {
   const { session, story, launch, call, typeName, rule, severity, message, expected, actual } = finding;
-  const subject = story ?? (call === null ? launch : typeName);
+  const subject = story ?? (call === null ? launch : `${finding.provider} ${typeName}`);
   const values = [expected, actual].map((evidence) => exactKey(evidence?.value ?? NULL));
   return JSON.stringify([session, subject, rule, severity, message, values]);
 }

@@ -1,15 +1,18 @@
 /** Summarises a call, so that the analysis can link and check calls without decoding them all again. */
+
 import { hash } from "node:crypto";
 import { unique } from "../collections.js";
 import type { DecodedCall } from "../model/records.js";
 import { hasError } from "../protocol/diagnostics.js";
 import type { RawStateMessage } from "../protocol/messages.generated.js";
 import { messagesOf, requestOf } from "../protocol/messages.js";
-import { exactKey, fingerprint } from "../values/equality.js";
+import { fingerprint, typedKey } from "../values/equality.js";
+import { formatNotation } from "../values/notation.js";
 import { formatPath, truncateAtSet } from "../values/path.js";
-import { isNull, object, textOf, unknownPaths, type Value } from "../values/value.js";
+import { isNull, leavesWhere, object, textOf, unknownPaths, type Value } from "../values/value.js";
 import { type Action, actionOf } from "./rules/action.js";
 import { checkAnswer } from "./rules/answers.js";
+import { callAsCoreReads } from "./rules/as-core-reads.js";
 
 /**
  * What the analysis needs to know about a call. It is small enough to keep in memory for every call at once, because
@@ -24,7 +27,7 @@ export interface Facts {
   readonly config?: string;
   /** The planned state that a plan returned or an apply was given. */
   readonly planned?: string;
-  /** An exact hash of a plan's planned state or of a function's result. */
+  /** An exact hash of a plan's planned state and deferral, or of a function's result. */
   readonly answer?: string;
   /** The paths in a plan's configuration that are unknown. */
   readonly unknowns?: readonly string[];
@@ -41,7 +44,9 @@ export interface Facts {
   readonly suspect?: true;
 }
 
-export function factsOf(decoded: DecodedCall): Facts {
+export function factsOf(asSent: DecodedCall): Facts {
+  // Core passes a value on to the next call as it has read it.
+  const decoded = callAsCoreReads(asSent);
   return {
     config: fingerprintOf(requestOf(decoded).config),
     ...methodFacts(decoded),
@@ -81,7 +86,7 @@ function methodFacts(decoded: DecodedCall): Facts {
       return {
         from: fingerprintOf(request.prior_state),
         planned: fingerprintOf(response.planned_state),
-        answer: exactHash(response.planned_state),
+        answer: exactHash(object({ planned: response.planned_state, deferred: response.fieldValue("deferred") })),
         unknowns: unknowns.length > 0 ? unknowns : undefined,
         action: actionOf(decoded),
       };
@@ -118,9 +123,10 @@ function fingerprintOf(value: Value | undefined): string | undefined {
   return value && !isNull(value) ? fingerprint(value) : undefined;
 }
 
-/** Unlike a fingerprint, this tells apart values that differ only in order or in null, unknown and empty members. */
+/** Unlike a fingerprint, this tells apart values that differ in order, in type, or in null, unknown and empty members. */
 function exactHash(value: Value): string {
-  return hash("sha1", exactKey(value), "base64").slice(0, 16);
+  const refinements = leavesWhere(value, ({ kind }) => kind === "unknown").map(({ leaf }) => formatNotation(leaf));
+  return hash("sha1", typedKey(value) + refinements.sort().join(), "base64").slice(0, 16);
 }
 
 /** Raw state is JSON, or a flat map if Terraform 0.11 or older wrote it. */

@@ -4,7 +4,7 @@ import { parseCoreCommand } from "../model/command-line.js";
 import type { Observation } from "../model/findings.js";
 import type { Session } from "../model/records.js";
 import { checkAnswer } from "./rules/answers.js";
-import { checkFinalPlan } from "./rules/final-plan.js";
+import { checkFinalPlan, wentOnAfter } from "./rules/final-plan.js";
 import { RULES } from "./rules/index.js";
 import { observationOf } from "./rules/observe.js";
 import {
@@ -15,7 +15,7 @@ import {
   type ReportAt,
   type RuleDefinition,
 } from "./rules/rule.js";
-import { succeeded } from "./sources.js";
+import { coresBySession, succeeded } from "./sources.js";
 
 export interface LocatedObservation extends Location {
   readonly observation: Observation;
@@ -65,12 +65,14 @@ function checkLaunches({ rules, sources }: RuleRun): LocatedObservation[] {
 
 function checkAnswers({ rules, linked, sources }: RuleRun): LocatedObservation[] {
   const importCommands = sources.sessions.filter(({ command }) => parseCoreCommand(command).subcommand === "import");
+  const cores = coresBySession(sources);
   const importSessions = new Set(importCommands.map(({ id }) => id));
   // A call's facts say whether the table's rules find anything in it, which saves decoding the other calls again.
   // They say nothing about other rules.
   const entries = rules === RULES ? sources.entries.filter(({ facts }) => facts.suspect) : sources.entries;
   return entries.flatMap((entry) => {
     const options = {
+      core: cores.get(entry.session),
       isReplacementPlan: linked.links.get(entry.id)?.step === "replacement plan",
       isImportCommand: importSessions.has(entry.session),
     };
@@ -83,6 +85,7 @@ function checkReplans(run: RuleRun, inAnswers: readonly LocatedObservation[]): L
   const { rules, linked, sources, resourceOf } = run;
   const errors = inAnswers.filter(({ observation }) => observation.severity === "error");
   const callsWithErrors = new Set(errors.map(({ call }) => call));
+  const cores = coresBySession(sources);
 
   return linked.replans.flatMap(({ first, second }) => {
     const plan = first.entry;
@@ -96,7 +99,8 @@ function checkReplans(run: RuleRun, inAnswers: readonly LocatedObservation[]): L
         const isBetween = call !== null && call > plan.id && call < replan.id;
         return isBetween ? [{ observation, call, resource: resourceOf(call) }] : [];
       });
-    const found = checkFinalPlan(sources.decode(plan.id), sources.decode(replan.id), foundBetween, rules);
+    const options = { core: cores.get(replan.session), foundBetween, wentOn: () => wentOnAfter(replan, sources) };
+    const found = checkFinalPlan(sources.decode(plan.id), sources.decode(replan.id), options, rules);
     return found.map((observation) => ({ ...atCall(replan, [plan]), observation }));
   });
 }

@@ -1,3 +1,4 @@
+import { type Core, coreOf } from "../model/core.js";
 import type { Recording } from "../model/recording.js";
 import type { Call, DecodedCall, Launch, Session, Snapshot } from "../model/records.js";
 import type { Method } from "../protocol/methods.js";
@@ -23,6 +24,11 @@ export interface Sources extends Pick<Recording, "output"> {
   readonly newestSession?: number;
   call(id: number): Call;
   decode(id: number): DecodedCall;
+}
+
+/** The core of each session, by the session's id. */
+export function coresBySession({ sessions }: Pick<Sources, "sessions">): Map<number, Core> {
+  return new Map(sessions.map((session) => [session.id, coreOf(session)]));
 }
 
 export function isMethod(entry: CallEntry, kind: Method["kind"]): boolean {

@@ -27,6 +27,7 @@ export function maskFinding(masker: Masker, finding: Finding, decoded: DecodedCa
     innerPath: maskPath(innerPath),
     corePath: maskPath(finding.corePath),
     message: masker.text(finding.message),
+    title: finding.title && masker.text(finding.title),
     expected: maskEvidence(finding.expected),
     actual: maskEvidence(finding.actual),
     prior: maskEvidence(finding.prior),

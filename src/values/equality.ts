@@ -4,6 +4,7 @@ import { hash } from "node:crypto";
 import { compareText } from "../collections.js";
 import { shortestFloatDigits } from "./number.js";
 import { bytesOfText, replaceInvalidBytes } from "./text.js";
+import { formatType } from "./type.js";
 import { isTypeWrapper } from "./type-wrapper.js";
 import { asBuffer, get, type Value } from "./value.js";
 
@@ -46,18 +47,29 @@ function leafKey(value: Value): string {
   }
 }
 
-/** A text that is equal for two values exactly when they are `same`. */
-export function exactKey(value: Value): string {
+/** Joins the keys of a container's members. `keyOf` gives those. */
+function contentKey(value: Value, keyOf: (member: Value) => string): string {
   if ("entries" in value) {
-    const memberKeys = [...value.entries].map(([name, member]) => [name, exactKey(member)] as const);
+    const memberKeys = [...value.entries].map(([name, member]) => [name, keyOf(member)] as const);
     return shorten(joinEntries(memberKeys));
   }
   if ("items" in value) {
-    const itemKeys = value.items.map(exactKey);
+    const itemKeys = value.items.map(keyOf);
     if (value.kind === "set") itemKeys.sort();
     return shorten(`[${itemKeys.join(",")}]`);
   }
   return leafKey(value);
+}
+
+/** A text that is equal for two values exactly when they are `same`. */
+export function exactKey(value: Value): string {
+  return contentKey(value, exactKey);
+}
+
+/** A text that is equal for two values exactly when they are `sameWithTypes`. */
+export function typedKey(value: Value): string {
+  const key = contentKey(value, typedKey);
+  return value.type ? textKey("T", formatType(value.type)) + key : key;
 }
 
 /**
@@ -66,6 +78,11 @@ export function exactKey(value: Value): string {
  */
 export function same(a: Value, b: Value): boolean {
   return a === b || exactKey(a) === exactKey(b);
+}
+
+/** Like `same`, but the types that the values carry must be equal too. Both must come from `asCoreReads`. */
+export function sameWithTypes(a: Value, b: Value): boolean {
+  return a === b || typedKey(a) === typedKey(b);
 }
 
 /** A string or a number as core writes it to state, which loses invalid bytes and the last digits of large floats. */

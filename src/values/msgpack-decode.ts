@@ -1,11 +1,10 @@
 import { attempt } from "../errors.js";
 import { checkTupleLength, completeEntries } from "./conform.js";
 import { JsonSyntaxError } from "./json.js";
-import { type Token, TokenReader } from "./msgpack-tokens.js";
+import { type Token, TokenReader, tokenText } from "./msgpack-tokens.js";
 import { decodeUnknown } from "./msgpack-unknown.js";
 import { parseNumber } from "./number.js";
 import { checkDepth, type Path, ValueError } from "./path.js";
-import { textOfBytes } from "./text.js";
 import { formatType, memberType, parseType, type Type } from "./type.js";
 import { bool, entryStep, itemStep, NULL, number, string, type Value } from "./value.js";
 
@@ -116,12 +115,6 @@ class Decoder {
 function mismatchError(token: Token, type: Type | undefined, path: Path): ValueError {
   const expected = type?.kind === "dynamic" ? "a [type, value] pair" : (type?.kind ?? "a value");
   return new ValueError(path, `expected ${expected}, found ${token.format}`);
-}
-
-/** The text of a `str` or a `bin`. Core accepts either wherever it expects text. */
-function tokenText(token: Token): string | undefined {
-  if (token.kind === "str") return token.value;
-  return token.kind === "bin" ? textOfBytes(token.data) : undefined;
 }
 
 function readLeaf(token: Token, type: Type | undefined, path: Path): Value {

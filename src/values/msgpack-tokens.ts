@@ -13,6 +13,12 @@ export type Token = { readonly format: string } & (
   | { readonly kind: "array" | "map"; readonly length: number }
 );
 
+/** The text of a `str` or a `bin`. Core accepts either wherever it expects text. */
+export function tokenText(token: Token): string | undefined {
+  if (token.kind === "str") return token.value;
+  return token.kind === "bin" ? textOfBytes(token.data) : undefined;
+}
+
 type Family = "bin" | "ext" | "float" | "uint" | "int" | "fixext" | "str" | "array" | "map";
 
 const FIRST_SIZED_FORMAT = 0xc4;

@@ -70,6 +70,19 @@ export function hasDynamic(type: Type): boolean {
   return type.kind === "dynamic" || memberTypes(type).some(hasDynamic);
 }
 
+/** Whether `type` is `constraint`, apart from where that is `dynamic`. Imitates `cty.Type.TestConformance`. */
+export function conformsTo(type: Type, constraint: Type): boolean {
+  if (constraint.kind === "dynamic") return true;
+  const members = memberTypes(type);
+  const constraints = memberTypes(constraint);
+  if (type.kind !== constraint.kind || members.length !== constraints.length) return false;
+  const names = type.kind === "object" ? [...type.attributes.keys()] : [];
+  return members.every((member, index) => {
+    const memberConstraint = memberType(constraint, names[index] ?? index);
+    return memberConstraint !== undefined && conformsTo(member, memberConstraint);
+  });
+}
+
 /** The type of the member with this index or name, if the type has one. */
 export function memberType(type: Type, indexOrName: number | string): Type | undefined {
   if ("element" in type) return type.element;

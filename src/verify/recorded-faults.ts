@@ -1,9 +1,11 @@
 /** Follows the provider's faults in a fixture, to say of each whether the live build has fixed it. */
+
 import { adviceFor } from "../analysis/advice.js";
 import { isCompatible } from "../analysis/rules/compatibility.js";
-import type { DetailNamesByRule, Finding } from "../model/findings.js";
+import type { DetailNamesByRule, Finding, Observation } from "../model/findings.js";
 import type { Call, DecodedCall } from "../model/records.js";
 import { requestOf } from "../protocol/messages.js";
+import { formatPath } from "../values/path.js";
 import { NULL, string, type Value } from "../values/value.js";
 
 export interface Outcome {
@@ -37,6 +39,7 @@ export class RecordedFaults {
   private readonly faults: readonly Finding[];
   /** The calls that are involved in a fault, or in any other error. */
   private readonly unhealthyCalls: ReadonlySet<number>;
+  private readonly notes: readonly Finding[];
   private readonly callsById: ReadonlyMap<number | null, DecodedCall>;
   /** For each unhealthy plan that was sent: whether the live plan has the recorded action. */
   private readonly hasSameAction = new Map<number, boolean>();
@@ -44,6 +47,7 @@ export class RecordedFaults {
   /** `findings` and `calls` are the fixture's. */
   constructor(findings: readonly Finding[], calls: readonly DecodedCall[]) {
     this.faults = findings.filter(isProviderFault);
+    this.notes = findings.filter(({ severity }) => severity === "note");
     const errors = findings.filter(({ severity }) => severity === "error");
     this.unhealthyCalls = new Set([...this.faults, ...errors].flatMap((finding) => finding.calls));
     this.callsById = new Map(calls.map((decoded) => [decoded.call.id, decoded]));
@@ -52,6 +56,13 @@ export class RecordedFaults {
   /** Whether the recorded answer was a good one, so that a live answer which differs from it is a regression. */
   isHealthy({ id, status }: Call): boolean {
     return status === "OK" && !this.unhealthyCalls.has(id);
+  }
+
+  /** Whether the recorded call had the same problem and core accepted it, as it may under `ignore_changes`. */
+  wasAccepted({ id }: Call, { rule, path = [] }: Observation): boolean {
+    return this.notes.some(
+      (note) => note.call === id && note.rule === rule && formatPath(note.path ?? []) === formatPath(path),
+    );
   }
 
   /** Takes note of the live answer to an unhealthy plan. If the action is the same, the fault is still there. */

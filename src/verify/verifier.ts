@@ -1,10 +1,12 @@
 /** Takes core's place: sends a fixture's requests to a live provider, one at a time, and checks the answers. */
+
 import { actionOf } from "../analysis/rules/action.js";
 import { checkAnswer } from "../analysis/rules/answers.js";
 import { checkFinalPlan } from "../analysis/rules/final-plan.js";
 import { violation } from "../analysis/rules/observe.js";
 import { reasonOf, TfwireError } from "../errors.js";
 import { type IgnoreRule, ignoredPaths } from "../fixture/ignore-rules.js";
+import type { Core } from "../model/core.js";
 import type { Observation } from "../model/findings.js";
 import type { Call, DecodedCall, SecretRecord } from "../model/records.js";
 import type { ProviderClient } from "../plugin/client.js";
@@ -75,6 +77,8 @@ export class Verifier {
     private readonly faults: RecordedFaults,
     private readonly settings: ProviderSettings,
     private readonly env: Environment,
+    /** By session. Answers are judged as the core that made the recording would judge them. */
+    private readonly cores: ReadonlyMap<number, Core> = new Map(),
   ) {}
 
   /** Passes over a call of the fixture that the user has not allowed to be sent. */
@@ -149,7 +153,10 @@ export class Verifier {
     }
     if (call.method.kind === "ApplyResourceChange") this.appliedStories.add(call.story);
 
-    const violations = checkAnswer(live, { isReplacementPlan: call.step === "replacement plan" });
+    const violations = checkAnswer(live, {
+      core: this.cores.get(call.session),
+      isReplacementPlan: call.step === "replacement plan",
+    });
     for (const observation of violations) this.reportViolation({ observation, call, live });
     if (violations.some(isError)) return statusAfterErrorIn(call);
 
@@ -165,7 +172,9 @@ export class Verifier {
     const plan = this.plans.get(call.story);
     if (!plan || actionOf(plan.live) === "replace") return;
     // If the configuration changed between the plan and the re-plan, that is no fault of any build.
-    const violations = checkFinalPlan(plan.live, live).filter(({ blame }) => blame === "provider");
+    const violations = checkFinalPlan(plan.live, live, { core: this.cores.get(call.session) }).filter(
+      (found) => found.blame === "provider" && !this.faults.wasAccepted(call, found),
+    );
     for (const observation of violations) this.reportViolation({ observation, call, live, firstPlan: plan.id });
   }
 

@@ -1,11 +1,14 @@
 /** Checks a build of a provider against a fixture: chooses the calls, launches the build, and collects the findings. */
+
 import { basename } from "node:path";
 import { adviceFor } from "../analysis/advice.js";
 import { mergeRepeats } from "../analysis/analyse.js";
+import { coresBySession } from "../analysis/sources.js";
 import { only, unique } from "../collections.js";
 import { TfwireError } from "../errors.js";
 import { type Fixture, readFixture } from "../fixture/read.js";
 import { fixtureRecording } from "../fixture/recording.js";
+import type { Core } from "../model/core.js";
 import type { Finding } from "../model/findings.js";
 import type { DecodedCall } from "../model/records.js";
 import { ProviderClient } from "../plugin/client.js";
@@ -69,8 +72,15 @@ function chooseProvider({ launches }: Fixture, { binary, address }: VerifyOption
   return inferred;
 }
 
+interface AnalysedFixture {
+  readonly calls: DecodedCall[];
+  readonly faults: RecordedFaults;
+  /** By session. */
+  readonly cores: ReadonlyMap<number, Core>;
+}
+
 /** One provider's calls, linked into stories, and the faults in them. Schema calls and go-plugin's own are left out. */
-function analyseFixture(fixture: Fixture, provider: string): { calls: DecodedCall[]; faults: RecordedFaults } {
+function analyseFixture(fixture: Fixture, provider: string): AnalysedFixture {
   const recording = fixtureRecording(fixture);
   try {
     updateIndex(recording);
@@ -78,7 +88,11 @@ function analyseFixture(fixture: Fixture, provider: string): { calls: DecodedCal
       .filter((call) => call.provider === provider && call.method.subject)
       .map((call) => recording.decode(call));
     const findings = recording.findings().filter((finding) => finding.provider === provider);
-    return { calls, faults: new RecordedFaults(findings, calls) };
+    return {
+      calls,
+      faults: new RecordedFaults(findings, calls),
+      cores: coresBySession({ sessions: recording.sessions() }),
+    };
   } finally {
     recording.close();
   }
@@ -151,7 +165,7 @@ export async function verifyFixture(path: string, options: VerifyOptions): Promi
   const env = options.env ?? process.env;
   const fixture = readFixture(path);
   const provider = chooseProvider(fixture, options);
-  const { calls, faults } = analyseFixture(fixture, provider);
+  const { calls, faults, cores } = analyseFixture(fixture, provider);
   const settings = new ProviderSettings(options.settings ?? {}, env);
   // This throws if a masked setting is not supplied, which the user should learn before anything is sent.
   for (const decoded of calls) {
@@ -159,7 +173,7 @@ export async function verifyFixture(path: string, options: VerifyOptions): Promi
   }
   options.onStart?.(provider);
 
-  const verifier = new Verifier(fixture.ignore, faults, settings, env);
+  const verifier = new Verifier(fixture.ignore, faults, settings, env, cores);
   await sendCalls(calls, verifier, provider, options);
 
   const supplied = [...settings.suppliedSecrets].map((text) => ({ text, reason: "supplied" }));

@@ -15,6 +15,14 @@ test.each(["md5", "sha1", "sha256", "sha512"])("the %s of a secret is masked, ev
   expect(masker.text("abc")).toBe("abc");
 });
 
+test("a secret that is not UTF-8 is masked with its own bytes and as state has it, whichever is known", () => {
+  const forms = ["\udcffCANARY-binary", "\ufffdCANARY-binary"];
+  for (const known of forms) {
+    for (const shown of forms) expect(maskerOf(known).text(shown)).toMatch(/^‹secret:\d›$/);
+  }
+  expect(maskerOf(forms[0]).text(Buffer.from("\xffCANARY-binary", "latin1").toString("base64"))).toBe("‹secret:1›");
+});
+
 test.each([
   ["before", "north-west-1"],
   ["after", "‹secret:1›"],

@@ -1,4 +1,5 @@
 /** Runs the checks that need only one call. */
+import { isAmong, UNKNOWN_CORE } from "../../model/core.js";
 import type { Observation } from "../../model/findings.js";
 import type { DecodedCall } from "../../model/records.js";
 import type { MethodName } from "../../protocol/descriptors.generated.js";
@@ -6,9 +7,11 @@ import { hasError } from "../../protocol/diagnostics.js";
 import { messagesOf, requestOf, responseOf } from "../../protocol/messages.js";
 import { valuesIn } from "../../protocol/slots.js";
 import type { Value } from "../../values/value.js";
+import { callAsCoreReads } from "./as-core-reads.js";
 import { RULES } from "./index.js";
 import { observationOf } from "./observe.js";
 import { isIdentity, schemaMismatch } from "./problems.js";
+import { judgedBy, RELEASES } from "./releases.js";
 import type { AnswerChecks, AnyAnswer, CheckOptions, Report, RuleDefinition } from "./rule.js";
 
 /** Everything wrong with a call's answer that can be seen without looking at other calls. */
@@ -19,19 +22,24 @@ export function checkAnswer(
 ): Observation[] {
   const { kind, role } = decoded.call.method;
   if (kind === "unknown" || role === "plumbing") return [];
-  return decoded.response.flatMap((message) => checkResponse(kind, answerOf(decoded, message, options), rules));
+  const asRead = callAsCoreReads(decoded);
+  return asRead.response.flatMap((message) => checkResponse(kind, answerOf(asRead, message, options), rules));
 }
 
 function answerOf(decoded: DecodedCall, message: Value, options: CheckOptions): AnyAnswer {
   const response = responseOf({ response: [message] });
   const failed = hasError([message]);
+  const request = requestOf(decoded);
+  const { core = UNKNOWN_CORE } = options;
+  const readsDeferral = request.client_capabilities.deferral_allowed || isAmong(core, RELEASES.readDeferrals);
   return {
     ...options,
+    core,
     decoded,
     context: decoded.context,
-    request: requestOf(decoded),
+    request,
     response,
-    isDeferred: response.deferred.isPresent,
+    isDeferred: response.deferred.isPresent && readsDeferral,
     hasError: failed,
     isUsed: !failed || decoded.call.method.kind === "ApplyResourceChange",
   };
@@ -42,7 +50,7 @@ function checkResponse(method: MethodName, answer: AnyAnswer, rules: readonly Ru
   const found: Observation[] = [];
   const reportAs = (rule: RuleDefinition | undefined): Report<string> => {
     return (problem) => {
-      if (rule) found.push(observationOf(rule, problem));
+      if (rule) found.push(observationOf(rule, judgedBy(answer.core, problem)));
     };
   };
   const reportUndecodable = reportAs(ruleForUndecodable(method, rules));
@@ -52,13 +60,13 @@ function checkResponse(method: MethodName, answer: AnyAnswer, rules: readonly Ru
 
   const message = answer.response.asValue;
   if (message.kind === "undecodable") {
-    reportUndecodable({ message: `The answer cannot be decoded: ${message.reason}.` });
+    reportUndecodable({ message: `The answer cannot be decoded: ${message.reason}.`, title: null });
     return found;
   }
 
   const returned = valuesIn(answer.context, "response", message);
   for (const { value, place } of returned) {
-    const mismatch = isIdentity(place) ? undefined : schemaMismatch(value, place);
+    const mismatch = isIdentity(place) ? undefined : schemaMismatch(value, place, answer.core);
     if (mismatch) reportUndecodable(mismatch);
     for (const rule of rules) rule.checks.value?.({ answer, value, place }, reportAs(rule));
   }

@@ -2,25 +2,48 @@
  * Whether a later value is compatible with an earlier one: it may fill in the earlier one's unknowns, and may change
  * nothing else. Imitates `objchange.AssertObjectCompatible` and `objchange.AssertValueCompatible`.
  */
+
 import { unique } from "../../collections.js";
 import { type Block, isSingle, type Member } from "../../protocol/block.js";
 import { subtractValues } from "../../values/diff.js";
 import { same } from "../../values/equality.js";
 import type { Path, Step } from "../../values/path.js";
-import { isNull, type Value, valueAt } from "../../values/value.js";
-import { type Mismatch, mismatch } from "./mismatch.js";
+import { conformsTo } from "../../values/type.js";
+import { isNull, leavesWhere, sizeOf, type Value, valueAt } from "../../values/value.js";
+import { describeTypeChange, type Mismatch, mismatch, onlyIn } from "./mismatch.js";
 import { isWithinRefinements } from "./refinements.js";
-import { findCandidates } from "./set-candidates.js";
+import { RELEASES } from "./releases.js";
+import { type Candidates, findCandidates } from "./set-candidates.js";
 
 export function isCompatible(earlier: Value, later: Value): boolean {
   return checkCompatible(earlier, later).length === 0;
 }
 
-/** `block` is the schema of `earlier`, or of its elements if it is a collection of blocks. */
+/**
+ * `block` is the schema of `earlier`, or of its elements if it is a collection of blocks. The types of dynamic values
+ * are compared in full only if both values come from `asCoreReads`.
+ */
 export function checkCompatible(earlier: Value, later: Value, block?: Block, path: Path = []): Mismatch[] {
+  // Core compares the types of attributes, and not those of the blocks around them.
+  if (block) return checkContents(earlier, later, block, path);
+  if (isTypeless(earlier)) return [];
+  const mismatches = checkContents(earlier, later, block, path);
+  const hasOtherType = earlier.type && later.type && !conformsTo(later.type, earlier.type);
+  const isRefusedAlready = mismatches.some(({ refusedBy }) => !refusedBy);
+  if (isRefusedAlready || !hasOtherType) return mismatches;
+  return [mismatch(path, earlier, later, `changed its type ${describeTypeChange(earlier, later)}`)];
+}
+
+/** A null or an unknown that has no type may become any value. */
+function isTypeless({ type }: Value): boolean {
+  return type?.kind === "dynamic";
+}
+
+function checkContents(earlier: Value, later: Value, block: Block | undefined, path: Path): Mismatch[] {
   const fail = (description: string): Mismatch[] => [mismatch(path, earlier, later, description)];
   if (earlier.kind === "unknown") {
-    return isWithinRefinements(later, earlier.refinements) ? [] : fail("broke the refinements of its unknown value");
+    if (isWithinRefinements(later, earlier.refinements)) return [];
+    return onlyIn(RELEASES.checkRefinements, fail("broke the refinements of its unknown value"));
   }
   if (later.kind === "unknown") return fail("was known, and became unknown");
   if (isNull(later) && !isNull(earlier)) return fail("was present, and became null");
@@ -52,9 +75,23 @@ function checkChild(earlier: Value, later: Value, step: Step, block: Block | und
 
   const member = typeof step === "string" ? block?.members.get(step) : undefined;
   if (!member) return checkCompatible(before, after, block, childPath);
-  // Terraform does not compare a collection of blocks that is null on either side.
-  if (isBlockCollection(member) && (isNull(before) || isNull(after))) return [];
-  return checkCompatible(before, after, member.isBlock ? member.nested?.block : undefined, childPath);
+  if (!member.isBlock || !member.nested) return checkCompatible(before, after, undefined, childPath);
+  if (member.computed && member.nested.nesting !== "single" && isNull(after)) {
+    return onlyIn(RELEASES.haveComputedBlocks, [
+      mismatch(childPath, before, after, "is a computed block, and became null"),
+    ]);
+  }
+  if (!isBlockCollection(member)) return checkCompatible(before, after, member.nested.block, childPath);
+  return checkBlockCollection(before, after, member.nested.block, childPath);
+}
+
+function checkBlockCollection(earlier: Value, later: Value, block: Block, path: Path): Mismatch[] {
+  // Core does not compare a collection of blocks that is null on either side, or that has become unknown.
+  if (isNull(earlier) || isNull(later) || later.kind === "unknown") return [];
+  const mismatches = checkCompatible(earlier, later, block, path);
+  // Of two maps of the same size, it compares only the blocks under the keys that both have.
+  const ignoresKeys = earlier.kind === "map" && sizeOf(earlier) === sizeOf(later);
+  return ignoresKeys ? mismatches.filter(({ corePath }) => corePath.length > path.length) : mismatches;
 }
 
 function isBlockCollection({ isBlock, nested }: Member): boolean {
@@ -93,7 +130,7 @@ function describeSetChange(
   const onlyLater = new Set(subtractValues(later, earlier));
   if (onlyEarlier.length === 0 && onlyLater.size === 0) return undefined;
 
-  const candidates = findCandidates(earlier, later, blockCollectionNames(block));
+  const candidates = candidatesOf(earlier, later, block);
   const fits = (before: Value, after: Value): boolean => checkCompatible(before, after, block).length === 0;
   const hasLost = onlyEarlier.some((before) => {
     const partner = candidates.laterFor(before).find((after) => fits(before, after));
@@ -108,4 +145,12 @@ function describeSetChange(
   if (hasLost) return "lost an element";
   if (hasGained) return "gained an element";
   return later.length > earlier.length ? "grew" : undefined;
+}
+
+function candidatesOf(earlier: readonly Value[], later: readonly Value[], block: Block | undefined): Candidates {
+  // `findCandidates` takes it that a null stays null, which one without a type need not.
+  const isTypelessNull = (leaf: Value): boolean => isNull(leaf) && isTypeless(leaf);
+  const hasTypelessNull = earlier.some((element) => leavesWhere(element, isTypelessNull).length > 0);
+  if (hasTypelessNull) return { laterFor: () => later, earlierFor: () => [earlier] };
+  return findCandidates(earlier, later, blockCollectionNames(block));
 }

@@ -6,14 +6,15 @@ import type { DetailedProblem, RuleDefinition } from "./rule.js";
 type Defaults = Pick<RuleDefinition, "name" | "severity" | "blame" | "title">;
 
 /** Completes a problem with its rule's name and defaults. */
-export function observationOf(rule: Defaults, { details, ...problem }: DetailedProblem<string>): Observation {
+export function observationOf(rule: Defaults, found: DetailedProblem<string>): Observation {
+  const { details, title = rule.title, refusedBy: _refusedBy, ...problem } = found;
   const observation: Observation = {
     ...problem,
     // The name is outside the `Rule` type only if the caller of `analyse` brought rules of its own.
     rule: rule.name as Rule,
     severity: problem.severity ?? rule.severity,
     blame: problem.blame ?? rule.blame ?? "provider",
-    title: problem.title ?? rule.title,
+    title: title ?? undefined,
   };
   if (!details) return observation;
   const present = Object.entries(details).filter((entry): entry is [string, Value] => entry[1] !== undefined);

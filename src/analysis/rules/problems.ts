@@ -1,10 +1,16 @@
 /** Problems with values that several rules report. */
+
 import { attempt, TfwireError } from "../../errors.js";
-import { membersAlong, someMember } from "../../protocol/block.js";
+import { type Core, isAmong } from "../../model/core.js";
+import { type Block, nestedObjects, someMember } from "../../protocol/block.js";
 import { type CallContext, findSlot, type Place, subjectBlock } from "../../protocol/slots.js";
+import { refusalOf } from "../../values/msgpack-refusal.js";
 import { formatPath, type Path, parsePath, truncateAtSet } from "../../values/path.js";
-import { isNull, leavesWhere, NULL, unknownPaths, type Value, valueAt } from "../../values/value.js";
-import type { Problem } from "./rule.js";
+import { get, isNull, NULL, unknownPaths, type Value, valueAt } from "../../values/value.js";
+import { RELEASES } from "./releases.js";
+import type { AnswerContext, Problem } from "./rule.js";
+
+const JSON_OBJECT_START = "{".charCodeAt(0);
 
 /** A path as the subject of a sentence. */
 export function subjectOf(path: Path): string {
@@ -34,25 +40,41 @@ export function unknownValues(value: Value): Problem[] {
 }
 
 /** One problem for each write-only attribute that is not null. Imitates `ephemeral.ValidateWriteOnlyAttributes`. */
-export function writeOnlyValues(context: CallContext, value: Value): Problem[] {
+export function writeOnlyValues({ context, core }: Pick<AnswerContext, "context" | "core">, value: Value): Problem[] {
   const block = subjectBlock(context);
   if (!block || !someMember(block, ({ writeOnly }) => writeOnly)) return [];
-  const paths = leavesWhere(value, (leaf) => !isNull(leaf)).flatMap(({ path }) => {
-    const attribute = membersAlong(block, path).find(({ member }) => member.writeOnly);
-    return attribute ? [path.slice(0, attribute.depth)] : [];
-  });
-  return uniquePaths(paths).map((path) => ({
+  return uniquePaths(writeOnlyPaths(block, value, [])).map((path) => ({
     message: `${subjectOf(path)} is write-only, and must come back null.`,
+    title: core.name === "opentofu" ? "Invalid provider response" : undefined,
+    refusedBy: RELEASES.haveWriteOnly,
     path,
     expected: { label: "required", value: NULL },
     actual: { label: "returned", value: valueAt(value, path) },
   }));
 }
 
-/** The values that Terraform cannot save in state: write-only ones and, unless the answer is deferred, unknown ones. */
-export function unstorableValues(context: CallContext, state: Value, isDeferred: boolean): Problem[] {
-  const unknowns = isDeferred ? [] : unknownValues(state);
-  return [...unknowns, ...writeOnlyValues(context, state)];
+/** Whether core fails on a write-only value in `value`. It then makes none of its later checks. */
+export function stopsAtWriteOnly(answer: AnswerContext, value: Value): boolean {
+  return isAmong(answer.core, RELEASES.haveWriteOnly) && writeOnlyValues(answer, value).length > 0;
+}
+
+function writeOnlyPaths(block: Block, object: Value, path: Path): Path[] {
+  return [...block.members.values()].flatMap(({ name, writeOnly, nested }) => {
+    const value = get(object, name);
+    if (isNull(value)) return [];
+    if (writeOnly) return [[...path, name]];
+    if (!nested) return [];
+    return nestedObjects(nested.nesting, value).flatMap(([steps, inner]) =>
+      writeOnlyPaths(nested.block, inner, [...path, name, ...steps]),
+    );
+  });
+}
+
+/** The values that cannot be saved in state: write-only ones and, unless the answer is deferred, unknown ones. */
+export function unstorableValues(answer: AnswerContext, state: Value): Problem[] {
+  const unknowns = answer.isDeferred ? [] : unknownValues(state);
+  const refusedBy = RELEASES.refuseUnknownState;
+  return [...unknowns.map((problem) => ({ ...problem, refusedBy })), ...writeOnlyValues(answer, state)];
 }
 
 /** Whether a place in a message holds a resource identity. */
@@ -61,10 +83,27 @@ export function isIdentity({ field }: Place): boolean {
 }
 
 /** The problem with a value that could not be decoded with its schema. */
-export function schemaMismatch(value: Value, { context, field, index }: Place): Problem | undefined {
+export function schemaMismatch(value: Value, { context, field, index }: Place, core: Core): Problem | undefined {
   if (value.kind !== "undecodable") return undefined;
   // If there is no schema to decode with, the recording is incomplete and the provider is not at fault.
-  if (!findSlot(context, field.name, index)) return undefined;
+  const slot = findSlot(context, field.name, index);
+  if (!slot) return undefined;
   const path = tryParsePath(value.path) ?? [];
-  return { message: `${subjectOf(path)} in ${field.name} does not fit the schema: ${value.reason}.`, path };
+  const message = `${subjectOf(path)} in ${field.name} does not fit the schema: ${value.reason}.`;
+
+  // Core's summary is the error of its decoder. If the value gets past that, it is the title of the rule.
+  const isMsgpack = value.data.kind === "bytes" && value.data.bytes[0] !== JSON_OBJECT_START;
+  const refusal = isMsgpack ? refusalOf(value.data.bytes, slot.type) : undefined;
+  if (refusal !== "") return { message, path, title: refusal ?? null };
+  return { message, path, title: conformanceTitle(context, core) };
+}
+
+/** OpenTofu's title for a value of the wrong type, where it is not the same as Terraform's. */
+function conformanceTitle({ method }: CallContext, core: Core): string | undefined {
+  if (core.name !== "opentofu") return undefined;
+  if (method.kind === "OpenEphemeralResource") return "Provider produced invalid object";
+  const isTransformation = method.kind === "UpgradeResourceState" || method.kind === "MoveResourceState";
+  return isTransformation && isAmong(core, RELEASES.transformState)
+    ? "Invalid resource state transformation"
+    : undefined;
 }

@@ -1,4 +1,5 @@
 /** What a rule consists of. Each rule is defined in definitions/, and listed in table.ts. */
+import type { Core, Releases } from "../../model/core.js";
 import type { Blame, Observation, Severity } from "../../model/findings.js";
 import type { DecodedCall, Launch, Session } from "../../model/records.js";
 import type { MethodName } from "../../protocol/descriptors.generated.js";
@@ -74,8 +75,12 @@ export function defineRule<Name extends string, Detail extends string = never>(
 // What a check reports.
 
 /** An observation without its rule and details. The rule supplies the severity, blame and title that it leaves out. */
-export interface Problem extends Partial<Omit<Observation, "rule" | "details">> {
+export interface Problem extends Partial<Omit<Observation, "rule" | "details" | "title">> {
   readonly message: string;
+  /** The summary of core's error. It is null if core gives none, or if tfwire does not know it. */
+  readonly title?: string | null;
+  /** The releases of core that fail on this, if not all do. For any other, `judgedBy` makes it a note. */
+  readonly refusedBy?: Releases;
 }
 
 /** A problem with some of the details that its rule declares. A detail that is undefined is left out. */
@@ -108,6 +113,8 @@ export function atCall(entry: CallEntry, earlier: readonly CallEntry[] = []): Lo
  * which calls have findings with no options set, and `analyse` looks at no others.
  */
 export interface CheckOptions {
+  /** The core that got the answer. If it is not known, a call must have a finding wherever any release has one. */
+  readonly core?: Core;
   /** Whether this is the second plan of a replacement, which plans the new object. */
   readonly isReplacementPlan?: boolean;
   /** Whether the call is from `terraform import` rather than from an import block. */
@@ -116,8 +123,11 @@ export interface CheckOptions {
 
 /** What a check is given besides the request and the response. */
 export interface AnswerContext extends CheckOptions {
+  readonly core: Core;
+  /** The call, with its values as core reads them. */
   readonly decoded: DecodedCall;
   readonly context: CallContext;
+  /** Whether the response is deferred, and core takes it as such. */
   readonly isDeferred: boolean;
   /** Whether the response holds an error diagnostic. */
   readonly hasError: boolean;
@@ -145,6 +155,8 @@ export interface PlanAndReplan {
   readonly replan: DecodedCall;
   /** What was found in the answers of the calls between the two, oldest first. */
   readonly foundBetween: () => readonly CallObservation[];
+  /** Whether the recording shows that core went on after the re-plan, and so accepted it. */
+  readonly wentOn: () => boolean;
 }
 
 export interface CallObservation {

@@ -1,29 +1,45 @@
-/**
- * Whether Terraform accepts a provider's schemas. Imitates `loadschemas.Plugins.ProviderSchema` and
- * `configschema.Block.InternalValidate`.
- */
+/** Whether core accepts a provider's schemas. Imitates `loadschemas.Plugins.ProviderSchema`. */
 import { reasonOf } from "../../errors.js";
-import { type Block, type Member, someMember } from "../../protocol/block.js";
-import type { ProviderSchema, SchemaKind } from "../../protocol/schema.js";
-import { formatPath, type Path } from "../../values/path.js";
-import { hasDynamic } from "../../values/type.js";
+import { ALL_RELEASES, commonReleases, type Releases } from "../../model/core.js";
+import { FunctionMessage, SchemaMessage } from "../../protocol/messages.generated.js";
+import type { ProviderSchema, Schema } from "../../protocol/schema.js";
+import { formatPath } from "../../values/path.js";
+import { type BlockFault, checkBlock } from "./block-validity.js";
+import { RELEASES } from "./releases.js";
 
-export interface SchemaFault {
+export interface SchemaFault extends BlockFault {
   /** Which schema, such as `resource random_id`. */
   readonly where: string;
-  readonly path: Path;
-  /** The rest of a sentence whose subject is the schema or the attribute. */
-  readonly problem: string;
 }
 
-const CHECKED_KINDS = ["resource", "data", "ephemeral"] as const satisfies SchemaKind[];
+type CheckedKind = "provider" | "resource" | "data" | "ephemeral" | "list" | "identity";
 
-/** Everything in a provider's schemas that Terraform refuses. */
+/** For each kind of schema, the releases that check its contents, and those that check its version. */
+const CHECKED_BY: Readonly<Record<CheckedKind, { contents: Releases; version: Releases }>> = {
+  provider: { contents: {}, version: ALL_RELEASES },
+  resource: { contents: RELEASES.validateSchemas, version: ALL_RELEASES },
+  data: { contents: RELEASES.validateSchemas, version: ALL_RELEASES },
+  ephemeral: {
+    contents: RELEASES.haveEphemeralResources,
+    version: commonReleases(RELEASES.haveEphemeralResources, RELEASES.opentofu),
+  },
+  list: { contents: RELEASES.checkListSchemas, version: {} },
+  identity: { contents: RELEASES.checkIdentities, version: RELEASES.checkIdentities },
+};
+
+const NAMED_KINDS = ["resource", "data", "ephemeral", "list", "identity"] as const satisfies CheckedKind[];
+
+/** As HCL's `ValidIdentifier`. */
+const IDENTIFIER = /^[\p{ID_Start}_][\p{ID_Continue}-]*$/u;
+
+/** Everything in a provider's schemas that some release of core refuses. */
 export function checkSchemas(schemas: ProviderSchema): SchemaFault[] {
-  const named = CHECKED_KINDS.flatMap((kind) =>
-    schemas.names(kind).flatMap((name) => checkSchema(schemas, kind, name)),
-  );
-  return [...checkSchema(schemas, "provider"), ...named];
+  const faults = [
+    ...checkSchema(schemas, "provider"),
+    ...NAMED_KINDS.flatMap((kind) => schemas.names(kind).flatMap((name) => checkSchema(schemas, kind, name))),
+    ...schemas.names("function").flatMap((name) => checkFunction(schemas, name)),
+  ];
+  return faults.filter(({ refusedBy }) => refusedBy.terraform || refusedBy.opentofu);
 }
 
 /** A fault as a sentence, without the full stop. */
@@ -31,37 +47,40 @@ export function describeFault({ where, path, problem }: SchemaFault): string {
   return `The ${where}${formatPath(path)} ${problem}`;
 }
 
-function checkSchema(schemas: ProviderSchema, kind: Exclude<SchemaKind, "function">, name = ""): SchemaFault[] {
+function checkSchema(schemas: ProviderSchema, kind: CheckedKind, name = ""): SchemaFault[] {
   const where = `${kind} ${name}`.trim();
-  const fault = (problem: string): SchemaFault => ({ where, path: [], problem });
+  const fault = (problem: string, refusedBy: Releases): SchemaFault => ({ where, path: [], problem, refusedBy });
+  const checkedBy = CHECKED_BY[kind];
   try {
     const schema = schemas.schema(kind, name);
-    if (!schema) return [fault("has no schema; send an empty block if there is nothing to configure")];
-    const faults = checkBlock(schema.block, where, []);
-    return schema.version < 0n ? [fault("has a negative version"), ...faults] : faults;
+    if (!schema) return [fault("has no schema; send an empty block if there is nothing to configure", ALL_RELEASES)];
+    const message = new SchemaMessage(schemas.message(kind, name));
+    const inContents = (kind === "identity" ? checkIdentity(schema) : checkBlock(message.block)).map((each) => ({
+      ...each,
+      where,
+      refusedBy: commonReleases(each.refusedBy, checkedBy.contents),
+    }));
+    return schema.version < 0n ? [fault("has a negative version", checkedBy.version), ...inContents] : inContents;
   } catch (error) {
-    return [fault(`cannot be read: ${reasonOf(error)}`)];
+    return [fault(`cannot be read: ${reasonOf(error)}`, kind === "provider" ? ALL_RELEASES : checkedBy.contents)];
   }
 }
 
-function checkBlock(block: Block, where: string, parent: Path): SchemaFault[] {
-  return [...block.members.values()].flatMap((member) => {
-    const path = [...parent, member.name];
-    const own = problemsOf(member).map((problem) => ({ where, path, problem }));
-    const inner = member.nested ? checkBlock(member.nested.block, where, path) : [];
-    return [...own, ...inner];
-  });
+function checkIdentity({ block }: Schema): BlockFault[] {
+  const refused = [...block.members.values()].filter(({ type }) => ["map", "set", "object"].includes(type.kind));
+  return refused.map(({ name, type }) => ({
+    path: [name],
+    problem: `has the type ${type.kind}, which an identity may not hold`,
+    refusedBy: ALL_RELEASES,
+  }));
 }
 
-function problemsOf({ isBlock, required, optional, computed, nested }: Member): string[] {
-  const problems: string[] = [];
-  if (!isBlock && !required && !optional && !computed) problems.push("is neither required, optional nor computed");
-  if (required && optional) problems.push("is both required and optional");
-  if (required && computed) problems.push("is both required and computed");
-  if (nested?.nesting === "set") {
-    if (isBlock && hasDynamic(nested.block.type)) problems.push("is a set of blocks that holds a dynamic type");
-    if (someMember(nested.block, ({ writeOnly }) => writeOnly))
-      problems.push("is a set that holds a write-only attribute");
-  }
-  return problems;
+function checkFunction(schemas: ProviderSchema, name: string): SchemaFault[] {
+  const { parameters, variadic_parameter: variadic } = new FunctionMessage(schemas.message("function", name));
+  const names = [...parameters, ...(variadic.isPresent ? [variadic] : [])].map((parameter) => parameter.name);
+  const problems = IDENTIFIER.test(name) ? [] : ["has a name that is not an identifier"];
+  if (!names.every((each) => IDENTIFIER.test(each))) problems.push("has a parameter whose name is not an identifier");
+  if (new Set(names).size < names.length) problems.push("has two parameters with the same name");
+  const where = `function ${name}`;
+  return problems.map((problem) => ({ where, path: [], problem, refusedBy: RELEASES.checkFunctionNames }));
 }

@@ -110,7 +110,7 @@ const prefixFeature = (path: string, prefix: string): string => `${path} starts 
 
 /** Describes the elements of one pair of sets. Call `requiredBy` for all earlier elements before any `offeredBy`. */
 class Features {
-  /** Where some later element has a null collection of blocks, which is compatible with any earlier one. */
+  /** Where some later element has a null or unknown collection of blocks, which is compatible with any earlier one. */
   private readonly uncomparedPaths = new Set<string>();
   /** Where some later element has a value that satisfies any prefix, such as an unknown or a masked string. */
   private readonly anyPrefixPaths = new Set<string>();
@@ -126,7 +126,8 @@ class Features {
         const { value, path } = part;
         const isPlainString = value.kind === "string" && value.template === undefined;
         if (!isPlainString && !isNull(value)) this.anyPrefixPaths.add(path);
-        if (this.isNullBlockCollection(part)) this.uncomparedPaths.add(path);
+        const isUnknownBlockCollection = value.kind === "unknown" && blockCollections.has(part.name ?? "");
+        if (this.isNullBlockCollection(part) || isUnknownBlockCollection) this.uncomparedPaths.add(path);
         return true;
       });
     }
@@ -160,7 +161,7 @@ class Features {
       if (!isContainer(value)) features.add(equalsFeature(path, value));
       if (value.kind === "string") {
         for (const length of this.prefixLengths.get(path) ?? []) {
-          features.add(prefixFeature(path, value.value.slice(0, length)));
+          features.add(prefixFeature(path, value.value.normalize().slice(0, length)));
         }
       }
       return true;

@@ -3,9 +3,10 @@ import { messagesOf, requestOf } from "../../../protocol/messages.js";
 import { subjectBlock } from "../../../protocol/slots.js";
 import { same } from "../../../values/equality.js";
 import { formatPath, isWithin } from "../../../values/path.js";
-import { list, NULL, number, object, string } from "../../../values/value.js";
+import { isNull, list, NULL, number, object, string } from "../../../values/value.js";
 import { actionOf } from "../action.js";
 import { checkCompatible } from "../compatibility.js";
+import { isDeferredOnlyInApply } from "../late-deferral.js";
 import { type Mismatch, problemOf, type Wording } from "../mismatch.js";
 import { type DetailedProblem, defineRule, type PlanAndReplan } from "../rule.js";
 
@@ -26,12 +27,12 @@ const WORDING: Wording = {
 
 export const inconsistentFinalPlan = defineRule({
   name: "inconsistent-final-plan",
-  revision: 1,
+  revision: 2,
   severity: "error",
   title: "Provider produced inconsistent final plan",
   imitates: ["objchange.AssertObjectCompatible", "terraform.NodeApplyableResourceInstance.checkPlannedChange"],
   documentation:
-    "The plan made during apply contradicts the approved plan. If the configuration changed too, the blame is `input`.",
+    "The plan made during apply contradicts the approved plan. If the configuration changed too, the blame is `input`. It is a note if `ignore_changes` hides the change in a resource of the legacy SDK.",
   advice:
     "Usually the first plan promised a known value that depends on an unknown input, the clock or chance. Plan it as unknown until everything that it depends on is known.",
   specialAdvice: [
@@ -44,8 +45,14 @@ export const inconsistentFinalPlan = defineRule({
   details: DETAILS,
   checks: {
     replan(plans, report) {
+      // Terraform stops at that, before it compares the two. The rule unexpected-deferral reports it.
+      if (isDeferredOnlyInApply(plans)) return;
       const problems = comparePlans(plans);
       if (problems.length === 0) return;
+      if (isHiddenByIgnoreChanges(plans)) {
+        for (const problem of problems) report(asIgnored(problem));
+        return;
+      }
       const configChanges = compareConfigs(plans);
       if (configChanges.length === 0) {
         problems.forEach(report);
@@ -78,6 +85,20 @@ function comparePlans({ plan, replan }: PlanAndReplan): FinalPlanProblem[] {
     details: { planned_action: string(plannedAction), replanned_action: string(replannedAction) },
   };
   return [changedAction, ...problems];
+}
+
+/**
+ * For the legacy SDK, core puts the prior value of each attribute in `ignore_changes` back into the plan before it
+ * compares. No call says which attributes those are, but if core went on, they cover all that changed.
+ */
+function isHiddenByIgnoreChanges({ replan, wentOn }: PlanAndReplan): boolean {
+  const { request, response } = messagesOf(replan, "PlanResourceChange");
+  return response.legacy_type_system && !isNull(request.prior_state) && wentOn();
+}
+
+function asIgnored(problem: FinalPlanProblem): FinalPlanProblem {
+  const reason = "Core went on, as it does if ignore_changes covers the change and the resource uses the legacy SDK.";
+  return { ...problem, severity: "note", title: null, refusedBy: undefined, message: `${problem.message} ${reason}` };
 }
 
 /** Where the re-plan's configuration contradicts the plan's. An unknown that became known is no contradiction. */

@@ -3,7 +3,7 @@ import { isNull, isWhollyKnown } from "../../../values/value.js";
 import { checkCompatible } from "../compatibility.js";
 import { TOLERATED_ADVICE, TOLERATED_DETAILS, tolerated } from "../legacy-sdk.js";
 import { problemOf, type Wording } from "../mismatch.js";
-import { writeOnlyValues } from "../problems.js";
+import { stopsAtWriteOnly } from "../problems.js";
 import { defineRule } from "../rule.js";
 
 const WORDING: Wording = {
@@ -14,7 +14,7 @@ const WORDING: Wording = {
 
 export const inconsistentResult = defineRule({
   name: "inconsistent-result",
-  revision: 1,
+  revision: 2,
   severity: "error",
   title: "Provider produced inconsistent result after apply",
   imitates: ["objchange.AssertObjectCompatible", "terraform.NodeAbstractResourceInstance.apply"],
@@ -25,14 +25,15 @@ export const inconsistentResult = defineRule({
   details: TOLERATED_DETAILS,
   checks: {
     answer: {
-      ApplyResourceChange({ context, request, response, hasError }, report) {
+      ApplyResourceChange(answer, report) {
+        const { context, request, response, hasError } = answer;
         const planned = request.planned_state;
         const applied = response.new_state;
         if (hasError || isNull(planned)) return;
         const mismatches = checkCompatible(planned, applied, subjectBlock(context));
         if (mismatches.length === 0) return;
         // Terraform does not compare a result that is invalid in itself. The rule invalid-object reports that.
-        if (!isWhollyKnown(applied) || writeOnlyValues(context, applied).length > 0) return;
+        if (!isWhollyKnown(applied) || stopsAtWriteOnly(answer, applied)) return;
         for (const mismatch of mismatches) {
           const problem = problemOf(mismatch, WORDING);
           report(response.legacy_type_system ? tolerated(problem) : problem);

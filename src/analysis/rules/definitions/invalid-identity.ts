@@ -1,6 +1,7 @@
 import type { DecodedCall } from "../../../model/records.js";
 import { actionOf } from "../action.js";
 import { isIdentity, schemaMismatch, unknownValues } from "../problems.js";
+import { RELEASES } from "../releases.js";
 import { defineRule } from "../rule.js";
 
 const UPGRADE_TITLE = "Invalid resource identity upgrade";
@@ -9,7 +10,7 @@ const UNKNOWN_TITLE = "Provider produced invalid identity";
 
 export const invalidIdentity = defineRule({
   name: "invalid-identity",
-  revision: 1,
+  revision: 2,
   severity: "error",
   imitates: [
     "terraform.NodeAbstractResourceInstance.validateIdentity",
@@ -23,12 +24,17 @@ export const invalidIdentity = defineRule({
     value({ answer, value, place }, report) {
       if (!isIdentity(place)) return;
       const isUpgrade = answer.context.method.kind === "UpgradeResourceIdentity";
-      const mismatch = schemaMismatch(value, place);
-      if (mismatch) report({ ...mismatch, title: isUpgrade ? UPGRADE_TITLE : MISMATCH_TITLE });
+      const refusedBy = RELEASES.checkIdentities;
+      const mismatch = schemaMismatch(value, place, answer.core);
+      if (mismatch) {
+        const { title = isUpgrade ? UPGRADE_TITLE : MISMATCH_TITLE } = mismatch;
+        report({ ...mismatch, title, refusedBy });
+      }
 
       const unknowns = unknownValues(value);
       if (unknowns.length === 0 || plansNewObject(answer.decoded)) return;
-      for (const problem of unknowns) report({ ...problem, title: isUpgrade ? UPGRADE_TITLE : UNKNOWN_TITLE });
+      for (const problem of unknowns)
+        report({ ...problem, title: isUpgrade ? UPGRADE_TITLE : UNKNOWN_TITLE, refusedBy });
     },
   },
 });

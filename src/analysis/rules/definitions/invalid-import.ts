@@ -1,8 +1,10 @@
 import { groupBy } from "../../../collections.js";
+import { commonReleases } from "../../../model/core.js";
 import { contextFor } from "../../../protocol/slots.js";
 import { isNull } from "../../../values/value.js";
 import { succeeded } from "../../sources.js";
 import { writeOnlyValues } from "../problems.js";
+import { RELEASES } from "../releases.js";
 import { atCall, defineRule, type Problem } from "../rule.js";
 
 const NOT_FOUND: Problem = {
@@ -12,9 +14,12 @@ const NOT_FOUND: Problem = {
   path: [],
 };
 
+/** OpenTofu does not look at the write-only attributes of an imported state. */
+const CHECKS_WRITE_ONLY = commonReleases(RELEASES.haveWriteOnly, RELEASES.terraform);
+
 export const invalidImport = defineRule({
   name: "invalid-import",
-  revision: 1,
+  revision: 2,
   severity: "error",
   imitates: ["terraform.NodePlannableResourceInstance.importState", "terraform.graphNodeImportState.Execute"],
   documentation:
@@ -24,7 +29,7 @@ export const invalidImport = defineRule({
   undecodableIn: "ImportResourceState",
   checks: {
     answer: {
-      ImportResourceState({ context, request, response, isDeferred, isImportCommand }, report) {
+      ImportResourceState({ context, core, request, response, isDeferred, isImportCommand }, report) {
         const fail = (message: string, title?: string): void => report({ message, title, path: [] });
         const results = response.imported_resources;
         const isByIdentity = request.identity.isPresent;
@@ -44,8 +49,12 @@ export const invalidImport = defineRule({
             fail("The imported state is null.", "Import returned null resource");
           }
           if (isByIdentity && isNull(identity.identity_data)) fail("An import by identity returned no identity.");
-          for (const problem of writeOnlyValues(contextFor(context, typeName), state)) {
-            report({ ...problem, title: "Import returned a non-null value for a write-only attribute" });
+          for (const problem of writeOnlyValues({ context: contextFor(context, typeName), core }, state)) {
+            report({
+              ...problem,
+              title: "Import returned a non-null value for a write-only attribute",
+              refusedBy: CHECKS_WRITE_ONLY,
+            });
           }
         }
       },

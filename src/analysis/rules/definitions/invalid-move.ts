@@ -3,7 +3,7 @@ import { defineRule } from "../rule.js";
 
 export const invalidMove = defineRule({
   name: "invalid-move",
-  revision: 1,
+  revision: 2,
   severity: "error",
   title: "Provider returned invalid value",
   imitates: ["refactoring.crossTypeMove.applyCrossTypeMove"],
@@ -13,8 +13,8 @@ export const invalidMove = defineRule({
   undecodableIn: "MoveResourceState",
   checks: {
     answer: {
-      MoveResourceState({ context, response, isDeferred }, report) {
-        unstorableValues(context, response.target_state, isDeferred).forEach(report);
+      MoveResourceState(answer, report) {
+        unstorableValues(answer, answer.response.target_state).forEach(report);
       },
     },
   },

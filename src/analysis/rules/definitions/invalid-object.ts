@@ -1,12 +1,12 @@
 import { isNull } from "../../../values/value.js";
-import { unknownValues, unstorableValues, writeOnlyValues } from "../problems.js";
+import { stopsAtWriteOnly, unknownValues, unstorableValues, writeOnlyValues } from "../problems.js";
 import { defineRule } from "../rule.js";
 
 const AFTER_APPLY = "Provider returned invalid result object after apply";
 
 export const invalidObject = defineRule({
   name: "invalid-object",
-  revision: 1,
+  revision: 2,
   severity: "error",
   title: "Provider produced invalid object",
   imitates: [
@@ -21,10 +21,13 @@ export const invalidObject = defineRule({
   undecodableIn: "other",
   checks: {
     answer: {
-      ApplyResourceChange({ context, request, response, hasError }, report) {
+      ApplyResourceChange(answer, report) {
+        const { request, response, hasError } = answer;
         const applied = response.new_state;
-        const unknowns = unknownValues(applied).map((problem) => ({ ...problem, title: AFTER_APPLY }));
-        const problems = [...writeOnlyValues(context, applied), ...unknowns];
+        // OpenTofu goes on to look for unknowns after it has found a write-only value.
+        const title = answer.core.name !== "opentofu" && stopsAtWriteOnly(answer, applied) ? null : AFTER_APPLY;
+        const unknowns = unknownValues(applied).map((problem) => ({ ...problem, title }));
+        const problems = [...writeOnlyValues(answer, applied), ...unknowns];
         problems.forEach(report);
         if (problems.length > 0 || hasError) return;
 
@@ -39,8 +42,8 @@ export const invalidObject = defineRule({
         }
       },
 
-      ReadResource({ context, response, isDeferred }, report) {
-        unstorableValues(context, response.new_state, isDeferred).forEach(report);
+      ReadResource(answer, report) {
+        unstorableValues(answer, answer.response.new_state).forEach(report);
       },
 
       ReadDataSource({ response, isDeferred }, report) {

@@ -1,3 +1,4 @@
+import { isAmong } from "../../../model/core.js";
 import { subjectBlock } from "../../../protocol/slots.js";
 import type { Path } from "../../../values/path.js";
 import { isNull, type Value, valueAt } from "../../../values/value.js";
@@ -5,12 +6,13 @@ import { replacePaths } from "../action.js";
 import { TOLERATED_ADVICE, TOLERATED_DETAILS, tolerated } from "../legacy-sdk.js";
 import { problemOf } from "../mismatch.js";
 import { checkPlan } from "../plan-validity.js";
-import { subjectOf, writeOnlyValues } from "../problems.js";
+import { stopsAtWriteOnly, subjectOf, writeOnlyValues } from "../problems.js";
+import { RELEASES } from "../releases.js";
 import { type Answer, defineRule, type Problem } from "../rule.js";
 
 export const invalidPlan = defineRule({
   name: "invalid-plan",
-  revision: 1,
+  revision: 2,
   severity: "error",
   title: "Provider produced invalid plan",
   imitates: [
@@ -28,32 +30,43 @@ export const invalidPlan = defineRule({
   checks: {
     answer: {
       PlanResourceChange(answer, report) {
-        const { context, request, response, isDeferred, isReplacementPlan } = answer;
+        const { request, response, isDeferred, isReplacementPlan } = answer;
         const isDestroy = !isNull(request.prior_state) && isNull(request.config);
         if (isDestroy) {
-          if (!isNull(response.planned_state)) report({ message: "A plan to destroy must be null.", path: [] });
+          if (!isNull(response.planned_state) && !isDeferred)
+            report({ message: "A plan to destroy must be null.", path: [] });
           return;
         }
-        if (!isDeferred) writeOnlyValues(context, response.planned_state).forEach(report);
+        if (!isDeferred) writeOnlyValues(answer, response.planned_state).forEach(report);
+        // OpenTofu reports a write-only value under another title, and then says nothing about the rest.
+        const isUnreported = answer.core.name === "opentofu" && stopsAtWriteOnly(answer, response.planned_state);
+        const title = isUnreported ? null : undefined;
         // Terraform does not compare the second plan of a replacement with the configuration.
         if (!isDeferred && !isReplacementPlan) {
           for (const problem of conflictsWithConfig(answer)) {
-            report(response.legacy_type_system ? tolerated(problem) : problem);
+            report(response.legacy_type_system ? tolerated(problem) : { ...problem, title });
           }
         }
         for (const path of missingReplacePaths(answer)) {
-          report({ message: `${subjectOf(path)} is listed in requires_replace, but does not exist.`, path });
+          report({ title, message: `${subjectOf(path)} is listed in requires_replace, but does not exist.`, path });
         }
       },
     },
   },
 });
 
-function conflictsWithConfig({ context, request, response }: Answer<"PlanResourceChange">): Problem[] {
+function conflictsWithConfig({ context, core, request, response }: Answer<"PlanResourceChange">): Problem[] {
   const block = subjectBlock(context);
   if (!block) return [];
   const prior = request.prior_state;
-  const mismatches = checkPlan(block, { prior, config: request.config, planned: response.planned_state });
+  const hasComputedBlocks =
+    request.client_capabilities.computed_blocks_allowed || isAmong(core, RELEASES.haveComputedBlocks);
+  const mismatches = checkPlan(block, {
+    prior,
+    config: request.config,
+    planned: response.planned_state,
+    hasComputedBlocks,
+  });
   return mismatches.map((mismatch) => ({
     ...problemOf(mismatch, { expectedLabel: "config", actualLabel: "planned" }),
     prior: isNull(prior) ? undefined : { label: "prior", value: valueAt(prior, mismatch.path) },

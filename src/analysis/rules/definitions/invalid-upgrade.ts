@@ -3,7 +3,7 @@ import { defineRule } from "../rule.js";
 
 export const invalidUpgrade = defineRule({
   name: "invalid-upgrade",
-  revision: 1,
+  revision: 2,
   severity: "error",
   title: "Invalid resource state upgrade",
   imitates: ["terraform.upgradeResourceState"],
@@ -13,8 +13,8 @@ export const invalidUpgrade = defineRule({
   undecodableIn: "UpgradeResourceState",
   checks: {
     answer: {
-      UpgradeResourceState({ context, response, isDeferred }, report) {
-        unstorableValues(context, response.upgraded_state, isDeferred).forEach(report);
+      UpgradeResourceState(answer, report) {
+        unstorableValues(answer, answer.response.upgraded_state).forEach(report);
       },
     },
   },
