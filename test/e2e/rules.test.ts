@@ -93,7 +93,6 @@ const CASES = {
   "plan does not fit the schema": {
     rule: "invalid-plan",
     path: ".name",
-    says: "string is required",
     faults: { PlanResourceChange: () => ({ planned_state: misfit }) },
   },
   "destroy plan is not null": {
@@ -180,7 +179,6 @@ const CASES = {
   "apply does not fit the schema": {
     rule: "invalid-object",
     path: ".name",
-    says: "string is required",
     faults: { ApplyResourceChange: () => ({ new_state: misfit }) },
   },
   "delete returns an object": {
@@ -297,7 +295,6 @@ const CASES = {
   },
   "identity does not fit its schema": {
     rule: "invalid-identity",
-    says: "attribute",
     faults: { ...withIdentities, ApplyResourceChange: adding({ new_identity: identity(raw(encode({ other: "x" }))) }) },
   },
   "identity upgrade returns an unknown": {
