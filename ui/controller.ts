@@ -129,7 +129,9 @@ export class Controller implements Host {
     this.stack.push(view);
   }
 
-  showCalls(): void {
+  showCalls(filter?: string): void {
+    const calls = this.views[CALLS_INDEX];
+    if (filter !== undefined && calls instanceof CallsView) calls.setFilter(filter);
     this.showView(CALLS_INDEX);
   }
 

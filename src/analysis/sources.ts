@@ -1,14 +1,18 @@
+import type { Configuration } from "../model/configuration.js";
 import { type Core, coreOf } from "../model/core.js";
+import type { CoreLog } from "../model/core-log.js";
 import type { Recording } from "../model/recording.js";
 import type { Call, DecodedCall, Launch, Session, Snapshot } from "../model/records.js";
+import type { Subject } from "../model/subject.js";
 import type { Method } from "../protocol/methods.js";
 import type { Facts } from "./facts.js";
 
 /** A summary of a call. It holds fingerprints in place of values, so that many thousands fit in memory. */
-export interface CallEntry extends Pick<Call, "id" | "session" | "launch" | "method" | "typeName" | "status"> {
+export interface CallEntry
+  extends Pick<Call, "id" | "session" | "launch" | "method" | "typeName" | "status" | "startedAt" | "endedAt"> {
   readonly facts: Facts;
-  /** The address that a fixture gives the call. */
-  readonly knownAddress: string | null;
+  /** What a fixture says the call is about. */
+  readonly known?: Subject;
 }
 
 /** The input of the analysis: one group of sessions (see stories/session-groups.ts). Lists are in id order. */
@@ -24,6 +28,8 @@ export interface Sources extends Pick<Recording, "output"> {
   readonly newestSession?: number;
   call(id: number): Call;
   decode(id: number): DecodedCall;
+  coreLog?(session: number): CoreLog | undefined;
+  configuration?(session: number): Configuration | undefined;
 }
 
 /** The core of each session, by the session's id. */

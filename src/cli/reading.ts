@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import { errorCode, reasonOf, TfwireError } from "../errors.js";
 import { openRecording } from "../fixture/open.js";
 import type { Recording } from "../model/recording.js";
-import { selectSessions } from "../model/selection.js";
+import { selectSessions, sessionsOfTest } from "../model/selection.js";
 import type { NamedSecrets } from "../secrets/secret-set.js";
 import { recordingToRead } from "../store/location.js";
 import { storeError } from "../store/store-error.js";
@@ -20,6 +20,7 @@ export interface SecretOptions {
 export interface ReadingOptions extends SecretOptions {
   readonly db?: string;
   readonly session?: string;
+  readonly test?: string;
   readonly json?: boolean;
   readonly state?: string[];
   readonly plan?: string[];
@@ -50,6 +51,11 @@ export function withSourceOptions(command: Command): Command {
 /** Adds all the options of `ReadingOptions`. */
 export function withReadingOptions(command: Command): Command {
   return withSourceOptions(command.option("--json", "print JSON"));
+}
+
+/** Adds `--test`, with which `withRecording` leaves out the sessions of other tests. */
+export function withTestOption(command: Command): Command {
+  return command.option("--test <name>", "only this Go test or test file; NAME/STEP is one step or run block of it");
 }
 
 /** The values and patterns that the user asked to have masked. */
@@ -87,7 +93,8 @@ export async function withRecording(
     onProgress: progress("indexing calls:"),
   });
   try {
-    const sessions = selectSessions(recording, options.session);
+    const selected = selectSessions(recording, options.session);
+    const sessions = options.test === undefined ? selected : sessionsOfTest(recording, selected, options.test);
     for (const { id, gap } of recording.sessions()) {
       if (gap && sessions.includes(id)) remark(`session ${id} has a gap. ${gap}`);
     }

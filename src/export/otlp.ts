@@ -5,6 +5,7 @@ import type { Extract } from "../fixture/extract.js";
 import type { Finding } from "../model/findings.js";
 import type { Recording } from "../model/recording.js";
 import type { Call, Launch, Session } from "../model/records.js";
+import { formatTest } from "../model/tests.js";
 import { processVerdict, sessionVerdict } from "../model/verdict.js";
 import { wireName } from "../protocol/methods.js";
 import { STATUSES } from "../protocol/status.js";
@@ -88,6 +89,8 @@ function callSpan(call: Call): Span {
       "rpc.grpc.status_code": STATUSES.includes(status) ? STATUSES.indexOf(status) : undefined,
       "terraform.type": call.typeName,
       "terraform.address": call.address,
+      "terraform.likely_address": call.likelyAddress,
+      "terraform.test": call.test && formatTest(call.test),
       "tfwire.call": call.id,
       "tfwire.request_bytes": call.requestBytes,
       "tfwire.response_bytes": call.responseBytes,

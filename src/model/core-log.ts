@@ -1,5 +1,9 @@
 /** The facts that tfwire keeps from core's own log. terraform/core-log.ts finds them in its lines. */
 import type { SourceLine } from "./configuration.js";
+import type { Session } from "./records.js";
+
+/** The summary of an error is cut to this length. Some providers put a whole response of their API in it. */
+export const MAX_SUMMARY_LENGTH = 300;
 
 /** A pass over core's graph. A destroy has a plan walk and an apply walk too. */
 export type Walk = "validate" | "plan" | "apply" | "other";
@@ -56,4 +60,20 @@ export function factsOfKind<Kind extends CoreFact["kind"]>(
 ): CoreFactOf<Kind>[] {
   const wanted: readonly string[] = kinds;
   return (log?.facts ?? []).filter((fact): fact is CoreFactOf<Kind> => wanted.includes(fact.kind));
+}
+
+export type CoreError = CoreFactOf<"error" | "tolerated">;
+
+/** The errors that core reported or tolerated, without the repeats for a whole block. */
+export function errorsIn(log: CoreLog | undefined): CoreError[] {
+  const all = factsOfKind(log, "error", "tolerated");
+  const ofInstances = all.filter((fact) => fact.kind === "tolerated" || !fact.isOfBlock);
+  const summaries = new Set(ofInstances.map(({ summary }) => summary));
+  // A block has errors of its own too, as when its `count` cannot be worked out.
+  return all.filter((fact) => fact.kind === "tolerated" || !fact.isOfBlock || !summaries.has(fact.summary));
+}
+
+/** Whether the log was read to the end of its session. */
+export function isWhole(log: CoreLog | undefined, { endedAt }: Pick<Session, "endedAt">): boolean {
+  return log !== undefined && endedAt !== null && log.until >= endedAt;
 }

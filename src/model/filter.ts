@@ -6,6 +6,8 @@ import { childrenOf, type Value } from "../values/value.js";
 import { compileTextPattern, foldCase, parseTerms, type Term, unquote } from "./filter-syntax.js";
 import type { Recording } from "./recording.js";
 import { type Call, durationOf } from "./records.js";
+import { addressText } from "./subject.js";
+import { namesOfTest } from "./tests.js";
 
 export type Filter = (call: Call, recording: Recording) => boolean;
 
@@ -79,7 +81,12 @@ function compileTextSearch(_operator: string, operand: string): Filter {
   const wanted = foldCase(unquote(operand));
   const matches = (text: string): boolean => foldCase(text).includes(wanted);
   return (call, recording) => {
-    const summary = [...namesOf(call.method), call.typeName, call.address ?? "", call.statusMessage];
+    const summary = [
+      ...namesOf(call.method),
+      call.typeName,
+      call.address ?? call.likelyAddress ?? "",
+      call.statusMessage,
+    ];
     if (summary.some(matches)) return true;
     // Schemas are not searched, because their descriptions contain nearly every word.
     if (call.method.role === "schema") return false;
@@ -94,6 +101,15 @@ function statusNames({ status, failed, method }: Call): string[] {
   return failed || hasErrorStatus ? [status, "error"] : [status];
 }
 
+/** A likely address can be given as it is shown, with its `?`. */
+function addressNames(call: Call): (string | null)[] {
+  return [call.address, call.likelyAddress, addressText(call) ?? null];
+}
+
+function testNames({ test }: Call): string[] {
+  return test ? namesOfTest(test) : [];
+}
+
 function sizeInBytes(call: Call): number {
   return call.requestBytes + call.responseBytes;
 }
@@ -105,7 +121,11 @@ const BYTES_PER_UNIT = { b: 1, kb: 1024, mb: 1024 ** 2 };
 export const FILTER_FIELDS: ReadonlyMap<string, FilterField> = new Map([
   ["method", textField("method:plan,apply", "the method, by either protocol's name", (call) => namesOf(call.method))],
   ["type", textField("type:random_*", "the resource type, action or function", (call) => [call.typeName])],
-  ["address", textField("address:module.db", "the resource's address", (call) => [call.address])],
+  ["address", textField("address:module.db", "the resource's address, certain or likely", addressNames)],
+  [
+    "test",
+    textField("test:TestAccThing/2", "the test or test file, or NAME/STEP with its step or run block", testNames),
+  ],
   ["provider", textField("provider:random", "the provider's address", (call) => [call.provider])],
   [
     "status",

@@ -2,6 +2,8 @@ import type { Printable } from "../values/json.js";
 import { optionalNotation, toNotation } from "../values/notation.js";
 import { formatPath, type Path } from "../values/path.js";
 import type { Value } from "../values/value.js";
+import type { ResourceMode } from "./address.js";
+import { addressText, type Subject, subjectJson } from "./subject.js";
 
 /** Worst first. A `tolerated` finding is an error that Terraform ignores because the resource uses the legacy SDK. */
 export const SEVERITIES = ["error", "tolerated", "note"] as const;
@@ -49,13 +51,14 @@ export interface Observation {
 }
 
 /** An observation, with where it happened and what to do about it. */
-export interface Finding extends Observation {
+export interface Finding extends Observation, Subject {
   readonly session: number;
   readonly launch: number;
   readonly provider: string;
   readonly typeName: string;
   readonly story: number | null;
-  readonly address: string | null;
+  /** Whether core itself reported it. Absent if there is no log of core's that can tell. */
+  readonly confirmed?: boolean;
   /** The call that it happened in, which is one of `calls`. */
   readonly call: number | null;
   readonly calls: readonly number[];
@@ -86,12 +89,19 @@ export type StoryStep =
   | "close";
 
 /** The calls of one resource instance. */
-export interface Story {
+export interface Story extends Subject {
   readonly id: number;
   readonly provider: string;
   readonly typeName: string;
-  readonly mode: "managed" | "data" | "ephemeral";
-  readonly address: string | null;
+  readonly mode: ResourceMode;
+  /** What its block refers to, such as `var.size`. */
+  readonly references: readonly string[];
+  /** The settings of its `lifecycle` block, as they are written. */
+  readonly lifecycle: Readonly<Record<string, string>>;
+  /** Whether state or plan files had each of its objects, and so gave their sensitivity marks. */
+  readonly hasMarks: boolean;
+  readonly directory: string;
+  readonly workspace: string;
   /** If the address is not known: the addresses of the identical instances that this could be, if any are known. */
   readonly candidates: readonly string[];
   /** Whether some of its calls could equally belong to an identical instance. */
@@ -102,10 +112,14 @@ export interface Story {
   readonly severity: Severity | null;
 }
 
-/** The address of a story or, if that is not known, a name such as `random_id#12`. */
-export function storyName({ address, typeName, mode, id }: Story): string {
+/** A name that any story has, such as `random_id#12`. */
+export function numberedName({ typeName, mode, id }: Story): string {
   const prefix = mode === "managed" ? "" : `${mode}.`;
-  return address ?? `${prefix}${typeName}#${id}`;
+  return `${prefix}${typeName}#${id}`;
+}
+
+export function storyName(story: Story): string {
+  return addressText(story) ?? numberedName(story);
 }
 
 /** The more serious of two severities. Null stands for no finding. */
@@ -120,7 +134,7 @@ export function bySeverity(a: Observation, b: Observation): number {
 
 /** A finding as `explain --json` prints it. */
 export function findingJson(finding: Finding): Printable {
-  const { rule, severity, blame, provider, address, calls, message, advice, title, session, launch } = finding;
+  const { rule, severity, blame, provider, calls, message, advice, title, session, launch } = finding;
   const path = (each: Path | undefined): string | undefined => each && formatPath(each);
   const shown = (evidence: Evidence | undefined): Printable | undefined => evidence && optionalNotation(evidence.value);
   const details = Object.entries(finding.details ?? {}).map(([name, value]) => [name, toNotation(value)]);
@@ -130,7 +144,8 @@ export function findingJson(finding: Finding): Printable {
     blame,
     provider,
     type: finding.typeName || null,
-    address,
+    ...subjectJson(finding),
+    confirmed: finding.confirmed,
     path: path(finding.path) ?? null,
     inner_path: path(finding.innerPath),
     core_path: path(finding.corePath),

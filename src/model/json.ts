@@ -5,8 +5,10 @@ import type { Printable } from "../values/json.js";
 import { type NotationOptions, optionalNotation, toNotation } from "../values/notation.js";
 import { formatPath } from "../values/path.js";
 import { type Story, storyName } from "./findings.js";
+import type { TestRun } from "./recording.js";
 import { type DecodedCall, durationOf, type Launch, type Session } from "./records.js";
-import type { TestStep } from "./tests.js";
+import { subjectJson } from "./subject.js";
+import { testJson } from "./tests.js";
 
 /** Milliseconds since the epoch as an ISO 8601 time. */
 export function isoTime(at: number): string;
@@ -20,10 +22,6 @@ export function roundMs(ms: number): number;
 export function roundMs(ms: number | null): number | null;
 export function roundMs(ms: number | null): number | null {
   return ms === null ? null : Math.round(ms * 1000) / 1000;
-}
-
-function testJson(test: TestStep | null): Printable | undefined {
-  return test ? { name: test.name, step: test.step } : undefined;
 }
 
 /** One side of a call: an array if that side is a stream, and null if no message was sent. */
@@ -47,7 +45,7 @@ export function callJson(decoded: DecodedCall): Printable {
     method: call.method.name,
     wire_method: call.method.path,
     type: call.typeName || null,
-    address: call.address,
+    ...subjectJson(call),
     ambiguous: call.ambiguous || undefined,
     status: call.status,
     status_message: call.statusMessage || undefined,
@@ -82,7 +80,12 @@ function launchJson(launch: Launch): Printable {
   };
 }
 
-export function sessionJson(session: Session, launches: readonly Launch[], callCount: number): Printable {
+export function sessionJson(
+  session: Session,
+  launches: readonly Launch[],
+  callCount: number,
+  testRuns: readonly TestRun[],
+): Printable {
   const { id, run, command, directory, workspace, signal, live, gap } = session;
   return {
     id,
@@ -100,18 +103,35 @@ export function sessionJson(session: Session, launches: readonly Launch[], callC
     live,
     gap,
     calls: callCount,
+    tests: testRuns.length > 0 ? testRuns.map(({ test, callCount: calls }) => ({ ...test, calls })) : undefined,
     launches: launches.map(launchJson),
   };
 }
 
-export function storyJson(story: Story, callIds: readonly number[]): Readonly<Record<string, Printable>> {
-  const { address, typeName, mode, provider, ambiguous, candidates, sessions, severity } = story;
+export function storyJson(story: Story, callIds: readonly number[]): Readonly<Record<string, Printable | undefined>> {
+  const {
+    references,
+    lifecycle,
+    directory,
+    workspace,
+    typeName,
+    mode,
+    provider,
+    ambiguous,
+    candidates,
+    sessions,
+    severity,
+  } = story;
   return {
     name: storyName(story),
-    address,
+    ...subjectJson(story),
     type: typeName,
     mode,
     provider,
+    directory,
+    workspace,
+    references: references.length > 0 ? references : undefined,
+    lifecycle: Object.keys(lifecycle).length > 0 ? lifecycle : undefined,
     ambiguous,
     candidates,
     sessions,

@@ -1,6 +1,8 @@
 import type { ProviderSchema } from "../protocol/schema.js";
+import type { CoreLog } from "./core-log.js";
 import type { Finding, Severity, Story } from "./findings.js";
 import type { AnnotatedValue, Call, DecodedCall, Launch, OutputChunk, Session } from "./records.js";
+import type { TestStep } from "./tests.js";
 
 /** Which calls to read. A call must meet every condition that is given. */
 export interface CallScope {
@@ -28,6 +30,12 @@ export interface FindingScope {
   readonly sessions?: readonly number[];
 }
 
+/** The calls of one run block of `terraform test`, or those of a test file that are outside its run blocks. */
+export interface TestRun {
+  readonly test: TestStep;
+  readonly callCount: number;
+}
+
 /**
  * All code reads sessions through this interface, from a recording or a fixture, masked or not. Lists are in id order.
  */
@@ -48,6 +56,10 @@ export interface Recording {
   schemas(launch: number): ProviderSchema;
   /** `since` leaves out chunks that were read before that time. */
   output(launch: number, since?: number): Iterable<OutputChunk>;
+  /** The facts from core's log. Undefined if core wrote none. */
+  coreLog(session: number): CoreLog | undefined;
+  /** In the order in which they began. Only a session of `terraform test` has any. */
+  testRuns(session: number): TestRun[];
   /** In order of name. */
   stories(scope?: StoryScope): Story[];
   /** In order of session, and then of call. */

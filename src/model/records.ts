@@ -4,8 +4,8 @@ import type { CallContext, Side } from "../protocol/slots.js";
 import type { Annotation } from "../values/msgpack-decode.js";
 import type { Path } from "../values/path.js";
 import type { Value } from "../values/value.js";
-import type { SourceLine } from "./configuration.js";
 import type { Severity, StoryStep } from "./findings.js";
+import { NO_SUBJECT, type Subject } from "./subject.js";
 import type { TestStep } from "./tests.js";
 
 /** How a process ended. Both are null while it runs, and if tfwire did not see it end. */
@@ -72,19 +72,6 @@ export interface Launch extends Exit {
   /** Why the proxy could not connect core to the provider. */
   readonly error: string | null;
 }
-
-/** Which resource instance a call, a story or a finding is about, and in which test. */
-export interface Subject {
-  /** Set only if it is certain. */
-  readonly address: string | null;
-  /** The best guess, if there is no `address`. */
-  readonly likelyAddress: string | null;
-  /** The block of the instance that `address` or `likelyAddress` names. */
-  readonly source: SourceLine | null;
-  readonly test: TestStep | null;
-}
-
-export const NO_SUBJECT: Subject = { address: null, likelyAddress: null, source: null, test: null };
 
 /** One gRPC call from core to a provider, without its messages. */
 export interface Call extends Subject {

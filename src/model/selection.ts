@@ -1,9 +1,11 @@
 /** Finding the sessions, calls and stories that the user names on the command line. */
 import { unique } from "../collections.js";
 import { TfwireError } from "../errors.js";
-import { type Story, storyName } from "./findings.js";
+import { numberedName, type Story, storyName } from "./findings.js";
 import type { Recording } from "./recording.js";
 import type { Call, Session } from "./records.js";
+import { testRunsOf } from "./session-rows.js";
+import { isWithinTest } from "./tests.js";
 
 /** The sessions of the latest run or, if the latest session had no run, that session. */
 export function latestSessions(sessions: readonly Session[]): number[] {
@@ -41,6 +43,15 @@ function sessionsInRange(ids: readonly number[], range: string): number[] {
   return found;
 }
 
+/** The sessions with a call in the test or step that `--test` names. Throws if there are none. */
+export function sessionsOfTest(recording: Recording, ids: readonly number[], wanted: string): number[] {
+  const isOfTest = (session: Session): boolean =>
+    isWithinTest(session.test, wanted) || testRunsOf(recording, session).some(({ test }) => isWithinTest(test, wanted));
+  const found = recording.sessions().filter((session) => ids.includes(session.id) && isOfTest(session));
+  if (found.length > 0) return found.map(({ id }) => id);
+  throw new TfwireError(`the chosen sessions have no test ${wanted}`, "`tfwire sessions` lists the tests.");
+}
+
 /** The call with this id. Throws if there is none. */
 export function requireCall(recording: Recording, id: string | number): Call {
   const call = /^\d+$/.test(String(id)) ? recording.call(Number(id)) : undefined;
@@ -56,18 +67,23 @@ function addressMatches(address: string, name: string): boolean {
 const MAX_SUGGESTIONS = 8;
 
 function storyMatches(story: Story, name: string): boolean {
-  const addresses = [storyName(story), ...story.candidates];
+  const addresses = [story.address ?? numberedName(story), story.likelyAddress ?? "", ...story.candidates];
   return story.typeName === name || addresses.some((address) => addressMatches(address, name));
 }
 
 /** The stories of an instance, of a resource's or module's instances, or of a type. Throws if there are none. */
-export function requireStories(recording: Recording, name: string): Story[] {
-  const found = recording.stories({ containing: name }).filter((story) => storyMatches(story, name));
+export function requireStories(recording: Recording, givenName: string): Story[] {
+  // A likely address can be given as it is shown.
+  const name = givenName.replace(/\?$/, "");
+  const containing = name.replace(/^(?:data\.|ephemeral\.)?([^#"]*)#\d+$/, "$1");
+  const found = recording.stories({ containing }).filter((story) => storyMatches(story, name));
   if (found.length > 0) return found;
 
   const stories = recording.stories();
   // A resource that was moved had another address in its earlier calls.
-  const callsAtAddress = [...recording.calls()].filter(({ address }) => address && addressMatches(address, name));
+  const callsAtAddress = [...recording.calls()].filter((call) =>
+    addressMatches(call.address ?? call.likelyAddress ?? "", name),
+  );
   const movedStoryIds = new Set(callsAtAddress.map(({ story }) => story));
   if (movedStoryIds.size > 0) return stories.filter(({ id }) => movedStoryIds.has(id));
 
@@ -75,7 +91,7 @@ export function requireStories(recording: Recording, name: string): Story[] {
   const suggestions = ofSameType.slice(0, MAX_SUGGESTIONS).map(storyName);
   const hint =
     suggestions.length > 0
-      ? `Of that type there are: ${suggestions.join(", ")}. Addresses come from state and plans: see --state and --plan.`
+      ? `Of that type there are: ${suggestions.join(", ")}. --state and --plan can give more addresses.`
       : "`tfwire resources --session all` lists them.";
   throw new TfwireError(`no recorded resource is called ${name}`, hint);
 }

@@ -1,4 +1,5 @@
 /** The tests that sessions and calls are part of. */
+import type { Printable } from "../values/json.js";
 
 /** A Go acceptance test and the number of its step, or a file of `terraform test` and the name of its run block. */
 export interface TestStep {
@@ -11,6 +12,20 @@ export interface TestStep {
 export function formatTest({ name, step }: TestStep): string {
   if (step === undefined) return name;
   return `${name}, ${typeof step === "number" ? "step" : "run"} ${step}`;
+}
+
+/** The names by which a user can ask for it: its test's, and `NAME/STEP`. */
+export function namesOfTest({ name, step }: TestStep): string[] {
+  return step === undefined ? [name] : [name, `${name}/${step}`];
+}
+
+/** Whether it is the test or step that the user has named, or a subtest of that. */
+export function isWithinTest(test: TestStep | null, wanted: string): boolean {
+  return test !== null && namesOfTest(test).some((name) => name === wanted || name.startsWith(`${wanted}/`));
+}
+
+export function testJson(test: TestStep | null): Printable | undefined {
+  return test ? { name: test.name, step: test.step } : undefined;
 }
 
 /** What several calls have in common: their test if it is the same, with their step if that is the same too. */

@@ -64,11 +64,11 @@ export class CoreLogReader {
   close(): void {
     clearInterval(this.timer);
     this.removeName();
-    tryOrLog("read core's log", () => this.poll());
+    tryOrLog("read core's log", () => this.poll({ isLast: true }));
     tryOrLog("close core's log", () => this.file.close());
   }
 
-  private poll(): void {
+  private poll({ isLast = false } = {}): void {
     // Core logs a step before it makes the call, so this read finds the steps of all calls that began before now.
     const until = now();
     const { callCount } = this.session;
@@ -80,7 +80,8 @@ export class CoreLogReader {
       return;
     }
 
-    const hasNews = this.newFacts.length > 0 || callCount > this.coveredCallCount;
+    // The last row shows readers that the log is whole.
+    const hasNews = isLast || this.newFacts.length > 0 || callCount > this.coveredCallCount;
     // A core that is too old to write this log leaves the file empty.
     if (!hasNews || this.totalBytes === 0) return;
     this.session.coreLog({ facts: this.newFacts, until });

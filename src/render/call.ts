@@ -1,6 +1,8 @@
 /** A call as text: a row of a table, or in full with its messages and diagnostics. */
+import { formatSource } from "../model/configuration.js";
 import type { Severity } from "../model/findings.js";
 import { type Call, type DecodedCall, durationOf } from "../model/records.js";
+import { formatTest } from "../model/tests.js";
 import { type Diagnostic, diagnosticsIn } from "../protocol/diagnostics.js";
 import type { Method } from "../protocol/methods.js";
 import { SIDES, type Side } from "../protocol/slots.js";
@@ -45,8 +47,9 @@ export function shortProvider(address: string): string {
 }
 
 /** What a call is about: the resource's address if it is known, or else its type, or else the provider. */
-export function subjectLine({ address, typeName, provider, ambiguous }: Call): Line {
+export function subjectLine({ address, likelyAddress, typeName, provider, ambiguous }: Call): Line {
   if (address) return line(address);
+  if (likelyAddress) return line(likelyAddress, dim("?"));
   return typeName ? line(typeName, ambiguous && dim("[?]")) : [dim(shortProvider(provider))];
 }
 
@@ -95,6 +98,8 @@ export function callFacts(call: Call, width: number): Line[] {
   return fields(
     [
       ["provider", call.provider],
+      ["source", call.source && formatSource(call.source)],
+      ["test", call.test && formatTest(call.test)],
       ["wire method", call.method.path],
       ["when", `${formatClock(call.startedAt)} in session ${call.session}, launch ${call.launch}`],
       ["size", `${formatSize(call.requestBytes)} sent, ${formatSize(call.responseBytes)} received`],

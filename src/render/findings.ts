@@ -1,14 +1,17 @@
 /** Findings as text, for `tfwire explain`, `tfwire verify` and the UI. */
 import type { Category } from "../analysis/rules/legacy-sdk.js";
 import { groupBy, unique } from "../collections.js";
+import { formatSource } from "../model/configuration.js";
 import { bySeverity, detailOf, type Finding, SEVERITIES, type Severity } from "../model/findings.js";
+import { addressText } from "../model/subject.js";
+import { formatTest } from "../model/tests.js";
 import { type Change, diff } from "../values/diff.js";
 import { truncateAtSet } from "../values/path.js";
 import { isContainer, textOf, type Value } from "../values/value.js";
 import { SEVERITY_STYLES } from "./call.js";
 import { CELL_LENGTH, changeLines } from "./changes.js";
 import { fields, table, wrap } from "./layout.js";
-import { BLANK, bold, dim, indent, type Line, line, linesOf, span } from "./styled.js";
+import { bold, dim, indent, joinSections, type Line, line, linesOf, span } from "./styled.js";
 import { count } from "./units.js";
 import { inlineValue, pathLabel } from "./value.js";
 
@@ -23,8 +26,8 @@ const MAX_VALUE_CHARACTERS = 600;
 const OUTPUT_DETAILS = ["printed", "panic", "stderr"] as const;
 
 /** What a finding is about: a resource's address, or else its type, or else the provider. */
-export function findingSubject({ address, typeName, provider }: Finding): string {
-  return address ?? (typeName || provider);
+export function findingSubject(finding: Finding): string {
+  return addressText(finding) ?? (finding.typeName || finding.provider);
 }
 
 function prose(lines: readonly Line[], width: number): Line[] {
@@ -68,13 +71,20 @@ function listCalls(calls: readonly number[]): string {
   return hiddenCount > 0 ? `${noun} ${listed} and ${hiddenCount} more` : `${noun} ${listed}`;
 }
 
-/** Where a group of findings happened and, for an error, the title under which Terraform reports it. */
+/** What core said of an error. It is quoted only if core's log has it, and the message does not have it already. */
+function verdictText({ severity, confirmed, title, message }: Finding): string {
+  if (severity !== "error" || !title || message.endsWith(title) || confirmed === undefined) return "";
+  return confirmed ? ` Core says: ${title}` : " Core did not report this.";
+}
+
+/** Where a group of findings happened, and core's verdict. */
 function locationLine(group: readonly Finding[]): Line {
-  const [{ launch, session, severity, title }] = group as [Finding];
+  const [first] = group as [Finding];
+  const { launch, session, source } = first;
   const calls = unique(group.flatMap((finding) => finding.calls));
   const place = calls.length > 0 ? listCalls(calls) : `Launch ${launch}`;
-  const quote = title && severity === "error" ? ` Core says: ${title}` : "";
-  return [dim(`${place}, session ${session}.${quote}`)];
+  const block = source ? `, ${formatSource(source)}` : "";
+  return [dim(`${place}, session ${session}${block}.${verdictText(first)}`)];
 }
 
 /** The first line of a finding: its severity, subject, rule and blame. */
@@ -91,16 +101,17 @@ export function findingHeading(finding: Finding): Line {
   );
 }
 
-/** One group from `groupFindings`, under one heading. */
-export function findingGroupLines(group: readonly Finding[], width: number): Line[] {
+/** One group from `groupFindings`, under one heading. Leave out its test where a heading above has named that. */
+export function findingGroupLines(group: readonly Finding[], width: number, { namesTest = true } = {}): Line[] {
   const [first] = group as [Finding];
+  const testLines = first.test && namesTest ? prose([line(dim("In "), formatTest(first.test))], width - 2) : [];
   const body = group.flatMap((finding) => [
     ...prose(linesOf(finding.message), width - 2),
     ...indent([...evidenceLines(finding, width - 4), ...outputLines(finding)]),
   ]);
   return [
     ...wrap(findingHeading(first), width, 2),
-    ...indent([...body, ...prose([locationLine(group), line(first.advice)], width - 2)]),
+    ...indent([...testLines, ...body, ...prose([locationLine(group), line(first.advice)], width - 2)]),
   ];
 }
 
@@ -150,16 +161,27 @@ export function groupFindings(findings: readonly Finding[]): Finding[][] {
   return [...groups.values()];
 }
 
-/** All findings, the most serious first. Those that are tolerated and harmless go in tables at the end. */
-export function findingsLines(findings: readonly Finding[], width: number): Line[] {
+/** The most serious first. Those that are tolerated and harmless go in tables at the end. */
+function linesOfOneTest(findings: readonly Finding[], width: number): Line[] {
   const byHarmlessTitle = groupBy(findings, harmlessTitleOf);
   const notHarmless = byHarmlessTitle.get(undefined) ?? [];
-  const sections = groupFindings(notHarmless).map((group) => findingGroupLines(group, width));
+  const sections = groupFindings(notHarmless).map((group) => findingGroupLines(group, width, { namesTest: false }));
   for (const { title } of HARMLESS_CATEGORIES) {
     const harmless = byHarmlessTitle.get(title);
     if (harmless) sections.push(harmlessLines(title, harmless, width));
   }
-  return sections.flatMap((section, index) => (index > 0 ? [BLANK, ...section] : section));
+  return joinSections(sections);
+}
+
+/** All findings. Those of a test come under a heading for each of its steps, and the worst step comes first. */
+export function findingsLines(findings: readonly Finding[], width: number): Line[] {
+  const byTest = groupBy(findings.toSorted(bySeverity), ({ test }) => test?.name);
+  const steps = [...byTest.values()].flatMap((ofTest) => [...groupBy(ofTest, ({ test }) => test && formatTest(test))]);
+  return joinSections(
+    steps.map(([heading, ofStep]) =>
+      heading ? [[bold(heading)], ...indent(linesOfOneTest(ofStep, width - 2))] : linesOfOneTest(ofStep, width),
+    ),
+  );
 }
 
 export function countBySeverity(findings: readonly Finding[]): Map<Severity, number> {

@@ -1,5 +1,8 @@
 /** Sessions and launches as text. */
+import type { TestRun } from "../model/recording.js";
 import { durationOf, type Launch, type Session, type TlsLeg } from "../model/records.js";
+import { hasTests } from "../model/session-rows.js";
+import { formatTest } from "../model/tests.js";
 import { processVerdict, sessionVerdict, type Verdict } from "../model/verdict.js";
 import { HANDSHAKE_FIELDS, isFault, parseHandshake, splitHandshake } from "../protocol/handshake.js";
 import { shortProvider } from "./call.js";
@@ -10,6 +13,7 @@ import { formatClock, formatDate, formatDuration, formatExit } from "./units.js"
 export const SESSION_COLUMNS: readonly Column[] = [
   { title: "ID", align: "right" },
   { title: "STARTED" },
+  { title: "TEST", min: 16, keepsEnd: true },
   { title: "COMMAND", min: 16 },
   { title: "CORE" },
   { title: "CALLS", align: "right" },
@@ -44,6 +48,7 @@ export function sessionCells(session: Session, callCount: number): Line[] {
   return [
     line(String(session.id)),
     [dim(formatDate(session.startedAt))],
+    line(session.test ? formatTest(session.test) : ""),
     line(commandText(session)),
     [dim(session.coreVersion ?? "")],
     line(String(callCount)),
@@ -51,6 +56,21 @@ export function sessionCells(session: Session, callCount: number): Line[] {
     line(outcome(session, sessionVerdict(session), session.live), endedWithGap && span(" (gap)", "error")),
     [dim(session.directory)],
   ];
+}
+
+/** The cells for `SESSION_COLUMNS` of one run block, which stands below its session. */
+export function testRunCells({ test, callCount }: TestRun): Line[] {
+  const texts: Readonly<Record<string, string>> = { TEST: formatTest(test), CALLS: String(callCount) };
+  return SESSION_COLUMNS.map(({ title }) => line(texts[title] ?? ""));
+}
+
+/** A filter for `SESSION_COLUMNS` and their cells. It leaves out `hidden` titles, and `TEST` if no session has any. */
+export function shownColumns(
+  sessions: readonly Session[],
+  hidden: readonly string[] = [],
+): (item: unknown, index: number) => boolean {
+  const titles = sessions.some(hasTests) ? hidden : [...hidden, "TEST"];
+  return (_item, index) => !titles.includes(SESSION_COLUMNS[index]?.title ?? "");
 }
 
 export const LAUNCH_COLUMNS: readonly Column[] = [

@@ -1,23 +1,16 @@
-/** A resource's story as text: a row of a list, or a table of its values for each plan and apply. */
+/** A resource's story as text: a table of its values for each plan and apply. */
 import { COLUMNS, type Episode, type EpisodeRow } from "../analysis/episodes.js";
 import { unique } from "../collections.js";
+import { formatSource } from "../model/configuration.js";
 import { type Story, storyName } from "../model/findings.js";
+import type { Call } from "../model/records.js";
+import { formatTest } from "../model/tests.js";
 import { isNull } from "../values/value.js";
-import { marker } from "./call.js";
 import { CELL_LENGTH } from "./changes.js";
-import { type Column, table, wrap } from "./layout.js";
+import { type Column, fields, table, wrap } from "./layout.js";
 import { bold, dim, indent, joinSections, type Line, line, type Span, span } from "./styled.js";
-import { capitalise, formatIds, formatSessions } from "./units.js";
+import { capitalise, formatSessions } from "./units.js";
 import { inlineValue, pathLabel } from "./value.js";
-
-export const STORY_COLUMNS: readonly Column[] = [
-  { title: "" },
-  { title: "RESOURCE", min: 16, keepsEnd: true },
-  { title: "LAST STEP" },
-  { title: "CALLS", align: "right" },
-  { title: "SESSIONS", min: 8 },
-  { title: "", min: 0 },
-];
 
 /** How many of an ambiguous story's possible addresses are listed. */
 const MAX_CANDIDATES = 6;
@@ -25,26 +18,9 @@ const MAX_CANDIDATES = 6;
 const FORCES_REPLACEMENT = span("!", "error");
 const TURNED_UNKNOWN = span("*", "unknown");
 
-function shortAddressNote({ address, ambiguous }: Story): string {
-  if (ambiguous) return address ? "ambiguous calls" : "ambiguous";
-  return address ? "" : "no address";
-}
-
-/** The cells for `STORY_COLUMNS`. */
-export function storyCells(story: Story): Line[] {
-  const { severity, lastStep, callCount, sessions } = story;
-  return [
-    [marker(severity)],
-    line(storyName(story)),
-    line(lastStep),
-    line(String(callCount)),
-    [dim(formatIds(sessions))],
-    [dim(shortAddressNote(story))],
-  ];
-}
-
 /** Why a story has no address, or why some of its calls have none. */
-function addressNote({ address, candidates, ambiguous, mode }: Story): string | undefined {
+function addressNote({ address, likelyAddress, candidates, ambiguous, mode }: Story): string | undefined {
+  if (likelyAddress) return "This address is the best guess. The evidence allows another.";
   if (candidates.length > 0) {
     const listed = candidates.slice(0, MAX_CANDIDATES).join(", ");
     const others = candidates.length > MAX_CANDIDATES ? " and others" : "";
@@ -56,19 +32,32 @@ function addressNote({ address, candidates, ambiguous, mode }: Story): string | 
   return "No state or saved plan gave its address. See --state and --plan.";
 }
 
-export function storyHeading(story: Story, width: number): Line[] {
+/** `showsPlace` adds the directory and workspace, which tell apart stories that have the same address. */
+export function storyHeading(story: Story, width: number, { showsPlace = false } = {}): Line[] {
+  const { source, references, lifecycle, test, directory, workspace } = story;
   const note = addressNote(story);
+  const settings = Object.entries(lifecycle).map(([name, value]) => `${name} = ${value}`);
+  const facts = [
+    ["directory", showsPlace ? `${directory}, in workspace ${workspace}` : null],
+    ["test", test && formatTest(test)],
+    ["source", source && formatSource(source)],
+    ["refers to", references.join(", ")],
+    ["lifecycle", settings.join(", ")],
+  ] as const;
   return [
     ...wrap(line(bold(storyName(story)), dim(`  ${story.provider}`)), width, 2),
     ...(note ? wrap([dim(note)], width) : []),
+    ...indent(fields(facts, width - 2)),
   ];
 }
 
 /** Such as `Session 1: create`. A saved plan and its apply are one episode in two sessions. */
 export function episodeHeading({ calls, action }: Episode): Line {
   const sessions = unique(calls.map(({ session }) => session));
+  const test = calls[0]?.test;
   return line(
     bold(capitalise(formatSessions(sessions))),
+    test?.step !== undefined && dim(` (${formatTest(test)})`),
     ": ",
     span(action ?? "refresh", action === "replace" ? "warning" : "accent"),
   );
@@ -107,11 +96,16 @@ export function episodeLegend({ rows }: Episode): Line[] {
   return [line(forces, separator, unknown)];
 }
 
+/** Whether a call of a story could be about another instance. */
+export function isInDoubt({ ambiguous, likelyAddress }: Call): boolean {
+  return ambiguous || likelyAddress !== null;
+}
+
 function episodeLines(episode: Episode, width: number): Line[] {
   const label = "calls: ";
   const calls = episode.calls
     .filter(({ step }) => step !== "validate")
-    .map(({ step, id, ambiguous }) => `${step} ${id}${ambiguous ? "?" : ""}`);
+    .map((call) => `${call.step} ${call.id}${isInDoubt(call) ? "?" : ""}`);
   const body = [
     ...wrap([dim(label + calls.join(", "))], width - 2, label.length),
     ...episodeTable(episode, width - 2),
@@ -121,6 +115,14 @@ function episodeLines(episode: Episode, width: number): Line[] {
 }
 
 /** A story in full, as `show ADDRESS` prints it. */
-export function storyLines(story: Story, episodes: readonly Episode[], width: number): Line[] {
-  return joinSections([storyHeading(story, width), ...episodes.map((episode) => episodeLines(episode, width))]);
+export function storyLines(
+  story: Story,
+  episodes: readonly Episode[],
+  width: number,
+  { showsPlace = false } = {},
+): Line[] {
+  return joinSections([
+    storyHeading(story, width, { showsPlace }),
+    ...episodes.map((episode) => episodeLines(episode, width)),
+  ]);
 }

@@ -1,6 +1,8 @@
+import type { CoreFact, CoreLog } from "../model/core-log.js";
 import type { Finding, Severity, Story } from "../model/findings.js";
-import type { CallScope, FindingScope, Recording, StoryScope } from "../model/recording.js";
+import type { CallScope, FindingScope, Recording, StoryScope, TestRun } from "../model/recording.js";
 import type { AnnotatedValue, Call, DecodedCall, Launch, OutputChunk, Session } from "../model/records.js";
+import type { Subject } from "../model/subject.js";
 import type { ProviderSchema } from "../protocol/schema.js";
 import { mayMatchPlaceholder } from "../values/template.js";
 import { textOf } from "../values/value.js";
@@ -81,6 +83,15 @@ export class MaskedRecording implements Recording {
     for (const chunk of this.inner.output(launch, since)) yield { ...chunk, text: maskLog(this.masker, chunk.text) };
   }
 
+  coreLog(session: number): CoreLog | undefined {
+    const log = this.inner.coreLog(session);
+    return log && { until: log.until, facts: log.facts.map((fact) => this.maskFact(fact)) };
+  }
+
+  testRuns(session: number): TestRun[] {
+    return this.inner.testRuns(session);
+  }
+
   stories(scope: StoryScope = {}): Story[] {
     // The inner recording has no placeholders, so it cannot filter by text that may be part of one.
     const innerScope = mayMatchPlaceholder(scope.containing ?? "") ? { ...scope, containing: undefined } : scope;
@@ -102,8 +113,10 @@ export class MaskedRecording implements Recording {
 
   maskStory(story: Story): Story {
     return {
-      ...story,
-      address: story.address && this.maskAddress(story.address),
+      ...this.maskSubject(story),
+      lifecycle: Object.fromEntries(
+        Object.entries(story.lifecycle).map(([name, text]) => [name, this.maskAddress(text)]),
+      ),
       candidates: story.candidates.map((candidate) => this.maskAddress(candidate)),
     };
   }
@@ -126,8 +139,7 @@ export class MaskedRecording implements Recording {
   }
 
   private maskFindingIn(finding: Finding, decoded: DecodedCall | undefined): Finding {
-    const address = finding.address && this.maskAddress(finding.address);
-    return maskFinding(this.masker, { ...finding, address }, decoded);
+    return maskFinding(this.masker, this.maskSubject(finding), decoded);
   }
 
   private maskOptionalText(text: string | null): string | null {
@@ -139,12 +151,24 @@ export class MaskedRecording implements Recording {
     return address.replace(INSTANCE_KEY, (key) => this.masker.text(key));
   }
 
-  private maskCall(call: Call): Call {
+  private maskSubject<Whole extends Subject>(whole: Whole): Whole {
+    const { address, likelyAddress } = whole;
     return {
-      ...call,
-      address: call.address && this.maskAddress(call.address),
-      statusMessage: this.masker.text(call.statusMessage),
+      ...whole,
+      address: address && this.maskAddress(address),
+      likelyAddress: likelyAddress && this.maskAddress(likelyAddress),
     };
+  }
+
+  private maskFact(fact: CoreFact): CoreFact {
+    if (fact.kind === "move") return { ...fact, from: this.maskAddress(fact.from), to: this.maskAddress(fact.to) };
+    if (!("address" in fact)) return fact;
+    const address = this.maskAddress(fact.address);
+    return "summary" in fact ? { ...fact, address, summary: this.masker.text(fact.summary) } : { ...fact, address };
+  }
+
+  private maskCall(call: Call): Call {
+    return { ...this.maskSubject(call), statusMessage: this.masker.text(call.statusMessage) };
   }
 
   /** Masks one row of a byte-by-byte view. A row whose value is masked loses its bytes. */

@@ -4,7 +4,7 @@ import type { CallEntry } from "../analysis/sources.js";
 import { Cache } from "../cache.js";
 import { groupBy } from "../collections.js";
 import { compareNames, type Finding, type Story, storyName } from "../model/findings.js";
-import type { Call, DecodedCall } from "../model/records.js";
+import { type Call, type DecodedCall, UNLINKED } from "../model/records.js";
 import { readEntries } from "./call-index.js";
 import { packFinding } from "./index-format.js";
 import { IndexWriter, inBatches } from "./index-writer.js";
@@ -13,6 +13,8 @@ import { IN_LIST, type StoredRecording } from "./stored-recording.js";
 
 /** The analysis decodes a call several times in a row, as when it compares a re-plan with each possible plan. */
 const DECODED_CALLS_KEPT = 64;
+
+const ANALYSED_COLUMNS = "story, step, address, likely_address, source, test, ambiguous, severity";
 
 /** Brings stories and findings up to date, and notes that they cover `revision`. It may throw `IndexConflict`. */
 export function analyseOutdatedGroups(recording: StoredRecording, revision: string): void {
@@ -35,9 +37,7 @@ function updateGroup(recording: StoredRecording, writer: IndexWriter, group: Out
   writer.writeAnalysis(() => {
     sql(`UPDATE index_sessions SET group_hash = NULL WHERE session ${IN_LIST}`).run(JSON.stringify(sessions));
   });
-  const updateCall = sql(
-    "UPDATE index_calls SET story = ?, step = ?, address = ?, ambiguous = ?, severity = ? WHERE call = ?",
-  );
+  const updateCall = sql(`UPDATE index_calls SET (${ANALYSED_COLUMNS}) = (?, ?, ?, ?, ?, ?, ?, ?) WHERE call = ?`);
   for (const batch of inBatches(changedCalls)) {
     writer.writeAnalysis(() => {
       for (const id of batch) updateCall.run(callColumns(id, analysis), id);
@@ -68,22 +68,34 @@ function analyseGroup(recording: StoredRecording, group: OutdatedGroup, entries:
     call,
     decode: (id) => decodedCalls.get(id, () => recording.decode(call(id))),
     output: (launch) => recording.output(launch),
+    coreLog: (session) => recording.coreLog(session),
+    configuration: (session) => recording.configuration(session),
   });
 }
 
-/** A call's `story`, `step`, `address`, `ambiguous` and `severity`, as `index_calls` holds them. */
-function callColumns(id: number, { placements, severities }: Analysis): (string | number | null)[] {
-  const severity = severities.get(id) ?? null;
-  const placement = placements.get(id);
-  if (!placement) return [null, null, null, 0, severity];
-  return [placement.story, placement.step, placement.address, Number(placement.ambiguous), severity];
+function optionalJson(data: object | null | undefined): string | null {
+  return data ? JSON.stringify(data) : null;
+}
+
+/** A call's values for `ANALYSED_COLUMNS`. */
+function callColumns(id: number, { placements, testRuns, severities }: Analysis): (string | number | null)[] {
+  const { story, step, address, likelyAddress, source, ambiguous } = placements.get(id) ?? UNLINKED;
+  const test = optionalJson(testRuns.get(id));
+  return [
+    story,
+    step,
+    address,
+    likelyAddress,
+    optionalJson(source),
+    test,
+    Number(ambiguous),
+    severities.get(id) ?? null,
+  ];
 }
 
 /** The ids of the calls whose row differs from the analysis. Most calls of earlier sessions keep theirs. */
 function findChangedCalls({ sql }: StoredRecording, entries: readonly CallEntry[], analysis: Analysis): number[] {
-  const savedColumns = sql<unknown[]>(
-    "SELECT story, step, address, ambiguous, severity FROM index_calls WHERE call = ?",
-  ).raw();
+  const savedColumns = sql<unknown[]>(`SELECT ${ANALYSED_COLUMNS} FROM index_calls WHERE call = ?`).raw();
   const hasChanged = (id: number): boolean => {
     const saved = savedColumns.get(id) ?? [];
     return callColumns(id, analysis).some((value, column) => value !== saved[column]);

@@ -124,28 +124,31 @@ function saveSecrets({ sql }: StoredRecording, secrets: readonly SecretRecord[])
   }
 }
 
-type EntryRow = Omit<CallEntry, "method" | "facts" | "knownAddress"> & { method: string; facts: string };
+type EntryRow = Omit<CallEntry, "method" | "facts" | "known"> & { method: string; facts: string };
 
 /** The indexed calls of some sessions, in id order. A call that had not ended when it was indexed counts as pending. */
 export function readEntries({ sql, contents }: StoredRecording, sessions: readonly number[]): CallEntry[] {
   // CROSS JOIN fixes the order of the tables, so that SQLite visits only the calls of these sessions.
   const query = sql<EntryRow>(
     `SELECT c.id, l.session, c.launch, c.method, i.type AS typeName, i.facts,
-       iif(i.last_message IS NULL, c.status, '${PENDING}') AS status
+       iif(i.last_message IS NULL, c.status, '${PENDING}') AS status,
+       c.started_at AS startedAt, iif(i.last_message IS NULL, c.ended_at, NULL) AS endedAt
      FROM launches l CROSS JOIN calls c ON c.launch = l.id CROSS JOIN index_calls i ON i.call = c.id
      WHERE l.session IN (SELECT value FROM json_each(?))`,
   );
   const entries = Array.from(
     query.iterate(JSON.stringify(sessions)),
-    ({ id, session, launch, method, typeName, status, facts }): CallEntry => ({
+    ({ id, session, launch, method, typeName, status, startedAt, endedAt, facts }): CallEntry => ({
       id,
       session,
       launch,
       typeName,
       status,
+      startedAt,
+      endedAt,
       method: methodAt(method),
       facts: JSON.parse(facts),
-      knownAddress: contents.knownAddress(id),
+      known: contents.knownSubject(id),
     }),
   );
   return entries.sort((a, b) => a.id - b.id);

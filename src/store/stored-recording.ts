@@ -2,7 +2,7 @@ import { gunzipSync } from "node:zlib";
 import type { Configuration } from "../model/configuration.js";
 import type { CoreFact, CoreLog } from "../model/core-log.js";
 import { compareNames, type Finding, type Severity, type Story } from "../model/findings.js";
-import type { CallScope, FindingScope, Recording, StoryScope } from "../model/recording.js";
+import type { CallScope, FindingScope, Recording, StoryScope, TestRun } from "../model/recording.js";
 import type {
   AnnotatedValue,
   Call,
@@ -183,6 +183,15 @@ export class StoredRecording implements Recording {
     return last && { until: last.until, facts: batches.flatMap(({ data }) => unpackJson<CoreFact[]>(data)) };
   }
 
+  testRuns(session: number): TestRun[] {
+    const rows = this.sql<{ test: string; callCount: number }>(
+      `SELECT i.test, count(*) AS callCount
+       FROM launches l CROSS JOIN calls c ON c.launch = l.id CROSS JOIN index_calls i ON i.call = c.id
+       WHERE l.session = ? AND i.test IS NOT NULL GROUP BY i.test ORDER BY min(c.id)`,
+    ).all(session);
+    return rows.map(({ test, callCount }) => ({ test: JSON.parse(test), callCount }));
+  }
+
   configuration(session: number): Configuration | undefined {
     const data = this.sql<Buffer>("SELECT data FROM configurations WHERE session = ?").pluck().get(session);
     return data && unpackJson(data);
@@ -228,11 +237,11 @@ export class StoredRecording implements Recording {
     return json === undefined ? undefined : JSON.parse(json);
   }
 
-  /** Worst first. */
+  /** Worst first, and then by test. */
   findingIds(sessions: readonly number[]): { id: number; severity: Severity }[] {
     return this.sql<{ id: number; severity: Severity }>(
       `SELECT id, severity FROM index_findings WHERE session ${IN_LIST}
-       ORDER BY severity = 'note', severity = 'tolerated', session, position`,
+       ORDER BY severity = 'note', severity = 'tolerated', json ->> '$.test.name', session, position`,
     ).all(JSON.stringify(sessions));
   }
 

@@ -3,6 +3,7 @@ import { Cache } from "../cache.js";
 import { ensure } from "../collections.js";
 import { attempt } from "../errors.js";
 import type { AnnotatedValue, Call, DecodedCall } from "../model/records.js";
+import type { Subject } from "../model/subject.js";
 import { type Annotator, decodeMessage, peekTypeName, schemaSourceFromBytes } from "../protocol/decode.js";
 import { MAX_MESSAGE_BYTES } from "../protocol/framing.js";
 import { isMainSchema, methodAt } from "../protocol/methods.js";
@@ -18,8 +19,8 @@ export interface Contents {
   decode(call: Call, lastMessage?: number): DecodedCall;
   annotate(call: Call, lastMessage?: number): AnnotatedValue[];
   schemas(launch: number): ProviderSchema;
-  /** The address that a fixture gives a call. */
-  knownAddress(call: number): string | null;
+  /** What a fixture says that a call is about. */
+  knownSubject(call: number): Subject | undefined;
   /** One more than the highest id among the secrets that are masked already. */
   readonly firstFreeSecret: number;
   /** Clears the caches that rows recorded since could have made out of date. */
@@ -138,8 +139,8 @@ export class WireContents implements Contents {
     });
   }
 
-  knownAddress(): null {
-    return null;
+  knownSubject(): undefined {
+    return undefined;
   }
 
   refresh(): void {

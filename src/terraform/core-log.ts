@@ -4,7 +4,13 @@
  */
 import { attempt } from "../errors.js";
 import { parseAddress } from "../model/address.js";
-import type { CoreFact, CoreFactContent, CoreStep, Walk } from "../model/core-log.js";
+import {
+  type CoreFact,
+  type CoreFactContent,
+  type CoreStep,
+  MAX_SUMMARY_LENGTH,
+  type Walk,
+} from "../model/core-log.js";
 import type { CoreName } from "../model/records.js";
 
 /**
@@ -15,9 +21,6 @@ const LINE =
   /^(\d{4}-[\d:.TZ+-]{19,24}) \[[A-Z]{4,5}\] {1,2}((?:vertex "|Re-validating|readDataSource: Re-|ephemeralResourceOpen|openEphemeralResource|upgradeResourceState|transformResourceState|writeChange: rec|ReferenceTransformer|AttachResourceConfigTransformer: attaching to|refactoring|Provider "|Starting graph|Test[FS]|Terraform version|OpenTofu version).*)/gm;
 /** This line starts with the address, so `LINE` cannot find it. It is one of the few at level DEBUG. */
 const APPLY_LINE = /^(\d{4}-[\d:.TZ+-]{19,24}) \[DEBUG\] (.*): applying the planned (\w+) change$/gm;
-
-/** A longer summary is cut. Some providers put a whole response of their API in it. */
-const MAX_SUMMARY_LENGTH = 300;
 
 const WALKS: Readonly<Record<string, Walk>> = {
   Validate: "validate",

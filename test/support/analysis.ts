@@ -109,7 +109,7 @@ export function sourcesOf(...scripted: ScriptedSession[]): Sources {
     sessions,
     launches,
     snapshots: [],
-    entries: calls.map((decoded) => ({ ...decoded.call, facts: factsOf(decoded), knownAddress: null })),
+    entries: calls.map((decoded) => ({ ...decoded.call, facts: factsOf(decoded) })),
     call: (id) => calls[id - 1].call,
     decode: (id) => calls[id - 1],
     output: (id) => [{ stream: "stderr", at: 0, text: launches[id - 1].stderr }],

@@ -30,12 +30,15 @@ export class CallsView extends View {
   /** The call under the cursor, which stays there when the list changes around it. */
   private selectedId: number | undefined;
 
+  /** It throws if the text is no filter. An empty one shows all calls. */
+  setFilter(text: string): void {
+    this.filter = text.trim() === "" ? undefined : { text, test: parseFilter(text) };
+  }
+
   override act(action: Action): boolean {
     const { host } = this;
     if (action === "filter") {
-      host.ask("filter", this.filter?.text ?? "", (text) => {
-        this.filter = text.trim() === "" ? undefined : { text, test: parseFilter(text) };
-      });
+      host.ask("filter", this.filter?.text ?? "", (text) => this.setFilter(text));
     } else if (action === "showAll") this.showsAll = !this.showsAll;
     else if (action === "mark") toggleMark(host, this.list.ids[this.cursor]);
     else if (action === "follow") {
@@ -80,7 +83,7 @@ export class CallsView extends View {
       if (call.id === this.host.markedCall) cells[MARKER_COLUMN] = [span("●", "accent")];
       return {
         cells: cells.filter(isShown),
-        path: call.address ?? call.typeName,
+        path: call.address ?? call.likelyAddress ?? call.typeName,
         value: () => printJson(callJson(source.recording.decode(call))),
         open: () => this.host.push(new CallView(this.host, call.id)),
       };

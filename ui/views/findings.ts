@@ -1,4 +1,6 @@
 import { findingJson } from "../../src/model/findings.js";
+import { hasTests } from "../../src/model/session-rows.js";
+import { formatTest } from "../../src/model/tests.js";
 import { marker } from "../../src/render/call.js";
 import { findingGroupLines, findingSubject } from "../../src/render/findings.js";
 import type { Column } from "../../src/render/layout.js";
@@ -13,13 +15,14 @@ import { type Content, View } from "./view.js";
 
 const COLUMNS: readonly Column[] = [
   { title: "" },
+  { title: "TEST", min: 12, keepsEnd: true },
   { title: "RESOURCE", min: 16, keepsEnd: true },
   { title: "PATH", min: 12, keepsEnd: true },
   { title: "RULE", min: 12 },
   { title: "WHAT", min: 14 },
 ];
 
-/** The findings of the selected sessions, worst first. */
+/** The findings of the selected sessions, worst first and then by test. */
 export class FindingsView extends View {
   readonly contexts = ["openable", "top"] as const;
 
@@ -27,6 +30,8 @@ export class FindingsView extends View {
     const { host } = this;
     const { source } = host;
     const ids = source.isIndexed ? source.findingIds : [];
+    const showsTests = source.sessions.some((session) => source.selected.includes(session.id) && hasTests(session));
+    const isShown = (_: unknown, index: number): boolean => showsTests || COLUMNS[index]?.title !== "TEST";
     const rowAt = (index: number): TableRow => {
       const id = ids[index]?.id ?? 0;
       const finding = source.finding(id);
@@ -41,11 +46,12 @@ export class FindingsView extends View {
       return {
         cells: [
           [marker(severity)],
+          line(finding.test ? formatTest(finding.test) : ""),
           line(findingSubject(finding)),
           path ? pathLabel(path, innerPath) : [],
           [dim(rule)],
           summary,
-        ],
+        ].filter(isShown),
         path: path && formatPath(path),
         value: () => printJson(findingJson(finding)),
         detail: () => findingGroupLines([finding], width),
@@ -54,7 +60,7 @@ export class FindingsView extends View {
     };
     const isDone = source.isIndexed && source.status === "";
     return {
-      ...lazyTable(COLUMNS, ids.length, rowAt, width),
+      ...lazyTable(COLUMNS.filter(isShown), ids.length, rowAt, width),
       detailLines: 12,
       empty: isDone ? "No findings in these sessions." : "Analysing…",
     };

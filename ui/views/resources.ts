@@ -1,5 +1,5 @@
 import { storyName } from "../../src/model/findings.js";
-import { STORY_COLUMNS, storyCells } from "../../src/render/story.js";
+import { storyColumns } from "../../src/render/story-list.js";
 import { lazyTable, type TableRow } from "./lazy-table.js";
 import { StoryView } from "./story.js";
 import { type Content, View } from "./view.js";
@@ -17,13 +17,18 @@ export class ResourcesView extends View {
     const { host } = this;
     const { source } = host;
     const ids = source.stored?.storyIds(source.selected) ?? [];
+    const columns = storyColumns(source.sessions.filter(({ id }) => source.selected.includes(id)));
     const rowAt = (index: number): TableRow => {
       const story = source.story(ids[index] ?? 0);
       if (!story) return { cells: [] };
-      return { cells: storyCells(story), path: storyName(story), open: () => host.push(new StoryView(host, story.id)) };
+      return {
+        cells: columns.map(({ cell }) => cell(story)),
+        path: storyName(story),
+        open: () => host.push(new StoryView(host, story.id)),
+      };
     };
     return {
-      ...lazyTable(STORY_COLUMNS, ids.length, rowAt, width, [1]),
+      ...lazyTable(columns, ids.length, rowAt, width, [1]),
       empty: source.status === "" ? "No resources in these sessions." : "Analysing…",
     };
   }

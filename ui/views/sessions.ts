@@ -1,7 +1,9 @@
 import { groupBy, sum } from "../../src/collections.js";
-import type { Session } from "../../src/model/records.js";
+import type { TestRun } from "../../src/model/recording.js";
+import { type SessionRow, sessionRows } from "../../src/model/session-rows.js";
+import { formatTest } from "../../src/model/tests.js";
 import { fields } from "../../src/render/layout.js";
-import { commandText, SESSION_COLUMNS, sessionCells } from "../../src/render/sessions.js";
+import { commandText, SESSION_COLUMNS, sessionCells, shownColumns, testRunCells } from "../../src/render/sessions.js";
 import { span } from "../../src/render/styled.js";
 import { formatDate } from "../../src/render/units.js";
 import type { Action } from "../keys.js";
@@ -10,9 +12,9 @@ import { type Content, View } from "./view.js";
 
 const NARROW_WIDTH = 110;
 /** Below `NARROW_WIDTH` these columns are left out. The detail under the table shows them anyway. */
-const WIDE_ONLY = new Set(["STARTED", "DIRECTORY"]);
+const WIDE_ONLY = ["STARTED", "DIRECTORY"];
 
-/** Every session of the recording, newest first. The selected ones have a marker. */
+/** Every session of the recording, newest first and grouped by test. The selected ones have a marker. */
 export class SessionsView extends View {
   readonly contexts = ["openable", "sessions", "top"] as const;
 
@@ -27,10 +29,11 @@ export class SessionsView extends View {
     const { source } = this.host;
     const sessions = source.recording.sessions().reverse();
     const launches = groupBy(source.stored?.launches() ?? [], ({ session }) => session);
-    const isShown = (_: unknown, index: number): boolean =>
-      width >= NARROW_WIDTH || !WIDE_ONLY.has(SESSION_COLUMNS[index]?.title ?? "");
+    const rows = sessionRows(source.recording, sessions);
+    const isShown = shownColumns(sessions, width >= NARROW_WIDTH ? [] : WIDE_ONLY);
     const rowAt = (index: number): TableRow => {
-      const session = sessions[index] as Session;
+      const { session, run } = rows[index] as SessionRow;
+      if (run) return { cells: [[], ...testRunCells(run).filter(isShown)], open: () => this.showRun(session.id, run) };
       const { id, directory, workspace, gap } = session;
       const calls = source.memo(`calls of ${id}`, () =>
         sum((launches.get(id) ?? []).map((launch) => source.stored?.callCount(launch.id) ?? 0)),
@@ -46,6 +49,7 @@ export class SessionsView extends View {
           fields(
             [
               ["command", commandText(session)],
+              ["test", session.test && formatTest(session.test)],
               ["directory", directory],
               ["started", `${formatDate(session.startedAt)}, in workspace ${workspace}`],
               ["gap", gap && [span(gap, "error")]],
@@ -55,7 +59,7 @@ export class SessionsView extends View {
       };
     };
     return {
-      ...lazyTable([{ title: "" }, ...SESSION_COLUMNS.filter(isShown)], sessions.length, rowAt, width, [1]),
+      ...lazyTable([{ title: "" }, ...SESSION_COLUMNS.filter(isShown)], rows.length, rowAt, width, [1]),
       detailLines: 5,
     };
   }
@@ -64,5 +68,10 @@ export class SessionsView extends View {
   private show(ids: readonly number[] | undefined): void {
     this.host.source.select(ids);
     this.host.showCalls();
+  }
+
+  private showRun(session: number, { test }: TestRun): void {
+    this.host.source.select([session]);
+    this.host.showCalls(`test=${JSON.stringify(`${test.name}/${test.step}`)}`);
   }
 }

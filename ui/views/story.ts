@@ -2,7 +2,7 @@ import { COLUMNS, type Episode, type EpisodeRow, episodesOf } from "../../src/an
 import type { Call } from "../../src/model/records.js";
 import { marker, statusSpan } from "../../src/render/call.js";
 import { fields } from "../../src/render/layout.js";
-import { episodeHeading, episodeLegend, episodeTable, storyHeading } from "../../src/render/story.js";
+import { episodeHeading, episodeLegend, episodeTable, isInDoubt, storyHeading } from "../../src/render/story.js";
 import { dim, indent, type Line, line } from "../../src/render/styled.js";
 import { inlineValue } from "../../src/render/value.js";
 import { formatNotation } from "../../src/values/notation.js";
@@ -15,7 +15,7 @@ function callLine(call: Call): Line {
   return line(
     call.severity ? line(marker(call.severity), " ") : "  ",
     `${call.step}`.padEnd(17),
-    dim(`call ${call.id}${call.ambiguous ? "?" : ""}`.padEnd(12)),
+    dim(`call ${call.id}${isInDoubt(call) ? "?" : ""}`.padEnd(12)),
     statusSpan(call),
   );
 }

@@ -174,7 +174,7 @@ export class TimelineView extends View {
     const graph = [span(bar(call, layout.scale), barStyle(call))];
     return {
       line: rowLine(layout, callLabel(call, layout.labelWidth), call, graph),
-      path: call.address ?? undefined,
+      path: call.address ?? call.likelyAddress ?? undefined,
       open: () => host.push(new CallView(host, id)),
     };
   }

@@ -10,7 +10,8 @@ export interface Host {
   markedCall: number | undefined;
   /** Opens a screen on top of the current one. */
   push(view: Screen): void;
-  showCalls(): void;
+  /** Goes to the list of calls. A `filter` replaces the one that is set there. */
+  showCalls(filter?: string): void;
   /** Asks for a line of text in the footer. If `accept` throws, the question stays open and shows the error. */
   ask(label: string, initial: string, accept: (text: string) => void): void;
   /** Shows a message in the footer until the next key. */

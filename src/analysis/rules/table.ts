@@ -1,4 +1,5 @@
 /** The table of rules. To add a rule, define it in definitions/, export it here, and run `npm run generate`. */
+export { coreError } from "./definitions/core-error.js";
 export { crash } from "./definitions/crash.js";
 export { diagnostic } from "./definitions/diagnostic.js";
 export { handshake } from "./definitions/handshake.js";

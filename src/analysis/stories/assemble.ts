@@ -1,9 +1,23 @@
-/** The last step of linking (see link.ts): makes stories of the merged histories, and gives each call its address. */
-import { ensure, groupBy, only, unique } from "../../collections.js";
+/** The last step of linking (see link.ts): gives each call its address, and makes a story of each instance's calls. */
+import { append, groupBy, only, unique } from "../../collections.js";
 import type { Story, StoryStep } from "../../model/findings.js";
-import type { Launch } from "../../model/records.js";
+import type { Session } from "../../model/records.js";
+import type { Subject } from "../../model/subject.js";
+import { commonTest } from "../../model/tests.js";
+import type { EvidenceOf } from "../addresses/evidence.js";
+import { type Naming, nameCalls } from "../addresses/naming.js";
+import type { Sources } from "../sources.js";
 import { markReplacementPlans } from "./forced-replacements.js";
-import type { AddressEvidence, Link, Links, ObjectHistory } from "./histories.js";
+import type { Link, Links } from "./histories.js";
+import {
+  type AddressInState,
+  addressOfCall,
+  evidenceOfStory,
+  groupByHistory,
+  type HistoryCalls,
+  latestAddresses,
+  mergeByAddress,
+} from "./state-addresses.js";
 
 /**
  * The most addresses that a story lists as possibly its own. With no limit, identical instances take quadratic space.
@@ -11,10 +25,9 @@ import type { AddressEvidence, Link, Links, ObjectHistory } from "./histories.js
 const MAX_CANDIDATES = 50;
 
 /** A call's place in a story. */
-export interface Placement {
+export interface Placement extends Subject {
   readonly story: number;
   readonly step: StoryStep;
-  readonly address: string | null;
   readonly ambiguous: boolean;
 }
 
@@ -24,100 +37,152 @@ export interface Assembled {
   readonly placements: Map<number, Placement>;
 }
 
-/** The calls of one set of merged histories, in id order. */
-type StoryCalls = readonly [Link, ...Link[]];
+/** The latest address of a story. With none, `candidates` has those of the identical instances that it is one of. */
+interface StoryName {
+  readonly address: string | undefined;
+  readonly isCertain: boolean;
+  readonly candidates: readonly string[];
+}
+
+/** A call, and the name of the story that it goes to. */
+interface Member {
+  readonly link: Link;
+  readonly name: StoryName;
+  /** Whether a state or plan file had its object, or one that is identical. */
+  readonly isInState: boolean;
+}
 
 /** Makes one story for each address, and one for each object that has none. A story's id is that of its first call. */
-export function assemble(links: Links, launches: readonly Launch[]): Assembled {
+export function assemble(links: Links, sources: Sources, evidenceOf: EvidenceOf): Assembled {
   const linksInOrder = [...links.values()].sort((a, b) => a.entry.id - b.entry.id);
   mergeByAddress(linksInOrder);
+  return new Assembler(linksInOrder, sources, evidenceOf).assemble();
+}
 
-  const providers = new Map(launches.map(({ id, provider }) => [id, provider]));
-  const stories: Assembled["stories"] = [];
-  const placements = new Map<number, Placement>();
-  for (const calls of groupByStory(linksInOrder)) {
-    markReplacementPlans(calls);
-    const first = calls[0];
-    const last = calls.at(-1) ?? first;
-    const evidence = evidenceOfStory(calls);
-    for (const call of calls) {
-      placements.set(call.entry.id, { story: first.entry.id, step: call.step, ...addressOfCall(call, evidence) });
+class Assembler {
+  private readonly histories: readonly HistoryCalls[];
+  private readonly inState = new Map<Link, AddressInState>();
+  private readonly namings = new Map<Link, Naming>();
+  private readonly placements = new Map<number, Placement>();
+  private readonly sessions: ReadonlyMap<number, Session>;
+  private readonly providers: ReadonlyMap<number, string>;
+
+  constructor(
+    links: readonly Link[],
+    sources: Sources,
+    private readonly evidenceOf: EvidenceOf,
+  ) {
+    this.sessions = new Map(sources.sessions.map((session) => [session.id, session]));
+    this.providers = new Map(sources.launches.map(({ id, provider }) => [id, provider]));
+    this.histories = groupByHistory(links);
+    for (const calls of this.histories) {
+      const evidence = evidenceOfStory(calls);
+      for (const link of calls) this.inState.set(link, addressOfCall(link, evidence));
     }
-    const addresses = latestAddresses(calls, evidence);
-    stories.push({
+    const addressInState = (link: Link): string | null => this.inState.get(link)?.address ?? null;
+    for (const [session, ofSession] of groupBy(links, ({ entry }) => entry.session)) {
+      const namings = nameCalls(ofSession, addressInState, evidenceOf(session), sources);
+      for (const [link, naming] of namings) this.namings.set(link, naming);
+    }
+  }
+
+  assemble(): Assembled {
+    const membersByStory = new Map<string, Member[]>();
+    for (const calls of this.histories) {
+      const historyName = this.nameOfHistory(calls);
+      const isInState = latestAddresses(calls, evidenceOfStory(calls)).length > 0;
+      for (const link of calls) {
+        const naming = this.namings.get(link);
+        const name = naming?.isLoose ? this.nameOfLooseCall(naming, link, historyName) : historyName;
+        // Each file of `terraform test` has a state of its own.
+        const key = name.address
+          ? [link.history.workspaceKey, this.runOf(link)?.name, name.address]
+          : calls[0].entry.id;
+        append(membersByStory, JSON.stringify(key), { link, name, isInState });
+      }
+    }
+    const stories = [...membersByStory.values()].map((members) => this.storyOf(members));
+    return { stories: stories.sort((a, b) => a.id - b.id), placements: this.placements };
+  }
+
+  /** Goes by the latest evidence, since a `moved` block can have changed the address. */
+  private nameOfHistory(calls: HistoryCalls): StoryName {
+    const evidence = evidenceOfStory(calls);
+    const inState = latestAddresses(calls, evidence);
+    const address = only(inState);
+    const firm = calls.filter((link) => this.namings.get(link)?.isLoose === false);
+    const latestSession = firm.at(-1)?.entry.session ?? 0;
+    const latest = firm
+      .filter(({ entry }) => entry.session === latestSession)
+      .flatMap((link) => this.namings.get(link) ?? []);
+    const naming = latest.findLast(({ isCertain }) => isCertain) ?? latest.at(-1);
+    const isStateNewer = address !== undefined && (evidence.at(-1)?.session ?? 0) > latestSession;
+    if (naming && !isStateNewer) return { ...naming, candidates: [] };
+    return { address, isCertain: address !== undefined, candidates: address ? [] : inState };
+  }
+
+  /** If the state agrees on the call's address, the call stays with its history, which may have moved since. */
+  private nameOfLooseCall(naming: Naming, link: Link, historyName: StoryName): StoryName {
+    const staysWithHistory = historyName.isCertain && this.inState.get(link)?.address === naming.address;
+    return staysWithHistory ? historyName : { ...naming, candidates: historyName.candidates };
+  }
+
+  private runOf({ entry }: Link): Subject["test"] {
+    return this.evidenceOf(entry.session).testRunOf(entry);
+  }
+
+  private place(link: Link, story: number, storyName: StoryName): Placement {
+    const { entry, step } = link;
+    const naming = this.namings.get(link);
+    const inState = this.inState.get(link);
+    const address = naming ? (naming.isCertain ? naming.address : null) : (inState?.address ?? null);
+    // A call without evidence of its own is probably about the instance of the story that it has been linked to.
+    const likelyAddress = address === null ? (naming?.address ?? storyName.address ?? null) : null;
+    const name = address ?? likelyAddress;
+    const declared =
+      name === null ? undefined : this.evidenceOf(entry.session).blocks.declarationOf(name, entry.startedAt);
+    return {
+      story,
+      step,
+      address,
+      likelyAddress,
+      source: entry.known?.source ?? declared?.source ?? null,
+      test: this.runOf(link) ?? this.sessions.get(entry.session)?.test ?? null,
+      ambiguous: address === null && inState?.ambiguous === true,
+    };
+  }
+
+  private storyOf(members: readonly Member[]): Omit<Story, "severity"> {
+    const calls = members.map(({ link }) => link).sort((a, b) => a.entry.id - b.entry.id);
+    const first = calls[0] as Link;
+    const last = calls.at(-1) ?? first;
+    const { name } = members.find((member) => member.name.isCertain) ?? (members[0] as Member);
+    markReplacementPlans(calls.filter((link) => !link.ambiguous || this.namings.has(link)));
+    const placements = calls.map((link) => this.place(link, first.entry.id, name));
+    for (const [index, { entry }] of calls.entries()) this.placements.set(entry.id, placements[index] as Placement);
+
+    const { session, startedAt, launch, typeName } = last.entry;
+    const { directory, workspace } = this.sessions.get(session) as Session;
+    const declared = name.address ? this.evidenceOf(session).blocks.declarationOf(name.address, startedAt) : undefined;
+    return {
       id: first.entry.id,
-      provider: providers.get(last.entry.launch) ?? "",
-      typeName: last.entry.typeName,
+      provider: this.providers.get(launch) ?? "",
+      typeName,
       mode: first.history.mode,
-      address: only(addresses) ?? null,
-      candidates: addresses.length > 1 ? addresses.slice(0, MAX_CANDIDATES) : [],
-      ambiguous: calls.some(({ entry }) => placements.get(entry.id)?.ambiguous),
+      address: (name.isCertain && name.address) || null,
+      likelyAddress: (!name.isCertain && name.address) || null,
+      source: placements.findLast(({ source }) => source)?.source ?? null,
+      references: declared?.references ?? [],
+      lifecycle: declared?.block?.lifecycle ?? {},
+      test: commonTest(placements.map(({ test }) => test)),
+      hasMarks: members.every(({ isInState }) => isInState),
+      directory,
+      workspace,
+      candidates: name.isCertain ? [] : name.candidates.slice(0, MAX_CANDIDATES),
+      ambiguous: placements.some(({ ambiguous }) => ambiguous),
       sessions: unique(calls.map(({ entry }) => entry.session)),
       callCount: calls.length,
       lastStep: last.step,
-    });
+    };
   }
-  return { stories, placements };
-}
-
-function groupByStory(links: readonly Link[]): StoryCalls[] {
-  const groups = groupBy(links, ({ history }) => history.root);
-  return [...groups.values()].filter((calls): calls is [Link, ...Link[]] => calls.length > 0);
-}
-
-/**
- * Merges the objects of a workspace that had the same address last, such as one that was destroyed and its successor.
- */
-function mergeByAddress(links: readonly Link[]): void {
-  const firstWithAddress = new Map<string, ObjectHistory>();
-  for (const calls of groupByStory(links)) {
-    const address = only(evidenceOfStory(calls).at(-1)?.addresses);
-    if (address === undefined) continue;
-    const { history } = calls[0];
-    ensure(firstWithAddress, `${history.workspaceKey} ${address}`, () => history).merge(history);
-  }
-}
-
-function byTime(a: AddressEvidence, b: AddressEvidence): number {
-  return a.session - b.session || Number(a.atEnd) - Number(b.atEnd);
-}
-
-/** Oldest first. Ambiguous calls are skipped: their address must not spread to the rest of the story. */
-function evidenceOfStory(calls: StoryCalls): AddressEvidence[] {
-  const histories = unique(calls.filter(({ ambiguous }) => !ambiguous).map(({ history }) => history));
-  return unique(histories.flatMap(({ addressEvidence }) => addressEvidence)).sort(byTime);
-}
-
-/** The evidence closest to a session: from its end, or else its start, or else the next session, or else the latest. */
-function closestEvidence(oldestFirst: readonly AddressEvidence[], session: number): AddressEvidence | undefined {
-  return (
-    oldestFirst.findLast((evidence) => evidence.session === session) ??
-    oldestFirst.find((evidence) => evidence.session > session) ??
-    oldestFirst.at(-1)
-  );
-}
-
-/** The address that the instance had at the time of a call. A `moved` block can have changed it since. */
-function addressOfCall(
-  { entry, history, ambiguous }: Link,
-  storyEvidence: readonly AddressEvidence[],
-): Pick<Placement, "address" | "ambiguous"> {
-  const ownEvidence = closestEvidence(history.addressEvidence.toSorted(byTime), entry.session);
-  if (ambiguous) {
-    // The call may be in the wrong story, so only evidence about its own object, from its own session, counts.
-    const address = ownEvidence?.session === entry.session ? only(ownEvidence.addresses) : undefined;
-    return { address: address ?? null, ambiguous: address === undefined };
-  }
-  const evidence = ownEvidence ?? closestEvidence(storyEvidence, entry.session);
-  const address = only(evidence?.addresses);
-  return { address: address ?? null, ambiguous: evidence !== undefined && address === undefined };
-}
-
-/** The story's latest address, or the addresses of the identical instances that it is one of. */
-function latestAddresses(calls: StoryCalls, storyEvidence: readonly AddressEvidence[]): readonly string[] {
-  const latest = storyEvidence.at(-1);
-  if (latest) return latest.addresses;
-  // The evidence of ambiguous calls cannot name the story, but it can list candidates.
-  const allEvidence = calls.flatMap(({ history }) => history.addressEvidence);
-  return allEvidence.find(({ addresses }) => addresses.length > 1)?.addresses ?? [];
 }

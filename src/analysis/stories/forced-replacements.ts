@@ -104,11 +104,11 @@ function linkCandidates(candidates: Candidates, named: ReadonlySet<string>): Pos
 
 /**
  * Marks the second plans that only an address has brought into their story. Such a plan creates an instance that the
- * same launch has just planned to keep. `story` is in id order.
+ * same launch has just planned to keep. `story` is in id order, without the calls that are there only by chance.
  */
 export function markReplacementPlans(story: readonly Link[]): void {
   const keepingLaunches = new Set<number>();
-  for (const plan of withStep(story, "plan").filter(({ ambiguous }) => !ambiguous)) {
+  for (const plan of withStep(story, "plan")) {
     if (keepsObject(plan)) keepingLaunches.add(plan.entry.launch);
     else if (isCreation(plan) && keepingLaunches.has(plan.entry.launch)) plan.step = "replacement plan";
   }

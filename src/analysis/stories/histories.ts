@@ -1,11 +1,14 @@
 /** The data that linking works on. link.ts explains how the parts fit together. */
+import { parseCoreCommand } from "../../model/command-line.js";
 import type { Story, StoryStep } from "../../model/findings.js";
 import type { Session } from "../../model/records.js";
 import type { CallEntry } from "../sources.js";
 
 /** Identifies a directory and workspace. Each has a state of its own, so no object belongs to two of them. */
-export function workspaceKey({ directory, workspace }: Session): string {
-  return JSON.stringify([directory, workspace]);
+export function workspaceKey({ id, command, directory, workspace }: Session): string {
+  // `terraform test` starts from an empty state, and keeps it in memory.
+  const isTest = parseCoreCommand(command).subcommand === "test";
+  return JSON.stringify(isTest ? [id] : [directory, workspace]);
 }
 
 /** The address that a state file, a plan file or a fixture gives an object at one point in time. */
@@ -74,6 +77,8 @@ export class Link {
     public step: StoryStep,
     /** Whether the call could as well belong to an identical instance. */
     public ambiguous = false,
+    /** For a validation, the call that it comes before. That is not certain if another has the same configuration. */
+    readonly validates?: { readonly call: Link; readonly isCertain: boolean },
   ) {}
 }
 

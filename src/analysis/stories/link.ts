@@ -9,13 +9,16 @@
  * 4. plans.ts and replans.ts merge the histories that belong together: a plan with its re-plan, a re-plan with its
  *    create, and a replaced object with its replacement. forced-replacements.ts and tainted.ts do the same for the
  *    replacements that no provider asked for.
- * 5. assemble.ts merges the histories that have the same address, and makes a story of each merged set.
+ * 5. assemble.ts merges the histories that have the same address, has addresses/naming.ts add what core's log and the
+ *    configuration say, and makes a story of each instance.
  *
- * Instances with identical values cannot be told apart. Their calls are marked as ambiguous, and get no address.
+ * Values cannot tell identical instances apart. Their calls are marked as ambiguous, and only the log can name them.
  */
 import { groupBy } from "../../collections.js";
 import { optionValues } from "../../model/command-line.js";
+import type { Walk } from "../../model/core-log.js";
 import type { Session, Snapshot } from "../../model/records.js";
+import { type EvidenceOf, evidenceIn } from "../addresses/evidence.js";
 import type { CallEntry, Sources } from "../sources.js";
 import { linkForcedReplacements } from "./forced-replacements.js";
 import { type Link, type Links, mergeMatched, workspaceKey } from "./histories.js";
@@ -42,8 +45,8 @@ export interface Linked {
 }
 
 /** Does steps 1 to 4 for every call that concerns a resource instance. */
-export function link(sources: Sources): Linked {
-  return new Linker(sources).linkAll();
+export function link(sources: Sources, evidenceOf: EvidenceOf = evidenceIn(sources)): Linked {
+  return new Linker(sources, evidenceOf).linkAll();
 }
 
 class Linker {
@@ -54,7 +57,10 @@ class Linker {
   private readonly possibleReplacements: PossibleReplacement[] = [];
   private readonly entriesBySession: ReadonlyMap<number, CallEntry[]>;
 
-  constructor(private readonly sources: Sources) {
+  constructor(
+    private readonly sources: Sources,
+    private readonly evidenceOf: EvidenceOf,
+  ) {
     this.entriesBySession = groupBy(sources.entries, ({ session }) => session);
   }
 
@@ -81,10 +87,16 @@ class Linker {
   private linkSession(session: Session, snapshots: readonly Snapshot[]): void {
     const entries = this.entriesBySession.get(session.id) ?? [];
     const files = snapshots.map((snapshot) => ({ moment: snapshot.moment, instances: snapshot.instances() }));
+    const evidence = this.evidenceOf(session.id);
 
     this.tracker.beginSession(workspaceKey(session));
     for (const { moment, instances } of files) {
-      if (moment === "start") this.tracker.readStartState(instances, session.id);
+      if (moment !== "start") continue;
+      const moved = instances.map((instance) => ({
+        ...instance,
+        address: evidence.addressAfterMoves(instance.address),
+      }));
+      this.tracker.readStartState(moved, session.id);
     }
     for (const entry of entries) this.tracker.track(entry);
     for (const { moment, instances } of files) {
@@ -93,10 +105,11 @@ class Linker {
 
     const links = this.linksOf(entries);
     for (const { entry, history } of links) {
-      if (!entry.knownAddress) continue;
-      history.addressEvidence.push({ session: session.id, atEnd: true, addresses: [entry.knownAddress] });
+      const address = entry.known?.address;
+      if (address) history.addressEvidence.push({ session: session.id, atEnd: true, addresses: [address] });
     }
-    for (const operation of operationsOf(session, entries)) this.linkOperation(operation);
+    const walkAt = (time: number): Walk | undefined => evidence.walkAt(time)?.walk;
+    for (const operation of operationsOf(session, entries, walkAt)) this.linkOperation(operation);
     for (const { instances } of files) addressPlannedObjects(instances, links, session.id);
   }
 

@@ -1,10 +1,12 @@
 /**
  * Core walks its graph once each to validate, to plan and to apply (`walkValidate`, `walkPlan` and `walkApply`), and
  * launches its providers again for every walk. `PlanResourceChange` is a plan in the plan walk and a re-plan in the
- * apply walk, but nothing on the wire says which walk a launch serves. This file infers that from the launch's calls.
+ * apply walk, but nothing on the wire says which walk a launch serves. Core's log does. Without it, this file infers
+ * the walk from the launch's calls.
  */
 import { groupBy } from "../../collections.js";
 import { parseCoreCommand } from "../../model/command-line.js";
+import type { Walk } from "../../model/core-log.js";
 import type { Session } from "../../model/records.js";
 import type { Method } from "../../protocol/methods.js";
 import { type CallEntry, isMethod } from "../sources.js";
@@ -51,7 +53,11 @@ function servesApplyWalk(launch: LaunchCalls, operation: Operation, isPlanWalkCo
 }
 
 /** Divides a session's launches into operations and walks. Those that only validate or fetch a schema are left out. */
-export function operationsOf(session: Session, entries: readonly CallEntry[]): Operation[] {
+export function operationsOf(
+  session: Session,
+  entries: readonly CallEntry[],
+  walkAt?: (time: number) => Walk | undefined,
+): Operation[] {
   // Terraform 0.12 and 0.13 refresh in a walk of their own. There, only launches for managed resources are counted.
   const hasRefreshWalk = /^0\.1[23]\./.test(session.coreVersion ?? "");
   const launchesInOrder = [...groupBy(entries, ({ launch }) => launch)].sort(([a], [b]) => a - b);
@@ -71,13 +77,17 @@ export function operationsOf(session: Session, entries: readonly CallEntry[]): O
       continue;
     }
 
-    // A refresh after an apply means that the next run of a test has begun.
-    if (!current || (refreshes(launch) && current.applyWalk.length > 0)) {
+    const firstInWalk = launch.find((entry) => plansOrApplies([entry]));
+    const loggedWalk = firstInWalk && walkAt?.(firstInWalk.startedAt);
+    // A plan walk after an apply means that the next run of a test has begun.
+    const startsPlan = loggedWalk ? loggedWalk === "plan" : refreshes(launch);
+    if (!current || (startsPlan && current.applyWalk.length > 0)) {
       current = { session, planWalk: [], applyWalk: [] };
       operations.push(current);
       planLaunches = 0;
     }
-    if (servesApplyWalk(launch, current, planLaunches >= validateLaunches)) {
+    const isPlanWalkComplete = planLaunches >= validateLaunches;
+    if (loggedWalk ? loggedWalk === "apply" : servesApplyWalk(launch, current, isPlanWalkComplete)) {
       current.applyWalk.push(launch);
     } else {
       current.planWalk.push(launch);

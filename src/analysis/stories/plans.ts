@@ -93,6 +93,7 @@ export function linkValidations(launch: readonly Link[], validations: readonly C
   const callsByConfig = groupBy(withStep(launch, "plan", "re-plan", "read", "open"), ({ entry }) => keyOf(entry));
   // With `ignore_changes`, only the second plan of a replacement has the configuration that was validated.
   const secondPlansByConfig = groupBy(withStep(launch, "replacement plan"), ({ entry }) => keyOf(entry));
+  const validationsByConfig = groupBy(validations, keyOf);
   const validationCounts = new Map<string, number>();
   const linked: Link[] = [];
 
@@ -103,7 +104,10 @@ export function linkValidations(launch: readonly Link[], validations: readonly C
     validationCounts.set(key, count + 1);
     // The validations of identical instances are spread evenly over those instances.
     const call = candidates[count % candidates.length];
-    if (call) linked.push(new Link(validation, call.history, "validate", call.ambiguous || candidates.length > 1));
+    if (!call) continue;
+    const isCertain = candidates.length === 1 && validationsByConfig.get(key)?.length === 1;
+    const isAmbiguous = call.ambiguous || candidates.length > 1;
+    linked.push(new Link(validation, call.history, "validate", isAmbiguous, { call, isCertain }));
   }
   return linked;
 }

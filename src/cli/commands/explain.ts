@@ -2,12 +2,13 @@ import { type Command, Option } from "commander";
 import { bySeverity, type Finding, findingJson, SEVERITIES } from "../../model/findings.js";
 import type { Recording } from "../../model/recording.js";
 import { requireStories } from "../../model/selection.js";
+import { isWithinTest } from "../../model/tests.js";
 import { countBySeverity, countsSummary, findingsLines, findingsSummary } from "../../render/findings.js";
 import { formatSessions } from "../../render/units.js";
 import { printJson } from "../../values/json.js";
 import { describe } from "../options.js";
 import { EXIT, print, remark, widthOf } from "../output.js";
-import { type ReadingOptions, withReadingOptions, withRecording } from "../reading.js";
+import { type ReadingOptions, withReadingOptions, withRecording, withTestOption } from "../reading.js";
 
 interface Options extends ReadingOptions {
   readonly failOn: "error" | "tolerated" | "never";
@@ -37,30 +38,36 @@ function otherSessionsNote(recording: Recording, resource: string | undefined): 
 
 function run(resource: string | undefined, options: Options): Promise<void> {
   return withRecording(options, async (recording, sessions) => {
-    const findings = findingsAbout(recording, recording.findings({ sessions }), resource).sort(bySeverity);
+    const { test } = options;
+    const inScope = recording
+      .findings({ sessions })
+      .filter((each) => test === undefined || isWithinTest(each.test, test));
+    const findings = findingsAbout(recording, inScope, resource).sort(bySeverity);
     process.exitCode = shouldFail(findings, options.failOn) ? EXIT.findings : EXIT.ok;
     if (options.json) return print(findings.map((finding) => printJson(findingJson(finding))));
 
     await print(findingsLines(findings, widthOf()));
     const scope = sessions.length > 0 ? formatSessions(sessions) : "a recording with no sessions";
-    const elsewhere = findings.length === 0 ? otherSessionsNote(recording, resource) : "";
+    const elsewhere = findings.length === 0 && test === undefined ? otherSessionsNote(recording, resource) : "";
     remark(`${findingsSummary(findings)} in ${scope}${elsewhere}`);
   });
 }
 
 export function register(program: Command): void {
-  withReadingOptions(
-    describe(
-      program.command("explain"),
-      "say what went wrong, where, and whose fault it is",
-      "tfwire explain",
-      "tfwire explain module.db --fail-on tolerated",
-    )
-      .argument("[resource]", "only this address, module or type")
-      .addOption(
-        new Option("--fail-on <severity>", "exit with 1 on a finding of this severity or worse")
-          .choices(["error", "tolerated", "never"])
-          .default("error"),
-      ),
+  withTestOption(
+    withReadingOptions(
+      describe(
+        program.command("explain"),
+        "say what went wrong, where, and whose fault it is",
+        "tfwire explain",
+        "tfwire explain module.db --fail-on tolerated",
+      )
+        .argument("[resource]", "only this address, module or type")
+        .addOption(
+          new Option("--fail-on <severity>", "exit with 1 on a finding of this severity or worse")
+            .choices(["error", "tolerated", "never"])
+            .default("error"),
+        ),
+    ),
   ).action(run);
 }

@@ -81,11 +81,10 @@ function maskingSummary(recording: MaskedRecording, { maskedPlaces }: Extract): 
 
 /** The exported sessions that have a resource for which no state or plan supplied core's sensitivity marks. */
 function sessionsWithoutMarks(recording: Recording, { sessions, calls }: Extract): number[] {
-  // A managed resource that has no address, and no candidates for one, was in no state or plan.
   const storiesWithoutMarks = new Set(
     recording
       .stories()
-      .filter(({ mode, address, candidates }) => mode === "managed" && !address && candidates.length === 0)
+      .filter(({ mode, hasMarks }) => mode === "managed" && !hasMarks)
       .map(({ id }) => id),
   );
   const storyCalls = groupBy(

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { storyJson } from "../../model/json.js";
 import { table } from "../../render/layout.js";
-import { STORY_COLUMNS, storyCells } from "../../render/story.js";
+import { storyColumns } from "../../render/story-list.js";
 import { printJson } from "../../values/json.js";
 import { describe } from "../options.js";
 import { print, widthOf } from "../output.js";
@@ -10,8 +10,12 @@ import { type ReadingOptions, withReadingOptions, withRecording } from "../readi
 function run(options: ReadingOptions): Promise<void> {
   return withRecording(options, (recording, sessions) => {
     const stories = recording.stories({ sessions });
-    if (!options.json) return print(table(STORY_COLUMNS, stories.map(storyCells), widthOf()));
-    return print(stories.map((story) => printJson(storyJson(story, recording.callIds({ story: story.id })))));
+    if (options.json)
+      return print(stories.map((story) => printJson(storyJson(story, recording.callIds({ story: story.id })))));
+
+    const columns = storyColumns(recording.sessions().filter(({ id }) => sessions.includes(id)));
+    const rows = stories.map((story) => columns.map(({ cell }) => cell(story)));
+    return print(table(columns, rows, widthOf()));
   });
 }
 

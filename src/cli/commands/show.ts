@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { type Episode, type EpisodeRow, episodesOf } from "../../analysis/episodes.js";
+import { unique } from "../../collections.js";
 import { TfwireError } from "../../errors.js";
 import type { Story } from "../../model/findings.js";
 import { callJson, storyJson } from "../../model/json.js";
@@ -84,7 +85,9 @@ function showStories(recording: Recording, resource: string, sessions: number[],
   const stories = requireStories(recording, resource);
   const isInSessions = ({ calls }: Episode): boolean => calls.some(({ session }) => sessions.includes(session));
   const episodes = (story: Story): Episode[] => episodesOf(recording, story).filter(isInSessions);
-  if (!json) return print(joinSections(stories.map((story) => storyLines(story, episodes(story), widthOf()))));
+  const showsPlace = unique(stories.map(({ directory, workspace }) => `${directory} ${workspace}`)).length > 1;
+  if (!json)
+    return print(joinSections(stories.map((story) => storyLines(story, episodes(story), widthOf(), { showsPlace }))));
 
   const lines = stories.map((story) => {
     const summary = storyJson(story, recording.callIds({ story: story.id }));

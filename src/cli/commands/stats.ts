@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { type TimeGroup, type Timing, timingOf } from "../../analysis/timing.js";
 import { roundMs } from "../../model/json.js";
 import { durationOf } from "../../model/records.js";
+import { subjectJson } from "../../model/subject.js";
 import { timingLines } from "../../render/timing.js";
 import { type Printable, printJson } from "../../values/json.js";
 import { describe, wholeNumber } from "../options.js";
@@ -30,7 +31,7 @@ function timingJson(timing: Timing, top: number): Printable {
       id: call.id,
       method: call.method.name,
       type: call.typeName || null,
-      address: call.address,
+      ...subjectJson(call),
       duration_ms: roundMs(durationOf(call)),
     })),
   };

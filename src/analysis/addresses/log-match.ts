@@ -1,0 +1,238 @@
+/**
+ * Matches a session's calls with the steps in core's log. The log names instances, but has nothing that ties a line to
+ * a call, and core works on ten instances at once. So each call starts with all the steps around it as candidates, and
+ * loses those that the evidence rules out. An address is certain when all that remain have it. Otherwise the order of
+ * the lines gives a likely one.
+ */
+import { groupBy, only, unique } from "../../collections.js";
+import type { CoreLog, CoreStep } from "../../model/core-log.js";
+import { requestOf } from "../../protocol/messages.js";
+import type { Value } from "../../values/value.js";
+import { type Sources, succeeded } from "../sources.js";
+import type { Link } from "../stories/histories.js";
+import { assign, type Candidates, isSolvable, withoutTaken } from "./assignment.js";
+import type { SessionEvidence } from "./evidence.js";
+import { lengthOfKeysIn, maySend } from "./literals.js";
+import { type Span, type Step, stepsAround, stepsOf } from "./steps.js";
+
+/** What the log says about the instance of one call. */
+export interface LogMatch {
+  readonly address: string;
+  readonly isCertain: boolean;
+  /** The addresses that the log allows for the call, of which `address` is the most likely. */
+  readonly possible: readonly string[];
+}
+
+/** What linking has found out without the log. */
+export interface MatchInput {
+  /** The session's calls that belong to a story, in id order. */
+  readonly links: readonly Link[];
+  readonly addressInState: (link: Link) => string | null;
+  /** The calls that are certainly about one instance. */
+  readonly companions: readonly (readonly Link[])[];
+  /** The calls that are probably about one instance. */
+  readonly likelyCompanions: readonly (readonly Link[])[];
+}
+
+/** Calls of one kind and resource type. Each has a step of its own, so they compete for the same steps. */
+interface Contest {
+  candidates: Candidates<Link, Step>;
+  /** False if some call has no step of its own. Lines are then missing, and nothing can be concluded for certain. */
+  readonly isSound: boolean;
+}
+
+/** The changes for which core plans a new object, and the one for which it plans nothing else. */
+const CREATING_CHANGES = /Create/;
+const ONLY_CREATING_CHANGE = "Create";
+
+/** Each round takes time in proportion to the number of calls, and later ones rarely add anything. */
+const MAX_ROUNDS = 4;
+
+/** The step that core logs before a call, if it logs one. */
+function stepKindOf({ entry, step, history }: Link): CoreStep | undefined {
+  if (entry.method.kind === "PlanResourceChange") return entry.facts.action === "delete" ? undefined : "plan";
+  if (entry.method.kind === "ApplyResourceChange") return "apply";
+  if (step === "read") return history.mode === "data" ? "read" : undefined;
+  return step === "upgrade" || step === "open" ? step : undefined;
+}
+
+/** One step can have two plans, of which the second is for the replacement and has no prior state. */
+function contestKey(link: Link): string {
+  const { typeName, facts } = link.entry;
+  const kind = stepKindOf(link);
+  return `${kind} ${typeName} ${kind === "plan" && facts.from === undefined}`;
+}
+
+/** Whether a call is of the action that core logged, and whether core's visit failed if the call did. */
+function fitsStep({ entry }: Link, { kind, action, visit }: Step): boolean {
+  const isOver = Number.isFinite(visit.endedAt);
+  // A data source in a `check` block can fail without an error of core's.
+  const mustFail = entry.facts.failed === true && (kind === "plan" || kind === "apply");
+  if (mustFail && isOver && !visit.hasFailed) return false;
+  if (kind === "apply") return (action === "Delete") === (entry.facts.action === "delete");
+  if (kind !== "plan" || visit.hasFailed || visit.changes.length === 0) return true;
+  if (entry.facts.from === undefined) return visit.changes.some((change) => CREATING_CHANGES.test(change));
+  return visit.changes.some((change) => change !== ONLY_CREATING_CHANGE);
+}
+
+function addressesOf(steps: readonly Step[] | undefined): string[] {
+  return unique((steps ?? []).map(({ address }) => address));
+}
+
+class LogMatcher {
+  /** When the validation that belongs to each plan began. Core logs the step just before that. */
+  private readonly validatedAt = new Map<Link, { readonly at: number; readonly isCertain: boolean }>();
+  private readonly contests: Contest[];
+
+  constructor(
+    log: CoreLog,
+    private readonly input: MatchInput,
+    private readonly evidence: SessionEvidence,
+    private readonly sources: Sources,
+  ) {
+    for (const { entry, validates } of input.links) {
+      if (validates) this.validatedAt.set(validates.call, { at: entry.startedAt, isCertain: validates.isCertain });
+    }
+    const steps = groupBy(stepsOf(log), ({ kind, instance }) => `${kind} ${instance.typeName}`);
+    const calls = input.links.filter((link) => stepKindOf(link) && link.entry.startedAt <= log.until);
+    this.contests = [...groupBy(calls, contestKey).values()].map((rivals) => {
+      const first = rivals[0] as Link;
+      return this.contestOf(rivals, steps.get(`${stepKindOf(first)} ${first.entry.typeName}`) ?? []);
+    });
+  }
+
+  matchAll(): Map<Link, LogMatch> {
+    for (const contest of this.contests) {
+      this.narrow(contest, (link, steps) => steps.filter((step) => fitsStep(link, step)));
+      this.narrow(contest, (link, steps) => this.agreeingWithState(link, steps));
+      this.narrow(contest, (link, steps) => this.agreeingWithConfiguration(link, steps));
+    }
+    for (let round = 0; round < MAX_ROUNDS && this.shareAmongCompanions(); ) round++;
+    return this.chooseAddresses();
+  }
+
+  private contestOf(rivals: readonly Link[], steps: readonly Step[]): Contest {
+    const inOrderOfSteps = rivals.toSorted((a, b) => this.likelyStart(a) - this.likelyStart(b));
+    const spans = inOrderOfSteps.map((link) => ({ link, ...this.spanOf(link) }));
+    const around = stepsAround(spans, steps);
+    const candidates = new Map(spans.map((span) => [span.link, around.get(span) ?? []]));
+    return { candidates, isSound: isSolvable(candidates) };
+  }
+
+  private likelyStart(link: Link): number {
+    return this.validatedAt.get(link)?.at ?? link.entry.startedAt;
+  }
+
+  private spanOf(link: Link): Span {
+    const { startedAt, endedAt, status, facts } = link.entry;
+    const validation = this.validatedAt.get(link);
+    // `ignore_changes` can give an update the configuration that another instance has validated.
+    const start = validation?.isCertain && facts.from === undefined ? validation.at : startedAt;
+    // The end of a call that was cut off can be recorded after core has moved on.
+    return { start, end: status === "OK" ? (endedAt ?? startedAt) : startedAt };
+  }
+
+  /**
+   * Applies one kind of evidence to the calls that are still in doubt. If that leaves some call without a step, the
+   * evidence has been misread, and all of it is ignored. Returns whether any candidate was removed.
+   */
+  private narrow(contest: Contest, keep: (link: Link, steps: readonly Step[]) => readonly Step[]): boolean {
+    const kept = [...contest.candidates].map(([link, steps]): [Link, readonly Step[]] => [
+      link,
+      steps.length > 1 ? keep(link, steps) : steps,
+    ]);
+    const narrowed = contest.isSound ? withoutTaken(new Map(kept)) : new Map(kept);
+    const hasChanged = [...narrowed].some(([link, steps]) => steps.length !== contest.candidates.get(link)?.length);
+    if (!hasChanged || (contest.isSound && !isSolvable(narrowed))) return false;
+    contest.candidates = narrowed;
+    return true;
+  }
+
+  /** The state's address is out of date if the log does not allow it, as after a run that was not recorded. */
+  private agreeingWithState(link: Link, steps: readonly Step[]): readonly Step[] {
+    const known = this.input.addressInState(link);
+    const agreeing = steps.filter(({ address }) => address === known);
+    return agreeing.length > 0 ? agreeing : steps;
+  }
+
+  private agreeingWithConfiguration(link: Link, steps: readonly Step[]): readonly Step[] {
+    const config = this.configOf(link);
+    if (!config) return steps;
+    const hasPriorState = link.entry.facts.from !== undefined;
+    return steps.filter(({ address, instance, at }) => {
+      const { block } = this.evidence.blocks.declarationOf(address, at);
+      // With `ignore_changes`, core takes some of the configuration from the prior state.
+      if (!block || (hasPriorState && block.lifecycle.ignore_changes)) return true;
+      return maySend(block, instance.keys, config);
+    });
+  }
+
+  private configOf({ entry }: Link): Value | undefined {
+    return entry.facts.config === undefined ? undefined : requestOf(this.sources.decode(entry.id)).config;
+  }
+
+  /** An instance must be among the candidates of each of its calls. Returns whether that removed any. */
+  private shareAmongCompanions(): boolean {
+    const sound = this.contests.filter(({ isSound }) => isSound);
+    const candidates = new Map(sound.flatMap((contest) => [...contest.candidates]));
+    const allowed = new Map<Link, readonly string[]>();
+    for (const companions of this.input.companions) {
+      const lists = companions.filter((link) => candidates.has(link)).map((link) => addressesOf(candidates.get(link)));
+      const common = (lists[0] ?? []).filter((address) => lists.every((list) => list.includes(address)));
+      if (common.length > 0) for (const link of companions) allowed.set(link, common);
+    }
+    const keep = (link: Link, steps: readonly Step[]): Step[] =>
+      steps.filter(({ address }) => allowed.get(link)?.includes(address) ?? true);
+    return sound.map((contest) => this.narrow(contest, keep)).includes(true);
+  }
+
+  private chooseAddresses(): Map<Link, LogMatch> {
+    const matches = new Map<Link, LogMatch>();
+    const companionsOf = new Map(this.input.likelyCompanions.flatMap((group) => group.map((link) => [link, group])));
+    const earlierChoice = (link: Link): string | undefined =>
+      companionsOf
+        .get(link)
+        ?.map((companion) => matches.get(companion)?.address)
+        .findLast(Boolean);
+
+    for (const { candidates, isSound } of this.contests) {
+      const ranked = [...candidates].map(([link, steps]) => ({ link, ...this.rank(link, steps, earlierChoice(link)) }));
+      // Calls with a hint choose first. The others then take the oldest step that is free, in the order of their start.
+      ranked.sort((a, b) => Number(b.hasFavourite) - Number(a.hasFavourite));
+      for (const [link, { address }] of assign(new Map(ranked.map(({ link, steps }) => [link, steps])))) {
+        const possible = addressesOf(candidates.get(link));
+        matches.set(link, { address, isCertain: isSound && possible.length === 1, possible });
+      }
+    }
+    return matches;
+  }
+
+  /** Orders a call's candidates by the hints that are no proof, the strongest first. */
+  private rank(
+    link: Link,
+    steps: readonly Step[],
+    earlier: string | undefined,
+  ): { steps: Step[]; hasFavourite: boolean } {
+    const { entry } = link;
+    const hasStringKeys = steps.some(({ instance }) => instance.keys.some((key) => typeof key === "string"));
+    const config = steps.length > 1 && hasStringKeys ? this.configOf(link) : undefined;
+    const isFaulty = !succeeded(entry) || entry.facts.suspect === true;
+    const scored = steps.map((step) => ({
+      step,
+      scores: [
+        Number(isFaulty && step.visit.hasFailed),
+        config ? lengthOfKeysIn(config, step.instance.keys) : 0,
+        Number(step.address === earlier),
+      ],
+    }));
+    const compare = (a: { scores: number[] }, b: { scores: number[] }): number =>
+      a.scores.map((score, index) => (b.scores[index] ?? 0) - score).find((difference) => difference !== 0) ?? 0;
+    scored.sort(compare);
+    const best = scored.filter((each) => compare(each, scored[0] ?? each) === 0).map(({ step }) => step);
+    return { steps: scored.map(({ step }) => step), hasFavourite: only(addressesOf(best)) !== undefined };
+  }
+}
+
+export function matchWithLog(input: MatchInput, evidence: SessionEvidence, sources: Sources): Map<Link, LogMatch> {
+  return evidence.log ? new LogMatcher(evidence.log, input, evidence, sources).matchAll() : new Map();
+}
