@@ -58,6 +58,8 @@ function hasStep(calls: readonly Call[], ...steps: readonly StoryStep[]): boolea
 
 /** Whether the calls of a launch belong to the episode before them. */
 function continuesEpisode(episode: readonly Call[], launch: readonly Call[]): boolean {
+  // The run blocks of a test are in one session, but each has a plan of its own.
+  if (episode[0]?.test?.step !== launch[0]?.test?.step) return false;
   const isSameSession = episode[0]?.session === launch[0]?.session;
   const wasApplied = hasStep(episode, ...APPLY_STEPS);
   if (!hasStep(launch, ...APPLY_STEPS)) return isSameSession && !wasApplied;

@@ -19,8 +19,9 @@ const recording = new MaskedRecording(
     sessions: () => [{ command: ["postgres", "-x=postgres"] }],
     launches: () => [{ handshake: "hello postgres", error: null }],
     calls: () => [{ address, statusMessage: "bad postgres" }],
-    stories: () => [{ address: null, candidates: [address] }],
-    findings: () => [{ address, call: null, message: "postgres" }],
+    stories: () => [{ address: null, likelyAddress: address, candidates: [address], lifecycle: {} }],
+    findings: () => [{ address, call: null, message: "postgres", title: "no postgres" }],
+    coreLog: () => ({ until: 1, facts: [{ kind: "error", address, summary: "no postgres" }] }),
     output: () => [{ text: "postgres\n" }],
     decode: () => decoded,
     annotate: () => [
@@ -41,8 +42,13 @@ test("everything that is read is masked, apart from the program and the names in
   expect(recording.sessions()).toEqual([{ command: ["postgres", "-x=‹secret:1›"] }]);
   expect(recording.launches()).toEqual([{ handshake: "hello ‹secret:1›", error: null }]);
   expect([...recording.calls()]).toEqual([{ address: maskedAddress, statusMessage: "bad ‹secret:1›" }]);
-  expect(recording.stories()).toEqual([{ address: null, candidates: [maskedAddress] }]);
-  expect(recording.findings()).toEqual([{ address: maskedAddress, call: null, message: "‹secret:1›" }]);
+  expect(recording.stories()).toEqual([
+    { address: null, likelyAddress: maskedAddress, candidates: [maskedAddress], lifecycle: {} },
+  ]);
+  expect(recording.findings()).toEqual([
+    { address: maskedAddress, call: null, message: "‹secret:1›", title: "no ‹secret:1›" },
+  ]);
+  expect(recording.coreLog(1).facts).toEqual([{ kind: "error", address: maskedAddress, summary: "no ‹secret:1›" }]);
   expect([...recording.output(1)]).toEqual([{ text: "‹secret:1›\n" }]);
 });
 

@@ -5,6 +5,7 @@ import { valueFrom } from "../../support/calls.js";
 
 const SESSIONS = ["/a", "/b", "/c", "/a", "/d"].map((directory, index) => ({
   id: index + 1,
+  command: ["terraform", "apply"],
   directory,
   workspace: "default",
 }));
