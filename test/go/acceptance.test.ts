@@ -1,5 +1,6 @@
 /** The acceptance tests of test/go/provider, run by `go test` under `tfwire run`. */
-import { readdirSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
+import { dirname } from "node:path";
 import { describe, expect, test } from "vitest";
 import { OPENTOFU, program } from "../../scripts/toolbox.js";
 import { eventually, type Project, shared } from "../support/harness.js";
@@ -60,7 +61,7 @@ describe("two packages with parallel tests, subtests and a name in common", () =
       'TestAccLifecycle 1 writes "DIY"',
       'TestAccLifecycle 2 writes "Repairs"',
       'TestAccLifecycle deletes "Repairs"',
-      'TestAccLifecycle 1 writes "Shopping: milk"',
+      'TestAccLifecycle 1 writes "TODO: milk"',
       'TestAccLifecycle 2 writes "Weekly Shopping: milk"',
       'TestAccLifecycle deletes "Weekly Shopping: milk"',
       'TestAccNote_body/one_line 1 writes "Recipe: eggs"',
@@ -125,16 +126,35 @@ test("the test, the step and the log are there while the command is still runnin
   );
 });
 
-test.each([
-  [OPENTOFU, "1.11.5", { TF_ACC_PROVIDER_HOST: "registry.opentofu.org", TF_ACC_PROVIDER_NAMESPACE: "hashicorp" }],
-  ["terraform=1.5.7", "1.5.7", {}],
-])("a script runs the tests with TF_ACC_TERRAFORM_PATH at %s", async (core, version, env) => {
+test("OpenTofu is recorded through TF_ACC_TERRAFORM_PATH", async () => {
   const made = goProject();
-  const script = ["sh", "-c", '"$@"', "sh", ...goTest(...ONE_TEST)];
-  await made.must(recorded(script), { env: { ...env, TF_ACC_TERRAFORM_PATH: program(core) } });
+  const env = {
+    TF_ACC_TERRAFORM_PATH: program(OPENTOFU),
+    TF_ACC_PROVIDER_HOST: "registry.opentofu.org",
+    TF_ACC_PROVIDER_NAMESPACE: "hashicorp",
+  };
+  await made.must(recorded(goTest(...ONE_TEST)), { env });
   expect(await changes(made)).toEqual(MANY_NOTES);
   expect(await httpRequests(made)).not.toEqual([]);
-  expect(new Set((await made.json("sessions")).map(({ core_version }) => core_version))).toEqual(new Set([version]));
+  expect(new Set((await made.json("sessions")).map(({ core_version }) => core_version))).toEqual(new Set(["1.11.5"]));
+});
+
+test("within a script, only go test gets log settings, and its log is removed", async () => {
+  const made = goProject();
+  const saveSettings = (file: string) => `env | grep -E '^TF_(ACC_)?LOG.*=.' >>${made.path(file)}`;
+  const core = made.write(
+    "terraform",
+    `#!/bin/sh\n${saveSettings("of-core")}\nexec ${program("terraform=1.5.7")} "$@"\n`,
+    0o755,
+  );
+  const runner = made.write("runner", `#!/bin/sh\n${saveSettings("of-test")}\nexec "$@"\n`, 0o755);
+  const script = ["sh", "-c", `${saveSettings("of-script")}; "$@"`, "sh", ...goTest(...ONE_TEST, `-exec=${runner}`)];
+  await made.must(recorded(script), { env: { TF_ACC_TERRAFORM_PATH: core } });
+
+  expect(await changes(made)).toEqual(MANY_NOTES);
+  expect([made.read("of-script"), made.read("of-core")]).toEqual(["", ""]);
+  const [, log] = /^TF_ACC_LOG_PATH=(.*)$/m.exec(made.read("of-test"));
+  expect(existsSync(dirname(log))).toBe(false);
 });
 
 describe("the user's own log settings", () => {

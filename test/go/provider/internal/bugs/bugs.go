@@ -15,7 +15,7 @@ const (
 	InconsistentResult Bug = "inconsistent-result"
 	// InvalidPlan makes the plan of a note trim the white space around its configured body.
 	InvalidPlan Bug = "invalid-plan"
-	// PerpetualDiff makes the read of a folder return its description in upper case.
+	// PerpetualDiff makes a read return a folder's description, or a note's title, in upper case.
 	PerpetualDiff Bug = "perpetual-diff"
 	// PanicInCreate makes the create of the note with the title PanicTitle panic.
 	PanicInCreate Bug = "panic-in-create"

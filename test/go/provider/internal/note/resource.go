@@ -109,6 +109,9 @@ func (r *noteResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 		resp.Diagnostics.AddError("Cannot read the note", err.Error())
 		return
 	}
+	if bugs.PerpetualDiff.IsOn() {
+		note.Title = strings.ToUpper(note.Title)
+	}
 	resp.Diagnostics.Append(resp.State.Set(ctx, modelOf(note))...)
 }
 

@@ -20,7 +20,7 @@ func TestAccLifecycle(t *testing.T) {
 		ProtoV6ProviderFactories: acctest.Factories,
 		Steps: []resource.TestStep{
 			{
-				Config: api.Config(noteBlock("Shopping", "milk")),
+				Config: api.Config(noteBlock("TODO", "milk")),
 				Check:  resource.TestCheckResourceAttrSet("notes_note.test", "id"),
 			},
 			{
