@@ -103,12 +103,10 @@ export class InterceptedStream {
     provider.on("response", (headers, flags) => {
       const isTrailersOnly = (flags & constants.NGHTTP2_FLAG_END_STREAM) !== 0;
       if (isTrailersOnly) this.deliver(provider, headers, () => core.respond(headers, { ...AS_SENT, endStream: true }));
-      if (isTrailersOnly || !this.isCoreWaiting) {
-        provider.resume();
-        return;
-      }
-      core.respond(headers, { ...AS_SENT, waitForTrailers: true });
+      // The answer is recorded even if core has gone, or the call would end as OK with no response.
       provider.on("data", (chunk: Buffer) => call.received("response", chunk, now()));
+      if (isTrailersOnly || !this.isCoreWaiting) return;
+      core.respond(headers, { ...AS_SENT, waitForTrailers: true });
       provider.pipe(core, { end: false });
     });
 

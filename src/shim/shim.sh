@@ -98,6 +98,7 @@ echo 2>/dev/null >"$tfwire_files.stdout" >"$tfwire_files.stderr" >"$tfwire_files
 # reaches the provider by itself. Each trap notes that it has cut `wait` short.
 
 tfwire_child=
+tfwire_signal_status=-1
 tfwire_sent_handshake=
 tfwire_send_handshake() {
   # The signal may also be one for the whole group, at any time.
@@ -107,8 +108,8 @@ tfwire_send_handshake() {
   fi
 }
 trap 'tfwire_interrupted=1' INT QUIT PIPE ALRM VTALRM USR2 XFSZ
-trap 'tfwire_interrupted=1; kill -TERM $tfwire_child 2>/dev/null' TERM
-trap 'tfwire_interrupted=1; kill -HUP $tfwire_child 2>/dev/null' HUP
+trap 'tfwire_interrupted=1; tfwire_signal_status=143; kill -TERM $tfwire_child 2>/dev/null' TERM
+trap 'tfwire_interrupted=1; tfwire_signal_status=129; kill -HUP $tfwire_child 2>/dev/null' HUP
 trap 'tfwire_interrupted=1; tfwire_send_handshake' USR1
 
 # 4. Start the provider. Unless core is logging, it would only parse the provider's log and drop it, so it gets none.
@@ -167,6 +168,8 @@ while :; do
   tfwire_status=$?
   if [ -z "$tfwire_interrupted" ] || [ $tfwire_status -le 128 ]; then break; fi
 done
+# bash loses the status, and gives -1, if one signal kills the provider and interrupts `wait` in the same moment.
+[ $tfwire_status -ge 0 ] || tfwire_status=$tfwire_signal_status
 [ -z "$tfwire_tee" ] || wait $tfwire_tee
 # A recorder that declined the launch, or was dying, has had the provider killed. Core has seen nothing, so start again.
 if [ -z "$tfwire_sent_handshake" ]; then

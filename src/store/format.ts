@@ -48,7 +48,14 @@ export const MIGRATIONS: readonly string[] = [
      until REAL NOT NULL, data BLOB NOT NULL);
    CREATE INDEX core_facts_by_session ON core_facts (session);
    CREATE TABLE configurations (
-     session INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE, data BLOB NOT NULL);`,
+     session INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE, data BLOB NOT NULL);
+   -- In format 1, a call whose answer came just after core had died was stored as OK, without that answer.
+   UPDATE calls SET status = 'DROPPED', status_message = 'core closed the connection'
+   WHERE status = 'OK' AND response_bytes = 0 AND method GLOB '/tfplugin[56].Provider/*'
+     AND substr(method, length('/tfplugin5.Provider/') + 1) NOT IN ('ListResource', 'InvokeAction', 'ReadStateBytes')
+     AND NOT EXISTS (SELECT 1 FROM messages WHERE call = calls.id AND side = 'response');
+   -- It also stored -1 for a status that the shim's shell had lost.
+   UPDATE launches SET exit_code = NULL WHERE exit_code < 0;`,
 ];
 
 export function pragmaNumber(db: Database, name: string): number {

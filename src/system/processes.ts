@@ -78,6 +78,8 @@ export function commandLineOf(pid: number): string[] {
 }
 
 export function exitFromStatus(status: number): Exit {
+  // bash gives -1 for a status that it has lost.
+  if (status < 0) return UNKNOWN_EXIT;
   const signal = Object.entries(constants.signals).find(([, number]) => number === status - SIGNAL_STATUS_BASE)?.[0];
   return signal ? { exitCode: null, signal } : { exitCode: status, signal: null };
 }
