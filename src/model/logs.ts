@@ -1,18 +1,25 @@
-/** A provider's output as log lines, for a whole launch or for one call. */
-import { append, minBy } from "../collections.js";
+/** A provider's output as log lines. */
 import { crashReport, hasLevelPrefix, type LogEntry, parseLogLine } from "../protocol/log-lines.js";
 import { StreamStdioResponse } from "../protocol/messages.generated.js";
-import { namesOf } from "../protocol/methods.js";
 import { textOf } from "../values/value.js";
 import type { Recording } from "./recording.js";
-import type { Call, OutputStream } from "./records.js";
+import type { OutputStream } from "./records.js";
 
 export interface LogLine extends LogEntry {
   readonly launch: number;
   readonly stream: OutputStream;
-  /** The line's own timestamp or, if it has none, the time at which tfwire read it. */
+  /** The line's own timestamp. Without one, it is the next line's, or the time at which tfwire read the line. */
   readonly at: number;
 }
+
+export interface PrintedLine extends LogLine {
+  /** The line was written between this time and `at`. */
+  readonly earliestAt: number;
+  readonly isInCrashReport: boolean;
+}
+
+/** A recorder reads a provider's output every 100 ms, and later than that when the machine is busy. */
+const MAX_READ_DELAY_MS = 200;
 
 function splitLines(text: string): string[] {
   return text.replace(/\r?\n$/, "").split(/\r?\n/);
@@ -39,68 +46,44 @@ function* streamedLines(recording: Recording, launch: number): Generator<LogLine
  * What a provider wrote to its real stdout and stderr. Every line of a crash report, up to the next log line, gets the
  * level `error`. A report is written in many small pieces, so it can span several chunks of its stream.
  */
-function* printedLines(recording: Recording, launch: number, since?: number): Generator<LogLine> {
+export function* printedLines(
+  recording: Pick<Recording, "output">,
+  launch: number,
+  since?: number,
+): Generator<PrintedLine> {
   const isInCrashReport: Record<OutputStream, boolean> = { stdout: false, stderr: false };
-  for (const { stream, at, text } of recording.output(launch, since)) {
-    for (const line of splitLines(text)) {
-      const entry = parseLogLine(line);
+  const latestTimestamp: Record<OutputStream, number> = { stdout: 0, stderr: 0 };
+  for (const { stream, at: readAt, text } of recording.output(launch, since)) {
+    for (const { line, entry, nextAt } of timedLines(text, readAt)) {
       if (entry.at !== undefined || hasLevelPrefix(line)) isInCrashReport[stream] = false;
       else if (crashReport(line) !== undefined) isInCrashReport[stream] = true;
-      yield { ...entry, level: isInCrashReport[stream] ? "error" : entry.level, launch, stream, at: entry.at ?? at };
+      const level = isInCrashReport[stream] ? "error" : entry.level;
+      // A line is stamped before it waits for its turn to be written, so timestamps are not quite in order.
+      latestTimestamp[stream] = Math.max(latestTimestamp[stream], entry.at ?? 0);
+      const at = entry.at ?? Math.max(nextAt, latestTimestamp[stream]);
+      const earliestAt = entry.at ?? Math.max(at - MAX_READ_DELAY_MS, latestTimestamp[stream]);
+      yield { ...entry, level, launch, stream, at, earliestAt, isInCrashReport: isInCrashReport[stream] };
     }
   }
+}
+
+/** The lines of one chunk, each with the first timestamp from there on, or else the time at which it was read. */
+function timedLines(text: string, readAt: number): { line: string; entry: LogEntry; nextAt: number }[] {
+  let nextAt = readAt;
+  const lastFirst = splitLines(text)
+    .reverse()
+    .map((line) => {
+      const entry = parseLogLine(line);
+      nextAt = entry.at ?? nextAt;
+      return { line, entry, nextAt };
+    });
+  return lastFirst.reverse();
 }
 
 /** Every line that a launch printed. */
 export function* launchLogs(recording: Recording, launch: number): Generator<LogLine> {
   yield* printedLines(recording, launch);
   yield* streamedLines(recording, launch);
-}
-
-/** How far outside its call a line's time can be, because two processes read the clock and round it. */
-const CLOCK_TOLERANCE_MS = 2;
-/** How far to read past the end of a call, because lines can be slightly out of order. */
-const READ_AHEAD_MS = 100;
-/** The same for a failed call. A panic has no timestamp, so it gets the later time at which it was read. */
-const READ_AHEAD_AFTER_FAILURE_MS = 2000;
-
-/** How much of the call's duration lies before the first of these lines and after the last. */
-function uncoveredMs(call: Call, lines: readonly LogLine[]): number {
-  const beforeMs = (lines[0]?.at ?? 0) - call.startedAt;
-  const afterMs = call.endedAt === null ? 0 : call.endedAt - (lines.at(-1)?.at ?? 0);
-  return beforeMs + afterMs;
-}
-
-/**
- * The lines that a provider logged for one call. A provider generates its own request ids and does not send them to
- * core, so a request is matched by method, type and time. Among overlapping calls of one kind, that is a best guess.
- */
-export function callLogs(recording: Recording, call: Call): LogLine[] {
-  const from = call.startedAt - CLOCK_TOLERANCE_MS;
-  const to = (call.endedAt ?? Number.POSITIVE_INFINITY) + CLOCK_TOLERANCE_MS;
-  const hasFailed = call.status !== "OK";
-  const readUntil = to + (hasFailed ? READ_AHEAD_AFTER_FAILURE_MS : READ_AHEAD_MS);
-  const isDuringCall = ({ at }: LogLine): boolean => at >= from && at <= to;
-  const rpcNames = namesOf(call.method);
-
-  const linesByRequest = new Map<unknown, LogLine[]>();
-  const linesWithoutRequest: LogLine[] = [];
-  for (const line of printedLines(recording, call.launch, from)) {
-    if (line.at > readUntil) break;
-    const { fields } = line;
-    if (fields.tf_req_id === undefined) {
-      const mayExplainFailure = hasFailed && line.level === "error" && line.at >= from;
-      if (line.stream === "stderr" && (isDuringCall(line) || mayExplainFailure)) linesWithoutRequest.push(line);
-      continue;
-    }
-    const typeName = fields.tf_resource_type ?? fields.tf_data_source_type ?? call.typeName;
-    const isSameMethod = rpcNames.some((name) => name === fields.tf_rpc);
-    if (isSameMethod && typeName === call.typeName) append(linesByRequest, fields.tf_req_id, line);
-  }
-
-  const candidates = [...linesByRequest.values()].filter((lines) => lines.every(isDuringCall));
-  const requestLines = minBy(candidates, (lines) => uncoveredMs(call, lines)) ?? [];
-  return [...requestLines, ...linesWithoutRequest].sort((a, b) => a.at - b.at);
 }
 
 /** The most of a launch's plain output that findings and fixtures carry. */

@@ -2,6 +2,9 @@
 import { NO_ERROR, type Peer, type ProxiedCall, REFUSED_STREAM } from "./call.js";
 import { type Http2Frame, Http2FrameReader } from "./http2-frames.js";
 
+/** Calls that end in one chunk get times this far apart. That keeps their order, by which log lines are matched to them. */
+const ENDING_STEP_MS = 0.001;
+
 export class CallParser {
   private readonly readers: Readonly<Record<Peer, Http2FrameReader>> = {
     core: new Http2FrameReader("client", (frame) => this.readCoreFrame(frame)),
@@ -66,6 +69,7 @@ export class CallParser {
     this.sending.provider.delete(frame.stream);
     if (frame.kind === "headers") call.answered(frame.headers, this.at);
     else call.reset("provider", frame.kind === "reset" ? frame.errorCode : NO_ERROR, this.at);
+    this.at += ENDING_STEP_MS;
   }
 
   private openStream(stream: number, path = ""): void {

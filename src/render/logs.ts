@@ -1,3 +1,4 @@
+import type { CallLogLine } from "../model/call-logs.js";
 import type { LogLine } from "../model/logs.js";
 import { dim, type Line, line, type Style, span } from "./styled.js";
 import { formatClock } from "./units.js";
@@ -28,4 +29,12 @@ export function logLine({ at, level, message, fields, stream }: LogLine): Line {
     .map(([name, value]) => ` ${name}=${JSON.stringify(value)}`);
   const label = stream === "stdout" ? dim("out  ") : span(level.padEnd(5), LEVEL_STYLES[level]);
   return line(dim(formatClock(at)), " ", label, " ", message, dim(extras.join("")));
+}
+
+/** What the mark of `callLogLine` means. */
+export const GUESS_LEGEND = "? marks a guess: only its time links the line to this call";
+
+/** One line of a call's log, after a `?` if it could be another call's. */
+export function callLogLine(entry: CallLogLine): Line {
+  return line(entry.guess ? span("? ", "warning") : "  ", logLine(entry));
 }

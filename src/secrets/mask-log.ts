@@ -10,10 +10,15 @@ const STRUCTURAL_KEYS: ReadonlySet<string> = new Set([
   '"@timestamp"',
   '"@level"',
   '"@caller"',
+  '"@module"',
   '"tf_req_id"',
   '"tf_rpc"',
   '"tf_resource_type"',
   '"tf_data_source_type"',
+  '"tf_ephemeral_resource_type"',
+  '"tf_list_resource_type"',
+  '"tf_action_type"',
+  '"tf_state_store_type"',
   '"tf_provider_addr"',
 ]);
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { callLogs, launchLogs, plainOutput } from "../../src/model/logs.js";
+import { launchLogs, plainOutput } from "../../src/model/logs.js";
 import { findMethod } from "../../src/protocol/methods.js";
 import { valueFrom } from "../support/calls.js";
 
@@ -26,34 +26,6 @@ const chunk = (lines: string[], at = 1050, stream = "stderr") => ({ stream, at, 
 const printing = (...chunks) => ({ output: () => chunks, calls: () => [] });
 const messages = (lines) => [...lines].map(({ message }) => message);
 
-test("a call gets the request of its method and type that fills its time best, and plain lines from that time", () => {
-  const recording = printing(
-    chunk([
-      logLine(1000, "other type", { tf_req_id: "type", tf_resource_type: "x_y" }),
-      logLine(1000, "other method", { tf_req_id: "method", tf_rpc: "PlanResourceChange" }),
-      logLine(1000, "starts in time", { tf_req_id: "longer" }),
-      logLine(1001, "first"),
-      logLine(1040, "inside", { tf_req_id: "shorter" }),
-      "plain",
-      logLine(1099, "last"),
-      logLine(1150, "ends too late", { tf_req_id: "longer" }),
-    ]),
-  );
-  expect(messages(callLogs(recording, call))).toEqual(["first", "plain", "last"]);
-});
-
-test("a request is matched under its protocol 5 name too", () => {
-  const validate = { ...call, method: findMethod("ValidateDataResourceConfig", 6) };
-  const recording = printing(chunk([logLine(1001, "found", { tf_rpc: "ValidateDataSourceConfig" })]));
-  expect(messages(callLogs(recording, validate))).toEqual(["found"]);
-});
-
-test("a panic that is read after the end of a call belongs to it only if the call failed", () => {
-  const recording = printing(chunk(["panic: boom", "goroutine 1"], 2000));
-  expect(messages(callLogs(recording, { ...call, status: "DROPPED" }))).toEqual(["panic: boom", "goroutine 1"]);
-  expect(callLogs(recording, call)).toEqual([]);
-});
-
 test.each([
   ["JSON log line", logLine(1060, "later")],
   ["plain log line", "2026/01/02 03:04:05 [DEBUG] later"],
@@ -64,12 +36,6 @@ test.each([
     const errors = [...launchLogs(recording, 1)].filter(({ level }) => level === "error");
     expect(messages(errors), `split after line ${cut}`).toEqual(lines.slice(1, 5));
   }
-});
-
-test("all of the many lines of one request are returned in order", () => {
-  const numbers = Array.from({ length: 20_000 }, (_, index) => String(index));
-  const recording = printing(chunk(numbers.map((number) => logLine(1001, number))));
-  expect(messages(callLogs(recording, call)).join()).toBe(numbers.join());
 });
 
 test("a launch's lines include those that go-plugin streamed", () => {

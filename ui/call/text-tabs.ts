@@ -1,10 +1,10 @@
 /** The tabs of a call that are plain lines of text. */
-import { callLogs } from "../../src/model/logs.js";
+import { callLogs } from "../../src/model/call-logs.js";
 import { callFacts, diagnosticLines } from "../../src/render/call.js";
 import { findingGroupLines, groupFindings } from "../../src/render/findings.js";
 import { hexLines } from "../../src/render/hex.js";
 import { wrap } from "../../src/render/layout.js";
-import { logLine } from "../../src/render/logs.js";
+import { callLogLine } from "../../src/render/logs.js";
 import { dim, joinSections } from "../../src/render/styled.js";
 import { type Content, type Row, textRows } from "../views/view.js";
 import { Tab } from "./tab.js";
@@ -65,7 +65,7 @@ export class LogsTab extends Tab {
 
   protected build(width: number): Content {
     const { recording } = this.host.source;
-    const lines = callLogs(recording, this.currentCall().decoded.call).map(logLine);
+    const lines = callLogs(recording, this.currentCall().decoded.call).map(callLogLine);
     const row = (index: number): Row => ({
       line: lines[index] ?? [],
       detail: () => wrap(lines[index] ?? [], width).slice(0, 20),
