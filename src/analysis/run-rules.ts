@@ -59,7 +59,8 @@ function checkLaunches({ rules, sources }: RuleRun): LocatedObservation[] {
   return sources.launches.flatMap((launch) => {
     const session = sessions.get(launch.session) as Session;
     const entries = entriesByLaunch.get(launch.id) ?? [];
-    return collect(rules, (checks, report) => checks.launch?.({ launch, session, entries, sources }, report));
+    const launchCalls = { launch, session, entries, sources };
+    return collect(rules, (checks, report) => checks.launch?.(launchCalls, report));
   });
 }
 

@@ -23,6 +23,9 @@ const CRASH_START =
 /** A level such as `[WARN]`, after the date and time that Go's `log` package may put first. */
 const PLAIN_LEVEL = /^(?:[\d/]+ [\d:.]+ )?\[(TRACE|DEBUG|INFO|WARN|ERROR)\]/;
 
+/** Such as `Error: `, `TypeError: ` or `fatal: `. */
+const ERROR_LABEL = /(?:error|exception|fatal): /i;
+
 /** Reads one line of a plugin's stderr as go-plugin's `Client.logStderr` does. */
 export function parseLogLine(line: string): LogEntry {
   const json = parseJsonObject(line);
@@ -64,4 +67,40 @@ function parseTimestamp(text: string): number | undefined {
 export function crashReport(stderr: string): string | undefined {
   const start = stderr.search(CRASH_START);
   return start < 0 ? undefined : stderr.slice(start);
+}
+
+/** The line of a crash report that says what went wrong. Python puts it after the stack, and Rust after the place. */
+export function crashSummary(report: string): string {
+  const [first = "", ...rest] = report.split("\n");
+  if (first.startsWith("Traceback")) return rest.find((line) => /^\S/.test(line)) ?? first;
+  return first.endsWith(":") && rest[0] ? `${first} ${rest[0]}` : first;
+}
+
+/**
+ * The line that most likely says why a program gave up: the last one that reads as an error, or else the first of the
+ * lines at the end that are not log lines. `output` may hold JSON log lines.
+ */
+export function lastError(output: string): string | undefined {
+  const lines = output.split("\n").filter((line) => line.trim() !== "");
+  const isLogLine = (line: string): boolean => hasLevelPrefix(line) || parseLogLine(line).at !== undefined;
+  const isError = (line: string): boolean =>
+    isLogLine(line) ? parseLogLine(line).level === "error" : ERROR_LABEL.test(line);
+  const line = lines.findLast(isError) ?? lines[lines.findLastIndex(isLogLine) + 1];
+  if (line === undefined) return undefined;
+  const { message, fields } = parseLogLine(line);
+  return typeof fields.error === "string" ? `${message}: ${fields.error}` : message;
+}
+
+/** The functions on the stack of the goroutine that crashed, innermost first. A report that is not Go's has none. */
+export function crashedFunctions(report: string): string[] {
+  // Go prints the message first, then the goroutine that crashed, then any others.
+  const [, crashed = ""] = report.split("\n\ngoroutine ");
+  const [, ...lines] = crashed.split("\n");
+  const frames = lines.filter((line) => !line.startsWith("\t") && line.endsWith(")"));
+  return frames.map((frame) => frame.slice(0, frame.lastIndexOf("(")));
+}
+
+/** Whether a Go program has printed its goroutines and exited because it was sent SIGQUIT, as by Ctrl-\. */
+export function hasQuitReport(stderr: string): boolean {
+  return /^SIGQUIT: quit$/m.test(stderr);
 }

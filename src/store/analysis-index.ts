@@ -67,9 +67,9 @@ function analyseGroup(recording: StoredRecording, group: OutdatedGroup, entries:
     newestSession,
     call,
     decode: (id) => decodedCalls.get(id, () => recording.decode(call(id))),
-    output: (launch) => recording.output(launch),
     coreLog: (session) => recording.coreLog(session),
     configuration: (session) => recording.configuration(session),
+    output: (launch, since) => recording.output(launch, since),
   });
 }
 

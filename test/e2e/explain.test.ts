@@ -75,7 +75,7 @@ test("bug-invalid-plan", async () => {
   expect(titles(errors)).toEqual(errorTitles(stderr));
 });
 
-test("bug-crash puts the culprit first, as a guess", async () => {
+test("bug-crash puts the culprit first, which the provider's log proves", async () => {
   const made = await scenario("bug-crash");
   await made.run(...APPLY);
   const [crash, ...others] = await made.findings();
@@ -85,7 +85,7 @@ test("bug-crash puts the culprit first, as a guess", async () => {
     blame: "provider",
     type: "random_string",
     exit_status: 2,
-    guess: true,
+    guess: false,
     panic: expect.stringMatching(/^panic: crypto\/rand/),
   });
   const lost = await made.calls("status:dropped", "type:random");

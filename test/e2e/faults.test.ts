@@ -6,6 +6,7 @@ import { dirname, join } from "node:path";
 import Database from "better-sqlite3";
 import { describe, expect, test } from "vitest";
 import { Terminal } from "../../scripts/terminal.js";
+import { providerBinary } from "../../scripts/toolbox.js";
 import { createIdentity } from "../../src/plugin/certificate.js";
 import { connectTo } from "../../src/plugin/sockets.js";
 import { comparableOutput, expectDecodedState } from "../support/expectations.js";
@@ -75,6 +76,16 @@ describe("a signal in mid-call", () => {
         expect.stringMatching(/Plugin did not respond|Request cancelled/),
         expect.stringContaining("recorder stopped"),
       ]);
+  });
+
+  test.each(["run", "wrap"])("SIGHUP from a closed terminal, under %s, is no crash", async (mode) => {
+    const made = await sleeping(200);
+    if (mode === "wrap") await made.must(["tfwire", "wrap", "time", "--write"]);
+    const { child, done } = await midCall(made, mode === "wrap" ? ["terraform", ...APPLY] : undefined);
+    process.kill(-child.pid, "SIGHUP");
+    await done;
+    await made.expectNothingLeft();
+    expect(await made.errors()).toMatchObject([{ rule: "unfinished-call", blame: "unknown" }]);
   });
 
   test("to the provider, while the recorder is too slow to notice before core does", async () => {
@@ -332,6 +343,20 @@ describe("a provider that", () => {
       expect(stderr.replace(/\s+/g, " ")).toContain("Unrecognized remote plugin message: usage: thing");
     expect(await made.findings()).toMatchObject([
       { rule: "handshake", field: "line", printed: "usage: thing", stderr: "no such library\n" },
+    ]);
+  });
+
+  test("dies before it prints a line has crashed, and its own error leads the finding", async () => {
+    const made = project();
+    // The released provider gives up when it cannot make its socket.
+    overrideWith(made, `PLUGIN_UNIX_SOCKET_DIR=${made.path("missing")} exec ${providerBinary("random", "3.9.0")}`);
+    expect(errorTitles((await made.run("plan", "-no-color")).stderr)).toEqual(["Failed to load plugin schemas"]);
+    expect(await made.findings()).toMatchObject([
+      {
+        rule: "crash",
+        blame: "provider",
+        message: expect.stringMatching(/^The provider exited .* while it started: .*missing/),
+      },
     ]);
   });
 

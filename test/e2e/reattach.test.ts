@@ -71,6 +71,21 @@ test.each(["unix", "tcp"])(
   },
 );
 
+test("a debugger that ends the provider in mid-call is no crash", async () => {
+  const made = await configured();
+  const { provider, value } = await debugging(made);
+  const attached = made.start(["tfwire", "attach", value]);
+  const env = { TF_REATTACH_PROVIDERS: await printedValue(attached) };
+  provider.child.kill("SIGSTOP");
+  const planned = made.exec(["terraform", "plan"], { env });
+  await eventually(async () => expect(await made.calls("method:schema", "status:pending")).toHaveLength(1));
+  provider.child.kill("SIGKILL");
+  expect((await planned).status).toBe(1);
+  attached.child.kill("SIGINT");
+  await attached.done;
+  expect(await made.errors()).toMatchObject([{ rule: "unfinished-call", blame: "unknown", cut_off_by: "disconnect" }]);
+});
+
 test("attach says what is wrong with a value that it cannot use", async () => {
   const made = project();
   expect(await made.tfwire("attach", "nonsense")).toMatchObject({

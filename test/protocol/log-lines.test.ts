@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { crashReport, parseLogLine } from "../../src/protocol/log-lines.js";
+import { crashedFunctions, crashReport, crashSummary, lastError, parseLogLine } from "../../src/protocol/log-lines.js";
 
 test("a JSON line gives its level, message, fields, and its time to the microsecond", () => {
   const line = '{"@level":"warn","@message":"m","@timestamp":"1970-01-01T00:00:01.002500Z","tf_rpc":"Read"}';
@@ -33,4 +33,36 @@ test.each([
 
 test("a long line that only looks like the start of a Rust panic is no crash", () => {
   expect(crashReport(`thread '${"' ".repeat(500_000)}`)).toBeUndefined();
+});
+
+test.each([
+  ["panic: boom\n\ngoroutine 1 [running]:\n", "panic: boom"],
+  ['Traceback (most recent call last):\n  File "main.py", line 1\n    run()\nKeyError: 7\n', "KeyError: 7"],
+  ["thread 'main' panicked at src/main.rs:2:5:\nboom\n", "thread 'main' panicked at src/main.rs:2:5: boom"],
+])("the summary of %j", (report, summary) => {
+  expect(crashSummary(report)).toBe(summary);
+});
+
+const jsonLine = (level: string, message: string) =>
+  JSON.stringify({ "@level": level, "@message": message, "@timestamp": "2026-01-02T03:04:05.000000Z" });
+
+test.each([
+  ["plain lines", "no such library\nsee the manual\n", "no such library"],
+  ["plain lines after log lines", `[DEBUG] starting\n${jsonLine("debug", "on")}\nno token\n`, "no token"],
+  [
+    "an exception",
+    "/main.js:1\nrun();\n^\n\nTypeError: run is no function\n    at main\n",
+    "TypeError: run is no function",
+  ],
+  ["a logged error", `${jsonLine("error", "cannot listen")}\n${jsonLine("debug", "exiting")}\n`, "cannot listen"],
+  ["only harmless log lines", "[DEBUG] retrying after error: timeout\n", undefined],
+  ["nothing", "", undefined],
+])("the last error in %s", (_name, output, error) => {
+  expect(lastError(output)).toBe(error);
+});
+
+test("the functions of the goroutine that crashed, without their arguments", () => {
+  const crashed = "main.(*pet).Create(0x1, {0x2})\n\tpet.go:3 +0x1\nmain.serve(...)\n\tmain.go:9\ncreated by main.main";
+  const report = `panic: f(x)\n\ngoroutine 7 [running]:\n${crashed}\n\ngoroutine 8 [select]:\nmain.other()\n`;
+  expect(crashedFunctions(report)).toEqual(["main.(*pet).Create", "main.serve"]);
 });

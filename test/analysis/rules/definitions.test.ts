@@ -93,9 +93,11 @@ describe("handshake", () => {
     findingsOf(session("plan", [launch([], { readyAt: null, ...fields })], sessionFields));
 
   test("a wrong first line is reported, and the exit that follows is not also a crash", () => {
-    expect(findingsOfLaunch({ handshake: "usage: thing", exitCode: 2, stderr: "oops\n" })).toMatchObject([
+    const findings = findingsOfLaunch({ handshake: "usage: thing", exitCode: 2, stderr: "oops\n" });
+    expect(findings).toMatchObject([
       { rule: "handshake", field: "line", printed: "usage: thing", stderr: "oops\n", exit_status: 2, calls: [] },
     ]);
+    expect(findings[0].message).toMatch(/^The provider exited with status 2 while it started: oops\./);
   });
 
   test("a good handshake whose address takes no connection", () => {

@@ -1,10 +1,11 @@
 import type { Call, DecodedCall } from "../../../model/records.js";
 import type { Method } from "../../../protocol/methods.js";
 import { SIDES, valuesIn } from "../../../protocol/slots.js";
+import { isUnanswered } from "../../../protocol/status.js";
 import { formatNotation } from "../../../values/notation.js";
 import { formatPath } from "../../../values/path.js";
 import { childrenOf, list, number, object, string } from "../../../values/value.js";
-import { isUnanswered, possiblyFailedCalls } from "../launch-failures.js";
+import { possiblyFailedCalls } from "../launch-failures.js";
 import { atCall, type DetailedProblem, defineRule } from "../rule.js";
 
 /** Terraform carries on if a provider does not implement these. */
@@ -55,7 +56,7 @@ function isTooLarge({ status, statusMessage, responseBytes }: Call): boolean {
 
 function hasErrorStatus(call: Call): boolean {
   const { status, method } = call;
-  if (status === "OK" || isUnanswered(call)) return false;
+  if (status === "OK" || isUnanswered(status)) return false;
   const isOptional = method.kind === "unknown" || OPTIONAL_METHODS.includes(method.kind);
   return status !== "UNIMPLEMENTED" || !isOptional;
 }

@@ -1,17 +1,34 @@
-import { PENDING } from "../../../protocol/status.js";
-import { NULL, number } from "../../../values/value.js";
-import { isFinishedQuery, isUnanswered, possiblyFailedCalls } from "../launch-failures.js";
-import { atCall, defineRule } from "../rule.js";
+import { type Call, DROPPED_BY } from "../../../model/records.js";
+import { isUnanswered, PENDING } from "../../../protocol/status.js";
+import { NULL, number, string, textOf } from "../../../values/value.js";
+import { commandSignal, isFinishedQuery, possiblyFailedCalls } from "../launch-failures.js";
+import { atCall, defineRule, type LaunchCalls } from "../rule.js";
 
 export const unfinishedCall = defineRule({
   name: "unfinished-call",
-  revision: 3,
+  revision: 4,
   severity: "error",
   blame: "unknown",
-  documentation: "A call was never answered.",
+  documentation:
+    "A call was never answered, and no crash explains that. Terraform gave up or was killed, the terminal was closed, or a provider whose process tfwire cannot see went away.",
   advice:
     "Usually a retry loop or a request with no time limit that ignores Stop. The last lines that the provider logged for this call show where it waited.",
-  details: { waited_ms: "how long Terraform waited, or null if the recording stops during the call" },
+  specialAdvice: [
+    {
+      when: ({ details }) => textOf(details?.cut_off_by).startsWith("SIG"),
+      advice:
+        "This is no fault of the provider. It may have made a change that is not in the state, so check for one. If the command was ended for taking too long, the last lines logged for this call show where it waited.",
+    },
+    {
+      when: ({ details }) => textOf(details?.cut_off_by) === "disconnect",
+      advice:
+        "A debugger does this when it stops or restarts the provider. After a restart, attach again with the new address. If the provider crashed instead, its own output, or that of `go test`, has the panic.",
+    },
+  ],
+  details: {
+    waited_ms: "how long Terraform waited, or null if the recording stops during the call",
+    cut_off_by: "the signal that ended the command, or `disconnect` if the provider's connection closed",
+  },
   checks: {
     launch(launchCalls, report) {
       const { launch, session } = launchCalls;
@@ -19,15 +36,36 @@ export const unfinishedCall = defineRule({
         const isStillRunning = call.status === PENDING && session.live;
         // A recorder that ends a session ends all of its calls, so the end of this one was lost in the gap.
         const isEndMissing = call.status === PENDING && session.endedAt !== null && session.gap !== null;
-        if (!isUnanswered(call) || isStillRunning || isEndMissing || isFinishedQuery(entry)) continue;
+        if (!isUnanswered(call.status) || isStillRunning || isEndMissing || isFinishedQuery(entry)) continue;
 
         const endedAt = call.endedAt ?? launch.endedAt ?? session.endedAt;
         const waitedMs = endedAt === null ? null : Math.round(endedAt - call.startedAt);
         const ending =
           waitedMs === null ? "The recording stops there" : `Terraform waited ${(waitedMs / 1000).toFixed(1)} s`;
-        const message = `${call.method.name} was never answered. ${ending}.`;
-        report({ message, details: { waited_ms: waitedMs === null ? NULL : number(waitedMs) } }, atCall(entry));
+        const cut = cutOf(call, launchCalls);
+        const outcome = cut ? `was cut off: ${cut.reason}` : "was never answered";
+        report(
+          {
+            message: `${call.method.name} ${outcome}. ${ending}.`,
+            details: { waited_ms: waitedMs === null ? NULL : number(waitedMs), cut_off_by: cut && string(cut.by) },
+          },
+          atCall(entry),
+        );
       }
     },
   },
 });
+
+/** What a signal that ends a command usually means. */
+const SIGNAL_CAUSES: Readonly<Record<string, string>> = {
+  SIGPIPE: ", as when its output is piped to a program that has exited",
+  SIGHUP: ", as when its terminal is closed",
+};
+
+/** What ended a call from outside, if the recording shows that. */
+function cutOf({ statusMessage }: Call, launchCalls: LaunchCalls): { by: string; reason: string } | undefined {
+  const signal = commandSignal(launchCalls);
+  if (signal) return { by: signal, reason: `the command was ended by ${signal}${SIGNAL_CAUSES[signal] ?? ""}` };
+  if (statusMessage !== DROPPED_BY.provider) return undefined;
+  return { by: "disconnect", reason: "the provider's connection closed, and the recording does not show why" };
+}

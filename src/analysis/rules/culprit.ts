@@ -1,0 +1,100 @@
+/** Finds the call that crashed a provider, among those that were in flight. */
+import { ensure, groupBy, minBy, unique } from "../../collections.js";
+import { kindOf, LogExcerpt } from "../../model/call-logs.js";
+import type { Call } from "../../model/records.js";
+import type { RequestMatch } from "../../model/request-matching.js";
+import { requestOf } from "../../protocol/messages.js";
+import type { Path } from "../../values/path.js";
+import { childrenOf, isContainer, type Value } from "../../values/value.js";
+import type { Death } from "./launch-failures.js";
+import type { LaunchCalls } from "./rule.js";
+import { StackTrace } from "./stack-trace.js";
+
+export interface Culprit {
+  readonly call: number;
+  /** Whether the provider's log proves it. */
+  readonly isCertain: boolean;
+  /** The block of its configuration that the stack trace points at, which is always a guess. */
+  readonly path: Path | undefined;
+}
+
+interface LoggedCall extends RequestMatch {
+  readonly call: Call;
+}
+
+/** How many of the latest calls of the same method and type a suspect's configuration is compared with. */
+const MAX_COMPARED_CALLS = 100;
+
+export function findCulprit(
+  launchCalls: LaunchCalls,
+  inFlightIds: readonly number[],
+  { panic, stderr }: Death,
+): Culprit | undefined {
+  const { sources } = launchCalls;
+  if (inFlightIds.length === 0) return undefined;
+  const inFlight = inFlightIds.map((id) => sources.call(id));
+  const logged = matchToLog(launchCalls, inFlight);
+  const panicked = panic ? logged.filter(({ request }) => request.outcome === "unwound") : [];
+  const possibleIds = new Set(panicked.flatMap(({ possibleCalls }) => possibleCalls.map(({ id }) => id)));
+  const suspects = panicked.length > 0 ? inFlight.filter(({ id }) => possibleIds.has(id)) : inFlight;
+
+  // Without a panic in the log, the provider most likely died in the request that logged last.
+  const unfinished = logged.filter(({ request }) => request.outcome !== "returned");
+  const favourite = panicked[0] ?? minBy(unfinished, ({ request }) => -request.endedAt);
+  const stack = new StackTrace(panic ?? stderr);
+  const configOf = ({ id }: Call): Value => requestOf(sources.decode(id)).config;
+  const isUnusual = unusualAmong(launchCalls);
+
+  // Each test only settles what those before it have left open. A crash usually comes right after its cause.
+  const tests: ((call: Call) => number | boolean)[] = [
+    (call) => stack.namesMethod(call.method),
+    (call) => stack.namesType(call.typeName),
+    (call) => stack.closenessTo(configOf(call)),
+    isUnusual,
+    (call) => call.id === favourite?.call.id,
+    (call) => call.id,
+  ];
+  const [culprit] = tests.reduce(keepBest, suspects);
+  if (!culprit) return undefined;
+  const isCertain = possibleIds.size === 1;
+  return { call: culprit.id, isCertain, path: stack.blockBeingRead(configOf(culprit)) };
+}
+
+function keepBest(calls: readonly Call[], test: (call: Call) => number | boolean): Call[] {
+  if (calls.length < 2) return [...calls];
+  const scores = calls.map((call) => Number(test(call)));
+  const best = Math.max(...scores);
+  return calls.filter((_, index) => scores[index] === best);
+}
+
+/** The calls in flight that have a request in the provider's log. */
+function matchToLog({ entries, sources }: LaunchCalls, inFlight: readonly Call[]): LoggedCall[] {
+  const source = { output: sources.output, decode: ({ id }: Call) => sources.decode(id) };
+  return [...groupBy(inFlight, kindOf)].flatMap(([kind, calls]) => {
+    const sameKind = entries.filter((entry) => kindOf(entry) === kind).map(({ id }) => sources.call(id));
+    const excerpt = new LogExcerpt(source, calls as [Call, ...Call[]], sameKind);
+    return calls.flatMap((call) => {
+      const match = excerpt.matchOf(call);
+      return match ? [{ ...match, call }] : [];
+    });
+  });
+}
+
+/** A test of whether a call's configuration has a shape that no other recent call of its method and type has. */
+function unusualAmong({ entries, sources }: LaunchCalls): (call: Call) => boolean {
+  const shapes = new Map<number, string>();
+  const shapeOfCall = (id: number): string => ensure(shapes, id, () => shapeOf(requestOf(sources.decode(id)).config));
+  return (call) => {
+    const peers = entries.filter((entry) => entry.id !== call.id && kindOf(entry) === kindOf(call));
+    return peers.slice(-MAX_COMPARED_CALLS).every(({ id }) => shapeOfCall(id) !== shapeOfCall(call.id));
+  };
+}
+
+/** What decides which branches a provider takes: which values are null, unknown, empty, zero, true or false. */
+function shapeOf(value: Value): string {
+  if (value.kind === "bool") return String(value.value);
+  if (value.kind === "string" || value.kind === "number") return ["", "0"].includes(value.value) ? "zero" : "set";
+  if (!isContainer(value)) return value.kind;
+  const shapes = childrenOf(value).map(([, child]) => shapeOf(child));
+  return `(${value.kind === "object" ? shapes : unique(shapes).sort()})`;
+}

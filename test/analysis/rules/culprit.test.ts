@@ -1,0 +1,71 @@
+import { expect, test } from "vitest";
+import { DROPPED_BY } from "../../../src/model/records.js";
+import { call, findingsOf, launch, session, THING_TYPE } from "../../support/analysis.js";
+import { logText, requestLines } from "../../support/provider-log.js";
+import { thing } from "../../support/scripted.js";
+
+const DROPPED = { status: "DROPPED", statusMessage: DROPPED_BY.provider, endedAt: 50 };
+const create = (config = {}, startedAt = 10) =>
+  call("ApplyResourceChange", { ...THING_TYPE, config: thing(config) }, undefined, { ...DROPPED, startedAt });
+const request = (id: string, from: number, ends = "unfinished", says = undefined) =>
+  requestLines(id, from, 40.5, { ends, says, rpc: "ApplyResourceChange" });
+const panicIn = (...functions: string[]) =>
+  `panic: boom\n\ngoroutine 7 [running]:\n${functions.map((name) => `main.${name}(0x1)\n\tmain.go:1\n`).join("")}`;
+
+function crashOf(calls, stderr: string) {
+  const findings = findingsOf(session("apply", [launch(calls, { exitCode: 2, stderr })], { exitCode: 1 }));
+  expect(findings.map(({ rule }) => rule)).toEqual(["crash"]);
+  return findings[0];
+}
+
+test.each([0, 4, 9])("of ten creates that started one after another, the log proves that number %i panicked", (bad) => {
+  const starts = Array.from({ length: 10 }, (_, index) => 10 + 2 * index);
+  const requests = starts.map((at, index) => request(`r${index}`, at + 0.5, index === bad ? "unwound" : "unfinished"));
+  const calls = starts.map((at) => create({}, at));
+  const crash = crashOf(calls, logText(...requests) + panicIn("create"));
+  expect(crash).toMatchObject({ culprit: bad + 1, guess: false, path: null });
+  expect([crash.calls[0], crash.calls.length]).toEqual([bad + 1, 10]);
+});
+
+test("of creates that started together, the order gives a guess, and a logged name gives proof", () => {
+  const calls = [create({ name: "tom" }), create({ name: "rex" })];
+  const logSaying = (says) => logText(request("a", 11.5, "unwound", says), request("b", 12.5)) + panicIn("create");
+  expect(crashOf(calls, logSaying("creating"))).toMatchObject({ culprit: 1, guess: true });
+  expect(crashOf(calls, logSaying("creating rex"))).toMatchObject({ culprit: 2, guess: false });
+});
+
+test("a call that started after the request that panicked is no suspect, whatever the stack says", () => {
+  const calls = [create(), create({ rule: [{ port: 1 }] }, 20)];
+  const stderr = logText(request("a", 11.5, "unwound")) + panicIn("expandRule");
+  expect(crashOf(calls, stderr)).toMatchObject({ culprit: 1, guess: false, path: null });
+});
+
+test("if two requests panicked, the stack could be that of either", () => {
+  const stderr = logText(request("a", 11.5, "unwound"), request("b", 21.5, "unwound")) + panicIn("create");
+  expect(crashOf([create(), create({}, 20)], stderr)).toMatchObject({ culprit: 1, guess: true });
+});
+
+test("an exit without a panic is put down to the request that logged last, as a guess", () => {
+  const lateLines = requestLines("a", 30.5, 0, { ends: "unfinished", rpc: "ApplyResourceChange" });
+  const stderr = `${logText(request("a", 11.5), request("b", 21.5), lateLines)}no token\n`;
+  expect(crashOf([create(), create({}, 20)], stderr)).toMatchObject({
+    culprit: 1,
+    guess: true,
+    message: expect.stringMatching(/^The provider exited with status 2: no token\./),
+  });
+});
+
+test("without a log, the guess is the call with the block that the innermost function is named after", () => {
+  const calls = [create({ rule: [{ port: null }] }), create({ tags: { a: "b" } }), create()];
+  expect(crashOf(calls, panicIn("expandFirewallRules", "expandTags"))).toMatchObject({
+    culprit: 1,
+    guess: true,
+    path: ".rule[0]",
+  });
+});
+
+test("without a log or telling names, the guess is the odd one out, or else the newest call", () => {
+  const calls = (size: number) => [create({ size: 1 }), create({ size }), create({ size: 3 })];
+  expect(crashOf(calls(0), panicIn("create"))).toMatchObject({ culprit: 2, guess: true });
+  expect(crashOf(calls(2), panicIn("create"))).toMatchObject({ culprit: 3, guess: true });
+});
