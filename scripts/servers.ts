@@ -1,16 +1,18 @@
 /** The servers that scenarios talk to, each on a free loopback port. */
 
 import { execFileSync, spawn } from "node:child_process";
+import { generateKeyPairSync } from "node:crypto";
 import { once } from "node:events";
 import { chownSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { get } from "node:https";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isExpected } from "../src/errors.js";
 import { ANY_LOOPBACK_PORT, connectTo, listen } from "../src/plugin/sockets.js";
-import { condaClient, installAt, MOTO, POSTGRESQL, program } from "./toolbox.js";
+import { condaClient, ETCD, installAt, KUBERNETES, MOTO, POSTGRESQL, program } from "./toolbox.js";
 import { isOutOfReach, UNPRIVILEGED_ID } from "./unprivileged.js";
 
 export interface RunningServer {
@@ -143,5 +145,58 @@ export async function startMoto(): Promise<RunningServer> {
   return {
     env: { TF_VAR_port: port, AWS_EC2_METADATA_DISABLED: "true", AWS_ENDPOINT_URL: `http://127.0.0.1:${port}` },
     close: stop,
+  };
+}
+
+const KUBERNETES_TOKEN = "test-admin-token";
+
+/** The API server accepts connections some seconds before it has made the `default` namespace. */
+async function hasDefaultNamespace(port: string): Promise<boolean> {
+  const request = get(`https://127.0.0.1:${port}/api/v1/namespaces/default`, {
+    headers: { authorization: `Bearer ${KUBERNETES_TOKEN}` },
+    // The server has just made its own certificate.
+    rejectUnauthorized: false,
+  });
+  const [response] = await once(request, "response");
+  response.resume();
+  return response.statusCode === 200;
+}
+
+/** Starts a Kubernetes API server and its etcd. There are no controllers and no nodes, so no pod ever runs. */
+export async function startKubernetes(): Promise<RunningServer> {
+  const directory = mkdtempSync(join(tmpdir(), "kubernetes-"));
+  const tokens = join(directory, "tokens.csv");
+  const key = join(directory, "service-account.pem");
+  const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
+  writeFileSync(tokens, `${KUBERNETES_TOKEN},admin,admin,system:masters\n`);
+  writeFileSync(key, privateKey.export({ type: "pkcs1", format: "pem" }));
+
+  const etcd = await startProcess(program(ETCD), (port) => [
+    `--data-dir=${join(directory, "etcd")}`,
+    `--listen-client-urls=http://127.0.0.1:${port}`,
+    `--advertise-client-urls=http://127.0.0.1:${port}`,
+    "--listen-peer-urls=http://127.0.0.1:0",
+  ]);
+  const api = await startProcess(program(KUBERNETES, "kube-apiserver"), (port) => [
+    `--etcd-servers=http://127.0.0.1:${etcd.port}`,
+    `--secure-port=${port}`,
+    "--bind-address=127.0.0.1",
+    "--advertise-address=127.0.0.1",
+    "--endpoint-reconciler-type=none",
+    "--authorization-mode=RBAC",
+    `--cert-dir=${directory}`,
+    `--token-auth-file=${tokens}`,
+    `--service-account-key-file=${key}`,
+    `--service-account-signing-key-file=${key}`,
+    "--service-account-issuer=https://127.0.0.1",
+  ]);
+  while (!(await hasDefaultNamespace(api.port))) await sleep(STARTUP_POLL_MS);
+  return {
+    env: { TF_VAR_port: api.port },
+    close: async () => {
+      await api.stop();
+      await etcd.stop();
+      rmSync(directory, { recursive: true, force: true });
+    },
   };
 }

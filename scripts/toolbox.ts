@@ -35,6 +35,8 @@ export const TERRAGRUNT = "terragrunt=1.0.6";
 export const MOTO = "moto=5.1.22";
 /** This build of Go needs no C compiler. */
 export const GO = "go-nocgo=1.26.3";
+export const ETCD = "etcd=3.4.16";
+export const KUBERNETES = "kubernetes-server=1.34.3";
 export const CURRENT_NODE = "nodejs=26.10.0";
 
 export const providerPackage = (name: string, version: string): string => `terraform-provider-${name}=${version}`;
@@ -54,7 +56,7 @@ export const TEST_PACKAGES: readonly string[] = [
 ];
 
 /** The aws provider alone is 1.3 GB. */
-export const HEAVY_PACKAGES: readonly string[] = [MOTO, providerPackage("aws", "6.46.0")];
+export const HEAVY_PACKAGES: readonly string[] = [MOTO, ETCD, KUBERNETES, providerPackage("aws", "6.46.0")];
 
 /** The path of micromamba, mamba or conda, whichever is found first. */
 export function condaClient(): string | undefined {
