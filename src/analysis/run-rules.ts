@@ -15,7 +15,7 @@ import {
   type ReportAt,
   type RuleDefinition,
 } from "./rules/rule.js";
-import { coresBySession, succeeded } from "./sources.js";
+import { type CallEntry, coresBySession, succeeded } from "./sources.js";
 
 export interface LocatedObservation extends Location {
   readonly observation: Observation;
@@ -71,10 +71,15 @@ function checkAnswers({ rules, linked, sources }: RuleRun): LocatedObservation[]
   // A call's facts say whether the table's rules find anything in it, which saves decoding the other calls again.
   // They say nothing about other rules.
   const entries = rules === RULES ? sources.entries.filter(({ facts }) => facts.suspect) : sources.entries;
+  // A re-plan that turns into a replacement is followed by a second plan too, which has no step of its own.
+  const replanKey = ({ launch, typeName, facts }: CallEntry): string => `${launch} ${typeName} ${facts.config}`;
+  const replacing = new Set(sources.entries.filter(({ facts }) => facts.action === "replace").map(replanKey));
   return entries.flatMap((entry) => {
+    const step = linked.links.get(entry.id)?.step;
+    const isSecondReplan = step === "re-plan" && entry.facts.action === "create" && replacing.has(replanKey(entry));
     const options = {
       core: cores.get(entry.session),
-      isReplacementPlan: linked.links.get(entry.id)?.step === "replacement plan",
+      isReplacementPlan: step === "replacement plan" || isSecondReplan,
       isImportCommand: importSessions.has(entry.session),
     };
     const found = checkAnswer(sources.decode(entry.id), options, rules);

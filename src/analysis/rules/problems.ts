@@ -42,7 +42,7 @@ export function unknownValues(value: Value): Problem[] {
 /** One problem for each write-only attribute that is not null. Imitates `ephemeral.ValidateWriteOnlyAttributes`. */
 export function writeOnlyValues({ context, core }: Pick<AnswerContext, "context" | "core">, value: Value): Problem[] {
   const block = subjectBlock(context);
-  if (!block || !someMember(block, ({ writeOnly }) => writeOnly)) return [];
+  if (!block || value.kind === "unknown" || !someMember(block, ({ writeOnly }) => writeOnly)) return [];
   return uniquePaths(writeOnlyPaths(block, value, [])).map((path) => ({
     message: `${subjectOf(path)} is write-only, and must come back null.`,
     title: core.name === "opentofu" ? "Invalid provider response" : undefined,
@@ -59,14 +59,14 @@ export function stopsAtWriteOnly(answer: AnswerContext, value: Value): boolean {
 }
 
 function writeOnlyPaths(block: Block, object: Value, path: Path): Path[] {
-  return [...block.members.values()].flatMap(({ name, writeOnly, nested }) => {
-    const value = get(object, name);
+  return [...block.members.values()].flatMap(({ name, writeOnly, nested, isBlock }) => {
+    const value = object.kind === "unknown" ? object : get(object, name);
     if (isNull(value)) return [];
     if (writeOnly) return [[...path, name]];
-    if (!nested) return [];
-    return nestedObjects(nested.nesting, value).flatMap(([steps, inner]) =>
-      writeOnlyPaths(nested.block, inner, [...path, name, ...steps]),
-    );
+    if (!nested || value.kind === "unknown") return [];
+    // Core skips an unknown block. In an unknown element of a nested attribute, it takes each attribute as unknown.
+    const checked = nestedObjects(nested.nesting, value).filter(([, inner]) => !isBlock || inner.kind !== "unknown");
+    return checked.flatMap(([steps, inner]) => writeOnlyPaths(nested.block, inner, [...path, name, ...steps]));
   });
 }
 

@@ -116,6 +116,17 @@ describe("an attribute that the legacy SDK moves between plan and re-plan", () =
   });
 });
 
+test("the second plan of a re-plan that becomes a replacement is not held to the configuration", () => {
+  const update = { prior: { name: "a" }, config: { name: "b" }, planned: { name: "b" } };
+  const replans = [
+    plan({ ...update, requires_replace: [".name"] }),
+    plan({ config: update.config, planned: { name: "c" } }),
+  ];
+  expect(
+    findingsUnder(CURRENT, [[plan(update)], replans]).filter(({ severity }) => severity === "error"),
+  ).toMatchObject([{ rule: "inconsistent-final-plan", replanned_action: "replace" }]);
+});
+
 describe("only Terraform refuses", () => {
   test.each([
     ["an unknown from a read", read({ sent: {}, returned: { id: UNKNOWN } }), "1.7.5", "1.8.0"],

@@ -140,16 +140,12 @@ export class Case {
     const kind = isChanged
       ? random.pick(["nothing", "bytes after it", "deferred", ...Array(15).fill("value")])
       : "nothing";
-    const mutated =
-      kind === "value"
-        ? mutate(
-            random,
-            this.block,
-            healthy,
-            get(request, "prior_state"),
-            this.isForOldCore ? "a number as a float" : undefined,
-          )
-        : undefined;
+    const options = {
+      prior: get(request, "prior_state"),
+      except: this.isForOldCore ? "a number as a float" : undefined,
+      becomesPrior: this.stage === "read" || this.stage === "upgrade",
+    };
+    const mutated = kind === "value" ? mutate(random, this.block, healthy, options) : undefined;
     const chosen = mutated?.value ?? healthy;
     const value = this.isForOldCore ? withoutRefinements(chosen) : chosen;
     if (isChanged) this.change = mutated?.change ?? kind;

@@ -118,15 +118,19 @@ const MUTATIONS: Record<string, (random: Random, at: Position, prior: Value) => 
     ]),
 };
 
-/** Core panics on an unknown map of blocks, and OpenTofu on a null element of a nested attribute. That ends the run. */
-function crashesCore(block: Block, object: Value): boolean {
+/**
+ * Whether core would panic, which ends the run for all cases. It does on an unknown map of blocks. OpenTofu does on a
+ * null element of a nested attribute, and on a prior state with an unknown collection of objects.
+ */
+function crashesCore(block: Block, object: Value, isPrior: boolean): boolean {
   return [...block.members.values()].some(({ name, isBlock, nested }) => {
     const value = object.kind === "unknown" ? object : get(object, name);
     if (!nested) return false;
     if (isBlock && nested.nesting === "map" && value.kind === "unknown") return true;
+    if (isPrior && !isSingle(nested.nesting) && value.kind === "unknown") return true;
     const hasNullElement = !isSingle(nested.nesting) && childrenOf(value).some(([, element]) => isNull(element));
     if (hasNullElement && !isBlock) return true;
-    return nestedObjects(nested.nesting, value).some(([, inner]) => crashesCore(nested.block, inner));
+    return nestedObjects(nested.nesting, value).some(([, inner]) => crashesCore(nested.block, inner, isPrior));
   });
 }
 
@@ -135,8 +139,7 @@ export function mutate(
   random: Random,
   block: Block,
   object: Value,
-  prior: Value,
-  except?: string,
+  { prior, except, becomesPrior }: { prior: Value; except?: string; becomesPrior: boolean },
 ): { value: Value; change: string } {
   const positions = positionsIn(object, block.type, [], (value) => value);
   for (;;) {
@@ -145,7 +148,7 @@ export function mutate(
     if (results.length === 0 || name === except) continue;
     const { at, value } = random.pick(results);
     const changed = at.replace(value);
-    if (crashesCore(block, changed)) continue;
+    if (crashesCore(block, changed, becomesPrior)) continue;
     return { value: changed, change: `${name} at ${formatPath(at.path) || "the root"}` };
   }
 }

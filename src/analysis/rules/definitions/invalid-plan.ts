@@ -12,7 +12,7 @@ import { type Answer, defineRule, type Problem } from "../rule.js";
 
 export const invalidPlan = defineRule({
   name: "invalid-plan",
-  revision: 2,
+  revision: 3,
   severity: "error",
   title: "Provider produced invalid plan",
   imitates: [
