@@ -18,8 +18,8 @@ import type { Placement } from "./stories/assemble.js";
 /** Core's summaries of errors in an answer speak of the provider or the plugin, or are bare errors of Go. */
 const ABOUT_AN_ANSWER = /\bprovider\b|\bplugin\b|^import returned/i;
 const BARE_ERROR = /^[a-z.]/;
-/** These have such words too, but come from the configuration or from an interrupt. */
-const NOT_ABOUT_AN_ANSWER = /provider (?:configuration|version)|required provider|halted|cancel/i;
+/** These have such words too, but come from the configuration, a provisioner or an interrupt. */
+const NOT_ABOUT_AN_ANSWER = /provider (?:configuration|version)|required provider|provisioner|halted|cancel/i;
 
 const ACCEPTED_MESSAGE = "Core did not refuse this: the command succeeded.";
 

@@ -1,26 +1,27 @@
 /**
  * Matches a session's calls with the steps in core's log. The log names instances, but has nothing that ties a line to
  * a call, and core works on ten instances at once. So each call starts with all the steps around it as candidates, and
- * loses those that the evidence rules out. An address is certain when all that remain have it. Otherwise the order of
- * the lines gives a likely one.
+ * loses those that the evidence rules out. An address is certain when all that remain have it. Otherwise likely.ts
+ * chooses one.
  */
-import { groupBy, only, unique } from "../../collections.js";
+import { groupBy } from "../../collections.js";
 import type { CoreLog, CoreStep } from "../../model/core-log.js";
 import { requestOf } from "../../protocol/messages.js";
 import type { Value } from "../../values/value.js";
-import { type Sources, succeeded } from "../sources.js";
+import type { Sources } from "../sources.js";
 import type { Link } from "../stories/histories.js";
-import { assign, type Candidates, isSolvable, withoutTaken } from "./assignment.js";
+import { type Candidates, isSolvable, withoutTaken } from "./assignment.js";
 import type { SessionEvidence } from "./evidence.js";
-import { lengthOfKeysIn, maySend } from "./literals.js";
-import { type Span, type Step, stepsAround, stepsOf } from "./steps.js";
+import { chooseLikelyAddresses } from "./likely.js";
+import { maySend } from "./literals.js";
+import { addressesOf, type Span, type Step, stepsAround, stepsOf } from "./steps.js";
 
 /** What the log says about the instance of one call. */
 export interface LogMatch {
   readonly address: string;
   readonly isCertain: boolean;
-  /** The addresses that the log allows for the call, of which `address` is the most likely. */
-  readonly possible: readonly string[];
+  /** The only addresses that the call can have, of which `address` is the most likely. Absent if lines are missing. */
+  readonly possible?: readonly string[];
 }
 
 /** What linking has found out without the log. */
@@ -30,8 +31,6 @@ export interface MatchInput {
   readonly addressInState: (link: Link) => string | null;
   /** The calls that are certainly about one instance. */
   readonly companions: readonly (readonly Link[])[];
-  /** The calls that are probably about one instance. */
-  readonly likelyCompanions: readonly (readonly Link[])[];
 }
 
 /** Calls of one kind and resource type. Each has a step of its own, so they compete for the same steps. */
@@ -75,10 +74,6 @@ function fitsStep({ entry }: Link, { kind, action, visit }: Step): boolean {
   return visit.changes.some((change) => change !== ONLY_CREATING_CHANGE);
 }
 
-function addressesOf(steps: readonly Step[] | undefined): string[] {
-  return unique((steps ?? []).map(({ address }) => address));
-}
-
 class LogMatcher {
   /** When the validation that belongs to each plan began. Core logs the step just before that. */
   private readonly validatedAt = new Map<Link, { readonly at: number; readonly isCertain: boolean }>();
@@ -103,19 +98,31 @@ class LogMatcher {
 
   matchAll(): Map<Link, LogMatch> {
     for (const contest of this.contests) {
-      this.narrow(contest, (link, steps) => steps.filter((step) => fitsStep(link, step)));
       this.narrow(contest, (link, steps) => this.agreeingWithState(link, steps));
       this.narrow(contest, (link, steps) => this.agreeingWithConfiguration(link, steps));
     }
     for (let round = 0; round < MAX_ROUNDS && this.shareAmongCompanions(); ) round++;
-    return this.chooseAddresses();
+
+    const candidates = this.contests.map((contest) => contest.candidates);
+    const likely = chooseLikelyAddresses(candidates, (link) => this.configOf(link));
+    const matches = new Map<Link, LogMatch>();
+    for (const contest of this.contests) {
+      for (const [link, steps] of contest.candidates) {
+        const address = likely.get(link);
+        const possible = contest.isSound ? addressesOf(steps) : undefined;
+        if (address) matches.set(link, { address, isCertain: possible?.length === 1, possible });
+      }
+    }
+    return matches;
   }
 
   private contestOf(rivals: readonly Link[], steps: readonly Step[]): Contest {
     const inOrderOfSteps = rivals.toSorted((a, b) => this.likelyStart(a) - this.likelyStart(b));
     const spans = inOrderOfSteps.map((link) => ({ link, ...this.spanOf(link) }));
     const around = stepsAround(spans, steps);
-    const candidates = new Map(spans.map((span) => [span.link, around.get(span) ?? []]));
+    const candidates = new Map(
+      spans.map((span) => [span.link, (around.get(span) ?? []).filter((step) => fitsStep(span.link, step))]),
+    );
     return { candidates, isSound: isSolvable(candidates) };
   }
 
@@ -184,52 +191,6 @@ class LogMatcher {
     const keep = (link: Link, steps: readonly Step[]): Step[] =>
       steps.filter(({ address }) => allowed.get(link)?.includes(address) ?? true);
     return sound.map((contest) => this.narrow(contest, keep)).includes(true);
-  }
-
-  private chooseAddresses(): Map<Link, LogMatch> {
-    const matches = new Map<Link, LogMatch>();
-    const companionsOf = new Map(this.input.likelyCompanions.flatMap((group) => group.map((link) => [link, group])));
-    const earlierChoice = (link: Link): string | undefined =>
-      companionsOf
-        .get(link)
-        ?.map((companion) => matches.get(companion)?.address)
-        .findLast(Boolean);
-
-    for (const { candidates, isSound } of this.contests) {
-      const ranked = [...candidates].map(([link, steps]) => ({ link, ...this.rank(link, steps, earlierChoice(link)) }));
-      // Calls with a hint choose first. The others then take the oldest step that is free, in the order of their start.
-      ranked.sort((a, b) => Number(b.hasFavourite) - Number(a.hasFavourite));
-      for (const [link, { address }] of assign(new Map(ranked.map(({ link, steps }) => [link, steps])))) {
-        const possible = addressesOf(candidates.get(link));
-        matches.set(link, { address, isCertain: isSound && possible.length === 1, possible });
-      }
-    }
-    return matches;
-  }
-
-  /** Orders a call's candidates by the hints that are no proof, the strongest first. */
-  private rank(
-    link: Link,
-    steps: readonly Step[],
-    earlier: string | undefined,
-  ): { steps: Step[]; hasFavourite: boolean } {
-    const { entry } = link;
-    const hasStringKeys = steps.some(({ instance }) => instance.keys.some((key) => typeof key === "string"));
-    const config = steps.length > 1 && hasStringKeys ? this.configOf(link) : undefined;
-    const isFaulty = !succeeded(entry) || entry.facts.suspect === true;
-    const scored = steps.map((step) => ({
-      step,
-      scores: [
-        Number(isFaulty && step.visit.hasFailed),
-        config ? lengthOfKeysIn(config, step.instance.keys) : 0,
-        Number(step.address === earlier),
-      ],
-    }));
-    const compare = (a: { scores: number[] }, b: { scores: number[] }): number =>
-      a.scores.map((score, index) => (b.scores[index] ?? 0) - score).find((difference) => difference !== 0) ?? 0;
-    scored.sort(compare);
-    const best = scored.filter((each) => compare(each, scored[0] ?? each) === 0).map(({ step }) => step);
-    return { steps: scored.map(({ step }) => step), hasFavourite: only(addressesOf(best)) !== undefined };
   }
 }
 

@@ -31,9 +31,10 @@ function nameInFixture({ entry: { known } }: Link): Name | undefined {
   return address ? { address, isCertain: address === known?.address } : undefined;
 }
 
-/** The log outranks the state only if it is certain, or rules the state's address out. */
+/** The log outranks the state only if it rules the state's address out. */
 function nameInLog(match: LogMatch | undefined, addressInState: string | null): Name | undefined {
-  const agreesWithState = addressInState !== null && match?.possible.includes(addressInState);
+  if (!match) return undefined;
+  const agreesWithState = addressInState !== null && (match.possible?.includes(addressInState) ?? true);
   return agreesWithState ? { address: addressInState, isCertain: true } : match;
 }
 
@@ -72,7 +73,7 @@ export function nameCalls(
     evidence,
   );
   const companions = likelyCompanions.map((group) => group.filter(isFirm));
-  const matches = matchWithLog({ links, addressInState, companions, likelyCompanions }, evidence, sources);
+  const matches = matchWithLog({ links, addressInState, companions }, evidence, sources);
   const nameInConfiguration = namesInConfiguration(evidence, sources);
 
   const ownNames = new Map<Link, Name>();

@@ -1,4 +1,5 @@
 /** Turns the facts of core's log into steps: the spans of time in which core can have made a call for an instance. */
+import { unique } from "../../collections.js";
 import { type ParsedAddress, parseAddress } from "../../model/address.js";
 import type { CoreLog, CoreStep } from "../../model/core-log.js";
 
@@ -9,6 +10,8 @@ export const CLOCK_TOLERANCE_MS = 2;
 export interface Visit {
   /** Infinite if the log does not show its end. */
   endedAt: number;
+  /** Orders the ends that fall in the same millisecond. */
+  endPosition: number;
   hasFailed: boolean;
   /** The actions that core settled on, such as `NoOp`. There are none if it did not finish a plan. */
   readonly changes: string[];
@@ -25,15 +28,19 @@ export interface Step {
   readonly visit: Visit;
 }
 
+export function addressesOf(steps: readonly Step[] | undefined): string[] {
+  return unique((steps ?? []).map(({ address }) => address));
+}
+
 function newVisit(): Visit {
-  return { endedAt: Number.POSITIVE_INFINITY, hasFailed: false, changes: [] };
+  return { endedAt: Number.POSITIVE_INFINITY, endPosition: Number.MAX_SAFE_INTEGER, hasFailed: false, changes: [] };
 }
 
 /** In the order of the log. */
 export function stepsOf({ facts }: CoreLog): Step[] {
   const steps: Step[] = [];
   const openVisits = new Map<string, { readonly visit: Visit; vertexCount: number }>();
-  for (const fact of facts) {
+  for (const [position, fact] of facts.entries()) {
     if (!("address" in fact)) continue;
     const { address, at } = fact;
     const open = openVisits.get(address);
@@ -51,6 +58,7 @@ export function stepsOf({ facts }: CoreLog): Step[] {
       open.vertexCount--;
       if (open.vertexCount > 0) continue;
       open.visit.endedAt = at;
+      open.visit.endPosition = position;
       openVisits.delete(address);
     }
   }
