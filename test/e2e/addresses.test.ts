@@ -1,7 +1,7 @@
 /** Addresses where no local state gives them. The truth comes from the values in the calls, and from core's state. */
 import { describe, expect, test } from "vitest";
 import { startStateServer } from "../../scripts/servers.js";
-import { OPENTOFU, TERRAFORM, TERRAFORM_1_5 } from "../../scripts/toolbox.js";
+import { OPENTOFU, TERRAFORM } from "../../scripts/toolbox.js";
 import { APPLY, configured, eventually, type Project, project, requiring } from "../support/harness.js";
 
 const nameOf = ({ address, likely_address }) => address ?? likely_address;
@@ -87,7 +87,7 @@ describe("every instance of lifecycle is named", () => {
     await expectAllNamed(made, ALL);
   });
 
-  test.each([TERRAFORM, TERRAFORM_1_5, OPENTOFU])("in a plain plan of %s", async (core) => {
+  test.each([TERRAFORM, "terraform=1.5.7", OPENTOFU])("in a plain plan of %s", async (core) => {
     const made = await (await project({ scenario: "lifecycle", core }).init()).record("plan");
     // Core defers the data source to the apply, so the plan has no call for it.
     await expectAllNamed(made, MANAGED);
@@ -152,7 +152,7 @@ test.for(Array.from({ length: Number(process.env.ADDRESS_RUNS ?? 1) }, (_, run) 
 const pets = (...names: string[]) =>
   names.map((name) => `resource "random_pet" "${name}" { prefix = "${name}" }\n`).join("");
 
-test("a plain plan follows moved blocks and -replace, even where two objects swap names", async () => {
+test("a plain plan follows moved blocks and -replace, even where one object takes the name that another had", async () => {
   const made = await configured(RANDOM + pets("a", "b", "c"));
   await made.must([made.coreName, ...APPLY]);
   made.write(
@@ -203,7 +203,7 @@ test("a failed create, a deposed object, an ephemeral resource and objects that 
   await made.record("plan", "-var=step=two");
 
   expect(await made.errors()).toMatchObject([
-    { address: 'local_file.each["bad"]', confirmed: true, source: { line: 20 } },
+    { address: 'local_file.each["bad"]', confirmed: true, source: { line: 21 } },
   ]);
   const opens = await made.calls("--reveal", "method:OpenEphemeralResource");
   expect(opens.map(({ address }) => address)).toEqual(
