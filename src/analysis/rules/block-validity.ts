@@ -2,8 +2,8 @@
  * Whether the attributes and blocks of one schema are consistent. Imitates `configschema.Block.InternalValidate`. It
  * reads the schema's message, because a `Block` leaves out what decoding does not need.
  */
-import { ALL_RELEASES, commonReleases, type Releases } from "../../model/core.js";
-import { blockFrom, someMember } from "../../protocol/block.js";
+import { ALL_RELEASES, type Releases } from "../../model/core.js";
+import { type Block, someMember } from "../../protocol/block.js";
 import type {
   SchemaAttributeMessage,
   SchemaBlockMessage,
@@ -11,7 +11,6 @@ import type {
 } from "../../protocol/messages.generated.js";
 import type { Path } from "../../values/path.js";
 import { hasDynamic } from "../../values/type.js";
-import type { Value } from "../../values/value.js";
 import { RELEASES } from "./releases.js";
 
 export interface BlockFault {
@@ -34,26 +33,34 @@ function faultsAt(path: Path, checks: readonly Check[]): BlockFault[] {
   );
 }
 
-/** Throws a ValueError if the type of an attribute is malformed. */
-export function checkBlock(block: SchemaBlockMessage, path: Path = []): BlockFault[] {
+/** `parsed` is the `Block` of the same message, which has its types. */
+export function checkBlock(block: SchemaBlockMessage, parsed: Block | undefined, path: Path = []): BlockFault[] {
   const attributeNames = new Set(block.attributes.map(({ name }) => name));
   const inAttributes = block.attributes.flatMap((attribute) => {
     const attributePath = [...path, attribute.name];
-    return [...faultsAt(attributePath, [computedCheck(block, attribute)]), ...checkAttribute(attribute, attributePath)];
+    return [
+      ...faultsAt(attributePath, [computedCheck(block, attribute)]),
+      ...checkAttribute(attribute, innerBlock(parsed, attribute.name), attributePath),
+    ];
   });
   const inBlocks = block.block_types.flatMap((nested) => {
     const blockPath = [...path, nested.type_name];
+    const inner = innerBlock(parsed, nested.type_name);
     const checks: Check[] = [
       [attributeNames.has(nested.type_name), "is both an attribute and a block"],
       computedCheck(block, nested.block),
-      ...nestedBlockChecks(nested),
+      ...nestedBlockChecks(nested, inner),
     ];
-    return [...faultsAt(blockPath, checks), ...checkBlock(nested.block, blockPath)];
+    return [...faultsAt(blockPath, checks), ...checkBlock(nested.block, inner, blockPath)];
   });
   return [...faultsAt(path, [deprecationCheck(block)]), ...inAttributes, ...inBlocks];
 }
 
-function checkAttribute(attribute: SchemaAttributeMessage, path: Path): BlockFault[] {
+function innerBlock(parsed: Block | undefined, name: string): Block | undefined {
+  return parsed?.members.get(name)?.nested?.block;
+}
+
+function checkAttribute(attribute: SchemaAttributeMessage, parsed: Block | undefined, path: Path): BlockFault[] {
   const { required, optional, computed, nested_type: nested } = attribute;
   const own = faultsAt(path, [
     [!required && !optional && !computed, "is neither required, optional nor computed"],
@@ -62,12 +69,17 @@ function checkAttribute(attribute: SchemaAttributeMessage, path: Path): BlockFau
     deprecationCheck(attribute),
     [nested.isPresent && attribute.hasField("type"), "has both a type and a nested_type"],
     [nested.isPresent && !ATTRIBUTE_NESTINGS.includes(nested.nesting), "has no valid nesting mode"],
-    ...(nested.nesting === "SET" ? setChecks(nested.asValue) : []),
+    ...(nested.nesting === "SET" ? setChecks(parsed) : []),
   ]);
-  return [...own, ...nested.attributes.flatMap((inner) => checkAttribute(inner, [...path, inner.name]))];
+  return [
+    ...own,
+    ...nested.attributes.flatMap((inner) =>
+      checkAttribute(inner, innerBlock(parsed, inner.name), [...path, inner.name]),
+    ),
+  ];
 }
 
-function nestedBlockChecks(nested: SchemaNestedBlockMessage): Check[] {
+function nestedBlockChecks(nested: SchemaNestedBlockMessage, parsed: Block | undefined): Check[] {
   const { type_name: name, nesting, min_items: min, max_items: max, block } = nested;
   const hasLimits = min !== 0n || max !== 0n;
   const isListOrSet = nesting === "LIST" || nesting === "SET";
@@ -83,19 +95,19 @@ function nestedBlockChecks(nested: SchemaNestedBlockMessage): Check[] {
     [(nesting === "MAP" || nesting === "GROUP") && hasLimits, `has item limits, which a ${nesting} block may not have`],
     [block.computed && nesting === "GROUP", "is a computed GROUP block", RELEASES.haveComputedBlocks],
     [block.computed && isListOrSet && min > 0n, "is computed, but has a min_items", RELEASES.haveComputedBlocks],
-    ...(nesting === "SET" ? setChecks(block.asValue) : []),
+    ...(nesting === "SET" ? setChecks(parsed) : []),
   ];
 }
 
-/** `element` is the message of a set's block or nested type. */
-function setChecks(element: Value): Check[] {
-  const block = blockFrom(element);
+/** `block` is that of a set's elements. */
+function setChecks(block: Block | undefined): Check[] {
+  if (!block) return [];
   return [
     [hasDynamic(block.type), "is a set that holds a dynamic type"],
     [
       someMember(block, ({ writeOnly }) => writeOnly),
       "is a set that holds a write-only attribute",
-      commonReleases(RELEASES.haveWriteOnly, RELEASES.terraform),
+      RELEASES.checkWriteOnlyEverywhere,
     ],
   ];
 }

@@ -20,6 +20,8 @@ export const RELEASES = {
   /** They check the results of an upgrade and of a move in one place. */
   transformState: { opentofu: { from: "1.10" } },
   haveWriteOnly: { terraform: { from: "1.11" }, opentofu: { from: "1.11" } },
+  /** They also look for write-only attributes in an imported state, and in the schema of a set. */
+  checkWriteOnlyEverywhere: { terraform: { from: "1.11" } },
   checkIdentities: { terraform: { from: "1.12" } },
   checkListSchemas: { terraform: { from: "1.13" } },
   checkDeprecationMessages: { terraform: { from: "1.15" } },

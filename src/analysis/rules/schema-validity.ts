@@ -55,11 +55,13 @@ function checkSchema(schemas: ProviderSchema, kind: CheckedKind, name = ""): Sch
     const schema = schemas.schema(kind, name);
     if (!schema) return [fault("has no schema; send an empty block if there is nothing to configure", ALL_RELEASES)];
     const message = new SchemaMessage(schemas.message(kind, name));
-    const inContents = (kind === "identity" ? checkIdentity(schema) : checkBlock(message.block)).map((each) => ({
-      ...each,
-      where,
-      refusedBy: commonReleases(each.refusedBy, checkedBy.contents),
-    }));
+    const inContents = (kind === "identity" ? checkIdentity(schema) : checkBlock(message.block, schema.block)).map(
+      (each) => ({
+        ...each,
+        where,
+        refusedBy: commonReleases(each.refusedBy, checkedBy.contents),
+      }),
+    );
     return schema.version < 0n ? [fault("has a negative version", checkedBy.version), ...inContents] : inContents;
   } catch (error) {
     return [fault(`cannot be read: ${reasonOf(error)}`, kind === "provider" ? ALL_RELEASES : checkedBy.contents)];

@@ -1,5 +1,4 @@
 import { groupBy } from "../../../collections.js";
-import { commonReleases } from "../../../model/core.js";
 import { contextFor } from "../../../protocol/slots.js";
 import { isNull } from "../../../values/value.js";
 import { succeeded } from "../../sources.js";
@@ -13,9 +12,6 @@ const NOT_FOUND: Problem = {
   message: "The read after the import found no object.",
   path: [],
 };
-
-/** OpenTofu does not look at the write-only attributes of an imported state. */
-const CHECKS_WRITE_ONLY = commonReleases(RELEASES.haveWriteOnly, RELEASES.terraform);
 
 export const invalidImport = defineRule({
   name: "invalid-import",
@@ -53,7 +49,7 @@ export const invalidImport = defineRule({
             report({
               ...problem,
               title: "Import returned a non-null value for a write-only attribute",
-              refusedBy: CHECKS_WRITE_ONLY,
+              refusedBy: RELEASES.checkWriteOnlyEverywhere,
             });
           }
         }
