@@ -1,7 +1,7 @@
 /** Compares what the rules have found in a session with the errors in core's own log. */
 import { groupBy, only, unique } from "../collections.js";
 import { parseAddress } from "../model/address.js";
-import { type CoreError, errorsIn, isWhole, MAX_SUMMARY_LENGTH } from "../model/core-log.js";
+import { type CoreError, errorsIn, isWhole } from "../model/core-log.js";
 import { detailOf, type Finding } from "../model/findings.js";
 import type { Session } from "../model/records.js";
 import { sessionVerdict } from "../model/verdict.js";
@@ -27,10 +27,9 @@ function isAboutAnswer({ summary }: CoreError): boolean {
   return (ABOUT_AN_ANSWER.test(summary) || BARE_ERROR.test(summary)) && !NOT_ABOUT_AN_ANSWER.test(summary);
 }
 
-/** The summary under which core would log a finding. The log has only the first line. */
-function expectedSummary(finding: Finding): string {
-  const summary = finding.title ?? textOf(detailOf(finding, "summary"));
-  return (summary.split(/[\r\n]/)[0] ?? "").slice(0, MAX_SUMMARY_LENGTH).trim();
+/** Summaries are compared by this, since the log can have been read in the middle of a longer one. */
+function firstLine(summary: string): string {
+  return summary.trim().split("\n")[0]?.trim() ?? "";
 }
 
 export interface SessionCalls {
@@ -55,7 +54,7 @@ export class Verdicts {
   ) {
     const { session, entries, evidence } = calls;
     this.reports = errorsIn(evidence.log);
-    this.reportsBySummary = groupBy(this.reports, ({ summary }) => summary.trim());
+    this.reportsBySummary = groupBy(this.reports, ({ summary }) => firstLine(summary));
     this.entries = new Map(entries.map((entry) => [entry.id, entry]));
 
     const isLogWhole = isWhole(evidence.log, session);
@@ -114,7 +113,7 @@ export class Verdicts {
 
   /** The reports with a finding's summary and severity that came after its call, and are not of another type. */
   private reportsLike(finding: Finding): CoreError[] {
-    const summary = expectedSummary(finding);
+    const summary = firstLine(finding.title ?? textOf(detailOf(finding, "summary")));
     const since = (this.entries.get(finding.call ?? 0)?.startedAt ?? 0) - CLOCK_TOLERANCE_MS;
     const isFunction = this.entries.get(finding.call ?? 0)?.method.kind === "CallFunction";
     return (summary === "" ? [] : (this.reportsBySummary.get(summary) ?? [])).filter(({ kind, address, at }) => {

@@ -2,9 +2,6 @@
 import type { SourceLine } from "./configuration.js";
 import type { Session } from "./records.js";
 
-/** The summary of an error is cut to this length. Some providers put a whole response of their API in it. */
-export const MAX_SUMMARY_LENGTH = 300;
-
 /** A pass over core's graph. A destroy has a plan walk and an apply walk too. */
 export type Walk = "validate" | "plan" | "apply" | "other";
 

@@ -4,13 +4,7 @@
  */
 import { attempt } from "../errors.js";
 import { parseAddress } from "../model/address.js";
-import {
-  type CoreFact,
-  type CoreFactContent,
-  type CoreStep,
-  MAX_SUMMARY_LENGTH,
-  type Walk,
-} from "../model/core-log.js";
+import type { CoreFact, CoreFactContent, CoreStep, Walk } from "../model/core-log.js";
 import type { CoreName } from "../model/records.js";
 
 /**
@@ -21,6 +15,9 @@ const LINE =
   /^(\d{4}-[\d:.TZ+-]{19,24}) \[[A-Z]{4,5}\] {1,2}((?:vertex "|Re-validating|readDataSource: Re-|ephemeralResourceOpen|openEphemeralResource|upgradeResourceState|transformResourceState|writeChange: rec|ReferenceTransformer|AttachResourceConfigTransformer: attaching to|refactoring|Provider "|Starting graph|Test[FS]|Terraform version|OpenTofu version).*)/gm;
 /** This line starts with the address, so `LINE` cannot find it. It is one of the few at level DEBUG. */
 const APPLY_LINE = /^(\d{4}-[\d:.TZ+-]{19,24}) \[DEBUG\] (.*): applying the planned (\w+) change$/gm;
+
+/** The rest of an entry that has several lines. It ends before the next line that starts with a date. */
+const REST_OF_ENTRY = /[^\n]*(?:\n(?!\d{4}-\d\d-\d\dT)[^\n]*)*/y;
 
 const WALKS: Readonly<Record<string, Walk>> = {
   Validate: "validate",
@@ -66,7 +63,7 @@ function error(name: string, summary: string): CoreFactContent {
   const { address, remark } = splitVertexName(name);
   // Other errors are about the configuration, and may quote a value that no provider was sent.
   const isAboutProvider = parseAddress(address) !== undefined || /provider|function/i.test(`${address} ${summary}`);
-  const kept = isAboutProvider ? summary.slice(0, MAX_SUMMARY_LENGTH) : "";
+  const kept = isAboutProvider ? summary.trim() : "";
   return { kind: "error", address, summary: kept, isOfBlock: remark.startsWith("expand") || undefined };
 }
 
@@ -90,7 +87,7 @@ type MessageRule = readonly [pattern: RegExp, read: (...groups: string[]) => Cor
 const MESSAGE_RULES: readonly MessageRule[] = [
   [/^vertex ("(?:[^"\\]|\\.)*"): starting visit/, (name) => visit(unquote(name), true)],
   [/^vertex ("(?:[^"\\]|\\.)*"): visit complete/, (name) => visit(unquote(name), false)],
-  [/^vertex ("(?:[^"\\]|\\.)*") error: (.*)/, (name, summary) => error(unquote(name), summary)],
+  [/^vertex ("(?:[^"\\]|\\.)*") error: (.*)/s, (name, summary) => error(unquote(name), summary)],
   [/^Re-validating config for (".*)/, (address) => step(unquote(address), "plan")],
   [/^readDataSource: Re-validating config for (.*)/, (address) => step(address, "read")],
   [
@@ -132,6 +129,11 @@ const MESSAGE_RULES: readonly MessageRule[] = [
   [/^TestStateManager: cleaning up state for (.*\.(?:hcl|json))$/, (file) => ({ kind: "test", file })],
 ];
 
+function restOfEntry(lines: string, start: number): string {
+  REST_OF_ENTRY.lastIndex = start;
+  return REST_OF_ENTRY.exec(lines)?.[0] ?? "";
+}
+
 function factIn(message: string): CoreFactContent | undefined {
   for (const [pattern, read] of MESSAGE_RULES) {
     const match = pattern.exec(message);
@@ -150,7 +152,9 @@ export class CoreLogParser {
   /** The facts in some whole lines, in their order. */
   read(lines: string): CoreFact[] {
     const found: { offset: number; time: string; content: CoreFactContent | undefined }[] = [];
-    for (const { 1: time = "", 2: message = "", index } of lines.matchAll(LINE)) {
+    for (const { 0: line, 1: time = "", 2: firstLine = "", index } of lines.matchAll(LINE)) {
+      // A summary is kept whole, because a secret that is cut short could not be masked.
+      const message = line.includes("[ERROR]") ? firstLine + restOfEntry(lines, index + line.length) : firstLine;
       if (message.startsWith("Terraform version: ")) this.coreName ??= "terraform";
       if (message.startsWith("OpenTofu version: ")) this.coreName ??= "opentofu";
       found.push({ offset: index, time, content: factIn(message) });

@@ -76,6 +76,12 @@ test.each([
   expect(factsIn(lineOf(message))).toEqual([]);
 });
 
+test("the summary of an error is kept whole, up to the next entry", () => {
+  const summary = "Bad key:\r\n-----BEGIN\n\nabc";
+  const text = lineOf(`vertex "a_b.c" error: ${summary}`, "[ERROR]") + lineOf("CLI args: pin=1234");
+  expect(factsIn(text)).toEqual([{ kind: "error", address: "a_b.c", summary }]);
+});
+
 test("a time is read in any zone, and the name of the CLI is found", () => {
   const parser = new CoreLogParser();
   const facts = parser.read(
@@ -92,7 +98,10 @@ test("what core repeats about a block is a fact only when it changes", () => {
 
 test("facts keep the order of their lines, among any others and however the log is cut into pieces", () => {
   const repeatable = SAMPLES.filter(([, { kind }]) => kind !== "source" && kind !== "references");
-  const item = fc.oneof(fc.constantFrom(...repeatable), fc.tuple(fc.string({ unit: "binary" })));
+  const item = fc.oneof(
+    fc.constantFrom(...repeatable),
+    fc.tuple(fc.string({ unit: "binary" }).map((text) => `Other ${text}`)),
+  );
   fc.assert(
     fc.property(fc.array(fc.array(item)), (pieces) => {
       const parser = new CoreLogParser();

@@ -16,6 +16,15 @@ type Scores = (link: Link, step: Step) => readonly number[];
 
 /** The vote of a call that has only one candidate outweighs those of several that go by an order. */
 const SURE_VOTE = 10;
+const END_ORDER_VOTE = 1;
+/** The order of the starts is the more reliable one, so it wins a tie. */
+const START_ORDER_VOTE = 1.1;
+
+export interface HintSources {
+  readonly configOf: (link: Link) => Value | undefined;
+  /** As in `MatchInput`. */
+  readonly hadSameConfig: (link: Link, address: string) => boolean;
+}
 
 function compareScores(a: readonly number[], b: readonly number[]): number {
   return a.map((score, index) => (b[index] ?? 0) - score).find((difference) => difference !== 0) ?? 0;
@@ -45,8 +54,8 @@ function inOrderOfEnds(candidates: Candidates<Link, Step>): Candidates<Link, Ste
   );
 }
 
-/** The hints that come from a call itself: a faulty answer makes core fail, and a key often turns up in the values. */
-function ownHints(configOf: (link: Link) => Value | undefined, contest: Candidates<Link, Step>): Scores {
+/** A faulty answer makes core fail. An instance tends to keep its configuration, and to have its key in the values. */
+function ownHints({ configOf, hadSameConfig }: HintSources, contest: Candidates<Link, Step>): Scores {
   const keyLengths = new Map<Link, Map<Step, number>>();
   for (const [link, steps] of contest) {
     const hasStringKeys = steps.some(({ instance }) => instance.keys.some((key) => typeof key === "string"));
@@ -55,33 +64,35 @@ function ownHints(configOf: (link: Link) => Value | undefined, contest: Candidat
   }
   return (link, step) => {
     const isFaulty = !succeeded(link.entry) || link.entry.facts.suspect === true;
-    return [Number(isFaulty && step.visit.hasFailed), keyLengths.get(link)?.get(step) ?? 0];
+    return [
+      Number(isFaulty && step.visit.hasFailed),
+      Number(hadSameConfig(link, step.address)),
+      keyLengths.get(link)?.get(step) ?? 0,
+    ];
   };
 }
 
 /** Each of `contests` has its calls in the order of their start, and their steps in the order of the log. */
 export function chooseLikelyAddresses(
   contests: readonly Candidates<Link, Step>[],
-  configOf: (link: Link) => Value | undefined,
+  hintSources: HintSources,
 ): Map<Link, string> {
-  const withHints = contests.map((contest) => ({ contest, hints: ownHints(configOf, contest) }));
-  const votes = new Map<ObjectHistory, Map<string, number>>();
-  // An ambiguous call is in its history only by chance, so its vote counts for itself alone.
-  const votesFor = ({ history, ambiguous }: Link): Map<string, number> =>
-    ambiguous ? new Map() : ensure(votes, history.root, () => new Map());
+  const withHints = contests.map((contest) => ({ contest, hints: ownHints(hintSources, contest) }));
+  const votes = new Map<ObjectHistory | Link, Map<string, number>>();
+  // An ambiguous call is in its history only by chance, so its votes count for itself alone.
+  const votesFor = (link: Link): Map<string, number> =>
+    ensure(votes, link.ambiguous ? link : link.history.root, () => new Map());
 
   for (const { contest, hints } of withHints) {
-    // The order of the starts is the more reliable one, so it wins a tie.
-    for (const [order, weight] of [
-      [contest, 1.1],
-      [inOrderOfEnds(contest), 1],
-    ] as const) {
+    const vote = (order: Candidates<Link, Step>, weight: number): void => {
       for (const [link, { address }] of choose(order, hints)) {
         const tally = votesFor(link);
         const isSure = addressesOf(contest.get(link)).length === 1;
         tally.set(address, (tally.get(address) ?? 0) + (isSure ? SURE_VOTE : weight));
       }
-    }
+    };
+    vote(contest, START_ORDER_VOTE);
+    vote(inOrderOfEnds(contest), END_ORDER_VOTE);
   }
 
   const likely = new Map<Link, string>();

@@ -29,6 +29,8 @@ export interface MatchInput {
   /** The session's calls that belong to a story, in id order. */
   readonly links: readonly Link[];
   readonly addressInState: (link: Link) => string | null;
+  /** Whether, in a later session, this instance certainly sent the configuration that the call has. */
+  readonly hadSameConfig: (link: Link, address: string) => boolean;
   /** The calls that are certainly about one instance. */
   readonly companions: readonly (readonly Link[])[];
 }
@@ -104,7 +106,10 @@ class LogMatcher {
     for (let round = 0; round < MAX_ROUNDS && this.shareAmongCompanions(); ) round++;
 
     const candidates = this.contests.map((contest) => contest.candidates);
-    const likely = chooseLikelyAddresses(candidates, (link) => this.configOf(link));
+    const likely = chooseLikelyAddresses(candidates, {
+      configOf: (link) => this.configOf(link),
+      hadSameConfig: this.input.hadSameConfig,
+    });
     const matches = new Map<Link, LogMatch>();
     for (const contest of this.contests) {
       for (const [link, steps] of contest.candidates) {

@@ -1,5 +1,5 @@
 /** The last step of linking (see link.ts): gives each call its address, and makes a story of each instance's calls. */
-import { append, groupBy, only, unique } from "../../collections.js";
+import { append, only, unique } from "../../collections.js";
 import type { Story, StoryStep } from "../../model/findings.js";
 import type { Session } from "../../model/records.js";
 import type { Subject } from "../../model/subject.js";
@@ -62,7 +62,7 @@ export function assemble(links: Links, sources: Sources, evidenceOf: EvidenceOf)
 class Assembler {
   private readonly histories: readonly HistoryCalls[];
   private readonly inState = new Map<Link, AddressInState>();
-  private readonly namings = new Map<Link, Naming>();
+  private readonly namings: ReadonlyMap<Link, Naming>;
   private readonly placements = new Map<number, Placement>();
   private readonly sessions: ReadonlyMap<number, Session>;
   private readonly providers: ReadonlyMap<number, string>;
@@ -80,10 +80,7 @@ class Assembler {
       for (const link of calls) this.inState.set(link, addressOfCall(link, evidence));
     }
     const addressInState = (link: Link): string | null => this.inState.get(link)?.address ?? null;
-    for (const [session, ofSession] of groupBy(links, ({ entry }) => entry.session)) {
-      const namings = nameCalls(ofSession, addressInState, evidenceOf(session), sources);
-      for (const [link, naming] of namings) this.namings.set(link, naming);
-    }
+    this.namings = nameCalls(links, addressInState, evidenceOf, sources);
   }
 
   assemble(): Assembled {

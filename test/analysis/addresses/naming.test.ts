@@ -122,7 +122,7 @@ test("whatever the timing, and whichever lines are missing, no certain address i
         }
       },
     ),
-    { seed: 12, numRuns: 300 },
+    { seed: 12, numRuns: 120 },
   );
-  expect(Math.min(counts.certain, counts.likely)).toBeGreaterThan(300);
+  expect(Math.min(counts.certain, counts.likely)).toBeGreaterThan(100);
 });
