@@ -1,5 +1,6 @@
 /** Test names and provider logs from the log of Go acceptance tests. test/go has the same with the real library. */
 import { appendFileSync, readFileSync, rmSync } from "node:fs";
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { findMethod } from "../../src/protocol/methods.js";
 import { writeFields } from "../../src/protocol/protobuf.js";
@@ -47,7 +48,7 @@ function testRun({ isOwnLog = true } = {}) {
         const call = { launch: started, method: findMethod("ReadResource", 6) };
         hooks.emit("callStarted", call);
         hooks.emit("messageSent", call, { side: "request", data: writeFields([[1, Buffer.from(type)]]) });
-        return () => hooks.emit("callEnded", call, {});
+        return () => hooks.emit("callEnded", call, { status: "OK" });
       }
       return started;
     }
@@ -132,15 +133,63 @@ describe("a provider's entries", () => {
     expect([a.messages, b.messages]).toEqual([expected, []]);
   });
 
-  test("go to each alias that fits, and to no other provider", () => {
+  test("of two aliases that start together are told apart by which is answered first", () => {
     const { request, session } = testRun();
     const { launch } = session("t1/work1");
-    const launches = [launch(), launch(), launch({ provider: "hashicorp/echo" }), launch({ binary: "/bin/notes" })];
+    const [a, b] = [launch(), launch()];
+    const [endA, endB] = [a.read(), b.read()];
+    for (const id of ["slow", "quick"]) {
+      request("Received request", id);
+      request(id, id);
+    }
+    request("Served request", "quick");
+    endB();
+    request("Served request", "slow");
+    endA();
+    expect([a.messages, b.messages]).toEqual(["slow", "quick"].map((id) => ["Received request", id, "Served request"]));
+  });
+
+  test("go to no other provider, and to none that core launched", () => {
+    const { request, session } = testRun();
+    const { launch } = session("t1/work1");
+    const launches = [launch(), launch({ provider: "hashicorp/echo" }), launch({ binary: "/bin/notes" })];
     const ends = launches.map(({ read }) => read());
     request("copied by core", "0", "notes_note", "provider.terraform-provider-notes_v1.0.0");
-    request("either", "1");
+    request("in process", "1");
     for (const end of ends) end();
-    expect(launches.map(({ messages }) => messages)).toEqual([["either"], ["either"], [], []]);
+    expect(launches.map(({ messages }) => messages)).toEqual([["in process"], [], []]);
+  });
+
+  test("never go to another launch, in whatever order calls and entries come", () => {
+    // Each pick of a number takes that call one step further: it is sent, received, served and answered.
+    const picks = fc.array(fc.integer({ min: 0, max: 5 }), { minLength: 20, maxLength: 40 });
+    let deliveredCount = 0;
+    const property = fc.property(picks, (order) => {
+      const { request, session } = testRun();
+      const opened = session("t1/work1");
+      const launches = [opened.launch(), opened.launch(), opened.launch()];
+      function* stepsOf(number: number) {
+        const end = launches[number % 3].read();
+        yield;
+        request("Received request", `r${number}`);
+        request(`for launch ${number % 3}`, `r${number}`);
+        yield;
+        request("Served request", `r${number}`);
+        yield;
+        end();
+      }
+      const calls = [0, 1, 2, 3, 4, 5].map(stepsOf);
+      for (const number of order) calls[number].next();
+      opened.end();
+      for (const [index, { messages }] of launches.entries()) {
+        deliveredCount += messages.length;
+        expect(messages.filter((message) => message.startsWith("for") && message !== `for launch ${index}`)).toEqual(
+          [],
+        );
+      }
+    });
+    fc.assert(property, { seed: 1 });
+    expect(deliveredCount).toBeGreaterThan(0);
   });
 
   test("of the standard logger are kept only while no other test could have written them", () => {

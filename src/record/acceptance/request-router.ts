@@ -3,13 +3,21 @@ import { namesOf } from "../../protocol/methods.js";
 import type { TestLogEntry } from "../../protocol/test-log.js";
 import type { LiveCall, LiveLaunch } from "../../proxy/addon.js";
 
-interface CallInFlight {
+interface SentCall {
   readonly call: LiveCall;
-  /** Anything that is the same for the calls of one session, and for no others. */
-  readonly session: unknown;
   readonly typeName: string;
-  /** Whether the log has shown the id of its request. */
-  hasRequestId: boolean;
+  /** Whether it is known which request in the log this call is. */
+  isMatched: boolean;
+}
+
+/** The entries of the log that have one request id. */
+interface Request {
+  /** The calls that it could be. */
+  candidates: readonly SentCall[];
+  /** Its entries wait here while the candidates are in several launches. */
+  readonly held: TestLogEntry[];
+  /** Whether the log shows that it has been received and not yet served. */
+  isRunning: boolean;
 }
 
 /** The provider has another host and namespace in its own log than it may have for core. */
@@ -17,10 +25,10 @@ function providerName(address: unknown): string | undefined {
   return String(address).split("/").at(-1);
 }
 
-function fits(entry: TestLogEntry, { call, typeName, hasRequestId }: CallInFlight): boolean {
+function fits(entry: TestLogEntry, { call, typeName, isMatched }: SentCall): boolean {
   const loggedType = entry.tf_resource_type ?? entry.tf_data_source_type;
   return (
-    !hasRequestId &&
+    !isMatched &&
     providerName(entry.tf_provider_addr) === providerName(call.launch.provider) &&
     namesOf(call.method).some((name) => name === entry.tf_rpc) &&
     (loggedType === undefined || typeName === "" || loggedType === typeName)
@@ -28,43 +36,68 @@ function fits(entry: TestLogEntry, { call, typeName, hasRequestId }: CallInFligh
 }
 
 /**
- * Tells which launch a provider's log entry belongs to. One file can hold the entries of several launches, and even of
- * several tests. No clock is compared: the log must be read up to date before each call starts and before it ends, so
- * that a request's first entry is seen while its call is in flight.
+ * Finds the launch that each entry of a provider belongs to. One file can hold the entries of several launches, as with
+ * aliases, and even of several tests. A request is left out unless only one launch can have it.
+ *
+ * No clock is compared. Instead the log must be read up to date before each call starts and before it ends, so that a
+ * request's entries are seen while its call is in flight.
  */
 export class RequestRouter {
-  private readonly calls = new Map<LiveCall, CallInFlight>();
-  private readonly launchesByRequest = new Map<unknown, readonly LiveLaunch[]>();
+  private readonly inFlight = new Map<LiveCall, SentCall>();
+  private readonly requests = new Map<unknown, Request>();
+  private readonly undecided = new Set<Request>();
 
-  /** Only a call's first request counts. */
-  requestSent(call: LiveCall, session: unknown, typeName: string): void {
-    ensure(this.calls, call, () => ({ call, session, typeName, hasRequestId: false }));
-  }
-
-  callEnded(call: LiveCall): void {
-    this.calls.delete(call);
-  }
-
-  /** The launches for an entry that has a request id. */
-  launchesOf(entry: TestLogEntry): readonly LiveLaunch[] {
-    return ensure(this.launchesByRequest, entry.tf_req_id, () => this.matchRequest(entry));
-  }
+  constructor(private readonly deliver: (launch: LiveLaunch, entry: TestLogEntry) => void) {}
 
   /** The one launch that is serving a request, if there is just one. */
   get busyLaunch(): LiveLaunch | undefined {
-    const requests = [...this.calls.keys()].filter(({ method }) => method.role !== "plumbing");
-    return only(unique(requests.map(({ launch }) => launch)));
+    const calls = [...this.inFlight.keys()].filter(({ method }) => method.role !== "plumbing");
+    return only(unique(calls.map(({ launch }) => launch)));
   }
 
-  /**
-   * If calls of several sessions fit, the request is left out. If calls of several launches in one session fit, as with
-   * two aliases, each of those launches gets it: they are connections to the same process.
-   */
-  private matchRequest(entry: TestLogEntry): LiveLaunch[] {
-    const candidates = [...this.calls.values()].filter((inFlight) => fits(entry, inFlight));
-    const certain = only(candidates);
-    if (certain) certain.hasRequestId = true;
-    const isOneSession = unique(candidates.map(({ session }) => session)).length === 1;
-    return isOneSession ? unique(candidates.map(({ call }) => call.launch)) : [];
+  /** Only a call's first request counts. */
+  requestSent(call: LiveCall, typeName: string): void {
+    ensure(this.inFlight, call, () => ({ call, typeName, isMatched: false }));
+  }
+
+  /** A request that is still running cannot be that of a call which has been answered. */
+  callEnded(call: LiveCall, wasAnswered: boolean): void {
+    this.inFlight.delete(call);
+    for (const request of this.undecided) {
+      if (wasAnswered && request.isRunning) this.ruleOut(call, request);
+    }
+  }
+
+  /** Takes an entry that has a request id. */
+  add(entry: TestLogEntry): void {
+    const request = ensure(this.requests, entry.tf_req_id, () => {
+      const candidates = [...this.inFlight.values()].filter((sent) => fits(entry, sent));
+      return { candidates, held: [], isRunning: false };
+    });
+    if (request.candidates.length === 0) return;
+    if (entry["@message"] === "Received request") request.isRunning = true;
+    if (entry["@message"] === "Served request") request.isRunning = false;
+    request.held.push(entry);
+    this.decide(request);
+  }
+
+  private ruleOut(call: LiveCall, request: Request): void {
+    request.candidates = request.candidates.filter((sent) => sent.call !== call);
+    this.decide(request);
+  }
+
+  private decide(request: Request): void {
+    const launch = only(unique(request.candidates.map(({ call }) => call.launch)));
+    if (!launch) {
+      this.undecided.add(request);
+      return;
+    }
+    this.undecided.delete(request);
+    for (const entry of request.held.splice(0)) this.deliver(launch, entry);
+
+    const match = only(request.candidates);
+    if (!match || match.isMatched) return;
+    match.isMatched = true;
+    for (const other of this.undecided) this.ruleOut(match.call, other);
   }
 }

@@ -29,8 +29,10 @@ function isCopiedByCore(entry: TestLogEntry): boolean {
 export class TestLog {
   private readonly file: LogFile;
   private readonly steps: TestSteps;
-  private router = new RequestRouter();
+  private router = this.createRouter();
   private readonly launches = new Map<LiveLaunch, { readonly session: TestSession; readonly stderr: OutputLines }>();
+  /** Entries are passed on together, since each write is a row in the recording. */
+  private readonly unwritten = new Map<LiveLaunch, TestLogEntry[]>();
   private lastTimestamp: unknown;
 
   /** tfwire may empty the file if it `isOwn`. Entries from before `since` are those of an earlier run. */
@@ -61,16 +63,17 @@ export class TestLog {
       callStarted: () => this.readNew(),
       messageSent: (call, { side, data }) => {
         if (side !== "request" || !this.launches.has(call.launch)) return;
-        this.router.requestSent(call, session, peekTypeName(call.method, data));
+        this.router.requestSent(call, peekTypeName(call.method, data));
       },
-      callEnded: (call) => {
+      callEnded: (call, { status }) => {
         this.readNew();
-        this.router.callEnded(call);
+        this.router.callEnded(call, status === "OK");
+        this.writeRouted();
       },
       launchEnded: (launch) => {
         this.readNew();
         this.launches.delete(launch);
-        if (this.launches.size === 0) this.router = new RequestRouter();
+        if (this.launches.size === 0) this.router = this.createRouter();
       },
       sessionEnded: () => {
         clearInterval(timer);
@@ -81,25 +84,34 @@ export class TestLog {
     };
   }
 
+  private createRouter(): RequestRouter {
+    return new RequestRouter((launch, entry) => append(this.unwritten, launch, entry));
+  }
+
   private readNew(): void {
-    const linesByLaunch = new Map<LiveLaunch, string[]>();
     for (const text of tryOrLog("read a test's log", () => this.file.readNew()) ?? []) {
       const entry = parseEntry(text);
       this.steps.note(entry);
-      // An entry without a time was written no earlier than the one before it.
       this.lastTimestamp = entry["@timestamp"] ?? this.lastTimestamp;
-      for (const launch of this.launchesOf(entry)) {
-        append(linesByLaunch, launch, `${JSON.stringify({ "@timestamp": this.lastTimestamp, ...entry })}\n`);
-      }
+      if (entry["@timestamp"] === undefined) this.routeStandardEntry(entry);
+      else if (entry.tf_req_id !== undefined && !isCopiedByCore(entry)) this.router.add(entry);
     }
-    for (const [launch, lines] of linesByLaunch) this.launches.get(launch)?.stderr.write(Buffer.from(lines.join("")));
+    this.writeRouted();
   }
 
-  private launchesOf(entry: TestLogEntry): readonly LiveLaunch[] {
-    if (entry.tf_req_id !== undefined) return isCopiedByCore(entry) ? [] : this.router.launchesOf(entry);
-    const isFromStandardLogger = entry["@timestamp"] === undefined;
-    const launch = isFromStandardLogger ? this.router.busyLaunch : undefined;
-    // A process has one standard logger, which writes the entries of all its tests to the file of the latest.
-    return launch && this.launches.get(launch)?.session.isAlone() ? [launch] : [];
+  /** A process has one standard logger, which writes the entries of all its tests to the file of the latest. */
+  private routeStandardEntry(entry: TestLogEntry): void {
+    const launch = this.router.busyLaunch;
+    if (!launch || !this.launches.get(launch)?.session.isAlone()) return;
+    // It has no time of its own, and was written no earlier than the entry before it.
+    append(this.unwritten, launch, { ...entry, "@timestamp": this.lastTimestamp });
+  }
+
+  private writeRouted(): void {
+    for (const [launch, entries] of this.unwritten) {
+      const lines = entries.map((entry) => `${JSON.stringify(entry)}\n`);
+      this.launches.get(launch)?.stderr.write(Buffer.from(lines.join("")));
+    }
+    this.unwritten.clear();
   }
 }
