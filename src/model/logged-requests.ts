@@ -62,6 +62,11 @@ export function requestsLike(call: Call, lines: readonly LogLine[]): LoggedReque
   return alike.map((own) => requestOf(own, call.method.responseStream));
 }
 
+/** Whether the log shows that the request of a call like this one ended in a panic. */
+export function hasUnwoundRequest(call: Call, lines: readonly LogLine[]): boolean {
+  return requestsLike(call, lines).some(({ outcome }) => outcome === "unwound");
+}
+
 function requestOf(lines: readonly LogLine[], isStream: boolean): LoggedRequest {
   const libraryLines = lines.filter(({ fields }) => fields["@module"] === LIBRARY_MODULE);
   const find = (messages: readonly string[]): LogLine | undefined =>

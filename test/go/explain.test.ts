@@ -1,5 +1,6 @@
 /** What `explain` says of each bug of test/go/provider, in an acceptance test and with the provider as a binary. */
 import { describe, expect, test } from "vitest";
+import { APPLY, eventually, shared } from "../support/harness.js";
 import { go, goProject } from "./support.js";
 
 /** Runs acceptance tests that fail because of a bug. `said` is from the tests' own output. */
@@ -60,5 +61,77 @@ describe("a failing acceptance test is explained with its name, step, resource a
       });
     }
     expect(text).toMatch(/TestAccLifecycle.*step 2/);
+  });
+
+  test("a panic, which ends the test's process", async () => {
+    const { findings, text } = await failingTests(
+      "panic-in-update",
+      "panic: the note has no revision",
+      "./internal/note",
+      "-run=Lifecycle",
+    );
+    expect(findings).toMatchObject([
+      {
+        rule: "crash",
+        blame: "provider",
+        test: { name: "TestAccLifecycle", step: 2 },
+        address: "notes_note.test",
+        guess: false,
+      },
+    ]);
+    expect(text).toContain("output of `go test`");
+  });
+});
+
+describe("the provider as a binary that core launches", () => {
+  const TOKEN = "tok-0d4b8e6a1c3f5792";
+
+  /** The directory with the provider and the API as programs. */
+  const built = shared(async () => {
+    const made = goProject();
+    await made.must(go("build", "-o", made.directory, ".", "./cmd/notes-api"));
+    return made;
+  });
+
+  async function applyWith(bug: string) {
+    const programs = await built();
+    const made = goProject();
+    const api = made.start([programs.path("notes-api"), "-token", TOKEN]);
+    const endpoint = await eventually(() => /^(http:.*)\n/.exec(api.output())[1]);
+    made.write(
+      "main.tf",
+      `terraform {
+        required_providers {
+          notes = { source = "example.com/tfwire/notes" }
+        }
+      }
+      provider "notes" {
+        endpoint = "${endpoint}"
+        token    = "${TOKEN}"
+      }
+      resource "notes_note" "many" {
+        count = 5
+        title = "Note \${count.index}"
+      }`,
+    );
+    const build = `example.com/tfwire/notes=${programs.path("terraform-provider-notes")}`;
+    const command = ["tfwire", "run", "--provider", build, "--", "terraform", ...APPLY];
+    const { status } = await made.exec(command, { env: { NOTES_BUGS: bug } });
+    expect(status).toBe(1);
+    return made.findings();
+  }
+
+  test("a panic in one of five creates is explained with its stack trace", async () => {
+    const findings = await applyWith("panic-in-create");
+    expect(findings).toMatchObject([{ rule: "crash", blame: "provider", type: "notes_note" }]);
+    expect(findings[0].panic).toMatch(/^panic: the note has no owner[\s\S]*internal\/note\/resource\.go/);
+    // Creates that start together look alike in the log, so there may be only a likely address.
+    expect([null, "notes_note.many[3]"]).toContain(findings[0].address);
+  });
+
+  test("a panic at the start is a crash, and leads its finding", async () => {
+    expect(await applyWith("panic-at-start")).toMatchObject([
+      { rule: "crash", message: expect.stringContaining("the table of regions is empty") },
+    ]);
   });
 });

@@ -28,13 +28,13 @@ const MAX_COMPARED_CALLS = 100;
 export function findCulprit(
   launchCalls: LaunchCalls,
   inFlightIds: readonly number[],
-  { panic, stderr }: Death,
+  { panic, hasPanickedInTest, stderr }: Death,
 ): Culprit | undefined {
   const { sources } = launchCalls;
   if (inFlightIds.length === 0) return undefined;
   const inFlight = inFlightIds.map((id) => sources.call(id));
   const logged = matchToLog(launchCalls, inFlight);
-  const panicked = panic ? logged.filter(({ request }) => request.outcome === "unwound") : [];
+  const panicked = panic || hasPanickedInTest ? logged.filter(({ request }) => request.outcome === "unwound") : [];
   const possibleIds = new Set(panicked.flatMap(({ possibleCalls }) => possibleCalls.map(({ id }) => id)));
   const suspects = panicked.length > 0 ? inFlight.filter(({ id }) => possibleIds.has(id)) : inFlight;
 

@@ -2,7 +2,8 @@
  * Sorts out what went wrong with a launch, so that each failure is reported by one rule only. A crash explains the calls
  * that it cut off, and a start that failed explains everything else in its launch.
  */
-import { plainOutput } from "../../model/logs.js";
+import { hasUnwoundRequest } from "../../model/logged-requests.js";
+import { plainOutput, printedLines } from "../../model/logs.js";
 import { CANCELLED_BY_CORE, type Call, DROPPED_BY, type Launch } from "../../model/records.js";
 import { processVerdict, sessionVerdict } from "../../model/verdict.js";
 import { type HandshakeFault, isFault, parseHandshake } from "../../protocol/handshake.js";
@@ -42,6 +43,8 @@ export interface Death {
   /** Its plain output on stderr. */
   readonly stderr: string;
   readonly panic: string | undefined;
+  /** Set if only its log shows a panic. The provider then ran in a test, whose stderr tfwire does not see. */
+  readonly hasPanickedInTest?: boolean;
   /** The one line of its output that best says what went wrong. */
   readonly summary: string | undefined;
   /** The signal with which a user or the system ended it, if one did. */
@@ -68,6 +71,9 @@ function findDeath(launchCalls: LaunchCalls): Death | undefined {
 
   const stderr = plainOutput(sources, launch.id, "stderr");
   const panic = crashReport(stderr);
+  if (!panic && hasPanickedInTest(launchCalls)) {
+    return { stderr, panic, hasPanickedInTest: true, summary: undefined, outsideSignal: undefined };
+  }
   const outsideSignal = panic ? undefined : outsideSignalOf(launch, stderr);
   const error = lastError(hasFailedToStart(launchCalls) ? wholeStderr(launchCalls) : stderr);
   // A closed connection alone proves nothing: a debugger that stops or restarts a provider closes it too.
@@ -77,6 +83,15 @@ function findDeath(launchCalls: LaunchCalls): Death | undefined {
   if (!hasFailed && !hasExitedInCall && !hasGivenUp && !panic) return undefined;
   if (panic) return { stderr, panic, summary: crashSummary(panic), outsideSignal };
   return { stderr, panic, summary: outsideSignal ? undefined : error, outsideSignal };
+}
+
+/** Of the providers that were already running, only those in an acceptance test have a log. */
+function hasPanickedInTest({ launch, entries, sources }: LaunchCalls): boolean {
+  if (launch.binary !== null) return false;
+  const dropped = entries.filter((entry) => wasDroppedBy("provider", entry, sources)).map(({ id }) => sources.call(id));
+  if (!dropped[0]) return false;
+  const lines = [...printedLines(sources, launch.id, dropped[0].startedAt)];
+  return dropped.some((call) => hasUnwoundRequest(call, lines));
 }
 
 /** With its JSON log lines, because a provider may log its error as one. There are few before its first call. */

@@ -69,3 +69,12 @@ test("without a log or telling names, the guess is the odd one out, or else the 
   expect(crashOf(calls(0), panicIn("create"))).toMatchObject({ culprit: 2, guess: true });
   expect(crashOf(calls(2), panicIn("create"))).toMatchObject({ culprit: 3, guess: true });
 });
+
+test.each([
+  ["unwound", [{ rule: "crash", blame: "provider", culprit: 2, guess: false, panic: null }]],
+  ["unfinished", [1, 2].map(() => ({ rule: "unfinished-call", blame: "unknown", cut_off_by: "disconnect" }))],
+])("when the process of an acceptance test ends with a request %s, the log alone decides", (ends, expected) => {
+  const stderr = logText(request("a", 11.5), request("b", 21.5, ends));
+  const inProcess = launch([create(), create({}, 20)], { binary: null, handshake: null, exitCode: null, stderr });
+  expect(findingsOf(session("apply", [inProcess], { exitCode: null, signal: "SIGKILL" }))).toMatchObject(expected);
+});

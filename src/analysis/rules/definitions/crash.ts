@@ -14,9 +14,12 @@ import { defineRule } from "../rule.js";
 /** Terraform's title when a provider fails before it has given its schema. */
 const START_UP_TITLE = "Failed to load plugin schemas";
 
+/** The test library has core killed when the test's process ends, so core says nothing of this. */
+const PANIC_IN_TEST = "The provider panicked, which ended the test's process.";
+
 export const crash = defineRule({
   name: "crash",
-  revision: 3,
+  revision: 4,
   severity: "error",
   title: "Plugin did not respond",
   imitates: ["plugin6.grpcErr"],
@@ -34,6 +37,11 @@ export const crash = defineRule({
       advice:
         "The provider died before Terraform could use it, so its own output has the reason. `tfwire doctor` starts the binary without Terraform.",
     },
+    {
+      when: ({ message }) => message.startsWith(PANIC_IN_TEST),
+      advice:
+        "The panic and its stack trace are in the output of `go test`. The first frames that are in the provider's own code show where.",
+    },
   ],
   details: {
     panic: "the panic and its stack trace, or null",
@@ -47,14 +55,15 @@ export const crash = defineRule({
       const death = crashOf(launchCalls);
       if (!death) return;
       const { launch } = launchCalls;
-      const { stderr, panic, summary, outsideSignal } = death;
+      const { stderr, panic, hasPanickedInTest, summary, outsideSignal } = death;
       const isAtStart = hasFailedToStart(launchCalls);
       const inFlight = callsCutOff(launchCalls).map(({ id }) => id);
       const culprit = isAtStart ? undefined : findCulprit(launchCalls, inFlight, death);
 
+      const ending = hasPanickedInTest ? PANIC_IN_TEST : describeDeath(launch, "", summary);
       const message = isAtStart
         ? describeDeath(launch, " while it started", summary)
-        : `${describeDeath(launch, "", summary)} ${describeCulprit(culprit, inFlight.length)}`;
+        : `${ending} ${describeCulprit(culprit, inFlight.length)}`;
       const others = inFlight.filter((id) => id !== culprit?.call);
       report(
         {

@@ -6,7 +6,7 @@ import { atCall, defineRule, type LaunchCalls } from "../rule.js";
 
 export const unfinishedCall = defineRule({
   name: "unfinished-call",
-  revision: 4,
+  revision: 5,
   severity: "error",
   blame: "unknown",
   documentation:
@@ -65,7 +65,11 @@ const SIGNAL_CAUSES: Readonly<Record<string, string>> = {
 /** What ended a call from outside, if the recording shows that. */
 function cutOf({ statusMessage }: Call, launchCalls: LaunchCalls): { by: string; reason: string } | undefined {
   const signal = commandSignal(launchCalls);
-  if (signal) return { by: signal, reason: `the command was ended by ${signal}${SIGNAL_CAUSES[signal] ?? ""}` };
-  if (statusMessage !== DROPPED_BY.provider) return undefined;
+  const wasDisconnected = statusMessage === DROPPED_BY.provider;
+  // When a test's process ends, the provider in it goes first, and core is killed only because of that.
+  const hasProviderGoneFirst = wasDisconnected && launchCalls.launch.binary === null;
+  if (signal && !hasProviderGoneFirst)
+    return { by: signal, reason: `the command was ended by ${signal}${SIGNAL_CAUSES[signal] ?? ""}` };
+  if (!wasDisconnected) return undefined;
   return { by: "disconnect", reason: "the provider's connection closed, and the recording does not show why" };
 }

@@ -19,6 +19,8 @@ const (
 	PerpetualDiff Bug = "perpetual-diff"
 	// PanicInCreate makes the create of the note with the title PanicTitle panic.
 	PanicInCreate Bug = "panic-in-create"
+	// PanicInUpdate makes the update of a note panic.
+	PanicInUpdate Bug = "panic-in-update"
 	// PanicAtStart makes the provider panic before it serves.
 	PanicAtStart Bug = "panic-at-start"
 )

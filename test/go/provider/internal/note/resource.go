@@ -121,6 +121,9 @@ func (r *noteResource) Update(ctx context.Context, req resource.UpdateRequest, r
 	if resp.Diagnostics.HasError() {
 		return
 	}
+	if bugs.PanicInUpdate.IsOn() {
+		panic("the note has no revision")
+	}
 	note, err := r.notes.Update(ctx, plan.ID.ValueString(), plan.note())
 	if err != nil {
 		resp.Diagnostics.AddError("Cannot update the note", err.Error())
