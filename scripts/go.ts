@@ -17,3 +17,9 @@ export function goEnvironment(path: string | undefined): Record<string, string> 
   const settings = execFileSync(go, ["env", "-json", ...USER_SETTINGS], { env, encoding: "utf8" });
   return { ...JSON.parse(settings), ...pinned };
 }
+
+/** Runs `go` or `gofmt` in the provider's module, and returns its stdout. Throws if it fails. */
+export function runGoTool(name: "go" | "gofmt", ...args: string[]): string {
+  const env = { ...process.env, ...goEnvironment(process.env.PATH) };
+  return execFileSync(name, args, { cwd: GO_PROVIDER, env, encoding: "utf8" });
+}

@@ -1,8 +1,9 @@
 /**
- * Installs the tests' tools. `--heavy` adds those of the heavy suite, and `--go` adds Go. `--current-node` adds the
- * current release of Node, and prints its prefix.
+ * Installs the tests' tools. `--heavy` adds those of the heavy suite, and `--go` adds Go and the test provider's modules.
+ * `--current-node` adds the current release of Node, and prints its prefix.
  */
 import { join } from "node:path";
+import { runGoTool } from "./go.js";
 import { CURRENT_NODE, condaClient, GO, HEAVY_PACKAGES, install, program, TEST_PACKAGES } from "./toolbox.js";
 
 const client = condaClient();
@@ -21,4 +22,5 @@ on PATH, and install providers in the usual way. Those that need more will fail,
 Terraform 1.5, 0.13 and 0.12, Terragrunt, PostgreSQL, moto, Go, the restapi and postgresql providers, and a
 provider's binary by itself.`);
 }
+if (isGo) runGoTool("go", "mod", "download");
 if (isCurrentNode) console.log(join(program(CURRENT_NODE, "node"), "../.."));
