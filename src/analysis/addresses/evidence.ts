@@ -17,15 +17,16 @@ export class SessionEvidence {
     readonly log: CoreLog | undefined,
     readonly configuration: Configuration | undefined,
   ) {
-    this.blocks = new Blocks(log, configuration);
     this.tests = new TestRuns(log);
-    this.walks = this.tests.hasParallelRuns ? [] : factsOfKind(log, "walk");
+    this.blocks = new Blocks(log, configuration, this.tests);
+    this.walks = factsOfKind(log, "walk");
     this.moves = factsOfKind(log, "move");
   }
 
   /** The walk that core was in at a time, if the log shows it. `startedAt` tells two walks of one kind apart. */
   walkAt(time: number): { readonly walk: Walk; readonly startedAt: number } | undefined {
-    const latest = time <= (this.log?.until ?? 0) ? this.walks.findLast(({ at }) => at <= time) : undefined;
+    if (time > (this.log?.until ?? 0) || this.tests.mayOverlapAt(time)) return undefined;
+    const latest = this.walks.findLast(({ at }) => at <= time);
     return latest && { walk: latest.walk, startedAt: latest.at };
   }
 

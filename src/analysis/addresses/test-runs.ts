@@ -26,9 +26,17 @@ export class TestRuns {
     }
   }
 
-  /** Whether any two run blocks ran at the same time. Their walks then overlap too. */
-  get hasParallelRuns(): boolean {
-    return this.spans.some(({ start }, index) => start + 1 < (this.spans[index - 1]?.end ?? 0));
+  /**
+   * Whether core can have been in several walks at a time: in a run block that overlaps another, or in a clean-up,
+   * which destroys several states at once.
+   */
+  mayOverlapAt(time: number): boolean {
+    const [running, ...others] = this.runningAt(time);
+    if (!running) return this.spans.length > 0;
+    // Two runs that follow one another can share a millisecond.
+    const overlaps = (span: RunSpan): boolean =>
+      span !== running && span.start + 1 < running.end && running.start + 1 < span.end;
+    return others.length > 0 || this.spans.some(overlaps);
   }
 
   /** It has no step outside the run blocks, and where several of them ran at once. */
@@ -36,7 +44,10 @@ export class TestRuns {
     const latest = this.starts.findLast(({ at }) => at <= time);
     if (!latest || time > (this.log?.until ?? 0)) return null;
     if (this.spans.length === 0) return { name: latest.file, step: latest.run };
-    const running = this.spans.filter(({ start, end }) => start <= time && time < end);
-    return commonTest(running.map(({ test }) => test)) ?? { name: latest.file };
+    return commonTest(this.runningAt(time).map(({ test }) => test)) ?? { name: latest.file };
+  }
+
+  private runningAt(time: number): RunSpan[] {
+    return this.spans.filter(({ start, end }) => start <= time && time < end);
   }
 }

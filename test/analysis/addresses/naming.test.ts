@@ -46,6 +46,15 @@ test("the literals of a block that core did not use are ignored", () => {
   expect([names, placements[0].source]).toEqual([[`${A}?`, `${B}?`], { file: "b.tf", line: 9 }]);
 });
 
+test("where test runs overlap, an address that two modules have gets no source", () => {
+  const runs = ["one", "two"].flatMap((run) => [
+    { kind: "run begin", file: "a.tftest.hcl", run, at: 0 },
+    { kind: "source", address: A, source: { file: `${run}/main.tf`, line: 1 }, at: 0 },
+  ]);
+  const { placements } = analysed({ calls: [planOf("a", 10, 20)], facts: [...runs, ...visit(A, "plan", 1, 50)] });
+  expect(placements).toMatchObject([{ address: A, source: null }]);
+});
+
 test("a failed create is that of the instance for which core logged an error", () => {
   const failure = { applied: null, diagnostics: [{ severity: "ERROR", summary: "No" }] };
   const calls = [createOf("b", 10, 20, failure), createOf("a", 11, 21)];
