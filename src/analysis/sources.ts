@@ -2,7 +2,7 @@ import type { Configuration } from "../model/configuration.js";
 import { type Core, coreOf } from "../model/core.js";
 import type { CoreLog } from "../model/core-log.js";
 import type { Recording } from "../model/recording.js";
-import type { Call, DecodedCall, Launch, Session, Snapshot } from "../model/records.js";
+import type { Call, DecodedCall, KnownCulprit, Launch, Session, Snapshot } from "../model/records.js";
 import type { Subject } from "../model/subject.js";
 import type { Method } from "../protocol/methods.js";
 import type { Facts } from "./facts.js";
@@ -28,6 +28,8 @@ export interface Sources extends Pick<Recording, "output"> {
   readonly newestSession?: number;
   call(id: number): Call;
   decode(id: number): DecodedCall;
+  /** What a fixture says about a launch's crash, in place of the provider's log. */
+  knownCulprit?(launch: number): KnownCulprit | undefined;
   coreLog?(session: number): CoreLog | undefined;
   configuration?(session: number): Configuration | undefined;
 }

@@ -32,6 +32,12 @@ function firstLine(summary: string): string {
   return summary.trim().split("\n")[0]?.trim() ?? "";
 }
 
+/** Whether core's error could be about the same resource as a finding. */
+function isAbout(finding: Finding, { address }: CoreError): boolean {
+  const name = finding.address ?? finding.likelyAddress;
+  return name === null || address === name || !parseAddress(address);
+}
+
 export interface SessionCalls {
   readonly session: Session;
   readonly entries: readonly CallEntry[];
@@ -66,11 +72,12 @@ export class Verdicts {
   }
 
   /** Returns the finding with `confirmed`, and with the address in core's error if it had none. */
-  confirm(finding: Finding): Finding {
-    if (finding.severity === "note") return finding;
+  confirm(original: Finding): Finding {
+    if (original.severity === "note") return original;
+    const finding = this.withLoggedTitle(original);
     const sameSummary = this.reportsLike(finding);
     const name = finding.address ?? finding.likelyAddress;
-    const reports = sameSummary.filter(({ address }) => name === null || address === name || !parseAddress(address));
+    const reports = sameSummary.filter((report) => isAbout(finding, report));
     if (reports.length > 0)
       return { ...finding, ...(name === null && this.subjectIn(reports, finding)), confirmed: true };
 
@@ -109,6 +116,14 @@ export class Verdicts {
       });
       return [{ ...atCall(entry), observation }];
     });
+  }
+
+  /** If core's log has another of the rule's titles, and not the finding's own, the finding takes that one. */
+  private withLoggedTitle(finding: Finding): Finding {
+    const otherTitles = this.rules.find(({ name }) => name === finding.rule)?.otherTitles;
+    if (!otherTitles) return finding;
+    const variants = [finding, ...otherTitles.map((title) => ({ ...finding, title }))];
+    return variants.find((variant) => this.reportsLike(variant).some((report) => isAbout(finding, report))) ?? finding;
   }
 
   /** The reports with a finding's summary and severity that came after its call, and are not of another type. */

@@ -1,9 +1,11 @@
 /** Finds a call's lines in its provider's log, reading only the part of the log around the call. */
 import { isUnanswered } from "../protocol/status.js";
+import { flagOf } from "../values/value.js";
+import { detailOf } from "./findings.js";
 import { couldBeFrom, requestsLike } from "./logged-requests.js";
 import { type LogLine, type PrintedLine, printedLines } from "./logs.js";
 import type { Recording } from "./recording.js";
-import type { Call } from "./records.js";
+import type { Call, KnownCulprit } from "./records.js";
 import {
   CLOCK_TOLERANCE_MS,
   fits,
@@ -122,16 +124,20 @@ export class LogExcerpt {
   }
 }
 
-/** The call that the finding about a crash names, so that the log of that call is the one with the panic. */
-function culpritOf(recording: Recording, { session, launch }: Call): number | undefined {
+/** The call that the finding about a launch's crash names, if there is one. */
+export function recordedCulprit(recording: Recording, session: number, launch: number): KnownCulprit | undefined {
   const findings = recording.findings({ sessions: [session] });
-  return findings.find((finding) => finding.rule === "crash" && finding.launch === launch)?.call ?? undefined;
+  const crash = findings.find((finding) => finding.rule === "crash" && finding.launch === launch);
+  if (!crash || crash.call === null) return undefined;
+  return { call: crash.call, guess: flagOf(detailOf(crash, "guess")) };
 }
 
 /** The lines that a provider logged for one call. */
 export function callLogs(recording: Recording, call: Call): CallLogLine[] {
   const sameKind = [...recording.calls({ launch: call.launch })].filter((each) => kindOf(each) === kindOf(call));
   const batch = batchOf(call, sameKind);
-  const culprit = batch.some(({ status }) => status !== "OK") ? culpritOf(recording, call) : undefined;
+  // The call that is named for a crash must be the one that gets the request that panicked.
+  const mayHaveCrashed = batch.some(({ status }) => isUnanswered(status));
+  const culprit = mayHaveCrashed ? recordedCulprit(recording, call.session, call.launch)?.call : undefined;
   return new LogExcerpt(recording, [call, ...batch], sameKind, culprit).linesOf(call);
 }

@@ -100,6 +100,13 @@ export interface Call extends Subject {
   readonly severity: Severity | null;
 }
 
+/** The call that crashed a provider. */
+export interface KnownCulprit {
+  readonly call: number;
+  /** False if the provider's log proves it. */
+  readonly guess: boolean;
+}
+
 /** The status messages of a call that is `DROPPED`. */
 export const DROPPED_BY = {
   core: "core closed the connection",

@@ -67,6 +67,7 @@ function analyseGroup(recording: StoredRecording, group: OutdatedGroup, entries:
     newestSession,
     call,
     decode: (id) => decodedCalls.get(id, () => recording.decode(call(id))),
+    knownCulprit: (launch) => recording.contents.knownCulprit?.(launch),
     coreLog: (session) => recording.coreLog(session),
     configuration: (session) => recording.configuration(session),
     output: (launch, since) => recording.output(launch, since),

@@ -2,7 +2,7 @@ import { gunzipSync } from "node:zlib";
 import { Cache } from "../cache.js";
 import { ensure } from "../collections.js";
 import { attempt } from "../errors.js";
-import type { AnnotatedValue, Call, DecodedCall } from "../model/records.js";
+import type { AnnotatedValue, Call, DecodedCall, KnownCulprit } from "../model/records.js";
 import type { Subject } from "../model/subject.js";
 import { type Annotator, decodeMessage, peekTypeName, schemaSourceFromBytes } from "../protocol/decode.js";
 import { MAX_MESSAGE_BYTES } from "../protocol/framing.js";
@@ -21,6 +21,8 @@ export interface Contents {
   schemas(launch: number): ProviderSchema;
   /** What a fixture says that a call is about. */
   knownSubject(call: number): Subject | undefined;
+  /** What a fixture says about a launch's crash, in place of the provider's log. */
+  knownCulprit?(launch: number): KnownCulprit | undefined;
   /** One more than the highest id among the secrets that are masked already. */
   readonly firstFreeSecret: number;
   /** Clears the caches that rows recorded since could have made out of date. */

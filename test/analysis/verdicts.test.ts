@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { DROPPED_BY } from "../../src/model/records.js";
 import { findingsLines } from "../../src/render/findings.js";
 import { apply, jsonOf } from "../support/analysis.js";
 import { analysed, timed, visit } from "./addresses/logged-core.js";
@@ -65,4 +66,11 @@ test.each([
   ["execution halted", []],
 ])("after an answer that no rule objects to, %j gives %j", (summary, findings) => {
   expect(explained(create("a"), { facts: failing(summary) }).findings).toMatchObject(findings);
+});
+
+test.each(["Plugin did not respond", "Request cancelled"])("a crash is confirmed under the title %s", (title) => {
+  const lost = create("a", { status: "DROPPED", statusMessage: DROPPED_BY.provider });
+  expect(explained(lost, { facts: failing(title) }).findings).toMatchObject([
+    { rule: "crash", confirmed: true, core_title: title },
+  ]);
 });

@@ -33,6 +33,19 @@ export function findCulprit(
   const { sources } = launchCalls;
   if (inFlightIds.length === 0) return undefined;
   const inFlight = inFlightIds.map((id) => sources.call(id));
+  const stack = new StackTrace(panic ?? stderr);
+  const configOf = ({ id }: Call): Value => requestOf(sources.decode(id)).config;
+  const asCulprit = (call: Call, isCertain: boolean): Culprit => ({
+    call: call.id,
+    isCertain,
+    path: stack.blockBeingRead(configOf(call)),
+  });
+  const known = sources.knownCulprit?.(launchCalls.launch.id);
+  const knownCall = inFlight.find(({ id }) => id === known?.call);
+  if (known && knownCall) return asCulprit(knownCall, !known.guess);
+  // A fixture of one resource may have only calls that died with the culprit.
+  if (known?.guess === false) return undefined;
+
   const logged = matchToLog(launchCalls, inFlight);
   const panicked = panic || hasPanickedInTest ? logged.filter(({ request }) => request.outcome === "unwound") : [];
   const possibleIds = new Set(panicked.flatMap(({ possibleCalls }) => possibleCalls.map(({ id }) => id)));
@@ -41,8 +54,6 @@ export function findCulprit(
   // Without a panic in the log, the provider most likely died in the request that logged last.
   const unfinished = logged.filter(({ request }) => request.outcome !== "returned");
   const favourite = panicked[0] ?? minBy(unfinished, ({ request }) => -request.endedAt);
-  const stack = new StackTrace(panic ?? stderr);
-  const configOf = ({ id }: Call): Value => requestOf(sources.decode(id)).config;
   const isUnusual = unusualAmong(launchCalls);
 
   // Each test only settles what those before it have left open. A crash usually comes right after its cause.
@@ -55,9 +66,7 @@ export function findCulprit(
     (call) => call.id,
   ];
   const [culprit] = tests.reduce(keepBest, suspects);
-  if (!culprit) return undefined;
-  const isCertain = possibleIds.size === 1;
-  return { call: culprit.id, isCertain, path: stack.blockBeingRead(configOf(culprit)) };
+  return culprit && asCulprit(culprit, possibleIds.size === 1);
 }
 
 function keepBest(calls: readonly Call[], test: (call: Call) => number | boolean): Call[] {

@@ -88,6 +88,7 @@ function findDeath(launchCalls: LaunchCalls): Death | undefined {
 /** Of the providers that were already running, only those in an acceptance test have a log. */
 function hasPanickedInTest({ launch, entries, sources }: LaunchCalls): boolean {
   if (launch.binary !== null) return false;
+  if (sources.knownCulprit?.(launch.id)) return true;
   const dropped = entries.filter((entry) => wasDroppedBy("provider", entry, sources)).map(({ id }) => sources.call(id));
   if (!dropped[0]) return false;
   const lines = [...printedLines(sources, launch.id, dropped[0].startedAt)];

@@ -22,6 +22,8 @@ export interface RuleDefinition<Name extends string = string, Detail extends str
   readonly blame?: Blame;
   /** The title of Terraform's diagnostic for the same error, unless the check gives another. */
   readonly title?: string;
+  /** Titles that Terraform gives the same error at other times. A finding takes the one that core's log has. */
+  readonly otherTitles?: readonly string[];
   /** The functions of Terraform or go-plugin that the checks imitate. */
   readonly imitates?: readonly string[];
   /** When the rule is raised, in Markdown, for the table in docs/findings.md. */

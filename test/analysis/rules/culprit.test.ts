@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
+import { analyse } from "../../../src/analysis/analyse.js";
 import { DROPPED_BY } from "../../../src/model/records.js";
-import { call, findingsOf, launch, session, THING_TYPE } from "../../support/analysis.js";
+import { call, findingsOf, jsonOf, launch, session, sourcesOf, THING_TYPE } from "../../support/analysis.js";
 import { logText, requestLines } from "../../support/provider-log.js";
 import { thing } from "../../support/scripted.js";
 
@@ -77,4 +78,13 @@ test.each([
   const stderr = logText(request("a", 11.5), request("b", 21.5, ends));
   const inProcess = launch([create(), create({}, 20)], { binary: null, handshake: null, exitCode: null, stderr });
   expect(findingsOf(session("apply", [inProcess], { exitCode: null, signal: "SIGKILL" }))).toMatchObject(expected);
+});
+
+test("a fixture's culprit stands, and no other call is blamed if that one was left out", () => {
+  const sources = sourcesOf(
+    session("apply", [launch([create(), create()], { exitCode: 2, stderr: panicIn("create") })]),
+  );
+  const findingsWith = (culprit) => jsonOf(analyse({ ...sources, knownCulprit: () => culprit }).findings);
+  expect(findingsWith({ call: 1, guess: false })).toMatchObject([{ culprit: 1, guess: false, calls: [1, 2] }]);
+  expect(findingsWith({ call: 7, guess: false })).toMatchObject([{ culprit: null, calls: [1, 2] }]);
 });

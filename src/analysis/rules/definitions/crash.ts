@@ -19,9 +19,11 @@ const PANIC_IN_TEST = "The provider panicked, which ended the test's process.";
 
 export const crash = defineRule({
   name: "crash",
-  revision: 4,
+  revision: 5,
   severity: "error",
   title: "Plugin did not respond",
+  // Which one it is depends on whether core first notices the exit or the lost connection.
+  otherTitles: ["Request cancelled", "Plugin error"],
   imitates: ["plugin6.grpcErr"],
   documentation:
     "The provider's process died, in a call or while it started. `calls` lists the calls in flight, with the [culprit](#crashes) first.",
@@ -86,7 +88,8 @@ export const crash = defineRule({
 });
 
 function describeCulprit(culprit: Culprit | undefined, inFlightCount: number): string {
-  if (!culprit) return "No call was in flight.";
+  if (inFlightCount === 0) return "No call was in flight.";
+  if (!culprit) return "The call that caused it is not in this fixture.";
   const { call, isCertain, path } = culprit;
   const place = path ? ` Going by the names in the stack, it was reading ${formatPath(path)}.` : "";
   if (isCertain) {
