@@ -2,7 +2,16 @@
 import { encode } from "@msgpack/msgpack";
 import { expect, test } from "vitest";
 import { APPLY, errorTitles } from "../support/harness.js";
-import { attribute, IDENTITIES, raw, SCHEMA, schemaOf, thing, UNKNOWN } from "../support/scripted.js";
+import {
+  attribute,
+  IDENTITIES,
+  REQUIRING_SCRIPTED,
+  raw,
+  SCHEMA,
+  schemaOf,
+  thing,
+  UNKNOWN,
+} from "../support/scripted.js";
 import { scriptedProject } from "../support/scripted-project.js";
 
 const resource = (body = "", name = "a") => `resource "scripted_thing" "${name}" {\n name = "${name}"\n ${body}\n}\n`;
@@ -357,6 +366,26 @@ test("what the legacy SDK gets away with is tolerated, and sorted by how much it
   expect((await made.tfwire("explain")).stdout).toMatch(
     /\.name changed[\s\S]*Harmless: null against empty \(1\)[\s\S]*Harmless: defaults .* \(1\)/,
   );
+});
+
+test("what the legacy SDK moves between plan and re-plan is a note under ignore_changes, and otherwise an error", async () => {
+  const overrides = {};
+  const made = await scriptedProject(resource("", "ignoring") + resource("", "strict"), overrides);
+  await made.record(...APPLY);
+  const changed = "tags = { k = 1 }\n";
+  const ignoring = resource(`${changed}lifecycle {\n ignore_changes = [size]\n}`, "ignoring");
+  made.write("main.tf", REQUIRING_SCRIPTED + ignoring + resource(changed, "strict"));
+  let size = 1;
+  overrides.PlanResourceChange = (_request, { planned_state }) => ({
+    planned_state: { ...planned_state, size: ++size },
+    legacy_type_system: true,
+  });
+  expect(errorTitles((await made.run(...APPLY)).stderr)).toEqual(["Provider produced inconsistent final plan"]);
+  const found = (await made.findings()).filter(({ rule }) => rule === "inconsistent-final-plan");
+  expect(found.map(({ address, severity }) => `${address} ${severity}`).sort()).toEqual([
+    "scripted_thing.ignoring note",
+    "scripted_thing.strict error",
+  ]);
 });
 
 test("a final plan that an upstream result upset is blamed on the input, and names that resource", async () => {

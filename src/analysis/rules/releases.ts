@@ -1,4 +1,4 @@
-/** The checks that only some releases of core make. Each range was read from the source of every release. */
+/** The checks that only some releases of core make. The ranges come from the history of its source. */
 import { type Core, describeReleases, isAmong, type Releases } from "../../model/core.js";
 import type { Problem } from "./rule.js";
 
