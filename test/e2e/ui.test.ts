@@ -33,8 +33,8 @@ test("started before a plain terraform apply, it shows the call pending with a r
 
   const applied = made.must(["terraform", ...APPLY]);
   const timer = async () =>
-    /ApplyResourceChange +time_sleep +(\S+) .*pending/.exec(
-      await terminal.waitFor(/● live[\s\S]*time_sleep .*pending/),
+    /ApplyResourceChange +time_sleep\S* +(\S+) .*pending/.exec(
+      await terminal.waitFor(/● live[\s\S]*time_sleep\S* .*pending/),
     )?.[1];
   const first = await timer();
   await eventually(async () => expect(await timer()).not.toBe(first));
