@@ -166,7 +166,9 @@ while :; do
   tfwire_interrupted=
   wait $tfwire_child 2>/dev/null
   tfwire_status=$?
-  if [ -z "$tfwire_interrupted" ] || [ $tfwire_status -le 128 ]; then break; fi
+  [ $tfwire_status -gt 128 ] || break
+  # When signals come close together, bash can cut `wait` short before it has run the trap. The provider then still lives.
+  [ -n "$tfwire_interrupted" ] || kill -0 $tfwire_child 2>/dev/null || break
 done
 # bash loses the status, and gives -1, if one signal kills the provider and interrupts `wait` in the same moment.
 [ $tfwire_status -ge 0 ] || tfwire_status=$tfwire_signal_status

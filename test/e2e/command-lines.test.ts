@@ -111,7 +111,10 @@ describe.each([TERRAFORM, OPENTOFU])("%s", (core) => {
     const actions = async () => {
       const stories = [...(await made.json("show", "random_pet")), ...(await made.json("show", "random_integer"))];
       return Object.fromEntries(
-        stories.map(({ address, episodes }) => [address ?? "new", episodes.map(({ action }) => action).join()]),
+        stories.map(({ address, likely_address, episodes }) => [
+          address ?? likely_address,
+          episodes.map(({ action }) => action).join(),
+        ]),
       );
     };
     expect(await actions()).toEqual({
@@ -122,7 +125,7 @@ describe.each([TERRAFORM, OPENTOFU])("%s", (core) => {
       "random_pet.twin[1]": "replace",
       "random_integer.ignoring": "replace",
       "random_pet.growing[0]": "no-op",
-      new: "create",
+      "random_pet.growing[1]": "create",
     });
 
     await made.record("plan", ...REPLACE, "-out", "saved");
