@@ -10,8 +10,8 @@ import { type BuildOptions, build, type Plugin } from "esbuild";
 import { loadAddons } from "../src/addons/index.js";
 import { bytecodePath } from "../src/bin/bytecode-path.js";
 
-const BUNDLED_PROGRAMS = ["main", "wrap-main", "wrapper-main", "pack-file-main"];
-const OTHER_PROGRAMS = ["provisioner-main", "indexer-main", "configuration-main"];
+const BUNDLED_PROGRAMS = ["main", "wrap-main", "wrapper-main", "pack-file-main", "configuration-main"];
+const OTHER_PROGRAMS = ["provisioner-main", "indexer-main"];
 
 /** Released versions left these paths in standing shims, and in the link that `npm install --global` makes. */
 const RELEASED_PATHS = { "dist/src/record/wrap-main.js": "wrap-main", "dist/src/cli/main.js": "main" };
@@ -113,6 +113,8 @@ const { metafile, outputFiles } = await build({
   outdir: "dist/bin/bundles",
   plugins: [loadOnDemand, listAddons, adaptPackages],
   mainFields: ["module", "main"],
+  // This package finds its WebAssembly beside its own file.
+  external: ["web-tree-sitter"],
   // hpack.js asks for an old copy of Node's own streams.
   alias: { "readable-stream": "node:stream" },
   // Code finds the package's files and dependencies from its own URL, so `writeBundle` gives it one in dist/src.

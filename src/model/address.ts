@@ -16,7 +16,7 @@ export interface ParsedAddress {
 }
 
 /** A name, its key if it has one, and the dot or the end that follows. */
-const NAME_AND_KEY = /([^\s."[\]/]+)(?:\[(\d+|"(?:[^"\\]|\\.)*")\])?(?:\.|$)/gy;
+const NAME_AND_KEY = /([^\s."[\]/]+)(?:\[(\d+|"(?:[^"\\]|\\.)*")\])?(?:\.|$)/y;
 const ESCAPE = /\\(?:u[\da-f]{4}|U[\da-f]{8}|.)|\$\$\{|%%\{/g;
 /** What core escapes in a key: quotes, backslashes, the starts of templates, and all that Go cannot print. */
 const NEEDS_ESCAPE = /["\\]|[$%]\{|[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu;
@@ -50,23 +50,31 @@ function parseKey(text: string | undefined): InstanceKey | undefined {
   return text.startsWith('"') ? text.slice(1, -1).replace(ESCAPE, unescaped) : Number(text);
 }
 
+/** `names` are those after the module calls. Undefined if they are not a resource's. */
+function modeOf(names: readonly string[]): ResourceMode | undefined {
+  const first = names[0] ?? "";
+  if (names.length === 3) return first === "data" || first === "ephemeral" ? first : undefined;
+  return names.length === 2 && !NOT_RESOURCE_TYPES.has(first) ? "managed" : undefined;
+}
+
 /** Undefined for the address of anything but a resource or one of its instances. */
 export function parseAddress(address: string): ParsedAddress | undefined {
-  const parts = [...address.matchAll(NAME_AND_KEY)];
-  if (parts.map(([text]) => text).join("") !== address) return undefined;
-  const names = parts.map(([, name = ""]) => name);
-  const keys = parts.map(([, , key]) => parseKey(key));
+  const names: string[] = [];
+  const keys: (InstanceKey | undefined)[] = [];
+  NAME_AND_KEY.lastIndex = 0;
+  while (NAME_AND_KEY.lastIndex < address.length) {
+    const match = NAME_AND_KEY.exec(address);
+    if (!match) return undefined;
+    names.push(match[1] ?? "");
+    keys.push(parseKey(match[2]));
+  }
 
   const moduleKeys: (InstanceKey | undefined)[] = [];
   let start = 0;
   for (; names[start] === "module" && start + 2 < names.length; start += 2) moduleKeys.push(keys[start + 1]);
 
-  const [first = "", second = "", ...rest] = names.slice(start);
-  const resource = { block: names.join("."), keys: [...moduleKeys, keys.at(-1)] };
-  const hasMode = (first === "data" || first === "ephemeral") && rest.length === 1;
-  if (hasMode) return { ...resource, mode: first, typeName: second };
-  const isManaged = second !== "" && rest.length === 0 && !NOT_RESOURCE_TYPES.has(first);
-  return isManaged ? { ...resource, mode: "managed", typeName: first } : undefined;
+  const mode = modeOf(names.slice(start));
+  return mode && { mode, typeName: names.at(-2) ?? "", block: names.join("."), keys: [...moduleKeys, keys.at(-1)] };
 }
 
 /** A string instance key as it appears in an address, escaped as by core's `toHCLQuotedString`. */

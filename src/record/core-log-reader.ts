@@ -10,7 +10,8 @@ import { now } from "../system/timers.js";
 import { CoreLogParser } from "../terraform/core-log.js";
 import { MIN_FREE_BYTES_FOR_LOG } from "./core-log-file.js";
 
-const POLL_MS = 100;
+/** Each read is stored as a row, so reading more often would cost a large plan more time. */
+const POLL_MS = 250;
 /** The file cannot be shortened without losing lines, so it keeps its room until core exits. See docs/recording.md. */
 const MAX_LOG_BYTES = 1024 ** 3;
 /** A line with a fact is short. One that grows past this, such as the dump of a value, is dropped. */

@@ -53,7 +53,10 @@ export const MIGRATIONS: readonly string[] = [
    UPDATE calls SET status = 'DROPPED', status_message = 'core closed the connection'
    WHERE status = 'OK' AND response_bytes = 0 AND method GLOB '/tfplugin[56].Provider/*'
      AND substr(method, length('/tfplugin5.Provider/') + 1) NOT IN ('ListResource', 'InvokeAction', 'ReadStateBytes')
-     AND NOT EXISTS (SELECT 1 FROM messages WHERE call = calls.id AND side = 'response');
+     AND NOT EXISTS (SELECT 1 FROM messages WHERE call = calls.id AND side = 'response')
+     AND launch IN (
+       SELECT l.id FROM launches l JOIN sessions s ON s.id = l.session
+       WHERE s.gap IS NULL AND coalesce(s.exit_code, 128) >= 128);
    -- It also stored -1 for a status that the shim's shell had lost.
    UPDATE launches SET exit_code = NULL WHERE exit_code < 0;`,
 ];

@@ -8,13 +8,11 @@ import type { CoreFact, CoreFactContent, CoreStep, Walk } from "../model/core-lo
 import type { CoreName } from "../model/records.js";
 
 /**
- * The time and message of each line that may hold a fact. It leaves out most lines by their first words, since a plan
- * logs about a hundred lines for each resource.
+ * The time and message of each line that may hold a fact. Nearly all lines are at level TRACE, so those are chosen by
+ * their first words.
  */
 const LINE =
-  /^(\d{4}-[\d:.TZ+-]{19,24}) \[[A-Z]{4,5}\] {1,2}((?:vertex "|Re-validating|readDataSource: Re-|ephemeralResourceOpen|openEphemeralResource|upgradeResourceState|transformResourceState|writeChange: rec|ReferenceTransformer|AttachResourceConfigTransformer: attaching to|refactoring|Provider "|Starting graph|Test[FS]|Terraform version|OpenTofu version).*)/gm;
-/** This line starts with the address, so `LINE` cannot find it. It is one of the few at level DEBUG. */
-const APPLY_LINE = /^(\d{4}-[\d:.TZ+-]{19,24}) \[DEBUG\] (.*): applying the planned (\w+) change$/gm;
+  /^(\d{4}-[\d:.TZ+-]{19,24}) \[(?:[DEIW][A-Z]{3,4}\] {1,2}|TRACE\] (?=vertex "|Re-validating|readDataSource: Re-|ephemeralResourceOpen|openEphemeralResource|upgradeResourceState|transformResourceState|writeChange: rec|AttachResourceConfigTransformer: attaching to|refactoring|Test[FS]))(.*)/gm;
 
 /** The rest of an entry that has several lines. It ends before the next line that starts with a date. */
 const REST_OF_ENTRY = /[^\n]*(?:\n(?!\d{4}-\d\d-\d\dT)[^\n]*)*/y;
@@ -51,12 +49,12 @@ function step(address: string, coreStep: CoreStep, action?: string): CoreFactCon
 }
 
 function visit(name: string, isBegin: boolean): CoreFactContent | undefined {
-  const [, file, run] = /^(.*\.(?:tf|tofu)test\.(?:hcl|json))\.run\.([^.]+)$/.exec(name) ?? [];
-  if (file && run) return { kind: isBegin ? "run begin" : "run end", file, run };
   const { address, remark } = splitVertexName(name);
   // An `expand` vertex stands for all instances of a block, and each of those has a vertex of its own.
-  if (remark.startsWith("expand") || !parseAddress(address)) return undefined;
-  return { kind: isBegin ? "begin" : "end", address };
+  if (remark.startsWith("expand")) return undefined;
+  if (parseAddress(address)) return { kind: isBegin ? "begin" : "end", address };
+  const [, file, run] = /^(.*\.(?:tf|tofu)test\.(?:hcl|json))\.run\.([^.]+)$/.exec(name) ?? [];
+  return file && run ? { kind: isBegin ? "run begin" : "run end", file, run } : undefined;
 }
 
 function error(name: string, summary: string): CoreFactContent {
@@ -73,9 +71,8 @@ function source(name: string, file: string, line: string): CoreFactContent | und
 }
 
 /** `list` has the names of vertices, with spaces between them. Keys may hold spaces too, so they are removed first. */
-function references(name: string, list: string): CoreFactContent | undefined {
-  const { address, remark } = splitVertexName(name);
-  if (remark !== "expand" || !parseAddress(address)) return undefined;
+function references(address: string, list: string): CoreFactContent | undefined {
+  if (!parseAddress(address)) return undefined;
   const words = list.replace(/\["(?:[^"\\]|\\.)*"?\]?|\[\d+\]/g, "").split(" ");
   const names = words.filter((word) => word.includes("."));
   return { kind: "references", address, references: [...new Set(names)].sort() };
@@ -103,7 +100,7 @@ const MESSAGE_RULES: readonly MessageRule[] = [
     // The change of a deposed object has more words after the address, and so is left out.
     (action, address) => parseAddress(address) && { kind: "change", address, action },
   ],
-  [/^ReferenceTransformer: ("(?:[^"\\]|\\.)*") references: \[(.*)\]$/, (name, list) => references(unquote(name), list)],
+  [/^ReferenceTransformer: "([^" ]+) \(expand\)" references: \[(.*)\]$/, references],
   [
     /^AttachResourceConfigTransformer: attaching to ("(?:[^"\\]|\\.)*") \S+ config from hcl\.Range\{Filename:("(?:[^"\\]|\\.)*"), Start:hcl\.Pos\{Line:(\d+)/,
     (name, file, line) => source(unquote(name), unquote(file), line),
@@ -122,6 +119,10 @@ const MESSAGE_RULES: readonly MessageRule[] = [
   [
     /^Provider "(?:[^"\\]|\\.)*" produced (an invalid plan|an unexpected new value) for ((?:[^ "]|"(?:[^"\\]|\\.)*")+), but we are tolerating/,
     (what, address) => ({ kind: "tolerated", address, summary: TOLERATED_SUMMARIES[what] ?? "" }),
+  ],
+  [
+    /^((?:[^ "]|"(?:[^"\\]|\\.)*")+): applying the planned (\w+) change$/,
+    (address, action) => step(address, "apply", action),
   ],
   [/^Starting graph walk: walk(\w+)$/, (name) => ({ kind: "walk", walk: WALKS[name] ?? "other" })],
   [/^TestFileRunner: executing run block (.*)\/([^/]+)$/, (file, run) => ({ kind: "test", file, run })],
@@ -151,22 +152,21 @@ export class CoreLogParser {
 
   /** The facts in some whole lines, in their order. */
   read(lines: string): CoreFact[] {
-    const found: { offset: number; time: string; content: CoreFactContent | undefined }[] = [];
-    for (const { 0: line, 1: time = "", 2: firstLine = "", index } of lines.matchAll(LINE)) {
+    const facts: CoreFact[] = [];
+    for (const match of lines.matchAll(LINE)) {
+      const [line, time = "", firstLine = ""] = match;
       // A summary is kept whole, because a secret that is cut short could not be masked.
-      const message = line.includes("[ERROR]") ? firstLine + restOfEntry(lines, index + line.length) : firstLine;
+      const isError = line.startsWith(" [ERROR]", time.length);
+      const message = isError ? firstLine + restOfEntry(lines, match.index + line.length) : firstLine;
       if (message.startsWith("Terraform version: ")) this.coreName ??= "terraform";
       if (message.startsWith("OpenTofu version: ")) this.coreName ??= "opentofu";
-      found.push({ offset: index, time, content: factIn(message) });
+
+      const content = factIn(message);
+      if (!content || !this.isNew(content)) continue;
+      const at = Date.parse(time);
+      if (!Number.isNaN(at)) facts.push({ ...content, at });
     }
-    for (const { 1: time = "", 2: address = "", 3: action, index } of lines.matchAll(APPLY_LINE)) {
-      found.push({ offset: index, time, content: step(address, "apply", action) });
-    }
-    found.sort((a, b) => a.offset - b.offset);
-    return found.flatMap(({ time, content }) => {
-      const at = content ? Date.parse(time) : Number.NaN;
-      return content && !Number.isNaN(at) && this.isNew(content) ? [{ ...content, at }] : [];
-    });
+    return facts;
   }
 
   private isNew(content: CoreFactContent): boolean {

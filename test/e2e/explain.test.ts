@@ -272,11 +272,12 @@ test("with the state out of sight there are no addresses, until a state or plan 
   expect((await made.tfwire("calls", "--state", "main.tf")).stderr).toMatch(/main\.tf: line 1/);
 });
 
-test("instances with the same state are not told apart, and a declined plan with aliases is no re-plan", async () => {
+test("without core's log, instances with the same state are not told apart, and a declined plan with aliases is no re-plan", async () => {
   const twins = 'resource "time_static" "twin" {\n count = 2\n rfc3339 = "2030-01-01T00:00:00Z"\n}\n';
   const aliased =
     'provider "random" {\n alias = "b"\n}\nresource "random_id" "a" {\n byte_length = 1\n}\nresource "random_id" "b" {\n provider = random.b\n byte_length = 2\n}\n';
   const made = await configured(requiring({ time: "0.14.0", random: "3.9.0" }) + twins + aliased);
+  made.env.TF_TEMP_LOG_PATH = made.write("own.log", "");
   expect((await made.exec(made.recorded("apply", "-parallelism=1"), { input: "no\n" })).status).toBe(1);
   await (await made.record(...APPLY)).record("plan");
 

@@ -172,10 +172,9 @@ test("every reading command gives for a fixture what it gives for the recording"
   expect(stable(fromFixture)).toEqual(stable(calls));
   for (const args of [["explain"], ["show", "local_file.manifest"], ["diff", "--sessions", "1", "2"]]) {
     const [expected, actual] = await both(...args);
-    expect(
-      actual.map((each) => (args[0] === "diff" ? each.resource : each)),
-      args[0],
-    ).toEqual(expected.map((each) => (args[0] === "diff" ? each.resource : each)));
+    // A fixture has relative directories, and of the configuration only the source lines.
+    const comparable = ({ directory, references, lifecycle, ...rest }) => (args[0] === "diff" ? rest.resource : rest);
+    expect(actual.map(comparable), args[0]).toEqual(expected.map(comparable));
   }
   expect((await made.json("stats", "--db", "fixture.json"))[0].calls).toBe(
     (await made.json("stats", "--session", "all"))[0].calls,

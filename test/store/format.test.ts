@@ -4,10 +4,15 @@ import { DROPPED_BY } from "../../src/model/records.js";
 import { METHODS } from "../../src/protocol/methods.js";
 import { MIGRATIONS, migrate } from "../../src/store/format.js";
 
-test("a call that format 1 stored as OK without its one response was dropped by core", () => {
+test("a call that format 1 stored as OK without its one response was dropped by core, if core was killed", () => {
   const db = new Database(":memory:");
   migrate(db, MIGRATIONS.slice(0, 1));
-  db.pragma("foreign_keys = OFF");
+  db.exec(`
+    INSERT INTO sessions (command, directory, workspace, started_at, exit_code, gap)
+    VALUES ('[]', '', '', 0, NULL, NULL), ('[]', '', '', 0, 1, NULL), ('[]', '', '', 0, NULL, 'Some traffic is missing.');
+    INSERT INTO launches (session, provider, started_at, mutual_tls) SELECT id, '', 0, 0 FROM sessions;
+    INSERT INTO calls (launch, method, started_at, status)
+    SELECT id, '/tfplugin6.Provider/ReadResource', 0, 'OK' FROM launches WHERE id > 1`);
   const methods = METHODS.filter(({ path }) => path.includes(".Provider/"));
   const addCall = db.prepare("INSERT INTO calls (launch, method, started_at, status) VALUES (1, ?, 0, 'OK')");
   const addMessage = db.prepare("INSERT INTO messages (call, side, at, size, compressed) VALUES (?, ?, 0, 0, 0)");
