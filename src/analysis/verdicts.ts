@@ -21,6 +21,9 @@ const BARE_ERROR = /^[a-z.]/;
 /** These have such words too, but come from the configuration, a provisioner or an interrupt. */
 const NOT_ABOUT_AN_ANSWER = /provider (?:configuration|version)|required provider|provisioner|halted|cancel/i;
 
+/** The summaries under which HCL reports the error that a function has returned. */
+const FUNCTION_ERROR_TITLES = ["Invalid function argument", "Error in function call"];
+
 const ACCEPTED_MESSAGE = "Core did not refuse this: the command succeeded.";
 
 function isAboutAnswer({ summary }: CoreError): boolean {
@@ -94,7 +97,7 @@ export class Verdicts {
     }
     // With only a likely address, the error under another one may be this finding's after all.
     const mayBeReported = finding.address === null && sameSummary.length > 0;
-    return this.hasAllErrors && !mayBeReported && finding.severity === "error"
+    return this.hasAllErrors && this.hasKnownSummary(finding) && !mayBeReported && finding.severity === "error"
       ? { ...finding, confirmed: false }
       : finding;
   }
@@ -120,7 +123,10 @@ export class Verdicts {
 
   /** If core's log has another of the rule's titles, and not the finding's own, the finding takes that one. */
   private withLoggedTitle(finding: Finding): Finding {
-    const otherTitles = this.rules.find(({ name }) => name === finding.rule)?.otherTitles;
+    const isFunctionError = finding.rule === "diagnostic" && this.isOfFunction(finding);
+    const otherTitles = isFunctionError
+      ? FUNCTION_ERROR_TITLES
+      : this.rules.find(({ name }) => name === finding.rule)?.otherTitles;
     if (!otherTitles) return finding;
     const variants = [finding, ...otherTitles.map((title) => ({ ...finding, title }))];
     return variants.find((variant) => this.reportsLike(variant).some((report) => isAbout(finding, report))) ?? finding;
@@ -130,7 +136,7 @@ export class Verdicts {
   private reportsLike(finding: Finding): CoreError[] {
     const summary = firstLine(finding.title ?? textOf(detailOf(finding, "summary")));
     const since = (this.entries.get(finding.call ?? 0)?.startedAt ?? 0) - CLOCK_TOLERANCE_MS;
-    const isFunction = this.entries.get(finding.call ?? 0)?.method.kind === "CallFunction";
+    const isFunction = this.isOfFunction(finding);
     return (summary === "" ? [] : (this.reportsBySummary.get(summary) ?? [])).filter(({ kind, address, at }) => {
       const typeName = parseAddress(address)?.typeName ?? finding.typeName;
       const isSameType = finding.typeName === "" || isFunction || typeName === finding.typeName;
@@ -144,6 +150,15 @@ export class Verdicts {
     if (address === undefined || parseAddress(address)?.typeName !== finding.typeName) return {};
     const { source } = this.calls.evidence.blocks.declarationOf(address, reports[0]?.at ?? 0);
     return { address, source: source ?? null };
+  }
+
+  private isOfFunction({ call }: Finding): boolean {
+    return this.entries.get(call ?? 0)?.method.kind === "CallFunction";
+  }
+
+  /** Core passes on a resource's own error as it is. A function's gets other words, and a check's becomes a warning. */
+  private hasKnownSummary({ title, rule, call }: Finding): boolean {
+    return title !== undefined || (rule === "diagnostic" && this.entries.get(call ?? 0)?.method.subject === "resource");
   }
 
   private wasAnswered({ call }: Finding): boolean {

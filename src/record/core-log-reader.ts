@@ -1,6 +1,6 @@
 /** Follows the file to which core writes its log, and stores the facts in it while the command runs. */
 import { rmSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, isAbsolute, relative } from "node:path";
 import type { CoreFact } from "../model/core-log.js";
 import { OutputFile } from "../shim/output-file.js";
 import type { SessionWriter } from "../store/writer.js";
@@ -8,6 +8,7 @@ import { debug, tryOrLog } from "../system/debug.js";
 import { assertRoom } from "../system/private-directory.js";
 import { now } from "../system/timers.js";
 import { CoreLogParser } from "../terraform/core-log.js";
+import { resolveLinks } from "../terraform/workspace.js";
 import { MIN_FREE_BYTES_FOR_LOG } from "./core-log-file.js";
 
 /** Each read is stored as a row, so reading more often would cost a large plan more time. */
@@ -18,6 +19,12 @@ const MAX_LOG_BYTES = 1024 ** 3;
 const MAX_LINE_BYTES = 1024 * 1024;
 
 const NOTHING = Buffer.alloc(0);
+
+interface ReaderOptions {
+  /** The root module's directory, with its links resolved. */
+  readonly directory: string;
+  readonly minFreeBytes?: number;
+}
 
 export class CoreLogReader {
   /** Once this is set, what core writes is thrown away. */
@@ -33,6 +40,7 @@ export class CoreLogReader {
   constructor(
     private readonly path: string,
     private readonly session: SessionWriter,
+    private readonly options: ReaderOptions,
   ) {
     this.file = new OutputFile(path, this);
     this.timer = setInterval(() => tryOrLog("read core's log", () => this.poll()), POLL_MS);
@@ -57,7 +65,7 @@ export class CoreLogReader {
     // Calls are timed by a clock that stands still while a laptop sleeps. Core's times are converted to that clock.
     const clockOffset = Math.floor(now() - Date.now());
     for (const fact of this.parser.read(text.toString("utf8", 0, end))) {
-      this.newFacts.push({ ...fact, at: fact.at + clockOffset });
+      this.newFacts.push({ ...this.withRelativePath(fact), at: fact.at + clockOffset });
     }
     if (this.parser.coreName && !knownName) this.session.setCoreName(this.parser.coreName);
   }
@@ -90,9 +98,16 @@ export class CoreLogReader {
     this.coveredCallCount = callCount;
   }
 
+  /** Some commands, such as `import`, log the absolute path of a file. */
+  private withRelativePath(fact: CoreFact): CoreFact {
+    if (fact.kind !== "source" || !isAbsolute(fact.source.file)) return fact;
+    const file = relative(this.options.directory, resolveLinks(fact.source.file));
+    return { ...fact, source: { ...fact.source, file } };
+  }
+
   private hasRoom(): boolean {
     const check = (): boolean => {
-      assertRoom(dirname(this.path), MIN_FREE_BYTES_FOR_LOG);
+      assertRoom(dirname(this.path), this.options.minFreeBytes ?? MIN_FREE_BYTES_FOR_LOG);
       return true;
     };
     return tryOrLog("find room for core's log", check) ?? false;

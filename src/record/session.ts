@@ -39,7 +39,9 @@ export class RecordedSession {
     this.snapshots = new SnapshotSaver(writer);
     void this.snapshots.save("start", start.observed?.filesAtStart ?? []);
     const logPath = start.observed?.coreLog;
-    this.coreLog = logPath ? tryOrLog("open core's log", () => new CoreLogReader(logPath, writer)) : undefined;
+    this.coreLog = logPath
+      ? tryOrLog("open core's log", () => new CoreLogReader(logPath, writer, { directory: start.directory }))
+      : undefined;
     hooks.add("core-evidence", () => ({ launchStarted: () => this.onLaunch() }));
   }
 
@@ -81,8 +83,9 @@ export class RecordedSession {
   }
 
   private async saveEndState(files: readonly CoreFile[], { signal }: Exit): Promise<void> {
-    // Whoever killed core does not want to wait for another.
-    const withPulledState = signal === null ? this.start.observed?.withPulledState : undefined;
+    // Whoever killed core does not want to wait for another, and a command without calls has nothing to name.
+    const withPulledState =
+      signal === null && this.writer.callCount > 0 ? this.start.observed?.withPulledState : undefined;
     await this.snapshots.save("end", (await withPulledState?.(files)) ?? files);
   }
 }

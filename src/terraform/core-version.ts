@@ -28,6 +28,7 @@ export const QUIET: Environment = {
   TF_CLI_ARGS: "",
   TF_CLI_ARGS_version: "",
   TF_CLI_ARGS_state_pull: "",
+  TF_CLI_ARGS_workspace_list: "",
 };
 
 export async function askVersion({ core, cwd, env }: CoreProgram): Promise<CoreVersion> {

@@ -46,10 +46,11 @@ function stateIn(output: Buffer): Buffer {
   return start < 0 ? Buffer.alloc(0) : output.subarray(start, output.lastIndexOf("}") + 1);
 }
 
-async function runPull(pull: StatePull, options: readonly string[], signal: AbortSignal): Promise<Buffer> {
+/** Runs one of core's commands, and returns its output. */
+async function runCore(pull: StatePull, command: readonly string[], signal: AbortSignal): Promise<Buffer> {
   const { core, cwd, env, workspace } = pull;
   const { chdir } = workspace.command;
-  const args = [...(chdir === undefined ? [] : [`-chdir=${chdir}`]), "state", "pull", ...options];
+  const args = [...(chdir === undefined ? [] : [`-chdir=${chdir}`]), ...command];
   signal.throwIfAborted();
   // In a session of its own it has no terminal, so not even a credentials helper can prompt. Its errors are not shown,
   // because they can quote the backend's settings, and the user's command reports the same ones.
@@ -62,7 +63,7 @@ async function runPull(pull: StatePull, options: readonly string[], signal: Abor
   try {
     const [output, [exitCode]] = await Promise.all([buffer(child.stdout), once(child, "close", { signal })]);
     if (exitCode !== 0) throw new TfwireError("it failed");
-    return stateIn(output);
+    return output;
   } finally {
     const { pid } = child;
     if (signal.aborted && pid !== undefined) attempt(["ESRCH", "EPERM"], () => process.kill(-pid, "SIGKILL"));
@@ -70,10 +71,26 @@ async function runPull(pull: StatePull, options: readonly string[], signal: Abor
   }
 }
 
-/** The state in clear. It rejects if core fails, and as soon as `signal` is aborted. */
-export async function pullState(pull: StatePull, signal: AbortSignal): Promise<Buffer> {
+function runWithVariables(pull: StatePull, command: readonly string[], signal: AbortSignal): Promise<Buffer> {
   const variables = variableOptions(pull);
-  if (variables.length === 0) return runPull(pull, [], signal);
+  if (variables.length === 0) return runCore(pull, command, signal);
   // Only newer versions take variables here.
-  return runPull(pull, variables, signal).catch(() => runPull(pull, [], signal));
+  return runCore(pull, [...command, ...variables], signal).catch(() => runCore(pull, command, signal));
+}
+
+/** Most backends lock and create a workspace that is opened and does not exist. Listing workspaces opens none. */
+async function workspaceExists(pull: StatePull, signal: AbortSignal): Promise<boolean> {
+  const { name, state } = pull.workspace;
+  if (state || name === "default") return true;
+  const listing = await runWithVariables(pull, ["workspace", "list"], signal);
+  return listing
+    .toString()
+    .split("\n")
+    .some((line) => line === `* ${name}` || line === `  ${name}`);
+}
+
+/** The state in clear, which is empty if there is none. It rejects if core fails, and as soon as `signal` is aborted. */
+export async function pullState(pull: StatePull, signal: AbortSignal): Promise<Buffer> {
+  if (!(await workspaceExists(pull, signal))) return Buffer.alloc(0);
+  return stateIn(await runWithVariables(pull, ["state", "pull"], signal));
 }

@@ -30,7 +30,7 @@ export function isCoreProgram(program: string): boolean {
 }
 
 /** A path with its links resolved, or the path as it is if it cannot be followed. */
-function resolveLinks(path: string): string {
+export function resolveLinks(path: string): string {
   const resolved = attempt(["ENOENT", "ENOTDIR", "EACCES", "EPERM", "ELOOP", "ENAMETOOLONG", "EIO", "ESTALE"], () =>
     realpathSync(path),
   );

@@ -217,6 +217,71 @@ test("a failed create, a deposed object, an ephemeral resource and objects that 
   expect(refreshes.map(({ address }) => address)).toEqual(["random_pet.release", "random_pet.release"]);
 });
 
+const readsOf = (...files: string[]) => `${requiring({ local: "2.9.0" })}data "local_file" "each" {
+  count    = ${files.length}
+  filename = ${JSON.stringify(files)}[count.index]
+}
+data "local_file" "first" { filename = "./${files[0]}" }
+data "local_file" "last" { filename = "./${files.at(-1)}" }`;
+
+test.each([
+  ["with core's log", true],
+  ["without it", false],
+])("%s, the state's old addresses of data sources are not taken for certain", async (_, hasLog) => {
+  const files = ["a", "b", "c", "d"];
+  const made = await configured(readsOf(...files));
+  for (const file of [...files, "own.log"]) made.write(file, file);
+  await made.record(...APPLY);
+  made.write("main.tf", readsOf(...files.reverse()));
+  await made.must(made.recorded("plan"), { env: hasLog ? {} : { TF_TEMP_LOG_PATH: made.path("own.log") } });
+
+  const truthOf = ({ request: { config } }) => {
+    const name = { "./d": "first", "./a": "last" }[config.filename] ?? `each[${files.indexOf(config.filename)}]`;
+    return `data.local_file.${name}`;
+  };
+  const reads = await made.json("calls", "method:ReadDataSource");
+  expect(reads.map(nameOf).filter(Boolean)).toHaveLength(6);
+  for (const read of reads) expect([null, truthOf(read)]).toContain(read.address);
+});
+
+test("an earlier session's state does not outrank the log, and without a log it cannot name a block that is gone", async () => {
+  const made = await project().serve(startStateServer);
+  const backend = `terraform {\n  backend "http" { address = "${made.env.STATE_SERVER}/state" }\n}\n`;
+  made.write("main.tf", RANDOM + backend + pets("a", "b"));
+  await (await made.init()).record(...APPLY);
+  const moves = (...pairs: string[]) => pairs.map((pair) => [...pair].map((name) => `random_pet.${name}`));
+  for (const move of moves("at", "ba", "tb")) await made.must([made.coreName, "state", "mv", ...move]);
+  made.write(
+    "main.tf",
+    `${RANDOM}${backend}resource "random_pet" "a" { prefix = "b" }\nresource "random_pet" "b" { prefix = "a" }\n`,
+  );
+  const refreshed = async () => {
+    const reads = await made.json("calls", "method:ReadResource");
+    return Object.fromEntries(
+      reads.map((call) => [call.request.current_state.prefix, [call.address, call.likely_address]]),
+    );
+  };
+  await made.must(["tfwire", "run", "--no-pull-state", "--", made.coreName, "plan"]);
+  expect(await refreshed()).toEqual({ a: ["random_pet.b", undefined], b: ["random_pet.a", undefined] });
+
+  made.edit("main.tf", '"random_pet" "b" {', '"random_pet" "c" {');
+  made.write("moved.tf", "moved {\n  from = random_pet.b\n  to = random_pet.c\n}\n");
+  await made.must(made.recorded("plan"), { env: { TF_TEMP_LOG_PATH: made.write("own.log", "") } });
+  expect(await refreshed()).toEqual({ a: [null, "random_pet.c"], b: ["random_pet.a", undefined] });
+});
+
+test("a function's error is confirmed, and an import has a relative source", async () => {
+  const made = await configured(`${requiring({ random: "3.9.0", time: "0.14.0" })}resource "random_integer" "a" {
+    min = 1
+    max = 9
+  }`);
+  await made.record("import", "random_integer.a", "3,1,9");
+  expect(await made.json("resources")).toMatchObject([{ source: { file: "main.tf", line: 7 } }]);
+  made.write("output.tf", 'output "time" { value = provider::time::rfc3339_parse("bad") }');
+  await made.run("plan");
+  expect(await made.errors()).toMatchObject([{ rule: "diagnostic", confirmed: true }]);
+});
+
 test("an address is there while its call is still running, and core's log is not on the disk", async () => {
   const made = await configured(
     `${requiring({ time: "0.14.0" })}resource "time_sleep" "slow" { create_duration = "10m" }`,

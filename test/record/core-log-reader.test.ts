@@ -1,23 +1,21 @@
 import { appendFileSync, closeSync, existsSync, fstatSync, openSync } from "node:fs";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { CoreLogReader } from "../../src/record/core-log-reader.js";
-import { diskSpace } from "../../src/system/disk.js";
 import { scratch } from "../support/scratch.js";
 
-vi.mock("../../src/system/disk.js", { spy: true });
 afterEach(() => vi.useRealTimers());
 
 const WALK = "2030-01-02T03:04:05.678Z [DEBUG] Starting graph walk: walkPlan\n";
 
 /** A reader, and the file as core has it open. `batches` has the kinds of the facts in each row that is stored. */
-function following() {
+function following(options = {}) {
   vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
   const path = scratch().write("core.log", "");
   const core = openSync(path, "a");
   onTestFinished(() => closeSync(core));
   const batches: string[][] = [];
   const session = { callCount: 0, coreLog: ({ facts }) => batches.push(facts.map(({ kind }) => kind)) };
-  const reader = new CoreLogReader(path, session);
+  const reader = new CoreLogReader(path, session, options);
   const log = (text: string) => {
     appendFileSync(core, text);
     vi.runOnlyPendingTimers();
@@ -49,9 +47,10 @@ test("nothing is stored for a core that writes no log", () => {
 });
 
 test("when its disk is nearly full, the log is emptied from then on, and is not taken to be whole", () => {
-  const { core, batches, reader, log } = following();
+  const options = { minFreeBytes: 0 };
+  const { core, batches, reader, log } = following(options);
   log(WALK);
-  vi.mocked(diskSpace).mockReturnValueOnce({ freeBytes: 1000, totalBytes: 2 ** 30, freeInodes: 99 });
+  options.minFreeBytes = Number.MAX_SAFE_INTEGER;
   log(WALK);
   log(WALK);
   expect(fstatSync(core).size).toBe(0);

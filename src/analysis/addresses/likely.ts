@@ -9,10 +9,10 @@ import { succeeded } from "../sources.js";
 import type { Link, ObjectHistory } from "../stories/histories.js";
 import { assign, type Candidates } from "./assignment.js";
 import { lengthOfKeysIn } from "./literals.js";
-import { addressesOf, type Step } from "./steps.js";
+import { addressesOf, type LoggedStep } from "./steps.js";
 
 /** Scores of a step for a call, from the strongest hint to the weakest. Higher is better. */
-type Scores = (link: Link, step: Step) => readonly number[];
+type Scores = (link: Link, step: LoggedStep) => readonly number[];
 
 /** The vote of a call that has only one candidate outweighs those of several that go by an order. */
 const SURE_VOTE = 10;
@@ -23,7 +23,7 @@ const START_ORDER_VOTE = 1.1;
 export interface HintSources {
   readonly configOf: (link: Link) => Value | undefined;
   /** As in `MatchInput`. */
-  readonly hadSameConfig: (link: Link, address: string) => boolean;
+  readonly hadAddress: (link: Link, address: string) => boolean;
 }
 
 function compareScores(a: readonly number[], b: readonly number[]): number {
@@ -31,7 +31,7 @@ function compareScores(a: readonly number[], b: readonly number[]): number {
 }
 
 /** Calls for which the scores favour one address choose first. The others then take their first free step, in order. */
-function choose(candidates: Candidates<Link, Step>, scoresOf: Scores): Map<Link, Step> {
+function choose(candidates: Candidates<Link, LoggedStep>, scoresOf: Scores): Map<Link, LoggedStep> {
   const ranked = [...candidates].map(([link, steps]) => {
     const scored = steps.map((step) => ({ step, scores: scoresOf(link, step) }));
     scored.sort((a, b) => compareScores(a.scores, b.scores));
@@ -44,7 +44,7 @@ function choose(candidates: Candidates<Link, Step>, scoresOf: Scores): Map<Link,
 }
 
 /** The same candidates in the order of the answers. Only an apply is the last call of its visit. */
-function inOrderOfEnds(candidates: Candidates<Link, Step>): Candidates<Link, Step> {
+function inOrderOfEnds(candidates: Candidates<Link, LoggedStep>): Candidates<Link, LoggedStep> {
   const applies = [...candidates].filter(
     ([{ entry }]) => entry.method.kind === "ApplyResourceChange" && succeeded(entry),
   );
@@ -54,10 +54,10 @@ function inOrderOfEnds(candidates: Candidates<Link, Step>): Candidates<Link, Ste
   );
 }
 
-/** A faulty answer makes core fail. An instance tends to keep its configuration, and to have its key in the values. */
-function ownHints({ configOf, hadSameConfig }: HintSources, contest: Candidates<Link, Step>): Scores {
-  const keyLengths = new Map<Link, Map<Step, number>>();
-  for (const [link, steps] of contest) {
+/** A faulty answer makes core fail. An instance tends to keep its address, and to have its key in the values. */
+function ownHints({ configOf, hadAddress }: HintSources, group: Candidates<Link, LoggedStep>): Scores {
+  const keyLengths = new Map<Link, Map<LoggedStep, number>>();
+  for (const [link, steps] of group) {
     const hasStringKeys = steps.some(({ instance }) => instance.keys.some((key) => typeof key === "string"));
     const config = steps.length > 1 && hasStringKeys ? configOf(link) : undefined;
     if (config) keyLengths.set(link, new Map(steps.map((step) => [step, lengthOfKeysIn(config, step.instance.keys)])));
@@ -66,39 +66,39 @@ function ownHints({ configOf, hadSameConfig }: HintSources, contest: Candidates<
     const isFaulty = !succeeded(link.entry) || link.entry.facts.suspect === true;
     return [
       Number(isFaulty && step.visit.hasFailed),
-      Number(hadSameConfig(link, step.address)),
+      Number(hadAddress(link, step.address)),
       keyLengths.get(link)?.get(step) ?? 0,
     ];
   };
 }
 
-/** Each of `contests` has its calls in the order of their start, and their steps in the order of the log. */
+/** Each of `groups` has its calls in the order of their start, and their steps in the order of the log. */
 export function chooseLikelyAddresses(
-  contests: readonly Candidates<Link, Step>[],
+  groups: readonly Candidates<Link, LoggedStep>[],
   hintSources: HintSources,
 ): Map<Link, string> {
-  const withHints = contests.map((contest) => ({ contest, hints: ownHints(hintSources, contest) }));
+  const withHints = groups.map((group) => ({ group, hints: ownHints(hintSources, group) }));
   const votes = new Map<ObjectHistory | Link, Map<string, number>>();
   // An ambiguous call is in its history only by chance, so its votes count for itself alone.
   const votesFor = (link: Link): Map<string, number> =>
     ensure(votes, link.ambiguous ? link : link.history.root, () => new Map());
 
-  for (const { contest, hints } of withHints) {
-    const vote = (order: Candidates<Link, Step>, weight: number): void => {
+  for (const { group, hints } of withHints) {
+    const vote = (order: Candidates<Link, LoggedStep>, weight: number): void => {
       for (const [link, { address }] of choose(order, hints)) {
         const tally = votesFor(link);
-        const isSure = addressesOf(contest.get(link)).length === 1;
+        const isSure = addressesOf(group.get(link)).length === 1;
         tally.set(address, (tally.get(address) ?? 0) + (isSure ? SURE_VOTE : weight));
       }
     };
-    vote(contest, START_ORDER_VOTE);
-    vote(inOrderOfEnds(contest), END_ORDER_VOTE);
+    vote(group, START_ORDER_VOTE);
+    vote(inOrderOfEnds(group), END_ORDER_VOTE);
   }
 
   const likely = new Map<Link, string>();
-  for (const { contest, hints } of withHints) {
+  for (const { group, hints } of withHints) {
     const scoresOf: Scores = (link, step) => [...hints(link, step), votesFor(link).get(step.address) ?? 0];
-    for (const [link, { address }] of choose(contest, scoresOf)) likely.set(link, address);
+    for (const [link, { address }] of choose(group, scoresOf)) likely.set(link, address);
   }
   return likely;
 }

@@ -79,6 +79,11 @@ export function maySend(block: ResourceBlock, keys: Keys, config: Value): boolea
   return block.literals.every(({ path, text }) => mayHold(config, path, knownRuns(text, keys)));
 }
 
+/** As `maySend`, but it allows for `ignore_changes`, with which core takes some of `config` from the prior state. */
+export function mayMakeCall(block: ResourceBlock, keys: Keys, config: Value, hasPriorState: boolean): boolean {
+  return (hasPriorState && "ignore_changes" in block.lifecycle) || maySend(block, keys, config);
+}
+
 /** How many characters of an instance's `for_each` keys turn up in `config`. That is a hint, and no proof. */
 export function lengthOfKeysIn(config: Value, keys: Keys): number {
   let length = 0;

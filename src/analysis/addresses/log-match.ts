@@ -13,8 +13,8 @@ import type { Link } from "../stories/histories.js";
 import { type Candidates, isSolvable, withoutTaken } from "./assignment.js";
 import type { SessionEvidence } from "./evidence.js";
 import { chooseLikelyAddresses } from "./likely.js";
-import { maySend } from "./literals.js";
-import { addressesOf, type Span, type Step, stepsAround, stepsOf } from "./steps.js";
+import { mayMakeCall } from "./literals.js";
+import { addressesOf, type LoggedStep, type Span, stepsAround, stepsOf } from "./steps.js";
 
 /** What the log says about the instance of one call. */
 export interface LogMatch {
@@ -29,17 +29,17 @@ export interface MatchInput {
   /** The session's calls that belong to a story, in id order. */
   readonly links: readonly Link[];
   readonly addressInState: (link: Link) => string | null;
-  /** Whether, in a later session, this instance certainly sent the configuration that the call has. */
-  readonly hadSameConfig: (link: Link, address: string) => boolean;
+  /** Whether the call's object or configuration had this address at another time. */
+  readonly hadAddress: (link: Link, address: string) => boolean;
   /** The calls that are certainly about one instance. */
   readonly companions: readonly (readonly Link[])[];
 }
 
-/** Calls of one kind and resource type. Each has a step of its own, so they compete for the same steps. */
-interface Contest {
-  candidates: Candidates<Link, Step>;
+/** Calls of one kind and resource type. They have the same steps to choose from, and each needs one of its own. */
+interface CallGroup {
+  candidates: Candidates<Link, LoggedStep>;
   /** False if some call has no step of its own. Lines are then missing, and nothing can be concluded for certain. */
-  readonly isSound: boolean;
+  readonly hasAllSteps: boolean;
 }
 
 /** The changes for which core plans a new object, and the one for which it plans nothing else. */
@@ -58,14 +58,14 @@ function stepKindOf({ entry, step, history }: Link): CoreStep | undefined {
 }
 
 /** One step can have two plans, of which the second is for the replacement and has no prior state. */
-function contestKey(link: Link): string {
+function groupKey(link: Link): string {
   const { typeName, facts } = link.entry;
   const kind = stepKindOf(link);
   return `${kind} ${typeName} ${kind === "plan" && facts.from === undefined}`;
 }
 
 /** Whether a call is of the action that core logged, and whether core's visit failed if the call did. */
-function fitsStep({ entry }: Link, { kind, action, visit }: Step): boolean {
+function fitsStep({ entry }: Link, { kind, action, visit }: LoggedStep): boolean {
   const isOver = Number.isFinite(visit.endedAt);
   // A data source in a `check` block can fail without an error of core's.
   const mustFail = entry.facts.failed === true && (kind === "plan" || kind === "apply");
@@ -79,7 +79,7 @@ function fitsStep({ entry }: Link, { kind, action, visit }: Step): boolean {
 class LogMatcher {
   /** When the validation that belongs to each plan began. Core logs the step just before that. */
   private readonly validatedAt = new Map<Link, { readonly at: number; readonly isCertain: boolean }>();
-  private readonly contests: Contest[];
+  private readonly groups: CallGroup[];
 
   constructor(
     log: CoreLog,
@@ -92,43 +92,43 @@ class LogMatcher {
     }
     const steps = groupBy(stepsOf(log), ({ kind, instance }) => `${kind} ${instance.typeName}`);
     const calls = input.links.filter((link) => stepKindOf(link) && link.entry.startedAt <= log.until);
-    this.contests = [...groupBy(calls, contestKey).values()].map((rivals) => {
-      const first = rivals[0] as Link;
-      return this.contestOf(rivals, steps.get(`${stepKindOf(first)} ${first.entry.typeName}`) ?? []);
+    this.groups = [...groupBy(calls, groupKey).values()].map((calls) => {
+      const first = calls[0] as Link;
+      return this.callGroupOf(calls, steps.get(`${stepKindOf(first)} ${first.entry.typeName}`) ?? []);
     });
   }
 
   matchAll(): Map<Link, LogMatch> {
-    for (const contest of this.contests) {
-      this.narrow(contest, (link, steps) => this.agreeingWithState(link, steps));
-      this.narrow(contest, (link, steps) => this.agreeingWithConfiguration(link, steps));
+    for (const group of this.groups) {
+      this.narrow(group, (link, steps) => this.agreeingWithState(link, steps));
+      this.narrow(group, (link, steps) => this.agreeingWithConfiguration(link, steps));
     }
     for (let round = 0; round < MAX_ROUNDS && this.shareAmongCompanions(); ) round++;
 
-    const candidates = this.contests.map((contest) => contest.candidates);
+    const candidates = this.groups.map((group) => group.candidates);
     const likely = chooseLikelyAddresses(candidates, {
       configOf: (link) => this.configOf(link),
-      hadSameConfig: this.input.hadSameConfig,
+      hadAddress: this.input.hadAddress,
     });
     const matches = new Map<Link, LogMatch>();
-    for (const contest of this.contests) {
-      for (const [link, steps] of contest.candidates) {
+    for (const group of this.groups) {
+      for (const [link, steps] of group.candidates) {
         const address = likely.get(link);
-        const possible = contest.isSound ? addressesOf(steps) : undefined;
+        const possible = group.hasAllSteps ? addressesOf(steps) : undefined;
         if (address) matches.set(link, { address, isCertain: possible?.length === 1, possible });
       }
     }
     return matches;
   }
 
-  private contestOf(rivals: readonly Link[], steps: readonly Step[]): Contest {
-    const inOrderOfSteps = rivals.toSorted((a, b) => this.likelyStart(a) - this.likelyStart(b));
+  private callGroupOf(calls: readonly Link[], steps: readonly LoggedStep[]): CallGroup {
+    const inOrderOfSteps = calls.toSorted((a, b) => this.likelyStart(a) - this.likelyStart(b));
     const spans = inOrderOfSteps.map((link) => ({ link, ...this.spanOf(link) }));
     const around = stepsAround(spans, steps);
     const candidates = new Map(
       spans.map((span) => [span.link, (around.get(span) ?? []).filter((step) => fitsStep(span.link, step))]),
     );
-    return { candidates, isSound: isSolvable(candidates) };
+    return { candidates, hasAllSteps: isSolvable(candidates) };
   }
 
   private likelyStart(link: Link): number {
@@ -148,34 +148,32 @@ class LogMatcher {
    * Applies one kind of evidence to the calls that are still in doubt. If that leaves some call without a step, the
    * evidence has been misread, and all of it is ignored. Returns whether any candidate was removed.
    */
-  private narrow(contest: Contest, keep: (link: Link, steps: readonly Step[]) => readonly Step[]): boolean {
-    const kept = [...contest.candidates].map(([link, steps]): [Link, readonly Step[]] => [
+  private narrow(group: CallGroup, keep: (link: Link, steps: readonly LoggedStep[]) => readonly LoggedStep[]): boolean {
+    const kept = [...group.candidates].map(([link, steps]): [Link, readonly LoggedStep[]] => [
       link,
       steps.length > 1 ? keep(link, steps) : steps,
     ]);
-    const narrowed = contest.isSound ? withoutTaken(new Map(kept)) : new Map(kept);
-    const hasChanged = [...narrowed].some(([link, steps]) => steps.length !== contest.candidates.get(link)?.length);
-    if (!hasChanged || (contest.isSound && !isSolvable(narrowed))) return false;
-    contest.candidates = narrowed;
+    const narrowed = group.hasAllSteps ? withoutTaken(new Map(kept)) : new Map(kept);
+    const hasChanged = [...narrowed].some(([link, steps]) => steps.length !== group.candidates.get(link)?.length);
+    if (!hasChanged || (group.hasAllSteps && !isSolvable(narrowed))) return false;
+    group.candidates = narrowed;
     return true;
   }
 
-  /** The state's address is out of date if the log does not allow it, as after a run that was not recorded. */
-  private agreeingWithState(link: Link, steps: readonly Step[]): readonly Step[] {
+  /** An address that the log does not allow is ignored. */
+  private agreeingWithState(link: Link, steps: readonly LoggedStep[]): readonly LoggedStep[] {
     const known = this.input.addressInState(link);
     const agreeing = steps.filter(({ address }) => address === known);
     return agreeing.length > 0 ? agreeing : steps;
   }
 
-  private agreeingWithConfiguration(link: Link, steps: readonly Step[]): readonly Step[] {
+  private agreeingWithConfiguration(link: Link, steps: readonly LoggedStep[]): readonly LoggedStep[] {
     const config = this.configOf(link);
     if (!config) return steps;
     const hasPriorState = link.entry.facts.from !== undefined;
     return steps.filter(({ address, instance, at }) => {
       const { block } = this.evidence.blocks.declarationOf(address, at);
-      // With `ignore_changes`, core takes some of the configuration from the prior state.
-      if (!block || (hasPriorState && block.lifecycle.ignore_changes)) return true;
-      return maySend(block, instance.keys, config);
+      return !block || mayMakeCall(block, instance.keys, config, hasPriorState);
     });
   }
 
@@ -185,17 +183,17 @@ class LogMatcher {
 
   /** An instance must be among the candidates of each of its calls. Returns whether that removed any. */
   private shareAmongCompanions(): boolean {
-    const sound = this.contests.filter(({ isSound }) => isSound);
-    const candidates = new Map(sound.flatMap((contest) => [...contest.candidates]));
+    const complete = this.groups.filter(({ hasAllSteps }) => hasAllSteps);
+    const candidates = new Map(complete.flatMap((group) => [...group.candidates]));
     const allowed = new Map<Link, readonly string[]>();
     for (const companions of this.input.companions) {
       const lists = companions.filter((link) => candidates.has(link)).map((link) => addressesOf(candidates.get(link)));
       const common = (lists[0] ?? []).filter((address) => lists.every((list) => list.includes(address)));
       if (common.length > 0) for (const link of companions) allowed.set(link, common);
     }
-    const keep = (link: Link, steps: readonly Step[]): Step[] =>
+    const keep = (link: Link, steps: readonly LoggedStep[]): LoggedStep[] =>
       steps.filter(({ address }) => allowed.get(link)?.includes(address) ?? true);
-    return sound.map((contest) => this.narrow(contest, keep)).includes(true);
+    return complete.map((group) => this.narrow(group, keep)).includes(true);
   }
 }
 

@@ -3,32 +3,28 @@
  *
  * 1. State and plan files give the address of an object whose values no other has (stories/link.ts).
  * 2. Core's log gives the instance that core was working on (log-match.ts).
- * 3. Without a log, the configuration gives the address if only one instance can have made the call.
+ * 3. Without a log, the configuration gives the address if only one instance can have made the call
+ *    (configuration-names.ts).
  * 4. A call that none of these covers, such as a refresh, gets the address of the other calls about its object.
  */
-import { groupBy, minBy, only } from "../../collections.js";
-import { parseAddress } from "../../model/address.js";
-import { requestOf } from "../../protocol/messages.js";
+import { groupBy, minBy } from "../../collections.js";
 import type { Sources } from "../sources.js";
 import type { Link } from "../stories/histories.js";
+import type { AddressInState } from "../stories/state-addresses.js";
 import { findMixedHistories, groupByInstance } from "./companions.js";
+import { ConfigurationNames, type Name } from "./configuration-names.js";
 import type { EvidenceOf, SessionEvidence } from "./evidence.js";
-import { maySend } from "./literals.js";
 import { type LogMatch, type MatchInput, matchWithLog } from "./log-match.js";
 
 /** An address that comes from more than state and plan files, and outranks theirs. */
-export interface Naming {
-  readonly address: string;
-  readonly isCertain: boolean;
+export interface Naming extends Name {
   /** Whether the call may be in the history of another instance. It then goes to the story of its address. */
-  readonly isLoose: boolean;
+  readonly goesByAddress: boolean;
 }
 
-type Name = Omit<Naming, "isLoose">;
-
 interface Sharing extends Pick<MatchInput, "addressInState"> {
-  /** Whether a call is certainly about the same object as the other firm calls of its history. */
-  readonly isFirm: (link: Link) => boolean;
+  /** Whether a call is certainly about the object of its history, and not about an identical one. */
+  readonly isInOwnHistory: (link: Link) => boolean;
 }
 
 function nameInFixture({ entry: { known } }: Link): Name | undefined {
@@ -43,36 +39,22 @@ function nameInLog(match: LogMatch | undefined, addressInState: string | null): 
   return agreesWithState ? { address: addressInState, isCertain: true } : match;
 }
 
-/** Returns a function that names a call if just one block can have made it, and that block has just one instance. */
-function namesInConfiguration(
-  { configuration, log }: SessionEvidence,
-  sources: Sources,
-): (link: Link) => Name | undefined {
-  const blocks = configuration?.isComplete && !log ? configuration.blocks : [];
-  const blocksByType = groupBy(blocks, ({ address }) => {
-    const parsed = parseAddress(address);
-    return `${parsed?.mode} ${parsed?.typeName}`;
-  });
-  return ({ entry, history, step }) => {
-    const ofType = blocksByType.get(`${history.mode} ${entry.typeName}`) ?? [];
-    // An object with a prior state may have been imported without a block, or use `ignore_changes`.
-    const comesFromBlock = step !== "validate" && entry.facts.config !== undefined && entry.facts.from === undefined;
-    if (!comesFromBlock || ofType.every(({ isRepeated }) => isRepeated)) return undefined;
-    const { config } = requestOf(sources.decode(entry.id));
-    const block = only(ofType.filter((each) => maySend(each, [], config)));
-    return block && !block.isRepeated ? { address: block.address, isCertain: true } : undefined;
-  };
-}
-
 /** Gives each call of a group that has no name the name of the nearest one that has. */
-function shareWithinGroup(group: readonly Link[], names: Map<Link, Name>, { isFirm, addressInState }: Sharing): void {
+function shareWithinGroup(
+  group: readonly Link[],
+  names: Map<Link, Name>,
+  { isInOwnHistory, addressInState }: Sharing,
+): void {
   const named = group.filter((link) => names.has(link));
-  const certain = named.filter((link) => isFirm(link) && names.get(link)?.isCertain);
+  const certain = named.filter((link) => isInOwnHistory(link) && names.get(link)?.isCertain);
   for (const link of group.filter((each) => !names.has(each))) {
-    const isCertain = isFirm(link) && certain.length > 0;
+    const isCertain = isInOwnHistory(link) && certain.length > 0;
     const nearest = minBy(isCertain ? certain : named, ({ entry }) => Math.abs(entry.id - link.entry.id));
     const address = nearest && names.get(nearest)?.address;
-    if (address && (isCertain || !addressInState(link))) names.set(link, { address, isCertain });
+    const inState = addressInState(link);
+    // The state's address stays, unless it has been ruled out for another call about the same object.
+    const isBetter = isCertain || inState === null || (isInOwnHistory(link) && inState !== address);
+    if (address && isBetter) names.set(link, { address, isCertain });
   }
 }
 
@@ -86,36 +68,42 @@ function nameValidations(links: readonly Link[], names: Map<Link, Name>): void {
   }
 }
 
-function nameCallsOfSession(
-  input: Omit<MatchInput, "companions">,
-  evidence: SessionEvidence,
-  sources: Sources,
-): Map<Link, Naming> {
-  const { links, addressInState } = input;
+/** The calls of one session, and what state and plan files say about them. */
+interface SessionInput extends Omit<MatchInput, "companions"> {
+  /** An address of another time than the call. It is the last resort, and only likely. */
+  readonly formerAddress: (link: Link) => string | null;
+}
+
+function nameCallsOfSession(input: SessionInput, evidence: SessionEvidence, sources: Sources): Map<Link, Naming> {
+  const { links, addressInState, formerAddress } = input;
+  const { log, configuration } = evidence;
   const mixed = findMixedHistories(links, evidence);
-  const isFirm = ({ ambiguous, history }: Link): boolean => !ambiguous && !mixed.has(history.root);
+  const isInOwnHistory = ({ ambiguous, history }: Link): boolean => !ambiguous && !mixed.has(history.root);
   const withoutValidations = links.filter(({ validates }) => !validates);
   const groups = groupByInstance(withoutValidations, evidence);
   const matches = matchWithLog(
-    { ...input, companions: groups.map((group) => group.filter(isFirm)) },
+    { ...input, companions: groups.map((group) => group.filter(isInOwnHistory)) },
     evidence,
     sources,
   );
-  const nameInConfiguration = namesInConfiguration(evidence, sources);
+  const inConfiguration =
+    configuration?.isComplete && !log ? new ConfigurationNames(configuration, sources) : undefined;
 
   const names = new Map<Link, Name>();
   for (const link of links) {
     const inState = addressInState(link);
-    const name =
-      nameInFixture(link) ?? nameInLog(matches.get(link), inState) ?? (inState ? undefined : nameInConfiguration(link));
+    const name = nameInFixture(link) ?? nameInLog(matches.get(link), inState) ?? inConfiguration?.nameOf(link, inState);
     if (name) names.set(link, name);
   }
-  for (const group of groups) shareWithinGroup(group, names, { isFirm, addressInState });
+  for (const group of groups) shareWithinGroup(group, names, { isInOwnHistory, addressInState });
   nameValidations(links, names);
 
   const namings = new Map<Link, Naming>();
-  for (const [link, { address, isCertain }] of names) {
-    namings.set(link, { address, isCertain, isLoose: !isFirm(link) || link.history.mode !== "managed" });
+  for (const link of links) {
+    const name = names.get(link);
+    const address = name?.address ?? formerAddress(link);
+    const goesByAddress = !isInOwnHistory(link) || link.history.mode !== "managed";
+    if (address !== null) namings.set(link, { address, isCertain: name?.isCertain ?? false, goesByAddress });
   }
   return namings;
 }
@@ -123,19 +111,29 @@ function nameCallsOfSession(
 /** `links` are the calls that belong to a story, in id order. A call that only the state names is left out. */
 export function nameCalls(
   links: readonly Link[],
-  addressInState: MatchInput["addressInState"],
+  inState: ReadonlyMap<Link, AddressInState>,
   evidenceOf: EvidenceOf,
   sources: Sources,
 ): Map<Link, Naming> {
-  const namings = new Map<Link, Naming>();
+  // A session with neither a log nor a configuration, as under `attach`, has to go by the files of other sessions.
+  const countsAsCurrent = (link: Link): boolean => {
+    const { log, configuration } = evidenceOf(link.entry.session);
+    return inState.get(link)?.isCurrent === true || (!log && !configuration);
+  };
+  const addressOf = (link: Link): string | null => inState.get(link)?.address ?? null;
+  const addressInState = (link: Link): string | null => (countsAsCurrent(link) ? addressOf(link) : null);
+  const formerAddress = (link: Link): string | null => (countsAsCurrent(link) ? null : addressOf(link));
+
   const certainConfigs = new Set<string>();
   const configKey = ({ entry, history }: Link, address: string): string =>
     `${history.workspaceKey} ${entry.facts.config} ${address}`;
-  const hadSameConfig = (link: Link, address: string): boolean => certainConfigs.has(configKey(link, address));
+  const hadAddress = (link: Link, address: string): boolean =>
+    certainConfigs.has(configKey(link, address)) || formerAddress(link) === address;
 
+  const namings = new Map<Link, Naming>();
   // The newest session comes first, because an apply has more evidence than the plain plan before it.
   for (const [session, ofSession] of [...groupBy(links, ({ entry }) => entry.session)].reverse()) {
-    const input = { links: ofSession, addressInState, hadSameConfig };
+    const input = { links: ofSession, addressInState, formerAddress, hadAddress };
     for (const [link, naming] of nameCallsOfSession(input, evidenceOf(session), sources)) {
       namings.set(link, naming);
       if (naming.isCertain && link.entry.facts.config) certainConfigs.add(configKey(link, naming.address));

@@ -18,7 +18,7 @@ export interface Visit {
 }
 
 /** Core logs a step just before it calls the provider. The call, if there is one, ends before the visit does. */
-export interface Step {
+export interface LoggedStep {
   readonly kind: CoreStep;
   readonly address: string;
   readonly instance: ParsedAddress;
@@ -28,7 +28,7 @@ export interface Step {
   readonly visit: Visit;
 }
 
-export function addressesOf(steps: readonly Step[] | undefined): string[] {
+export function addressesOf(steps: readonly LoggedStep[] | undefined): string[] {
   return unique((steps ?? []).map(({ address }) => address));
 }
 
@@ -37,8 +37,8 @@ function newVisit(): Visit {
 }
 
 /** In the order of the log. */
-export function stepsOf({ facts }: CoreLog): Step[] {
-  const steps: Step[] = [];
+export function stepsOf({ facts }: CoreLog): LoggedStep[] {
+  const steps: LoggedStep[] = [];
   const openVisits = new Map<string, { readonly visit: Visit; vertexCount: number }>();
   for (const [position, fact] of facts.entries()) {
     if (!("address" in fact)) continue;
@@ -71,10 +71,13 @@ export interface Span {
 }
 
 /** For each span, the steps that were logged before it began and whose visit lasted until its end, oldest first. */
-export function stepsAround<Each extends Span>(spans: readonly Each[], steps: readonly Step[]): Map<Each, Step[]> {
-  const found = new Map<Each, Step[]>();
-  const lastsUntil = (time: number) => (step: Step) => time <= step.visit.endedAt + CLOCK_TOLERANCE_MS;
-  let running: Step[] = [];
+export function stepsAround<Each extends Span>(
+  spans: readonly Each[],
+  steps: readonly LoggedStep[],
+): Map<Each, LoggedStep[]> {
+  const found = new Map<Each, LoggedStep[]>();
+  const lastsUntil = (time: number) => (step: LoggedStep) => time <= step.visit.endedAt + CLOCK_TOLERANCE_MS;
+  let running: LoggedStep[] = [];
   let next = 0;
   for (const span of spans.toSorted((a, b) => a.start - b.start)) {
     for (let step = steps[next]; step && step.at <= span.start + CLOCK_TOLERANCE_MS; step = steps[next]) {

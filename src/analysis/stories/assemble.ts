@@ -79,8 +79,7 @@ class Assembler {
       const evidence = evidenceOfStory(calls);
       for (const link of calls) this.inState.set(link, addressOfCall(link, evidence));
     }
-    const addressInState = (link: Link): string | null => this.inState.get(link)?.address ?? null;
-    this.namings = nameCalls(links, addressInState, evidenceOf, sources);
+    this.namings = nameCalls(links, this.inState, evidenceOf, sources);
   }
 
   assemble(): Assembled {
@@ -90,7 +89,7 @@ class Assembler {
       const isInState = latestAddresses(calls, evidenceOfStory(calls)).length > 0;
       for (const link of calls) {
         const naming = this.namings.get(link);
-        const name = naming?.isLoose ? this.nameOfLooseCall(naming, link, historyName) : historyName;
+        const name = naming?.goesByAddress ? this.nameByAddress(naming, link, historyName) : historyName;
         // Each file of `terraform test` has a state of its own.
         const key = name.address
           ? [link.history.workspaceKey, this.runOf(link)?.name, name.address]
@@ -107,9 +106,9 @@ class Assembler {
     const evidence = evidenceOfStory(calls);
     const inState = latestAddresses(calls, evidence);
     const address = only(inState);
-    const firm = calls.filter((link) => this.namings.get(link)?.isLoose === false);
-    const latestSession = firm.at(-1)?.entry.session ?? 0;
-    const latest = firm
+    const inOwnHistory = calls.filter((link) => this.namings.get(link)?.goesByAddress === false);
+    const latestSession = inOwnHistory.at(-1)?.entry.session ?? 0;
+    const latest = inOwnHistory
       .filter(({ entry }) => entry.session === latestSession)
       .flatMap((link) => this.namings.get(link) ?? []);
     const naming = latest.findLast(({ isCertain }) => isCertain) ?? latest.at(-1);
@@ -118,9 +117,10 @@ class Assembler {
     return { address, isCertain: address !== undefined, candidates: address ? [] : inState };
   }
 
-  /** If the state agrees on the call's address, the call stays with its history, which may have moved since. */
-  private nameOfLooseCall(naming: Naming, link: Link, historyName: StoryName): StoryName {
-    const staysWithHistory = historyName.isCertain && this.inState.get(link)?.address === naming.address;
+  /** If the state agrees on the call's address, a managed resource's call stays with its history, which may have moved since. */
+  private nameByAddress(naming: Naming, link: Link, historyName: StoryName): StoryName {
+    const staysWithHistory =
+      link.history.mode === "managed" && historyName.isCertain && this.inState.get(link)?.address === naming.address;
     return staysWithHistory ? historyName : { ...naming, candidates: historyName.candidates };
   }
 

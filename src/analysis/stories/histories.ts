@@ -16,6 +16,10 @@ export interface AddressEvidence {
   readonly session: number;
   /** Whether it holds at the end of the session, and not at its start. */
   readonly atEnd: boolean;
+  /** Whether it is from a state that the session has left as it was. */
+  readonly isUnchanged?: boolean;
+  /** Whether it is from a file that the user gave, and so stands for every session. */
+  readonly isGiven?: boolean;
   /** There are several if instances have identical values. The object is then one of them. */
   readonly addresses: readonly string[];
 }

@@ -86,21 +86,26 @@ class Linker {
 
   private linkSession(session: Session, snapshots: readonly Snapshot[]): void {
     const entries = this.entriesBySession.get(session.id) ?? [];
-    const files = snapshots.map((snapshot) => ({ moment: snapshot.moment, instances: snapshot.instances() }));
     const evidence = this.evidenceOf(session.id);
+    const startDigests = snapshots.filter(({ moment }) => moment === "start").map(({ digest }) => digest);
+    const files = snapshots.map((snapshot) => {
+      // A plain plan moves instances only in memory, so the state at its end still has their old addresses.
+      const isAsAtStart = startDigests.includes(snapshot.digest);
+      const instances = snapshot
+        .instances()
+        .map((instance) =>
+          isAsAtStart ? { ...instance, address: evidence.addressAfterMoves(instance.address) } : instance,
+        );
+      return { moment: snapshot.moment, isAsAtStart, instances };
+    });
 
     this.tracker.beginSession(workspaceKey(session));
     for (const { moment, instances } of files) {
-      if (moment !== "start") continue;
-      const moved = instances.map((instance) => ({
-        ...instance,
-        address: evidence.addressAfterMoves(instance.address),
-      }));
-      this.tracker.readStartState(moved, session.id);
+      if (moment === "start") this.tracker.readStartState(instances, session.id);
     }
     for (const entry of entries) this.tracker.track(entry);
-    for (const { moment, instances } of files) {
-      if (moment === "end") this.tracker.readEndState(instances, session.id);
+    for (const { moment, isAsAtStart, instances } of files) {
+      if (moment === "end") this.tracker.readEndState(instances, session.id, isAsAtStart);
     }
 
     const links = this.linksOf(entries);

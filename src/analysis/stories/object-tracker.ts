@@ -150,9 +150,9 @@ export class ObjectTracker {
   }
 
   /** Takes addresses from the state at a session's end. */
-  readEndState(instances: readonly Instance[], session: number): void {
+  readEndState(instances: readonly Instance[], session: number, isUnchanged: boolean): void {
     for (const { key, count, addresses } of groupIdentical(instances)) {
-      const evidence = { session, atEnd: true, addresses };
+      const evidence = { session, atEnd: true, isUnchanged, addresses };
       for (const history of this.candidates(key).slice(0, count)) history.addressEvidence.push(evidence);
     }
   }
@@ -160,7 +160,7 @@ export class ObjectTracker {
   /** Takes addresses from a file that was given with `--state` or `--plan`, and that may be of any workspace. */
   readGivenState(instances: readonly Instance[], newestSession: number): void {
     for (const { key, addresses } of groupIdentical(instances)) {
-      const evidence = { session: newestSession, atEnd: true, addresses };
+      const evidence = { session: newestSession, atEnd: true, isGiven: true, addresses };
       for (const history of preferExisting(this.everHad(key))) history.addressEvidence.push(evidence);
     }
   }

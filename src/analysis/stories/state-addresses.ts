@@ -8,6 +8,8 @@ export type HistoryCalls = readonly [Link, ...Link[]];
 export interface AddressInState {
   readonly address: string | null;
   readonly ambiguous: boolean;
+  /** False if the address is of another time than the call, so that the instance may have had another. */
+  readonly isCurrent: boolean;
 }
 
 export function groupByHistory(links: readonly Link[]): HistoryCalls[] {
@@ -47,20 +49,29 @@ function closestEvidence(oldestFirst: readonly AddressEvidence[], session: numbe
   );
 }
 
+/** A data source is known only by its values, which another block can have had before this session. */
+function isCurrentFor({ entry, history }: Link, evidence: AddressEvidence | undefined): boolean {
+  if (evidence?.isGiven) return true;
+  if (evidence?.session !== entry.session) return false;
+  return history.mode === "managed" || (evidence.atEnd && !evidence.isUnchanged);
+}
+
 /** The address that the instance had at the time of a call. A `moved` block can have changed it since. */
-export function addressOfCall(
-  { entry, history, ambiguous }: Link,
-  storyEvidence: readonly AddressEvidence[],
-): AddressInState {
+export function addressOfCall(link: Link, storyEvidence: readonly AddressEvidence[]): AddressInState {
+  const { entry, history, ambiguous } = link;
   const ownEvidence = closestEvidence(history.addressEvidence.toSorted(byTime), entry.session);
   if (ambiguous) {
     // The call may be in the wrong story, so only evidence about its own object, from its own session, counts.
     const address = ownEvidence?.session === entry.session ? only(ownEvidence.addresses) : undefined;
-    return { address: address ?? null, ambiguous: address === undefined };
+    return { address: address ?? null, ambiguous: address === undefined, isCurrent: isCurrentFor(link, ownEvidence) };
   }
   const evidence = ownEvidence ?? closestEvidence(storyEvidence, entry.session);
   const address = only(evidence?.addresses);
-  return { address: address ?? null, ambiguous: evidence !== undefined && address === undefined };
+  return {
+    address: address ?? null,
+    ambiguous: evidence !== undefined && address === undefined,
+    isCurrent: isCurrentFor(link, evidence),
+  };
 }
 
 /** The story's latest address, or the addresses of the identical instances that it is one of. */

@@ -27,13 +27,18 @@ export const block = (address: string, fields = {}) => ({
   ...fields,
 });
 
-/** Analyses one command. Without `facts`, core wrote no log. `state` has the instances at its start. */
+/** Analyses one command. Without `facts`, core wrote no log. `state` has the instances of a state that it leaves unchanged. */
 export function analysed({ subcommand = "plan", calls, facts, until = 1e9, blocks, state, ...fields }) {
   const inOrder = calls.toSorted((a, b) => a.call.startedAt - b.call.startedAt);
   const sources = sourcesOf(session(subcommand, [launch(inOrder)], { endedAt: 1e6, ...fields }));
   const analysis = analyse({
     ...sources,
-    snapshots: state ? [{ session: 1, moment: "start", kind: "state", instances: () => state }] : [],
+    snapshots: (state ? ["start", "end"] : []).map((moment) => ({
+      session: 1,
+      moment,
+      digest: "same",
+      instances: () => state,
+    })),
     coreLog: () => facts && { facts: facts.toSorted((a, b) => a.at - b.at), until },
     configuration: () => blocks && { blocks, isComplete: true },
   });
