@@ -35,6 +35,26 @@ test.each(["v1.db", "v1.json"])("%s opens with its sessions, calls and findings"
   ]);
 });
 
+// These two were written with format version 2, and must not be regenerated either.
+test.each(["v2.db", "v2.json"])("%s opens with its addresses, tests and core's verdict", async (name) => {
+  const made = copyOf(name);
+  expect(await made.json("sessions", "--db", name)).toMatchObject([{ core_name: "terraform", exit_status: 1 }]);
+  expect((await made.json("resources", "--db", name)).map((story) => story.address ?? story.likely_address)).toEqual([
+    "random_pet.twin[0]",
+    "random_pet.twin[1]",
+    "random_shuffle.none",
+  ]);
+  expect(await made.findings("--db", name)).toMatchObject([
+    {
+      rule: "inconsistent-result",
+      address: "random_shuffle.none",
+      source: { file: "main.tf", line: 7 },
+      test: { name: "tests/a.tftest.hcl", step: "first" },
+      confirmed: true,
+    },
+  ]);
+});
+
 // v1-wrap holds what that release's `tfwire wrap random --write` left, with a name such as @NODE@ for each path.
 test("a standing shim of the first release records, is not recorded twice under run, and can be unwrapped", async () => {
   const made = await configured();

@@ -1,4 +1,5 @@
 import { ensure } from "../../collections.js";
+import { parseAddress } from "../../model/address.js";
 import type { Configuration } from "../../model/configuration.js";
 import { type CoreFactOf, type CoreLog, factsOfKind, type Walk } from "../../model/core-log.js";
 import type { TestStep } from "../../model/tests.js";
@@ -42,7 +43,8 @@ export class SessionEvidence {
       const isWithin = moved !== "instance" && address.startsWith(from + (moved === "module" ? "." : "["));
       if (address === from || isWithin) address = to + address.slice(from.length);
     }
-    return address;
+    // Core logs a move to another type before it has asked the provider, which may refuse it.
+    return parseAddress(address)?.typeName === parseAddress(original)?.typeName ? address : original;
   }
 }
 

@@ -77,8 +77,8 @@ function fitsStep({ entry }: Link, { kind, action, visit }: LoggedStep): boolean
 }
 
 class LogMatcher {
-  /** When the validation that belongs to each plan began. Core logs the step just before that. */
-  private readonly validatedAt = new Map<Link, { readonly at: number; readonly isCertain: boolean }>();
+  /** The validation that comes before each plan. Core logs the step just before that. */
+  private readonly validations = new Map<Link, Link>();
   private readonly groups: CallGroup[];
 
   constructor(
@@ -87,8 +87,8 @@ class LogMatcher {
     private readonly evidence: SessionEvidence,
     private readonly sources: Sources,
   ) {
-    for (const { entry, validates } of input.links) {
-      if (validates) this.validatedAt.set(validates.call, { at: entry.startedAt, isCertain: validates.isCertain });
+    for (const link of input.links) {
+      if (link.validates) this.validations.set(link.validates.call, link);
     }
     const steps = groupBy(stepsOf(log), ({ kind, instance }) => `${kind} ${instance.typeName}`);
     const calls = input.links.filter((link) => stepKindOf(link) && link.entry.startedAt <= log.until);
@@ -122,7 +122,7 @@ class LogMatcher {
   }
 
   private callGroupOf(calls: readonly Link[], steps: readonly LoggedStep[]): CallGroup {
-    const inOrderOfSteps = calls.toSorted((a, b) => this.likelyStart(a) - this.likelyStart(b));
+    const inOrderOfSteps = calls.toSorted((a, b) => this.firstIdOf(a) - this.firstIdOf(b));
     const spans = inOrderOfSteps.map((link) => ({ link, ...this.spanOf(link) }));
     const around = stepsAround(spans, steps);
     const candidates = new Map(
@@ -131,15 +131,16 @@ class LogMatcher {
     return { candidates, hasAllSteps: isSolvable(candidates) };
   }
 
-  private likelyStart(link: Link): number {
-    return this.validatedAt.get(link)?.at ?? link.entry.startedAt;
+  /** The id of the first call after a call's step. Ids keep the order of calls that arrive at the same time. */
+  private firstIdOf(link: Link): number {
+    return (this.validations.get(link) ?? link).entry.id;
   }
 
   private spanOf(link: Link): Span {
     const { startedAt, endedAt, status, facts } = link.entry;
-    const validation = this.validatedAt.get(link);
+    const validation = this.validations.get(link);
     // `ignore_changes` can give an update the configuration that another instance has validated.
-    const start = validation?.isCertain && facts.from === undefined ? validation.at : startedAt;
+    const start = validation?.validates?.isCertain && facts.from === undefined ? validation.entry.startedAt : startedAt;
     // The end of a call that was cut off can be recorded after core has moved on.
     return { start, end: status === "OK" ? (endedAt ?? startedAt) : startedAt };
   }

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { apply, plan, read, upgrade } from "../../support/analysis.js";
+import { apply, call, plan, read, THING_TYPE, upgrade } from "../../support/analysis.js";
 import { valueFrom } from "../../support/calls.js";
 import { thing, UNKNOWN } from "../../support/scripted.js";
 import { analysed, block, timed, visit } from "./logged-core.js";
@@ -27,6 +27,13 @@ test("order alone gives only a likely address", () => {
     { address: null, likelyAddress: A },
     { address: null, likelyAddress: B },
   ]);
+});
+
+test("the order is that of the validations, even if they arrive together", () => {
+  const validate = (name: string) =>
+    timed(call("ValidateResourceConfig", { ...THING_TYPE, config: thing({ name }) }, {}), 5, 6);
+  const { names } = analysed({ calls: [validate("a"), validate("b"), ...SWAPPED], facts: TOGETHER });
+  expect(names).toEqual([A, B, B, A].map((address) => `${address}?`));
 });
 
 test("literals tell siblings apart, and give the source", () => {
@@ -84,6 +91,7 @@ test.each([
   ["instance", A, B, `${A}[0]`, `${A}[0]`],
   ["resource", A, B, `${A}[0]`, `${B}[0]`],
   ["resource", A, B, `${A}x`, `${A}x`],
+  ["resource", A, "scripted_other.a", A, A],
   ["module", "module.m", "module.n[0]", `module.m.${A}`, `module.n[0].${A}`],
 ])("when the %s %s moves to %s, %s becomes %s", (moved, from, to, before, after) => {
   const facts = [{ kind: "move", moved, from, to, at: 0 }];
