@@ -62,7 +62,7 @@ describe("doctor", () => {
       expect(title(recorded)).toEqual(title(direct));
       expect(direct.status).toBe(1);
       expect((await made.errors()).map(({ rule }) => rule)).toEqual([
-        { schema: "invalid-schema", encoding: "invalid-plan" }[quirk] ?? "handshake",
+        { cookie: "crash", schema: "invalid-schema", encoding: "invalid-plan" }[quirk] ?? "handshake",
       ]);
       await made.expectNothingLeft();
     },

@@ -117,7 +117,7 @@ class Assembler {
     return { address, isCertain: address !== undefined, candidates: address ? [] : inState };
   }
 
-  /** If the state agrees on the call's address, a managed resource's call stays with its history, which may have moved since. */
+  /** A managed resource's call stays with its history if the state agrees, since the instance may have moved later. */
   private nameByAddress(naming: Naming, link: Link, historyName: StoryName): StoryName {
     const staysWithHistory =
       link.history.mode === "managed" && historyName.isCertain && this.inState.get(link)?.address === naming.address;
@@ -145,7 +145,7 @@ class Assembler {
       likelyAddress,
       source: entry.known?.source ?? declared?.source ?? null,
       test: this.runOf(link) ?? this.sessions.get(entry.session)?.test ?? null,
-      ambiguous: address === null && inState?.ambiguous === true,
+      ambiguous: address === null && (link.ambiguous || inState?.ambiguous === true),
     };
   }
 
