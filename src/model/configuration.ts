@@ -1,4 +1,5 @@
 /** What tfwire keeps of a session's configuration. terraform/blocks/ reads it. */
+import { parseAddress, type ResourceMode } from "./address.js";
 
 /** Where a block starts. `file` is relative to the root module's directory. */
 export interface SourceLine {
@@ -35,7 +36,7 @@ export interface ResourceBlock {
   readonly lifecycle: Readonly<Record<string, string>>;
   /** Whether it, or a module call above it, has `count` or `for_each`. */
   readonly isRepeated: boolean;
-  /** The names of its arguments and nested blocks. Absent if they are not all known. */
+  /** The names of its own arguments, and not those in nested blocks. Absent if they are not all known. */
   readonly arguments?: readonly string[];
   /** Empty unless there are other instances of its type to tell it from. */
   readonly literals: readonly Literal[];
@@ -45,6 +46,16 @@ export interface Configuration {
   readonly blocks: readonly ResourceBlock[];
   /** Whether these are certainly all the blocks that core had. */
   readonly isComplete: boolean;
+}
+
+/** A managed resource and a data source can have the same type name, so the key has the mode too. */
+export function typeKey(mode: ResourceMode | undefined, typeName: string | undefined): string {
+  return `${mode} ${typeName}`;
+}
+
+export function typeKeyOf({ address }: ResourceBlock): string {
+  const parsed = parseAddress(address);
+  return typeKey(parsed?.mode, parsed?.typeName);
 }
 
 export function formatSource({ file, line }: SourceLine): string {

@@ -10,7 +10,8 @@ export interface SessionRow {
   readonly run?: TestRun;
 }
 
-function runsTestFiles({ command }: Session): boolean {
+/** Whether a session is a `terraform test` or a `tofu test`. */
+export function runsTestFiles({ command }: Session): boolean {
   return parseCoreCommand(command).subcommand === "test";
 }
 

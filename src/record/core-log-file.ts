@@ -5,7 +5,7 @@ import type { SessionAddress } from "../shim/overrides.js";
 import type { Environment } from "../system/files.js";
 import { assertRoom } from "../system/private-directory.js";
 
-/** Core can log 50 MB in a second. With less than this free, its log could fill the disk that holds the user's state. */
+/** With less than this free, core's log could fill the disk that holds the user's state. */
 export const MIN_FREE_BYTES_FOR_LOG = 64 * 1024 * 1024;
 
 /**

@@ -1,7 +1,7 @@
 /** What the configuration alone can say about a call's address, in a session that has no log of core's. */
 import { groupBy, only } from "../../collections.js";
 import { parseAddress } from "../../model/address.js";
-import type { Configuration, ResourceBlock } from "../../model/configuration.js";
+import { type Configuration, type ResourceBlock, typeKey, typeKeyOf } from "../../model/configuration.js";
 import { requestOf } from "../../protocol/messages.js";
 import type { Sources } from "../sources.js";
 import type { Link } from "../stories/histories.js";
@@ -20,10 +20,7 @@ export class ConfigurationNames {
     configuration: Configuration,
     private readonly sources: Sources,
   ) {
-    this.blocksByType = groupBy(configuration.blocks, ({ address }) => {
-      const parsed = parseAddress(address);
-      return `${parsed?.mode} ${parsed?.typeName}`;
-    });
+    this.blocksByType = groupBy(configuration.blocks, typeKeyOf);
   }
 
   /**
@@ -32,7 +29,7 @@ export class ConfigurationNames {
    */
   nameOf({ entry, history, step }: Link, addressInState: string | null): Name | undefined {
     if (step === "validate" || entry.facts.config === undefined) return undefined;
-    const blocks = this.blocksByType.get(`${history.mode} ${entry.typeName}`) ?? [];
+    const blocks = this.blocksByType.get(typeKey(history.mode, entry.typeName)) ?? [];
     const { config } = requestOf(this.sources.decode(entry.id));
     const hasPriorState = entry.facts.from !== undefined;
 

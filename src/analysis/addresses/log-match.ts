@@ -92,9 +92,9 @@ class LogMatcher {
     }
     const steps = groupBy(stepsOf(log), ({ kind, instance }) => `${kind} ${instance.typeName}`);
     const calls = input.links.filter((link) => stepKindOf(link) && link.entry.startedAt <= log.until);
-    this.groups = [...groupBy(calls, groupKey).values()].map((calls) => {
-      const first = calls[0] as Link;
-      return this.callGroupOf(calls, steps.get(`${stepKindOf(first)} ${first.entry.typeName}`) ?? []);
+    this.groups = [...groupBy(calls, groupKey).values()].map((ofGroup) => {
+      const first = ofGroup[0] as Link;
+      return this.callGroupOf(ofGroup, steps.get(`${stepKindOf(first)} ${first.entry.typeName}`) ?? []);
     });
   }
 
@@ -103,7 +103,10 @@ class LogMatcher {
       this.narrow(group, (link, steps) => this.agreeingWithState(link, steps));
       this.narrow(group, (link, steps) => this.agreeingWithConfiguration(link, steps));
     }
-    for (let round = 0; round < MAX_ROUNDS && this.shareAmongCompanions(); ) round++;
+    for (let round = 0; round < MAX_ROUNDS; round++) {
+      const hasNarrowed = this.shareAmongCompanions();
+      if (!hasNarrowed) break;
+    }
 
     const candidates = this.groups.map((group) => group.candidates);
     const likely = chooseLikelyAddresses(candidates, {

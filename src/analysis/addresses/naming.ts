@@ -18,7 +18,7 @@ import { type LogMatch, type MatchInput, matchWithLog } from "./log-match.js";
 
 /** An address that comes from more than state and plan files, and outranks theirs. */
 export interface Naming extends Name {
-  /** Whether the call may be in the history of another instance. It then goes to the story of its address. */
+  /** Whether the call's address chooses its story, because its history may hold the calls of other instances too. */
   readonly goesByAddress: boolean;
 }
 

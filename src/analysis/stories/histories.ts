@@ -1,14 +1,14 @@
 /** The data that linking works on. link.ts explains how the parts fit together. */
-import { parseCoreCommand } from "../../model/command-line.js";
+
 import type { Story, StoryStep } from "../../model/findings.js";
 import type { Session } from "../../model/records.js";
+import { runsTestFiles } from "../../model/session-rows.js";
 import type { CallEntry } from "../sources.js";
 
 /** Identifies a directory and workspace. Each has a state of its own, so no object belongs to two of them. */
-export function workspaceKey({ id, command, directory, workspace }: Session): string {
+export function workspaceKey(session: Session): string {
   // `terraform test` starts from an empty state, and keeps it in memory.
-  const isTest = parseCoreCommand(command).subcommand === "test";
-  return JSON.stringify(isTest ? [id] : [directory, workspace]);
+  return JSON.stringify(runsTestFiles(session) ? [session.id] : [session.directory, session.workspace]);
 }
 
 /** The address that a state file, a plan file or a fixture gives an object at one point in time. */

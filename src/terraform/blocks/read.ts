@@ -5,7 +5,7 @@
 import { relative } from "node:path";
 import { ensure, groupBy, unique } from "../../collections.js";
 import { parseAddress } from "../../model/address.js";
-import type { Configuration, ResourceBlock, TextPattern } from "../../model/configuration.js";
+import { type Configuration, type ResourceBlock, type TextPattern, typeKeyOf } from "../../model/configuration.js";
 import { readText } from "../../system/files.js";
 import { configurationFiles, isOverrideFile, moduleDirectories } from "../configuration.js";
 import type { Workspace } from "../workspace.js";
@@ -184,13 +184,9 @@ class ConfigurationReader {
 
 /** Values are kept only where they have a use: where a call could be about more than one instance. */
 function withoutNeedlessLiterals(blocks: readonly ResourceBlock[]): ResourceBlock[] {
-  const typeOf = ({ address }: ResourceBlock): string => {
-    const parsed = parseAddress(address);
-    return `${parsed?.mode} ${parsed?.typeName}`;
-  };
-  const blocksByType = groupBy(blocks, typeOf);
+  const blocksByType = groupBy(blocks, typeKeyOf);
   return blocks.map((block) => {
-    const hasSiblings = block.isRepeated || blocksByType.get(typeOf(block))?.length !== 1;
+    const hasSiblings = block.isRepeated || blocksByType.get(typeKeyOf(block))?.length !== 1;
     // The values of the built-in provider's resources are never sent, and so do not belong in a recording.
     const isBuiltIn = parseAddress(block.address)?.typeName.startsWith("terraform_");
     return hasSiblings && !isBuiltIn ? block : { ...block, literals: [] };
