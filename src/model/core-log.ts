@@ -70,7 +70,7 @@ export function errorsIn(log: CoreLog | undefined): CoreError[] {
   return all.filter((fact) => fact.kind === "tolerated" || !fact.isOfBlock || !summaries.has(fact.summary));
 }
 
-/** Whether the log was read to the end of its session. */
-export function isWhole(log: CoreLog | undefined, { endedAt }: Pick<Session, "endedAt">): boolean {
-  return log !== undefined && endedAt !== null && log.until >= endedAt;
+/** Whether the log was read to the end of its session. A session with a gap may have lost some of its facts. */
+export function isWhole(log: CoreLog | undefined, { endedAt, gap }: Pick<Session, "endedAt" | "gap">): boolean {
+  return log !== undefined && !gap && endedAt !== null && log.until >= endedAt;
 }

@@ -35,6 +35,7 @@ test("a finding is confirmed, and quotes core, only if core logged it", () => {
 test.each([
   ["no log", {}],
   ["a log that stops early", { facts: failing("Other"), until: 40 }],
+  ["a gap in the session", { facts: failing("Other"), gap: "Some traffic is missing." }],
   ["a failure that the log does not show", { facts: visit(A, "apply", 0, 30) }],
 ])("with %s, it is left open whether core reported a finding", (_, fields) => {
   const { findings, quotesCore } = explained(create("b"), fields);
