@@ -65,7 +65,7 @@ function findDeath(launchCalls: LaunchCalls): Death | undefined {
   const wasShutDown = entries.some(({ method }) => method.kind === "Shutdown");
   const hasOutlivedCore = session.signal !== null && entries.some((entry) => wasDroppedBy("core", entry, sources));
   const hasFailed = processVerdict(launch) === "failure" && !wasShutDown && !hasOutlivedCore;
-  const hasDroppedCalls = entries.some((entry) => wasDroppedBy("provider", entry, sources));
+  const hasDroppedCalls = entries.some((entry) => wasLostWithProvider(entry, launchCalls));
   const hasNeverServed = !wasShutDown && !hasAnswered(launchCalls);
   if (!hasFailed && !hasDroppedCalls && !hasNeverServed) return undefined;
 
@@ -85,11 +85,28 @@ function findDeath(launchCalls: LaunchCalls): Death | undefined {
   return { stderr, panic, summary: outsideSignal ? undefined : error, outsideSignal };
 }
 
+/**
+ * Whether core was killed while it used a provider that was already running. That happens when the process of an
+ * acceptance test ends: the provider runs in it, and the test library has the system kill core at that moment. Which
+ * of the two connections the recorder then sees close first is a matter of chance, so no finding may depend on it.
+ */
+export function mayHaveEndedWithTest({ launch, session }: LaunchCalls): boolean {
+  return launch.binary === null && session.signal === "SIGKILL";
+}
+
+/** Whether the provider's end may be what dropped a call. */
+function wasLostWithProvider(entry: CallEntry, launchCalls: LaunchCalls): boolean {
+  const { sources } = launchCalls;
+  if (wasDroppedBy("provider", entry, sources)) return true;
+  return mayHaveEndedWithTest(launchCalls) && wasDroppedBy("core", entry, sources);
+}
+
 /** Of the providers that were already running, only those in an acceptance test have a log. */
-function hasPanickedInTest({ launch, entries, sources }: LaunchCalls): boolean {
+function hasPanickedInTest(launchCalls: LaunchCalls): boolean {
+  const { launch, entries, sources } = launchCalls;
   if (launch.binary !== null) return false;
   if (sources.knownCulprit?.(launch.id)) return true;
-  const dropped = entries.filter((entry) => wasDroppedBy("provider", entry, sources)).map(({ id }) => sources.call(id));
+  const dropped = entries.filter((entry) => wasLostWithProvider(entry, launchCalls)).map(({ id }) => sources.call(id));
   if (!dropped[0]) return false;
   const lines = [...printedLines(sources, launch.id, dropped[0].startedAt)];
   return dropped.some((call) => hasUnwoundRequest(call, lines));
@@ -194,7 +211,7 @@ export function callsCutOff(launchCalls: LaunchCalls): CallEntry[] {
   if (!crashOf(launchCalls)) return [];
   return entries.filter((entry) => {
     const { id, method, status } = entry;
-    if (wasDroppedBy("provider", entry, sources)) return true;
+    if (wasLostWithProvider(entry, launchCalls)) return true;
     if (method.role === "plumbing" || isFinishedQuery(entry)) return false;
     return status === "CANCELLED" && sources.call(id).statusMessage === CANCELLED_BY_CORE;
   });

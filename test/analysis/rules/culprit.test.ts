@@ -1,13 +1,17 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { analyse } from "../../../src/analysis/analyse.js";
 import { DROPPED_BY } from "../../../src/model/records.js";
 import { call, findingsOf, jsonOf, launch, session, sourcesOf, THING_TYPE } from "../../support/analysis.js";
 import { logText, requestLines } from "../../support/provider-log.js";
 import { thing } from "../../support/scripted.js";
 
-const DROPPED = { status: "DROPPED", statusMessage: DROPPED_BY.provider, endedAt: 50 };
-const create = (config = {}, startedAt = 10) =>
-  call("ApplyResourceChange", { ...THING_TYPE, config: thing(config) }, undefined, { ...DROPPED, startedAt });
+const create = (config = {}, startedAt = 10, droppedBy = "provider") =>
+  call("ApplyResourceChange", { ...THING_TYPE, config: thing(config) }, undefined, {
+    status: "DROPPED",
+    statusMessage: DROPPED_BY[droppedBy],
+    startedAt,
+    endedAt: 50,
+  });
 const request = (id: string, from: number, ends = "unfinished", says = undefined) =>
   requestLines(id, from, 40.5, { ends, says, rpc: "ApplyResourceChange" });
 const panicIn = (...functions: string[]) =>
@@ -71,13 +75,35 @@ test("without a log or telling names, the guess is the odd one out, or else the 
   expect(crashOf(calls(2), panicIn("create"))).toMatchObject({ culprit: 3, guess: true });
 });
 
-test.each([
-  ["unwound", [{ rule: "crash", blame: "provider", culprit: 2, guess: false, panic: null }]],
-  ["unfinished", [1, 2].map(() => ({ rule: "unfinished-call", blame: "unknown", cut_off_by: "disconnect" }))],
-])("when the process of an acceptance test ends with a request %s, the log alone decides", (ends, expected) => {
-  const stderr = logText(request("a", 11.5), request("b", 21.5, ends));
-  const inProcess = launch([create(), create({}, 20)], { binary: null, handshake: null, exitCode: null, stderr });
-  expect(findingsOf(session("apply", [inProcess], { exitCode: null, signal: "SIGKILL" }))).toMatchObject(expected);
+// The provider goes with the test's process, and core is killed at that moment, so either connection can close first.
+describe.each([
+  ["provider", "provider"],
+  ["core", "core"],
+  ["provider", "core"],
+  ["core", "provider"],
+])("when the process of an acceptance test ends, and two calls are dropped by the %s and the %s", (...sides) => {
+  function findingsIfRequestIs(ends: string) {
+    const calls = sides.map((side, index) => create({}, 10 + 10 * index, side));
+    const stderr = logText(request("a", 11.5), request("b", 21.5, ends));
+    const inProcess = launch(calls, { binary: null, handshake: null, exitCode: null, stderr });
+    return findingsOf(session("apply", [inProcess], { exitCode: null, signal: "SIGKILL" }));
+  }
+
+  test("a panic in the log is one crash", () => {
+    expect(findingsIfRequestIs("unwound")).toMatchObject([
+      { rule: "crash", blame: "provider", culprit: 2, calls: [2, 1], guess: false, panic: null },
+    ]);
+  });
+
+  test("with no panic in the log, the provider is neither blamed nor cleared", () => {
+    const unfinished = {
+      rule: "unfinished-call",
+      blame: "unknown",
+      cut_off_by: "SIGKILL",
+      advice: expect.stringContaining("output of `go test`"),
+    };
+    expect(findingsIfRequestIs("unfinished")).toMatchObject([unfinished, unfinished]);
+  });
 });
 
 test("a fixture's culprit stands, and no other call is blamed if that one was left out", () => {

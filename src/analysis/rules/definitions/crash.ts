@@ -14,12 +14,11 @@ import { defineRule } from "../rule.js";
 /** Terraform's title when a provider fails before it has given its schema. */
 const START_UP_TITLE = "Failed to load plugin schemas";
 
-/** The test library has core killed when the test's process ends, so core says nothing of this. */
 const PANIC_IN_TEST = "The provider panicked, which ended the test's process.";
 
 export const crash = defineRule({
   name: "crash",
-  revision: 5,
+  revision: 6,
   severity: "error",
   title: "Plugin did not respond",
   // Which one it is depends on whether core first notices the exit or the lost connection.

@@ -1,12 +1,14 @@
 import { type Call, DROPPED_BY } from "../../../model/records.js";
 import { isUnanswered, PENDING } from "../../../protocol/status.js";
 import { NULL, number, string, textOf } from "../../../values/value.js";
-import { commandSignal, isFinishedQuery, possiblyFailedCalls } from "../launch-failures.js";
+import { commandSignal, isFinishedQuery, mayHaveEndedWithTest, possiblyFailedCalls } from "../launch-failures.js";
 import { atCall, defineRule, type LaunchCalls } from "../rule.js";
+
+const KILLED_WITH_TEST = "the command was ended by SIGKILL, as when the process of an acceptance test ends";
 
 export const unfinishedCall = defineRule({
   name: "unfinished-call",
-  revision: 5,
+  revision: 6,
   severity: "error",
   blame: "unknown",
   documentation:
@@ -14,6 +16,11 @@ export const unfinishedCall = defineRule({
   advice:
     "Usually a retry loop or a request with no time limit that ignores Stop. The last lines that the provider logged for this call show where it waited.",
   specialAdvice: [
+    {
+      when: ({ message }) => message.includes(KILLED_WITH_TEST),
+      advice:
+        "If this was a test, the output of `go test` says what ended it, such as a panic or the time limit. The last lines logged for this call show how far it got.",
+    },
     {
       when: ({ details }) => textOf(details?.cut_off_by).startsWith("SIG"),
       advice:
@@ -64,9 +71,10 @@ const SIGNAL_CAUSES: Readonly<Record<string, string>> = {
 
 /** What ended a call from outside, if the recording shows that. */
 function cutOf({ statusMessage }: Call, launchCalls: LaunchCalls): { by: string; reason: string } | undefined {
+  if (mayHaveEndedWithTest(launchCalls)) return { by: "SIGKILL", reason: KILLED_WITH_TEST };
   const signal = commandSignal(launchCalls);
   const wasDisconnected = statusMessage === DROPPED_BY.provider;
-  // When a test's process ends, the provider in it goes first, and core is killed only because of that.
+  // Core's death does not end a provider that was already running.
   const hasProviderGoneFirst = wasDisconnected && launchCalls.launch.binary === null;
   if (signal && !hasProviderGoneFirst)
     return { by: signal, reason: `the command was ended by ${signal}${SIGNAL_CAUSES[signal] ?? ""}` };
