@@ -50,11 +50,6 @@ function contextWithoutSchema(method: Method): CallContext {
   return { method, schemas: NO_SCHEMA, typeName: "" };
 }
 
-/** Whether the provider's side closed the connection during this call. */
-function isCrash({ status, statusMessage }: Call): boolean {
-  return status === DROPPED && statusMessage !== DROPPED_BY.core;
-}
-
 /** A live call has no id or times, but masking needs it in the form of a recorded one. */
 function unrecordedCall(provider: string, { method, typeName }: CallContext): Call {
   return {
@@ -149,9 +144,9 @@ export class ReplayProvider {
 
     const { call, response, configuredLaunches } = result;
     if (configuredLaunches) connection.configuredLaunches = configuredLaunches;
-    if (isCrash(call)) {
+    if (this.isCrash(call)) {
       connection.crash();
-      this.reportCrash(responder.fixture.launches.find(({ id }) => id === call.launch));
+      this.reportCrash(this.launchOf(call));
       return CRASHED;
     }
     if (call.status === DROPPED || call.status === PENDING) {
@@ -188,8 +183,21 @@ export class ReplayProvider {
     return new GetFunctionsResponse().withFields({ functions });
   }
 
+  private launchOf(call: Call): FixtureLaunch | undefined {
+    return this.responder.fixture.launches.find(({ id }) => id === call.launch);
+  }
+
+  /**
+   * Whether the provider went away during this call. After a panic in an acceptance test, core's connection may have
+   * been the first to close. The launch's culprit then shows the crash.
+   */
+  private isCrash(call: Call): boolean {
+    if (call.status !== DROPPED) return false;
+    return call.statusMessage !== DROPPED_BY.core || this.launchOf(call)?.culprit !== undefined;
+  }
+
   private hasRecordedCrash({ configuredLaunches }: Connection): boolean {
-    return this.responder.fixture.calls.some(({ call }) => configuredLaunches?.has(call.launch) && isCrash(call));
+    return this.responder.fixture.calls.some(({ call }) => configuredLaunches?.has(call.launch) && this.isCrash(call));
   }
 
   private reportCrash(launch: FixtureLaunch | undefined): void {

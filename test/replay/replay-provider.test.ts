@@ -6,9 +6,11 @@ import { Responder } from "../../src/replay/responder.js";
 import { callOf, create, fixtureOf, read } from "../fixture/scripted-fixture.js";
 import { SCRIPTED } from "../support/scripted.js";
 
-function serve(...calls: object[]) {
+const serve = (...calls: object[]) => serveFixture(fixtureOf([calls]));
+
+function serveFixture(fixture) {
   const events: string[] = [];
-  const provider = new ReplayProvider(SCRIPTED, new Responder(fixtureOf([calls])), {
+  const provider = new ReplayProvider(SCRIPTED, new Responder(fixture), {
     onUnmatched: ({ method }) => events.push(`unmatched ${method}`),
     onCrash: ({ id }) => events.push(`crash of launch ${id}`),
   });
@@ -28,6 +30,14 @@ test("a recorded crash ends its own connection, and no other", async () => {
   expect((await send(connection, create({}))).status).toBe("UNAVAILABLE");
   expect((await send(connection, read({}))).status).toBe("UNAVAILABLE");
   expect((await send(provider.connect(), read({}))).status).toBe("OK");
+  expect(events).toEqual(["crash of launch 1"]);
+});
+
+test("a call that panicked is a crash, even if core's connection was the first to close", async () => {
+  const fixture = fixtureOf([[dropped(DROPPED_BY.core)]]);
+  const launches = [{ ...fixture.launches[0], culprit: { call: 1, guess: false } }];
+  const { provider, events } = serveFixture({ ...fixture, launches });
+  expect((await send(provider.connect(), create({}))).status).toBe("UNAVAILABLE");
   expect(events).toEqual(["crash of launch 1"]);
 });
 

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import { parseIgnoreRule } from "../../fixture/ignore-rules.js";
-import { type FixtureLaunch, readFixture } from "../../fixture/read.js";
+import { readFixture } from "../../fixture/read.js";
 import type { Call } from "../../model/records.js";
-import { crashReport } from "../../protocol/log-lines.js";
-import { count, formatExit } from "../../render/units.js";
+import { count } from "../../render/units.js";
+import { describeLostLaunches } from "../../replay/lost-launches.js";
 import { ProgressFile } from "../../replay/progress-file.js";
 import { type ReplayResult, replay } from "../../replay/replay.js";
 import { NO_PROGRESS } from "../../replay/responder.js";
@@ -25,11 +25,6 @@ const MAX_LISTED = 5;
 function firstFew(lines: readonly string[]): readonly string[] {
   if (lines.length <= MAX_LISTED) return lines;
   return [...lines.slice(0, MAX_LISTED), `and ${lines.length - MAX_LISTED} more`];
-}
-
-function reportCrash(launch: FixtureLaunch): void {
-  const output = crashReport(launch.stderr) ?? launch.stderr;
-  remark(`${launch.provider} crashed here when it was recorded (${formatExit(launch)}):\n${output}`.trimEnd());
 }
 
 function reportUnusedApplies(applies: readonly Call[]): void {
@@ -58,7 +53,7 @@ async function run(path: string, command: string[], options: Options, subcommand
   const result = await replay(fixture, { command, reset, force, real: allowReal, ignore: ignore.map(parseIgnoreRule) });
   const { unmatched, crashes, refusals, unusedApplies } = result;
   const failsStrictCheck = strict && unusedApplies.length > 0;
-  for (const launch of crashes) reportCrash(launch);
+  for (const text of describeLostLaunches(fixture, crashes)) remark(text);
   for (const refusal of refusals) reportFailure(refusal);
   for (const message of firstFew(unmatched.map((call) => call.message))) remark(message);
   if (failsStrictCheck) reportUnusedApplies(unusedApplies);
