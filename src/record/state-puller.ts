@@ -11,8 +11,8 @@ const TIMEOUT_MS = 15_000;
 const COMMANDS_THAT_WRITE_STATE = new Set(["apply", "destroy", "refresh", "import"]);
 
 export class StatePuller {
-  /** Such as `terraform state pull`, once it has been run. */
-  private commandText: string | undefined;
+  /** The commands that have been run, such as `terraform state pull`. */
+  private readonly commands = new Set<string>();
   private failure: string | undefined;
   private hasGivenUp = false;
 
@@ -33,11 +33,12 @@ export class StatePuller {
     return COMMANDS_THAT_WRITE_STATE.has(pull.workspace.command.subcommand) ? this.withState(pull, files) : files;
   }
 
-  /** What to tell the user at the end of the run, if anything was pulled. */
+  /** What to tell the user at the end of the run, if core was asked for anything. */
   notice(): string | undefined {
-    if (this.commandText === undefined) return undefined;
+    if (this.commands.size === 0) return undefined;
+    const commands = [...this.commands].map((command) => `\`${command}\``).join(" and ");
     const outcome = this.failure ? `, but ${this.failure}, so fewer addresses and secrets are known` : "";
-    return `ran \`${this.commandText}\` to read the remote or encrypted state${outcome}. --no-pull-state turns that off`;
+    return `ran ${commands} to read the remote or encrypted state${outcome}. --no-pull-state turns that off`;
   }
 
   private async withState(pull: StatePull, files: readonly CoreFile[]): Promise<readonly CoreFile[]> {
@@ -56,9 +57,11 @@ export class StatePuller {
     });
     // A version manager that looks for core on PATH must not find tfwire's wrapper, which would record the pull.
     const path = pull.env.PATH?.split(delimiter).filter((each) => !each.startsWith(`${this.directory}/`));
-    this.commandText = `${basename(pull.core)} state pull`;
+    const env = { ...pull.env, PATH: path?.join(delimiter) };
     try {
-      return await pullState({ ...pull, env: { ...pull.env, PATH: path?.join(delimiter) } }, controller.signal);
+      return await pullState({ ...pull, env }, controller.signal, (command) => {
+        this.commands.add(`${basename(pull.core)} ${command}`);
+      });
     } catch (error) {
       this.hasGivenUp = controller.signal.aborted;
       this.failure = reasonOf(controller.signal.reason ?? error);

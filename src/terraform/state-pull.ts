@@ -78,19 +78,31 @@ function runWithVariables(pull: StatePull, command: readonly string[], signal: A
   return runCore(pull, [...command, ...variables], signal).catch(() => runCore(pull, command, signal));
 }
 
+type RunCore = (...command: string[]) => Promise<Buffer>;
+
 /** Most backends lock and create a workspace that is opened and does not exist. Listing workspaces opens none. */
-async function workspaceExists(pull: StatePull, signal: AbortSignal): Promise<boolean> {
-  const { name, state } = pull.workspace;
+async function workspaceExists({ name, state }: Workspace, run: RunCore): Promise<boolean> {
   if (state || name === "default") return true;
-  const listing = await runWithVariables(pull, ["workspace", "list"], signal);
+  const listing = await run("workspace", "list");
   return listing
     .toString()
     .split("\n")
     .some((line) => line === `* ${name}` || line === `  ${name}`);
 }
 
-/** The state in clear, which is empty if there is none. It rejects if core fails, and as soon as `signal` is aborted. */
-export async function pullState(pull: StatePull, signal: AbortSignal): Promise<Buffer> {
-  if (!(await workspaceExists(pull, signal))) return Buffer.alloc(0);
-  return stateIn(await runWithVariables(pull, ["state", "pull"], signal));
+/**
+ * The state in clear, which is empty if there is none. It rejects if core fails, and as soon as `signal` is aborted.
+ * `onCommand` is told of each command before it runs, such as `state pull`.
+ */
+export async function pullState(
+  pull: StatePull,
+  signal: AbortSignal,
+  onCommand: (command: string) => void,
+): Promise<Buffer> {
+  const run: RunCore = (...command) => {
+    onCommand(command.join(" "));
+    return runWithVariables(pull, command, signal);
+  };
+  if (!(await workspaceExists(pull.workspace, run))) return Buffer.alloc(0);
+  return stateIn(await run("state", "pull"));
 }

@@ -12,7 +12,8 @@ async function pulled(line: string, env = {}, script = 'echo "Using a version ma
   const core = files.script("core", `echo "$*" >>commands\n${script}`);
   const command = line.split(" ");
   const workspace = workspaceOf(command, files.root, env);
-  const state = await pullState({ core, cwd: files.root, env, command, workspace }, new AbortController().signal);
+  const pull = { core, cwd: files.root, env, command, workspace };
+  const state = await pullState(pull, new AbortController().signal, () => {});
   return [state.toString().trim(), readFileSync(files.path("commands"), "utf8").trimEnd().split("\n")];
 }
 
