@@ -1,7 +1,9 @@
 /** The entry point of the analysis: calls go in, and stories and findings come out. */
+
 import { groupBy, unique } from "../collections.js";
 import { detailOf, type Finding, type Severity, type Story, worst } from "../model/findings.js";
 import type { Launch } from "../model/records.js";
+import { bestAddress } from "../model/subject.js";
 import type { TestStep } from "../model/tests.js";
 import { exactKey } from "../values/equality.js";
 import { flagOf, NULL } from "../values/value.js";
@@ -60,7 +62,7 @@ export function analyse(sources: Sources, rules: readonly RuleDefinition[] = RUL
       typeName: call === null ? "" : sources.call(call).typeName,
       story: placement?.story ?? null,
       address,
-      likelyAddress: address === null ? (placement?.address ?? placement?.likelyAddress ?? null) : null,
+      likelyAddress: address === null && placement ? bestAddress(placement) : null,
       source: placement?.source ?? null,
       test: testRun ?? sessions.get(session)?.test ?? null,
       call,

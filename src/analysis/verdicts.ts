@@ -1,9 +1,11 @@
 /** Compares what the rules have found in a session with the errors in core's own log. */
+
 import { groupBy, only, unique } from "../collections.js";
 import { parseAddress } from "../model/address.js";
 import { type CoreError, errorsIn, isWhole } from "../model/core-log.js";
 import { detailOf, type Finding } from "../model/findings.js";
 import type { Session } from "../model/records.js";
+import { bestAddress } from "../model/subject.js";
 import { sessionVerdict } from "../model/verdict.js";
 import { bool, textOf } from "../values/value.js";
 import type { SessionEvidence } from "./addresses/evidence.js";
@@ -37,7 +39,7 @@ function firstLine(summary: string): string {
 
 /** Whether core's error could be about the same resource as a finding. */
 function isAbout(finding: Finding, { address }: CoreError): boolean {
-  const name = finding.address ?? finding.likelyAddress;
+  const name = bestAddress(finding);
   return name === null || address === name || !parseAddress(address);
 }
 
@@ -79,7 +81,7 @@ export class Verdicts {
     if (original.severity === "note") return original;
     const finding = this.withLoggedTitle(original);
     const sameSummary = this.reportsLike(finding);
-    const name = finding.address ?? finding.likelyAddress;
+    const name = bestAddress(finding);
     const reports = sameSummary.filter((report) => isAbout(finding, report));
     if (reports.length > 0)
       return { ...finding, ...(name === null && this.subjectIn(reports, finding)), confirmed: true };
@@ -172,7 +174,7 @@ export class Verdicts {
       if (!isResource)
         return summary.startsWith("Provider ") && (method.kind === "CallFunction" || method.role === "configure");
       const placement = this.calls.placements.get(id);
-      return (placement?.address ?? placement?.likelyAddress) === address;
+      return placement !== undefined && bestAddress(placement) === address;
     };
     return this.calls.entries.findLast((entry) => entry.startedAt <= at + CLOCK_TOLERANCE_MS && isSubject(entry));
   }

@@ -6,7 +6,7 @@ import { childrenOf, type Value } from "../values/value.js";
 import { compileTextPattern, foldCase, parseTerms, type Term, unquote } from "./filter-syntax.js";
 import type { Recording } from "./recording.js";
 import { type Call, durationOf } from "./records.js";
-import { addressText } from "./subject.js";
+import { addressText, bestAddress } from "./subject.js";
 import { namesOfTest } from "./tests.js";
 
 export type Filter = (call: Call, recording: Recording) => boolean;
@@ -81,12 +81,7 @@ function compileTextSearch(_operator: string, operand: string): Filter {
   const wanted = foldCase(unquote(operand));
   const matches = (text: string): boolean => foldCase(text).includes(wanted);
   return (call, recording) => {
-    const summary = [
-      ...namesOf(call.method),
-      call.typeName,
-      call.address ?? call.likelyAddress ?? "",
-      call.statusMessage,
-    ];
+    const summary = [...namesOf(call.method), call.typeName, bestAddress(call) ?? "", call.statusMessage];
     if (summary.some(matches)) return true;
     // Schemas are not searched, because their descriptions contain nearly every word.
     if (call.method.role === "schema") return false;

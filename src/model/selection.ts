@@ -1,10 +1,12 @@
 /** Finding the sessions, calls and stories that the user names on the command line. */
+
 import { unique } from "../collections.js";
 import { TfwireError } from "../errors.js";
 import { numberedName, type Story, storyName } from "./findings.js";
 import type { Recording } from "./recording.js";
 import type { Call, Session } from "./records.js";
 import { testRunsOf } from "./session-rows.js";
+import { bestAddress } from "./subject.js";
 import { isWithinTest } from "./tests.js";
 
 /** The sessions of the latest run or, if the latest session had no run, that session. */
@@ -81,9 +83,7 @@ export function requireStories(recording: Recording, givenName: string): Story[]
 
   const stories = recording.stories();
   // A resource that was moved had another address in its earlier calls.
-  const callsAtAddress = [...recording.calls()].filter((call) =>
-    addressMatches(call.address ?? call.likelyAddress ?? "", name),
-  );
+  const callsAtAddress = [...recording.calls()].filter((call) => addressMatches(bestAddress(call) ?? "", name));
   const movedStoryIds = new Set(callsAtAddress.map(({ story }) => story));
   if (movedStoryIds.size > 0) return stories.filter(({ id }) => movedStoryIds.has(id));
 

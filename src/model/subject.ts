@@ -15,6 +15,11 @@ export interface Subject {
 
 export const NO_SUBJECT: Subject = { address: null, likelyAddress: null, source: null, test: null };
 
+/** The address, or else the likely one. It does not show which it is, so text for the user takes `addressText`. */
+export function bestAddress({ address, likelyAddress }: Pick<Subject, "address" | "likelyAddress">): string | null {
+  return address ?? likelyAddress;
+}
+
 /** The address, or the likely one with a `?` after it. */
 export function addressText({ address, likelyAddress }: Subject): string | undefined {
   return address ?? (likelyAddress ? `${likelyAddress}?` : undefined);

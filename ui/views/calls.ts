@@ -1,5 +1,6 @@
 import { parseFilter } from "../../src/model/filter.js";
 import { callJson } from "../../src/model/json.js";
+import { bestAddress } from "../../src/model/subject.js";
 import { CALL_COLUMNS, callCells } from "../../src/render/call.js";
 import { dim, type Line, line, span } from "../../src/render/styled.js";
 import { formatClock } from "../../src/render/units.js";
@@ -83,7 +84,7 @@ export class CallsView extends View {
       if (call.id === this.host.markedCall) cells[MARKER_COLUMN] = [span("●", "accent")];
       return {
         cells: cells.filter(isShown),
-        path: call.address ?? call.likelyAddress ?? call.typeName,
+        path: bestAddress(call) ?? call.typeName,
         value: () => printJson(callJson(source.recording.decode(call))),
         open: () => this.host.push(new CallView(this.host, call.id)),
       };

@@ -1,5 +1,6 @@
 import { ensure, groupBy, sum } from "../../src/collections.js";
 import { type Call, durationOf, type Launch, type Session } from "../../src/model/records.js";
+import { bestAddress } from "../../src/model/subject.js";
 import { subjectLine } from "../../src/render/call.js";
 import { fit, truncateStart } from "../../src/render/layout.js";
 import { commandText } from "../../src/render/sessions.js";
@@ -174,7 +175,7 @@ export class TimelineView extends View {
     const graph = [span(bar(call, layout.scale), barStyle(call))];
     return {
       line: rowLine(layout, callLabel(call, layout.labelWidth), call, graph),
-      path: call.address ?? call.likelyAddress ?? undefined,
+      path: bestAddress(call) ?? undefined,
       open: () => host.push(new CallView(host, id)),
     };
   }

@@ -7,7 +7,9 @@
  *    (configuration-names.ts).
  * 4. A call that none of these covers, such as a refresh, gets the address of the other calls about its object.
  */
+
 import { groupBy, minBy } from "../../collections.js";
+import { bestAddress } from "../../model/subject.js";
 import type { Sources } from "../sources.js";
 import type { Link } from "../stories/histories.js";
 import type { AddressInState } from "../stories/state-addresses.js";
@@ -28,7 +30,7 @@ interface Sharing extends Pick<MatchInput, "addressInState"> {
 }
 
 function nameInFixture({ entry: { known } }: Link): Name | undefined {
-  const address = known?.address ?? known?.likelyAddress;
+  const address = known && bestAddress(known);
   return address ? { address, isCertain: address === known?.address } : undefined;
 }
 
