@@ -9,6 +9,7 @@ import type { Call, KnownCulprit } from "./records.js";
 import {
   CLOCK_TOLERANCE_MS,
   fits,
+  latestTime,
   type MatchingHints,
   matchRequests,
   type RequestMatch,
@@ -104,7 +105,7 @@ export class LogExcerpt {
     const span = spanOf(call);
     return this.lines.flatMap((line) => {
       if (own.has(line)) return [{ ...line, guess: !isCertain }];
-      const isDuringCall = overlap(span, { from: line.earliestAt, to: line.at });
+      const isDuringCall = overlap(span, { from: line.earliestAt, to: latestTime(line.at) });
       if (line.fields.tf_req_id !== undefined || !isDuringCall || !isLikeCall(line)) return [];
       const isRelevant = line.isInCrashReport ? isUnanswered(call.status) : !this.isAboutOtherCall(line, call);
       return isRelevant ? [{ ...line, guess: true }] : [];

@@ -48,13 +48,16 @@ export function spanOf({ startedAt, endedAt, status }: Call): Span {
   return { from: startedAt, to: (endedAt ?? Number.POSITIVE_INFINITY) + graceMs };
 }
 
+/** The latest that a line with this time can have been written. Some logs cut their times to whole milliseconds. */
+export function latestTime(at: number): number {
+  return Number.isInteger(at) ? at + 1 : at;
+}
+
 /** Whether the times and the outcome of a request allow it to be this call. */
 export function fits(request: LoggedRequest, call: Call, toleranceMs: number = CLOCK_TOLERANCE_MS): boolean {
   const { startedAt, endedAt, outcome, failed } = request;
   const { from, to } = spanOf(call);
-  // Some logs cut their times to whole milliseconds.
-  const latestStart = Number.isInteger(startedAt) ? startedAt + 1 : startedAt;
-  if (latestStart < from - toleranceMs || startedAt > to + toleranceMs) return false;
+  if (latestTime(startedAt) < from - toleranceMs || startedAt > to + toleranceMs) return false;
   if (isUnanswered(call.status)) return true;
   if (outcome === "unfinished" || endedAt > to + toleranceMs) return false;
   return call.status !== "OK" || (outcome !== "unwound" && (failed ?? call.failed) === call.failed);

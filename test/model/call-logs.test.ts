@@ -126,6 +126,11 @@ describe("a line without a request id", () => {
     expect(plainOnly(logsOf([call(1000, 1010), call(2000, 2010)], chunks))).toEqual([["? one"], ["? two"]]);
   });
 
+  test("can be from a call that started later in the millisecond to which its time is cut", () => {
+    const log = logText(jsonLine(9, "before"), jsonLine(10, "within"));
+    expect(plainOnly(logsOf([call(10.4, 20)], log))).toEqual([["? within"]]);
+  });
+
   test("is left out if it names another method, or a value of another call", () => {
     const lines = [plain(15, "reading rex"), plain(15, "reading"), jsonLine(16, "x", { tf_rpc: "PlanResourceChange" })];
     const calls = [call(10, 20, { name: "tom" }), call(10, 20, { name: "rex" })];
