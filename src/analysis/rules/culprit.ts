@@ -4,8 +4,10 @@ import { kindOf, LogExcerpt } from "../../model/call-logs.js";
 import type { Call } from "../../model/records.js";
 import type { RequestMatch } from "../../model/request-matching.js";
 import { requestOf } from "../../protocol/messages.js";
+import { same } from "../../values/equality.js";
 import type { Path } from "../../values/path.js";
 import { childrenOf, isContainer, type Value } from "../../values/value.js";
+import type { CallEntry } from "../sources.js";
 import type { Death } from "./launch-failures.js";
 import type { LaunchCalls } from "./rule.js";
 import { StackTrace } from "./stack-trace.js";
@@ -22,7 +24,9 @@ interface LoggedCall extends RequestMatch {
   readonly call: Call;
 }
 
-/** How many of the latest calls of the same method and type a suspect's configuration is compared with. */
+type ConfigOf = (call: Pick<Call, "id">) => Value;
+
+/** How many of the latest calls of the same type a suspect's configuration is compared with. */
 const MAX_COMPARED_CALLS = 100;
 
 export function findCulprit(
@@ -34,7 +38,8 @@ export function findCulprit(
   if (inFlightIds.length === 0) return undefined;
   const inFlight = inFlightIds.map((id) => sources.call(id));
   const stack = new StackTrace(panic ?? stderr);
-  const configOf = ({ id }: Call): Value => requestOf(sources.decode(id)).config;
+  const configs = new Map<number, Value>();
+  const configOf: ConfigOf = ({ id }) => ensure(configs, id, () => requestOf(sources.decode(id)).config);
   const asCulprit = (call: Call, isCertain: boolean): Culprit => ({
     call: call.id,
     isCertain,
@@ -54,7 +59,7 @@ export function findCulprit(
   // Without a panic in the log, the provider most likely died in the request that logged last.
   const unfinished = logged.filter(({ request }) => request.outcome !== "returned");
   const favourite = panicked[0] ?? minBy(unfinished, ({ request }) => -request.endedAt);
-  const isUnusual = unusualAmong(launchCalls);
+  const isUnusual = unusualAmong(launchCalls, configOf);
 
   // Each test only settles what those before it have left open. A crash usually comes right after its cause.
   const tests: ((call: Call) => number | boolean)[] = [
@@ -89,13 +94,19 @@ function matchToLog({ entries, sources }: LaunchCalls, inFlight: readonly Call[]
   });
 }
 
-/** A test of whether a call's configuration has a shape that no other recent call of its method and type has. */
-function unusualAmong({ entries, sources }: LaunchCalls): (call: Call) => boolean {
-  const shapes = new Map<number, string>();
-  const shapeOfCall = (id: number): string => ensure(shapes, id, () => shapeOf(requestOf(sources.decode(id)).config));
+/**
+ * A test of whether a call's configuration has a shape that no other instance of its type has. Calls of other methods
+ * count too, because a crash can come before most instances have reached the call's own method.
+ */
+function unusualAmong({ entries }: LaunchCalls, configOf: ConfigOf): (call: Call) => boolean {
   return (call) => {
-    const peers = entries.filter((entry) => entry.id !== call.id && kindOf(entry) === kindOf(call));
-    return peers.slice(-MAX_COMPARED_CALLS).every(({ id }) => shapeOfCall(id) !== shapeOfCall(call.id));
+    const config = configOf(call);
+    const shape = shapeOf(config);
+    // A call of another method with the very same configuration is probably about the same instance.
+    const isAlike = (peer: CallEntry): boolean =>
+      shapeOf(configOf(peer)) === shape && (peer.method === call.method || !same(configOf(peer), config));
+    const peers = entries.filter(({ id, typeName }) => id !== call.id && typeName === call.typeName);
+    return !peers.slice(-MAX_COMPARED_CALLS).some(isAlike);
   };
 }
 

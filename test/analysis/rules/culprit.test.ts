@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { analyse } from "../../../src/analysis/analyse.js";
 import { DROPPED_BY } from "../../../src/model/records.js";
-import { call, findingsOf, jsonOf, launch, session, sourcesOf, THING_TYPE } from "../../support/analysis.js";
+import { call, findingsOf, jsonOf, launch, plan, session, sourcesOf, THING_TYPE } from "../../support/analysis.js";
 import { logText, requestLines } from "../../support/provider-log.js";
 import { thing } from "../../support/scripted.js";
 
@@ -73,6 +73,12 @@ test("without a log or telling names, the guess is the odd one out, or else the 
   const calls = (size: number) => [create({ size: 1 }), create({ size }), create({ size: 3 })];
   expect(crashOf(calls(0), panicIn("create"))).toMatchObject({ culprit: 2, guess: true });
   expect(crashOf(calls(2), panicIn("create"))).toMatchObject({ culprit: 3, guess: true });
+});
+
+test("of only two creates, the odd one out is found by the plans of the others", () => {
+  const plans = [0, 1, 2].map((size) => plan({ config: { size }, planned: { size } }));
+  const calls = [...plans, create({ size: 0 }), create({ size: 1 })];
+  expect(crashOf(calls, panicIn("create"))).toMatchObject({ culprit: 4, guess: true });
 });
 
 // The provider goes with the test's process, and core is killed at that moment, so either connection can close first.
