@@ -11,6 +11,8 @@ import { bool, textOf } from "../values/value.js";
 import type { SessionEvidence } from "./addresses/evidence.js";
 import { CLOCK_TOLERANCE_MS } from "./addresses/steps.js";
 import { coreError } from "./rules/definitions/core-error.js";
+import { crash } from "./rules/definitions/crash.js";
+import { unfinishedCall } from "./rules/definitions/unfinished-call.js";
 import { observationOf } from "./rules/observe.js";
 import { atCall, type RuleDefinition } from "./rules/rule.js";
 import type { LocatedObservation } from "./run-rules.js";
@@ -25,6 +27,8 @@ const NOT_ABOUT_AN_ANSWER = /provider (?:configuration|version)|required provide
 
 /** The summaries under which HCL reports the error that a function has returned. */
 const FUNCTION_ERROR_TITLES = ["Invalid function argument", "Error in function call"];
+
+const LOST_PROVIDER_TITLES = [crash.title, ...(crash.otherTitles ?? [])];
 
 const ACCEPTED_MESSAGE = "Core did not refuse this: the command succeeded.";
 
@@ -109,7 +113,11 @@ export class Verdicts {
     const errors = findings.filter(({ severity }) => severity === "error");
     const callsWithErrors = new Set(errors.flatMap(({ calls }) => calls));
     const explained = new Set(errors.flatMap((finding) => this.reportsLike(finding)));
-    const candidates = this.reports.filter((report) => report.kind === "error" && !explained.has(report));
+    // A lost provider also fails the resources, of any type, whose calls core had not sent yet.
+    const isProviderLost = errors.some(({ rule }) => rule === crash.name || rule === unfinishedCall.name);
+    const isExplained = (report: CoreError): boolean =>
+      explained.has(report) || (isProviderLost && LOST_PROVIDER_TITLES.includes(firstLine(report.summary)));
+    const candidates = this.reports.filter((report) => report.kind === "error" && !isExplained(report));
     return candidates.filter(isAboutAnswer).flatMap((report) => {
       const entry = this.lastCallBefore(report);
       // A call that was cut off has no answer for core to refuse.

@@ -1,7 +1,7 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { DROPPED_BY } from "../../src/model/records.js";
 import { findingsLines } from "../../src/render/findings.js";
-import { apply, jsonOf } from "../support/analysis.js";
+import { apply, jsonOf, plan } from "../support/analysis.js";
 import { analysed, timed, visit } from "./addresses/logged-core.js";
 
 const A = "scripted_thing.a";
@@ -74,4 +74,22 @@ test.each(["Plugin did not respond", "Request cancelled"])("a crash is confirmed
   expect(explained(lost, { facts: failing(title) }).findings).toMatchObject([
     { rule: "crash", confirmed: true, core_title: title },
   ]);
+});
+
+describe.each(["Plugin did not respond", "Plugin error"])("%s, for a resource whose call never arrived", (summary) => {
+  const OTHER = "scripted_other.b";
+  const planned = plan({ config: { name: "b" }, planned: { name: "b" } });
+  const answered = timed({ ...planned, call: { ...planned.call, typeName: "scripted_other" } }, 2, 4);
+  const facts = [...visit(OTHER, "plan", 1, 5), { kind: "error", address: OTHER, summary, at: 25 }];
+  const rulesOf = (...calls) =>
+    analysed({ subcommand: "apply", calls, facts, exitCode: 1 }).findings.map(({ rule }) => rule);
+
+  test("is explained by the crash", () => {
+    const lost = create("a", { status: "DROPPED", statusMessage: DROPPED_BY.provider });
+    expect(rulesOf(answered, lost)).toEqual(["crash"]);
+  });
+
+  test("is still a finding if nothing explains it", () => {
+    expect(rulesOf(answered)).toEqual(["core-error"]);
+  });
 });
