@@ -87,3 +87,25 @@ describe("a call that is cut off", () => {
     expect(findings([droppedBy("provider")], provider, core)).toMatchObject([{ rule: "crash", blame, calls: [1] }]);
   });
 });
+
+describe("a call that core gives up on, before it shuts the provider down", () => {
+  const at = (startedAt: number, endedAt: number, decoded) => ({
+    ...decoded,
+    call: { ...decoded.call, startedAt, endedAt },
+  });
+
+  test.each(["core", "provider"])("was never answered, if the %s is the first to close", (side) => {
+    const calls = [at(10, 60, droppedBy(side)), at(50, 60, droppedBy(side, "Shutdown"))];
+    expect(findings(calls, { exitCode: 0 }, { exitCode: 1 })).toMatchObject([
+      { rule: "unfinished-call", message: expect.stringContaining("was never answered") },
+    ]);
+  });
+
+  test.each([
+    ["exited before that", 40, { exitCode: 0 }],
+    ["panics", 60, { exitCode: 2, stderr: PANIC }],
+  ])("is a crash if the provider %s", (_name, droppedAt, provider) => {
+    const calls = [at(10, droppedAt, droppedBy("provider")), at(50, 60, droppedBy("provider", "Shutdown"))];
+    expect(findings(calls, provider, { exitCode: 1 })).toMatchObject([{ rule: "crash", calls: [1] }]);
+  });
+});

@@ -18,7 +18,7 @@ const PANIC_IN_TEST = "The provider panicked, which ended the test's process.";
 
 export const crash = defineRule({
   name: "crash",
-  revision: 6,
+  revision: 7,
   severity: "error",
   title: "Plugin did not respond",
   // Which one it is depends on whether core first notices the exit or the lost connection.

@@ -1,14 +1,20 @@
-import { type Call, DROPPED_BY } from "../../../model/records.js";
 import { isUnanswered, PENDING } from "../../../protocol/status.js";
 import { NULL, number, string, textOf } from "../../../values/value.js";
-import { commandSignal, isFinishedQuery, mayHaveEndedWithTest, possiblyFailedCalls } from "../launch-failures.js";
+import type { CallEntry } from "../../sources.js";
+import {
+  commandSignal,
+  isFinishedQuery,
+  mayHaveEndedWithTest,
+  possiblyFailedCalls,
+  wasDroppedUnasked,
+} from "../launch-failures.js";
 import { atCall, defineRule, type LaunchCalls } from "../rule.js";
 
 const KILLED_WITH_TEST = "the command was ended by SIGKILL, as when the process of an acceptance test ends";
 
 export const unfinishedCall = defineRule({
   name: "unfinished-call",
-  revision: 6,
+  revision: 7,
   severity: "error",
   blame: "unknown",
   documentation:
@@ -49,7 +55,7 @@ export const unfinishedCall = defineRule({
         const waitedMs = endedAt === null ? null : Math.round(endedAt - call.startedAt);
         const ending =
           waitedMs === null ? "The recording stops there" : `Terraform waited ${(waitedMs / 1000).toFixed(1)} s`;
-        const cut = cutOf(call, launchCalls);
+        const cut = cutOf(entry, launchCalls);
         const outcome = cut ? `was cut off: ${cut.reason}` : "was never answered";
         report(
           {
@@ -70,10 +76,10 @@ const SIGNAL_CAUSES: Readonly<Record<string, string>> = {
 };
 
 /** What ended a call from outside, if the recording shows that. */
-function cutOf({ statusMessage }: Call, launchCalls: LaunchCalls): { by: string; reason: string } | undefined {
+function cutOf(entry: CallEntry, launchCalls: LaunchCalls): { by: string; reason: string } | undefined {
   if (mayHaveEndedWithTest(launchCalls)) return { by: "SIGKILL", reason: KILLED_WITH_TEST };
   const signal = commandSignal(launchCalls);
-  const wasDisconnected = statusMessage === DROPPED_BY.provider;
+  const wasDisconnected = wasDroppedUnasked(entry, launchCalls);
   // Core's death does not end a provider that was already running.
   const hasProviderGoneFirst = wasDisconnected && launchCalls.launch.binary === null;
   if (signal && !hasProviderGoneFirst)
