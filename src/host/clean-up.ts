@@ -9,13 +9,14 @@ import { SYSTEM_TOOLS_ENV } from "../system/shell.js";
 /**
  * The script waits for the end of its input, which comes however this process ends. It then kills the providers that
  * are left. It removes the directory only after the user's command has ended, since that may still need the shims.
+ * It tries twice, for the reason that `removeDirectory` gives.
  */
 const SCRIPT = `
 read -r _
 : >"$1/gone"
 for file in "$1"/*.provider; do read -r pid <"$file" && kill -KILL "$pid"; done
 while kill -0 "$2"; do sleep 0.1; done
-rm -rf "$1"
+rm -rf "$1" || rm -rf "$1"
 `;
 
 /** Makes sure that a private directory and its providers do not outlive this process, even after SIGKILL. */

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { reasonOf, TfwireError } from "../errors.js";
+import { attempt, reasonOf, TfwireError } from "../errors.js";
 import { diskSpace } from "./disk.js";
 import { isExecutable } from "./files.js";
 
@@ -43,6 +43,12 @@ export function makePrivateDirectory({ neededBytes = 0 }: { neededBytes?: number
   );
 }
 
+/**
+ * A shim that is ending can still create a file while its directory is being removed. Node's own retries do not list
+ * the directory again, so the whole removal is repeated.
+ */
 export function removeDirectory(directory: string): void {
-  rmSync(directory, { recursive: true, force: true, maxRetries: 3 });
+  const remove = (): void => rmSync(directory, { recursive: true, force: true });
+  attempt(["ENOTEMPTY"], remove);
+  remove();
 }
