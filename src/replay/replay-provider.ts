@@ -19,7 +19,7 @@ import { describeMiss, type Unmatched } from "./unmatched.js";
 /** What a replay has to tell the user afterwards. */
 export interface ReplayEvents {
   onUnmatched(unmatched: Unmatched): void;
-  /** The replay has reached the point at which this launch crashed, or failed to start, when it was recorded. */
+  /** The replay has reached the point at which this launch crashed, went away or failed to start, when it was recorded. */
   onCrash(launch: FixtureLaunch): void;
 }
 
@@ -33,7 +33,7 @@ function grpcError(status: string, statusMessage: string): WireAnswer {
   return { messages: [], status, statusMessage };
 }
 
-const CRASHED = grpcError("UNAVAILABLE", "the recorded provider crashed here");
+const CRASHED = grpcError("UNAVAILABLE", "the recorded provider stopped answering here");
 const NOT_RECORDED = grpcError("UNIMPLEMENTED", "not recorded");
 
 function encodeAnswer(context: CallContext, messages: readonly Value[], status = "OK", statusMessage = ""): WireAnswer {

@@ -37,8 +37,8 @@ export interface ReplayOptions extends Supervised {
 export interface ReplayResult {
   readonly unmatched: readonly Unmatched[];
   readonly unusedApplies: readonly Call[];
-  /** The launches whose recorded crash was replayed. */
-  readonly crashes: readonly FixtureLaunch[];
+  /** The launches whose provider went away in the replay, as it had when it was recorded. */
+  readonly lostLaunches: readonly FixtureLaunch[];
   /** Why core commands that a script tried to run were not allowed to start. */
   readonly refusals: readonly TfwireError[];
   readonly answeredCount: number;
@@ -96,13 +96,13 @@ class ReplaySupervisor implements Supervisor<ReplayResult> {
   }
 
   async close(): Promise<ReplayResult> {
-    const { responder, unmatched, crashes } = this.servers;
+    const { responder, unmatched, lostLaunches } = this.servers;
     await this.servers.close();
     this.progressFile.save(responder.progress);
     return {
       unmatched,
       unusedApplies: responder.unusedApplies,
-      crashes: [...crashes],
+      lostLaunches: [...lostLaunches],
       refusals: this.refusals,
       answeredCount: responder.answeredCount,
     };

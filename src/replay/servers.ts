@@ -24,8 +24,8 @@ function addressesOf(provider: string): string[] {
 export class ReplayServers implements ReplayEvents {
   /** The calls that had no answer so far, without repeats. */
   readonly unmatched: Unmatched[] = [];
-  /** The launches whose recorded crash was replayed. */
-  readonly crashes = new Set<FixtureLaunch>();
+  /** The launches whose provider went away in the replay, as it had when it was recorded. */
+  readonly lostLaunches = new Set<FixtureLaunch>();
   /** The addresses of the fixture's providers and provisioners. */
   readonly plugins: readonly string[];
   private readonly servers = new Map<string, Promise<PluginServer>>();
@@ -44,7 +44,7 @@ export class ReplayServers implements ReplayEvents {
   }
 
   onCrash(launch: FixtureLaunch): void {
-    this.crashes.add(launch);
+    this.lostLaunches.add(launch);
   }
 
   /** Where the server for `plugin` listens. If the fixture lacks the plugin, that server answers with an error. */

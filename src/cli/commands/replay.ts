@@ -51,9 +51,9 @@ async function run(path: string, command: string[], options: Options, subcommand
   }
 
   const result = await replay(fixture, { command, reset, force, real: allowReal, ignore: ignore.map(parseIgnoreRule) });
-  const { unmatched, crashes, refusals, unusedApplies } = result;
+  const { unmatched, lostLaunches, refusals, unusedApplies } = result;
   const failsStrictCheck = strict && unusedApplies.length > 0;
-  for (const text of describeLostLaunches(fixture, crashes)) remark(text);
+  for (const text of describeLostLaunches(fixture, lostLaunches)) remark(text);
   for (const refusal of refusals) reportFailure(refusal);
   for (const message of firstFew(unmatched.map((call) => call.message))) remark(message);
   if (failsStrictCheck) reportUnusedApplies(unusedApplies);
