@@ -48,7 +48,7 @@ export function makePrivateDirectory({ neededBytes = 0 }: { neededBytes?: number
  * the directory again, so the whole removal is repeated.
  */
 export function removeDirectory(directory: string): void {
-  const remove = (): void => rmSync(directory, { recursive: true, force: true });
-  attempt(["ENOTEMPTY"], remove);
-  remove();
+  const options = { recursive: true, force: true };
+  attempt(["ENOTEMPTY", "EBUSY", "EMFILE", "ENFILE", "EPERM"], () => rmSync(directory, options));
+  rmSync(directory, { ...options, maxRetries: 3 });
 }
