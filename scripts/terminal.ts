@@ -33,6 +33,16 @@ export class Terminal {
     );
     this.tmux("set", "-g", "status", "off", ";", "set", "-g", "set-clipboard", "on");
     this.resize(columns, rows);
+    this.waitForPrompt();
+  }
+
+  /** A line that is typed earlier is shown above the prompt, and its output would then follow the prompt on one line. */
+  private waitForPrompt(): void {
+    const deadline = Date.now() + WAIT_TIMEOUT_MS;
+    // Each look at the screen runs tmux, so the loop needs no pause of its own.
+    while (!this.screen().includes("$")) {
+      if (Date.now() > deadline) throw new Error(`the shell never showed its prompt:\n${this.screen()}`);
+    }
   }
 
   get socket(): string {
