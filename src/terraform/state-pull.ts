@@ -78,10 +78,10 @@ function runWithVariables(pull: StatePull, command: readonly string[], signal: A
   return runCore(pull, [...command, ...variables], signal).catch(() => runCore(pull, command, signal));
 }
 
-type RunCore = (...command: string[]) => Promise<Buffer>;
+type CommandRunner = (...command: string[]) => Promise<Buffer>;
 
 /** Most backends lock and create a workspace that is opened and does not exist. Listing workspaces opens none. */
-async function workspaceExists({ name, state }: Workspace, run: RunCore): Promise<boolean> {
+async function workspaceExists({ name, state }: Workspace, run: CommandRunner): Promise<boolean> {
   if (state || name === "default") return true;
   const listing = await run("workspace", "list");
   return listing
@@ -99,7 +99,7 @@ export async function pullState(
   signal: AbortSignal,
   onCommand: (command: string) => void,
 ): Promise<Buffer> {
-  const run: RunCore = (...command) => {
+  const run: CommandRunner = (...command) => {
     onCommand(command.join(" "));
     return runWithVariables(pull, command, signal);
   };

@@ -15,9 +15,9 @@ export interface Outcome {
   readonly unchecked: Finding[];
 }
 
-/** An error in some call, a perpetual diff or a replacement, unless the configuration is to blame or the call was cut off. */
+/** An error in some call, a perpetual diff or a replacement, unless the configuration is to blame or the call has no answer. */
 function isProviderFault({ rule, severity, blame, call }: Finding): boolean {
-  if (blame === "input" || (rule === "unfinished-call" && blame !== "provider")) return false;
+  if (blame === "input" || rule === "unfinished-call") return false;
   const isNeedlessChange = rule === "perpetual-diff" || rule === "replacement";
   return isNeedlessChange || (severity === "error" && call !== null);
 }

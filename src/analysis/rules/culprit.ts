@@ -99,12 +99,12 @@ function matchToLog({ entries, sources }: LaunchCalls, inFlight: readonly Call[]
  * count too, because a crash can come before most instances have reached the call's own method.
  */
 function unusualAmong({ entries }: LaunchCalls, configOf: ConfigOf): (call: Call) => boolean {
+  const shapes = new Map<number, string>();
+  const shapeOfCall = (call: Pick<Call, "id">): string => ensure(shapes, call.id, () => shapeOf(configOf(call)));
   return (call) => {
-    const config = configOf(call);
-    const shape = shapeOf(config);
     // A call of another method with the very same configuration is probably about the same instance.
     const isAlike = (peer: CallEntry): boolean =>
-      shapeOf(configOf(peer)) === shape && (peer.method === call.method || !same(configOf(peer), config));
+      shapeOfCall(peer) === shapeOfCall(call) && (peer.method === call.method || !same(configOf(peer), configOf(call)));
     const peers = entries.filter(({ id, typeName }) => id !== call.id && typeName === call.typeName);
     return !peers.slice(-MAX_COMPARED_CALLS).some(isAlike);
   };

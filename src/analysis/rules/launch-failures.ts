@@ -77,7 +77,8 @@ function findDeath(launchCalls: LaunchCalls): Death | undefined {
   const outsideSignal = panic ? undefined : outsideSignalOf(launch, stderr);
   const error = lastError(hasFailedToStart(launchCalls) ? wholeStderr(launchCalls) : stderr);
   // A closed connection alone proves nothing: a debugger that stops or restarts a provider closes it too.
-  const hasExitedInCall = launch.exitCode !== null && entries.some((entry) => wasDroppedUnasked(entry, launchCalls));
+  const hasExitedInCall =
+    launch.exitCode !== null && entries.some((entry) => wasDroppedBeforeShutdown(entry, launchCalls));
   // go-plugin logs its error and exits with 0 if it cannot listen.
   const hasGivenUp = launch.exitCode === 0 && launch.handshake === null && hasNeverServed && error !== undefined;
   if (!hasFailed && !hasExitedInCall && !hasGivenUp && !panic) return undefined;
@@ -135,7 +136,7 @@ function wasDroppedBy(side: keyof typeof DROPPED_BY, { id, method, status }: Cal
  * Whether the provider closed its connection during a call, before core had asked it to shut down. Core asks that when
  * it gives up on a call, as after a second Ctrl-C, and then either side can be the first to close.
  */
-export function wasDroppedUnasked(entry: CallEntry, { entries, sources }: LaunchCalls): boolean {
+export function wasDroppedBeforeShutdown(entry: CallEntry, { entries, sources }: LaunchCalls): boolean {
   if (!wasDroppedBy("provider", entry, sources)) return false;
   const shutdown = entries.find(({ method }) => method.kind === "Shutdown");
   return !shutdown || shutdown.startedAt > (entry.endedAt ?? 0);

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { DROPPED_BY } from "../../../src/model/records.js";
 import { call, findingsOf, launch, session, THING_TYPE } from "../../support/analysis.js";
+import { timed } from "../addresses/logged-core.js";
 
 const UNSEEN = { exitCode: null, signal: null };
 const killedBy = (signal: string) => ({ exitCode: null, signal });
@@ -89,13 +90,8 @@ describe("a call that is cut off", () => {
 });
 
 describe("a call that core gives up on, before it shuts the provider down", () => {
-  const at = (startedAt: number, endedAt: number, decoded) => ({
-    ...decoded,
-    call: { ...decoded.call, startedAt, endedAt },
-  });
-
   test.each(["core", "provider"])("was never answered, if the %s is the first to close", (side) => {
-    const calls = [at(10, 60, droppedBy(side)), at(50, 60, droppedBy(side, "Shutdown"))];
+    const calls = [timed(droppedBy(side), 10, 60), timed(droppedBy(side, "Shutdown"), 50, 60)];
     expect(findings(calls, { exitCode: 0 }, { exitCode: 1 })).toMatchObject([
       { rule: "unfinished-call", message: expect.stringContaining("was never answered") },
     ]);
@@ -105,7 +101,7 @@ describe("a call that core gives up on, before it shuts the provider down", () =
     ["exited before that", 40, { exitCode: 0 }],
     ["panics", 60, { exitCode: 2, stderr: PANIC }],
   ])("is a crash if the provider %s", (_name, droppedAt, provider) => {
-    const calls = [at(10, droppedAt, droppedBy("provider")), at(50, 60, droppedBy("provider", "Shutdown"))];
+    const calls = [timed(droppedBy("provider"), 10, droppedAt), timed(droppedBy("provider", "Shutdown"), 50, 60)];
     expect(findings(calls, provider, { exitCode: 1 })).toMatchObject([{ rule: "crash", calls: [1] }]);
   });
 });

@@ -6,7 +6,7 @@ import {
   isFinishedQuery,
   mayHaveEndedWithTest,
   possiblyFailedCalls,
-  wasDroppedUnasked,
+  wasDroppedBeforeShutdown,
 } from "../launch-failures.js";
 import { atCall, defineRule, type LaunchCalls } from "../rule.js";
 
@@ -79,8 +79,8 @@ const SIGNAL_CAUSES: Readonly<Record<string, string>> = {
 function cutOf(entry: CallEntry, launchCalls: LaunchCalls): { by: string; reason: string } | undefined {
   if (mayHaveEndedWithTest(launchCalls)) return { by: "SIGKILL", reason: KILLED_WITH_TEST };
   const signal = commandSignal(launchCalls);
-  const wasDisconnected = wasDroppedUnasked(entry, launchCalls);
-  // Core's death does not end a provider that was already running.
+  const wasDisconnected = wasDroppedBeforeShutdown(entry, launchCalls);
+  // A provider that was already running outlives core, so a signal to core cannot be why its connection closed.
   const hasProviderGoneFirst = wasDisconnected && launchCalls.launch.binary === null;
   if (signal && !hasProviderGoneFirst)
     return { by: signal, reason: `the command was ended by ${signal}${SIGNAL_CAUSES[signal] ?? ""}` };
