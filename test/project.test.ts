@@ -35,7 +35,7 @@ test("a folder imports only from those above it", () => {
 test("the folders down to render/ do no I/O", () => {
   const pure = IMPORTS.filter(({ file }) => rankOf(file) <= LAYERS.indexOf("src/render"));
   const modules = new Set(pure.map(({ target }) => target).filter((target) => target.startsWith("node:")));
-  expect([...modules].sort()).toEqual(["node:buffer", "node:crypto"]);
+  expect([...modules].sort()).toEqual(["node:buffer", "node:crypto", "node:zlib"]);
 });
 
 test("links between documents lead somewhere", () => {

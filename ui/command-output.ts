@@ -4,8 +4,7 @@ import { splitAt } from "../src/render/layout.js";
 import { type Line, line } from "../src/render/styled.js";
 import { logFailure } from "../src/system/debug.js";
 
-/** Core prints a variable's name, and then its description, within this many lines above its prompt. */
-const PROMPT_CONTEXT_LINES = 12;
+const PROMPT = "Enter a value: ";
 
 /** A command that runs under the UI: what it has printed, and the way to answer its prompts. */
 export class CommandOutput {
@@ -19,6 +18,7 @@ export class CommandOutput {
   private isReleased = false;
   private child: ChildProcess | undefined;
   onChange = (): void => {};
+  onVariableTyped = (_name: string, _text: string): void => {};
 
   constructor(readonly title: string) {}
 
@@ -71,20 +71,30 @@ export class CommandOutput {
   get promptLine(): number | undefined {
     if (this.outcome) return undefined;
     const lastLine = stripVTControlCharacters(this.lines.at(-1) ?? "");
-    return lastLine.endsWith("Enter a value: ") ? this.lines.length : undefined;
+    return lastLine.endsWith(PROMPT) ? this.lines.length : undefined;
   }
 
   /** Whether the prompt is for a variable, whose value may be secret, and not for an approval. */
   get asksForVariable(): boolean {
-    return this.lines
-      .slice(-PROMPT_CONTEXT_LINES)
-      .some((each) => /^(var|provider)\./.test(stripVTControlCharacters(each)));
+    return this.promptSubject !== undefined;
   }
 
   answer(text: string): void {
-    const echo = this.asksForVariable ? "" : text;
-    this.add(process.stdout, `${echo}\n`);
+    const subject = this.promptSubject;
+    if (subject?.startsWith("var.")) this.onVariableTyped(subject.slice("var.".length), text);
+    this.add(process.stdout, subject ? "\n" : `${text}\n`);
     this.child?.stdin?.write(`${text}\n`);
+  }
+
+  /** Such as `var.password`. Core prints it, and then a description of any length, above its prompt. */
+  private get promptSubject(): string | undefined {
+    for (let index = this.lines.length - 2; index >= 0; index--) {
+      const text = stripVTControlCharacters(this.lines[index] ?? "");
+      if (/^(var|provider)\./.test(text)) return text.trim();
+      // The lines of a description are indented. Any other belongs to another question, or to an earlier prompt.
+      if (/^\S/.test(text) || text.includes(PROMPT)) break;
+    }
+    return undefined;
   }
 
   /** Leaves the command to the plain terminal: what it has printed so far is printed there, and the rest follows. */

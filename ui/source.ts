@@ -2,13 +2,21 @@ import { type ChildProcess, fork } from "node:child_process";
 import { statSync } from "node:fs";
 import { ensure } from "../src/collections.js";
 import { reasonOf } from "../src/errors.js";
-import { isHeaderOnly, maskRecording, type OpenOptions, openIndexed, openStored } from "../src/fixture/open.js";
+import {
+  isHeaderOnly,
+  maskRecording,
+  type OpenOptions,
+  openIndexed,
+  openStored,
+  revealRecording,
+} from "../src/fixture/open.js";
 import type { Finding, Story } from "../src/model/findings.js";
-import type { Recording } from "../src/model/recording.js";
 import type { Session } from "../src/model/records.js";
 import { latestSessions, selectSessions } from "../src/model/selection.js";
+import type { ShownRecording } from "../src/secrets/masked.js";
 import type { MaskedRecording } from "../src/secrets/masked-recording.js";
 import { isAnalysed, revisionOf, updateIndex } from "../src/store/indexer.js";
+import { secretsVersion } from "../src/store/secret-index.js";
 import type { StoredRecording } from "../src/store/stored-recording.js";
 import { tryOrLog } from "../src/system/debug.js";
 import { packageFile } from "../src/system/package-file.js";
@@ -54,7 +62,7 @@ export class Source {
   status = "";
   /** The sessions that the user picked, or undefined to follow the newest run. */
   private chosen: readonly number[] | undefined;
-  private masked: { recording: MaskedRecording; maskVersion: number } | undefined;
+  private masked: MaskedRecording | undefined;
   private memos = new Map<string, unknown>();
   /** The state of the recording and its index at the last poll. */
   private lastSeen = "";
@@ -78,10 +86,10 @@ export class Source {
 
   /** Throws if the file is there and cannot be opened. */
   async start(): Promise<void> {
-    const { path, files = [], session } = this.options;
-    if (files.length > 0) {
-      // Opening it with the state and plan files stores what they say in the recording, where the indexer finds it.
-      const indexed = await openIndexed(path, { files });
+    const { path, files = [], secrets, session } = this.options;
+    if (files.length > 0 || secrets?.publicValues?.length) {
+      // Opening it with these files and values stores them in the recording, where the indexer finds them.
+      const indexed = await openIndexed(path, { files, secrets });
       this.needsCopy = indexed.db.memory;
       indexed.close();
     }
@@ -99,12 +107,12 @@ export class Source {
   }
 
   /** The recording, masked unless secrets are revealed. Use it only while `stored` is set, as the views do. */
-  get recording(): Recording {
-    return this.isRevealed ? (this.stored as StoredRecording) : this.maskedRecording();
+  get recording(): ShownRecording {
+    return this.isRevealed ? revealRecording(this.stored as StoredRecording) : this.maskedRecording();
   }
 
   get sessions(): Session[] {
-    return this.memo("sessions", () => this.stored?.sessions() ?? []);
+    return this.memo("sessions", () => (this.stored ? this.recording.sessions() : []));
   }
 
   /** The ids of the sessions that the views show. */
@@ -155,16 +163,13 @@ export class Source {
   }
 
   /** Changes when the same value would be shown differently. */
-  get maskVersion(): number {
-    return this.isRevealed ? -1 : this.memo("secrets", () => this.stored?.secretCount() ?? 0);
+  get maskVersion(): string {
+    return this.isRevealed || !this.stored ? "" : secretsVersion(this.stored);
   }
 
   private maskedRecording(): MaskedRecording {
-    const { maskVersion } = this;
-    if (!this.masked || this.masked.maskVersion !== maskVersion) {
-      this.masked = { recording: maskRecording(this.stored as StoredRecording, this.options.secrets), maskVersion };
-    }
-    return this.masked.recording;
+    this.masked ??= maskRecording(this.stored as StoredRecording, this.options.secrets);
+    return this.masked;
   }
 
   private changed(): void {

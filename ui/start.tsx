@@ -55,7 +55,15 @@ export async function recordInUi(options: RunOptions): Promise<RunResult> {
   await controller.source.start();
 
   const warn = (message: string): void => output.add(process.stderr, `tfwire: ${message}\n`);
-  const recorded = record({ ...options, warn, stdio: "pipe", onStart: (child) => output.attach(child) });
+  const recorded = record({
+    ...options,
+    warn,
+    stdio: "pipe",
+    onStart: (child) => output.attach(child),
+    watchPrompts: (onVariableTyped) => {
+      output.onVariableTyped = onVariableTyped;
+    },
+  });
   const showOutcome = (outcome: string): void => {
     output.outcome = outcome;
     output.onChange();

@@ -21,6 +21,7 @@ await execute({
     prune: () => import("../cli/commands/prune.js"),
   },
   "Share and test:": {
+    secrets: () => import("../cli/commands/secrets.js"),
     export: () => import("../cli/commands/export.js"),
     replay: () => import("../cli/commands/replay.js"),
     verify: () => import("../cli/commands/verify.js"),

@@ -16,6 +16,10 @@ export function dbOption(): Option {
   return new Option("--db <file>", "the recording (default: $TFWIRE_DB, or .tfwire/recording.db)");
 }
 
+export function notSecretOption(): Option {
+  return new Option("--not-secret <value>", "never mask this value; a recording remembers it").argParser(collect);
+}
+
 /** Gives a command its summary and the examples that end its help. */
 export function describe(command: Command, summary: string, ...examples: string[]): Command {
   const heading = examples.length > 1 ? "Examples:" : "Example:";

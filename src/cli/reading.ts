@@ -2,12 +2,12 @@
 import type { Command } from "commander";
 import { errorCode, reasonOf, TfwireError } from "../errors.js";
 import { openRecording } from "../fixture/open.js";
-import type { Recording } from "../model/recording.js";
 import { selectSessions, sessionsOfTest } from "../model/selection.js";
+import type { ShownRecording } from "../secrets/masked.js";
 import type { NamedSecrets } from "../secrets/secret-set.js";
 import { recordingToRead } from "../store/location.js";
 import { storeError } from "../store/store-error.js";
-import { collect, dbOption } from "./options.js";
+import { collect, dbOption, notSecretOption } from "./options.js";
 import { progress, remark } from "./output.js";
 
 export interface SecretOptions {
@@ -15,6 +15,7 @@ export interface SecretOptions {
   readonly secret?: string[];
   readonly secretEnv?: string[];
   readonly secretPattern?: string[];
+  readonly notSecret?: string[];
 }
 
 export interface ReadingOptions extends SecretOptions {
@@ -34,6 +35,7 @@ export function withSecretOptions(command: Command): Command {
     .option("--secret <value>", "mask this value too", collect)
     .option("--secret-env <name>", "mask this environment variable's value too", collect)
     .option("--secret-pattern <regex>", "also mask the matches of this pattern, or of its first group", collect)
+    .addOption(notSecretOption())
     .optionsGroup("Options:");
 }
 
@@ -58,8 +60,13 @@ export function withTestOption(command: Command): Command {
   return command.option("--test <name>", "only this Go test or test file; NAME/STEP is one step or run block of it");
 }
 
-/** The values and patterns that the user asked to have masked. */
-export function namedSecrets({ secret = [], secretEnv = [], secretPattern = [] }: SecretOptions): NamedSecrets {
+/** The values and patterns that the user asked to have masked, and the values not to. */
+export function namedSecrets({
+  secret = [],
+  secretEnv = [],
+  secretPattern = [],
+  notSecret = [],
+}: SecretOptions): NamedSecrets {
   const fromEnvironment = secretEnv.map((name) => {
     const value = process.env[name];
     if (!value) throw new TfwireError(`--secret-env: ${name} is not set, so it could not be masked`);
@@ -72,7 +79,7 @@ export function namedSecrets({ secret = [], secretEnv = [], secretPattern = [] }
       throw new TfwireError(`--secret-pattern: ${reasonOf(cause)}`, undefined, { cause });
     }
   });
-  return { values: [...secret, ...fromEnvironment], patterns };
+  return { values: [...secret, ...fromEnvironment], patterns, publicValues: notSecret };
 }
 
 /** The state and plan files that the user gave as further sources of addresses and sensitivity marks. */
@@ -83,7 +90,7 @@ export function extraFiles({ state = [], plan = [] }: ReadingOptions): string[] 
 /** Opens the recording, calls `use` with it and the ids of the sessions to report on, and closes it again. */
 export async function withRecording(
   options: ReadingOptions,
-  use: (recording: Recording, sessions: number[]) => Promise<void>,
+  use: (recording: ShownRecording, sessions: number[]) => Promise<void>,
 ): Promise<void> {
   const path = recordingToRead(options.db);
   const recording = await openRecording(path, {

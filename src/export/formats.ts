@@ -2,15 +2,15 @@
 import type { Extract } from "../fixture/extract.js";
 import { type FixtureOptions, fixtureJson } from "../fixture/write.js";
 import { callJson } from "../model/json.js";
-import type { Recording } from "../model/recording.js";
+import type { ShownRecording } from "../secrets/masked.js";
 import { printJson } from "../values/json.js";
 import { mockFile } from "./mock.js";
 import { otlpJson } from "./otlp.js";
 
 /** Produces the text of a file in pieces, so that a format can be written without holding all of it in memory. */
-type Format = (recording: Recording, extract: Extract, options: FixtureOptions) => Iterable<string>;
+type Format = (recording: ShownRecording, extract: Extract, options: FixtureOptions) => Iterable<string>;
 
-function* jsonLines(_recording: Recording, { calls, decode }: Extract): Generator<string> {
+function* jsonLines(_recording: ShownRecording, { calls, decode }: Extract): Generator<string> {
   for (const call of calls) yield `${printJson(callJson(decode(call)))}\n`;
 }
 

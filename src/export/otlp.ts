@@ -3,13 +3,13 @@ import { hash } from "node:crypto";
 import { groupBy } from "../collections.js";
 import type { Extract } from "../fixture/extract.js";
 import type { Finding } from "../model/findings.js";
-import type { Recording } from "../model/recording.js";
 import type { Call, Launch, Session } from "../model/records.js";
 import { formatTest } from "../model/tests.js";
 import { processVerdict, sessionVerdict } from "../model/verdict.js";
 import { wireName } from "../protocol/methods.js";
 import { STATUSES } from "../protocol/status.js";
 import { commandText } from "../render/sessions.js";
+import type { ShownRecording } from "../secrets/masked.js";
 import type { Printable } from "../values/json.js";
 import { formatPath } from "../values/path.js";
 
@@ -169,7 +169,7 @@ function bySession<T extends { readonly session: number }>(items: readonly T[]):
 }
 
 /** An `ExportTraceServiceRequest` with one trace for each session. */
-export function otlpJson(recording: Recording, extract: Extract): Printable {
+export function otlpJson(recording: ShownRecording, extract: Extract): Printable {
   const launches = bySession(extract.launches);
   const calls = bySession(extract.calls.filter(({ method }) => method.role !== "plumbing"));
   const findings = bySession(recording.findings());

@@ -17,7 +17,7 @@ export interface ParsedAddress {
 
 /** A name, its key if it has one, and the dot or the end that follows. */
 const NAME_AND_KEY = /([^\s."[\]/]+)(?:\[(\d+|"(?:[^"\\]|\\.)*")\])?(?:\.|$)/y;
-const ESCAPE = /\\(?:u[\da-f]{4}|U[\da-f]{8}|.)|\$\$\{|%%\{/g;
+const ESCAPE = /\\(?:u[\da-fA-F]{4}|U[\da-fA-F]{8}|.)|\$\$\{|%%\{/g;
 /** What core escapes in a key: quotes, backslashes, the starts of templates, and all that Go cannot print. */
 const NEEDS_ESCAPE = /["\\]|[$%]\{|[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu;
 const SHORT_ESCAPES = new Map([
@@ -40,6 +40,11 @@ function unescaped(sequence: string): string {
   return UNESCAPED.get(sequence) ?? (codePoint <= MAX_CODE_POINT ? String.fromCodePoint(codePoint) : sequence);
 }
 
+/** The text that stands between the quotes of an HCL string, with its escapes undone. */
+export function unescapeHcl(written: string): string {
+  return written.replace(ESCAPE, unescaped);
+}
+
 function escaped(text: string): string {
   const hex = (text.codePointAt(0) ?? 0).toString(16);
   return SHORT_ESCAPES.get(text) ?? (hex.length > 4 ? `\\U${hex.padStart(8, "0")}` : `\\u${hex.padStart(4, "0")}`);
@@ -47,7 +52,7 @@ function escaped(text: string): string {
 
 function parseKey(text: string | undefined): InstanceKey | undefined {
   if (text === undefined) return undefined;
-  return text.startsWith('"') ? text.slice(1, -1).replace(ESCAPE, unescaped) : Number(text);
+  return text.startsWith('"') ? unescapeHcl(text.slice(1, -1)) : Number(text);
 }
 
 /** `names` are those after the module calls. Undefined if they are not a resource's. */

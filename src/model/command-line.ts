@@ -189,12 +189,16 @@ function hideValue(assignment: string): string {
   return assignment.replace(/=.*/s, "=…");
 }
 
-/** A command line without the values of `-var` and `-backend-config`, which are often secret. */
+/** Where a value starts inside one word: in `TF_VAR_name=` as for `env`, or in a script as for `sh -c`. */
+const VALUE_IN_WORD = /(?:^|\s)(?:--?(?:var|backend-config)(?:=|\s+)|TF_VAR_)[^=\s]*=/;
+
+/** A command line without the values of `-var`, `TF_VAR_*` and `-backend-config`, which are often secret. */
 export function withoutVariables(command: readonly string[]): string[] {
   return command.map((argument, index) => {
     const followsOption = /^--?(?:var|backend-config)$/.test(command[index - 1] ?? "");
     if (followsOption) return hideValue(argument);
-    const option = /^--?(?:var|backend-config)=/.exec(argument)?.[0];
-    return option === undefined ? argument : option + hideValue(argument.slice(option.length));
+    // Where a value ends in a script is for the shell to say, so all the rest is left out.
+    const start = VALUE_IN_WORD.exec(argument);
+    return start ? `${argument.slice(0, start.index + start[0].length)}…` : argument;
   });
 }

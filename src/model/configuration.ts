@@ -1,5 +1,7 @@
 /** What tfwire keeps of a session's configuration. terraform/blocks/ reads it. */
+
 import { parseAddress, type ResourceMode } from "./address.js";
+import type { ConfigurationMarks } from "./marks.js";
 
 /** Where a block starts. `file` is relative to the root module's directory. */
 export interface SourceLine {
@@ -46,6 +48,8 @@ export interface Configuration {
   readonly blocks: readonly ResourceBlock[];
   /** Whether these are certainly all the blocks that core had. */
   readonly isComplete: boolean;
+  /** Absent in a recording of format 2. */
+  readonly marks?: ConfigurationMarks;
 }
 
 /** A managed resource and a data source can have the same type name, so the key has the mode too. */

@@ -36,6 +36,14 @@ export interface TestRun {
   readonly callCount: number;
 }
 
+/** How far a session's configuration showed what core marks sensitive. */
+export interface MarkCoverage {
+  /** Whether all of the configuration was read. */
+  readonly isComplete: boolean;
+  /** The blocks that use an attribute of a provider that was not recorded. Only its schema could say if that is sensitive. */
+  readonly uncertainBlocks: readonly string[];
+}
+
 /**
  * All code reads sessions through this interface, from a recording or a fixture, masked or not. Lists are in id order.
  */
@@ -68,5 +76,6 @@ export interface Recording {
   findingCounts(): Map<Severity, number>;
   /** Whether a state or plan file supplied core's sensitivity marks for a session. */
   hasMarks(session: number): boolean;
+  configurationMarks(session: number): MarkCoverage;
   close(): void;
 }

@@ -173,6 +173,22 @@ export interface SecretRecord {
   readonly reason: string;
   /** Where core marks the text sensitive. Its form depends on the reason. */
   readonly place?: string;
+  /** What the configuration makes it from, such as `var.password`. */
+  readonly origin?: string;
+  /** Names the set of blocks that mark the place. The record holds only if its call is of one of those. */
+  readonly blocks?: string;
+  /** The text cut into open and secret pieces by turns. The first and the last are open, and may be empty. */
+  readonly pieces?: readonly string[];
+  /** The call that it was first found in, and that call's address if it is certain. */
+  readonly call?: number;
+  readonly address?: string;
+}
+
+/** A name that stands at a place which nothing marks. */
+export interface OpenText {
+  readonly text: string;
+  /** For an object's identifier, the first call that returned it. It is absent for a name in a configuration. */
+  readonly returnedBy?: number;
 }
 
 /** The values of these members for a call that belongs to no story. */

@@ -63,7 +63,7 @@ export function decodeMessage(context: CallContext, side: Side, data: Uint8Array
 }
 
 /** The result of `decode` or, if that fails, a value that shows the user the bytes and the reason. */
-function orUndecodable(data: Uint8Array, decode: () => Value): Value {
+export function orUndecodable(data: Uint8Array, decode: () => Value): Value {
   try {
     return decode();
   } catch (error) {

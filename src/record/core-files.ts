@@ -1,4 +1,5 @@
 /** Reads the state and plan files of a core command. They are parsed later, since core may be waiting. */
+
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { withoutVariables } from "../model/command-line.js";
@@ -7,6 +8,7 @@ import type { SessionDetails } from "../store/writer.js";
 import { tryOrLog } from "../system/debug.js";
 import { isFile, readBytes } from "../system/files.js";
 import type { CoreProgram } from "../terraform/core-version.js";
+import { type VariableArguments, variableArguments } from "../terraform/variable-arguments.js";
 import type { Workspace } from "../terraform/workspace.js";
 
 export interface CoreFile {
@@ -19,6 +21,7 @@ export interface ObservedCommand {
   /** How core was started, if its binary is known. */
   readonly program: CoreProgram | undefined;
   readonly workspace: Workspace;
+  readonly variables: VariableArguments;
   readonly filesAtStart: readonly CoreFile[];
   /** The path of the file to which core writes its log. */
   readonly coreLog?: string;
@@ -71,6 +74,11 @@ export function observeCommand(
     directory: workspace.directory,
     workspace: workspace.name,
     startedAt,
-    observed: { program, workspace, filesAtStart: readCoreFiles(workspace, "start", startedAt) },
+    observed: {
+      program,
+      workspace,
+      variables: variableArguments(command, program?.env ?? process.env),
+      filesAtStart: readCoreFiles(workspace, "start", startedAt),
+    },
   };
 }

@@ -4,6 +4,7 @@ import type { TfwireError } from "../errors.js";
 import { type CommandExit, succeededWithChanges } from "../model/verdict.js";
 import { Backlog } from "../proxy/backlog.js";
 import { Hooks } from "../proxy/hooks.js";
+import { publicValueColumns } from "../store/declared-values.js";
 import { WriteQueue } from "../store/write-queue.js";
 import { SessionWriter } from "../store/writer.js";
 import { UNKNOWN_EXIT } from "../system/processes.js";
@@ -68,6 +69,16 @@ export class Recorder {
       this.exits.push({ command: start.command, ...session.exit });
     });
     return session;
+  }
+
+  /** The user has answered a prompt for a variable. Which of the open sessions asked is not known. */
+  variableTyped(name: string, text: string): void {
+    for (const session of this.openSessions) session.variableTyped(name, text);
+  }
+
+  /** Has the recording remember that these values are not secret. */
+  declarePublic(texts: readonly string[]): void {
+    for (const text of texts) this.queue.insert("declared_values", publicValueColumns(text));
   }
 
   /** Has `close` close a server that outlives single sessions. Returns the server. */

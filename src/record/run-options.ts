@@ -9,6 +9,10 @@ export interface RunOptions extends ProviderSelection, Supervised {
   readonly recording: string;
   /** Whether to ask core for the state of a remote or encrypted backend. */
   readonly pullsState: boolean;
+  /** Values that the recording is to remember as not secret. */
+  readonly publicValues?: readonly string[];
+  /** Is given a function to call with each answer to core's prompt for a variable. */
+  readonly watchPrompts?: (onVariableTyped: (name: string, text: string) => void) => void;
   /** Shows the user a message, such as what is not being recorded. */
   readonly warn: (message: string) => void;
 }

@@ -30,7 +30,7 @@ export class RunRecorder {
   private readonly tests = new AcceptanceTests();
 
   private constructor(
-    private readonly recorder: Recorder,
+    readonly recorder: Recorder,
     private readonly shims: ShimServer | TfwireError,
     private readonly directory: string,
   ) {}

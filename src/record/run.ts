@@ -55,6 +55,9 @@ class Run implements Supervisor<RunSummary> {
     private readonly options: RunOptions,
   ) {
     this.statePuller = new StatePuller(directory);
+    options.watchPrompts?.((name, text) => {
+      this.recorder?.then(({ recorder }) => recorder.variableTyped(name, text), logFailure("start the recorder"));
+    });
   }
 
   /** Whatever goes wrong here, the command still runs. It is then not recorded, and the user is told. */
@@ -180,12 +183,14 @@ class Run implements Supervisor<RunSummary> {
   }
 
   private async startRecorder(): Promise<RunRecorder> {
-    const { recording, warn } = this.options;
+    const { recording, warn, publicValues = [] } = this.options;
     try {
       // Loading blocks this process for a while, so it waits until core has been started.
       await nextTurn();
       const { RunRecorder } = await import("./run-recorder.js");
-      return await RunRecorder.start(this.directory, { recording, tell: warn });
+      const started = await RunRecorder.start(this.directory, { recording, tell: warn });
+      started.recorder.declarePublic(publicValues);
+      return started;
     } catch (error) {
       markRecorderGone(this.directory);
       throw error;

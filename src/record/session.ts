@@ -5,7 +5,7 @@ import { logFailure, tryOrLog } from "../system/debug.js";
 import { UNKNOWN_EXIT } from "../system/processes.js";
 import { Latch, now } from "../system/timers.js";
 import { askVersion } from "../terraform/core-version.js";
-import { saveConfiguration } from "./configuration.js";
+import { ConfigurationSaver } from "./configuration.js";
 import { type CoreFile, type ObservedCommand, readCoreFiles } from "./core-files.js";
 import { CoreLogReader } from "./core-log-reader.js";
 import { SnapshotSaver } from "./snapshots.js";
@@ -28,7 +28,7 @@ export class RecordedSession {
   private readonly servers: Closable[] = [];
   private readonly snapshots: SnapshotSaver;
   private readonly coreLog: CoreLogReader | undefined;
-  private configurationSaved: Promise<void> | undefined;
+  private readonly configuration: ConfigurationSaver | undefined;
   private ending: Promise<void> | undefined;
 
   constructor(
@@ -38,6 +38,10 @@ export class RecordedSession {
   ) {
     this.snapshots = new SnapshotSaver(writer);
     void this.snapshots.save("start", start.observed?.filesAtStart ?? []);
+    if (start.observed) {
+      const { workspace, variables } = start.observed;
+      this.configuration = new ConfigurationSaver({ workspace, variables }, writer);
+    }
     const logPath = start.observed?.coreLog;
     this.coreLog = logPath
       ? tryOrLog("open core's log", () => new CoreLogReader(logPath, writer, { directory: start.directory }))
@@ -57,11 +61,15 @@ export class RecordedSession {
     return this.ending;
   }
 
+  /** The user has answered core's prompt for a variable. */
+  variableTyped(name: string, text: string): void {
+    this.configuration?.saveTypedValue(name, text);
+  }
+
   /** A launch shows that core has opened its log, and that there will be calls to give addresses to. */
   private onLaunch(): void {
-    const { observed } = this.start;
     this.coreLog?.removeName();
-    if (observed) this.configurationSaved ??= saveConfiguration(observed.workspace, this.writer);
+    this.configuration?.save();
   }
 
   private async finish(exit: Exit, endedAt: number): Promise<void> {
@@ -70,7 +78,7 @@ export class RecordedSession {
     const files = observed ? readCoreFiles(observed.workspace, "end", startedAt) : [];
     await Promise.all([this.saveEndState(files, exit), ...this.servers.map((server) => server.close())]);
     this.coreLog?.close();
-    await this.configurationSaved;
+    await this.configuration?.finished();
     this.hooks.emit("sessionEnded");
     // Core tells its version when it configures a provider, which a command such as `validate` never does.
     if (!this.writer.coreVersion && observed?.program) {

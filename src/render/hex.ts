@@ -23,12 +23,11 @@ const MAX_MEANING_LENGTH = 60;
 /** A terminal narrower than this gets half as many bytes in a row. */
 const NARROW_WIDTH = 110;
 
-function meaningOf({ role, format, value }: Token): Line {
+function meaningOf({ role, type, value }: Token): Line {
   if (role === "value") return inlineValue(value, MAX_MEANING_LENGTH);
   if (role !== "key") return [dim(textOf(value))];
   // A dynamic value is preceded by its type, as JSON in a binary token.
-  const isType = format.startsWith("bin");
-  return [dim(isType ? `type ${textOf(value)}` : "key")];
+  return [dim(type ? `type ${textOf(value)}` : "key")];
 }
 
 /** The cells of the BYTES column for one token, one cell for each row that it takes. */

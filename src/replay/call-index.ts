@@ -1,4 +1,5 @@
 /** Indexes a fixture's calls, so that a live request has to be compared with only a few of them. */
+
 import { append, ensure, groupBy, unique } from "../collections.js";
 import { type IgnoreRule, ignoredPaths } from "../fixture/ignore-rules.js";
 import type { DecodedCall } from "../model/records.js";
@@ -9,6 +10,7 @@ import { ELEMENT, formatPath, type Path, stepName, truncateAtSet } from "../valu
 import { forEachLeaf, type Value } from "../values/value.js";
 import { withNullsAt } from "../values/with-nulls.js";
 import { comparable } from "./comparable.js";
+import { byOpenText, interchangeableSecrets } from "./masked-shapes.js";
 import { withProviderStandIns } from "./provider-secrets.js";
 import { type NormalisedRequest, Siblings } from "./siblings.js";
 
@@ -26,8 +28,8 @@ export interface Candidate extends Pick<DecodedCall, "call" | "context" | "respo
 
 /** The candidates of one phase that may match a live request, in recorded order. */
 export interface Shortlist {
-  /** Those that may match as they are. */
-  readonly direct: readonly Candidate[];
+  /** Those that may match as they are, in groups. The first group has the least masked. */
+  readonly direct: readonly (readonly Candidate[])[];
   /** Those that may match once the values of siblings are exchanged. */
   readonly ofSiblings: readonly Candidate[];
 }
@@ -47,7 +49,7 @@ function maskedPaths(request: Value): Path[] {
 export class CallGroup {
   /** Where some candidate is masked or a rule ignores the value. These paths are left out of the index's keys. */
   private readonly variablePaths: readonly Path[];
-  private readonly byRequest: ReadonlyMap<string, Candidate[]>;
+  private readonly byRequest: ReadonlyMap<string, Shortlist["direct"]>;
   private readonly byNormalisedRequest: ReadonlyMap<string, Candidate[]>;
 
   constructor(
@@ -61,7 +63,8 @@ export class CallGroup {
     ];
     const pathsByText = new Map(paths.map((path) => [formatPath(path), path]));
     this.variablePaths = [...pathsByText.values()];
-    this.byRequest = groupBy(candidates, ({ request, phase }) => `${phase} ${this.keyOf(request)}`);
+    const alike = groupBy(candidates, ({ request, phase }) => `${phase} ${this.keyOf(request)}`);
+    this.byRequest = new Map([...alike].map(([key, group]) => [key, byOpenText(group)]));
     this.byNormalisedRequest = groupBy(
       candidates.filter(({ normalised }) => normalised.replacedTexts.size > 0),
       ({ normalised, phase }) => `${phase} ${this.keyOf(normalised.request)}`,
@@ -132,6 +135,14 @@ export class CallIndex {
     for (const candidate of this.candidates) {
       append(this.candidatesByKey, groupKey(candidate.call.provider, candidate.context), candidate);
     }
+  }
+
+  /** The secrets that are all that tells some requests of one session apart. */
+  interchangeableSecrets(): Set<number> {
+    const bySession = [...this.candidatesByKey.values()].flatMap((all) => [
+      ...groupBy(all, ({ call }) => call.session).values(),
+    ]);
+    return interchangeableSecrets(bySession.map((candidates) => candidates.map(({ request }) => request)));
   }
 
   /** The recorded calls with the same provider, schema, method and type as a live call. It is indexed on first use. */

@@ -3,10 +3,10 @@ import { minBy, unique } from "../collections.js";
 import { type Change, subtractValues } from "../values/diff.js";
 import { same } from "../values/equality.js";
 import { ELEMENT, isWithin, type Path, type Step } from "../values/path.js";
-import { parsePlaceholders } from "../values/template.js";
+import { hasPlaceholder, parsePlaceholders } from "../values/template.js";
 import { isNull, NULL, type Part, type Value } from "../values/value.js";
 import { resourcePath } from "./comparable.js";
-import { keyOfSecret, type LiveSecrets, type SecretTexts } from "./live-secrets.js";
+import { Discoveries, type LiveSecrets } from "./live-secrets.js";
 
 /** A place where the live request may differ from the recorded one, because the value there is masked or ignored. */
 export interface AllowedDifference {
@@ -35,7 +35,7 @@ export class Comparison {
   readonly differences: Change[] = [];
   readonly allowedDifferences: AllowedDifference[] = [];
   /** The live text that was found where the recorded value is masked. */
-  readonly discoveredSecrets: SecretTexts = new Map();
+  readonly discoveredSecrets = new Discoveries();
 
   constructor(
     private readonly rules: ComparisonRules,
@@ -94,18 +94,23 @@ export class Comparison {
     this.allowedDifferences.push({ path: resourcePath(path), recorded, live });
   }
 
-  /** A masked value that is not a string matches any value that is known and not null. */
+  /** A masked value that is not a string matches a value that is known and not null. Bools are equal only by chance. */
   private matchSecret(id: number, live: Value): boolean {
-    if (live.kind === "number" || live.kind === "bool") this.discoveredSecrets.set(keyOfSecret(id), String(live.value));
-    return !isNull(live) && live.kind !== "unknown";
+    if (live.kind !== "number" && live.kind !== "bool") return !isNull(live) && live.kind !== "unknown";
+    return this.matchText([{ secret: id }], String(live.value), live.kind === "number");
   }
 
   private matchTemplate(template: readonly Part[], live: Value): boolean {
-    return live.kind === "string" && this.rules.secrets.match(template, live.value, this.discoveredSecrets);
+    return live.kind === "string" && this.matchText(template, live.value);
+  }
+
+  /** A match that lets unknowns pass may be with the call of another resource, and so proves nothing about a secret. */
+  private matchText(template: readonly Part[], text: string, isCertain = true): boolean {
+    return this.rules.secrets.match(template, text, this.discoveredSecrets, isCertain && !this.rules.unknownsMatch);
   }
 
   private compareEntries(recorded: Entries, live: Entries, isMap: boolean, path: Path): void {
-    const renamed = this.withLiveKeys(recorded, live);
+    const renamed = this.withLiveKeys(recorded, live, path);
     // An object's absent attribute is null, while a map's absent key is not.
     const absent = isMap ? undefined : NULL;
     for (const key of unique([...renamed.keys(), ...live.keys()])) {
@@ -115,17 +120,20 @@ export class Comparison {
   }
 
   /** The recorded entries, with each masked key replaced by a live key that it matches, if there is one. */
-  private withLiveKeys(recorded: Entries, live: Entries): Entries {
+  private withLiveKeys(recorded: Entries, live: Entries, path: Path): Entries {
     const { secrets } = this.rules;
     const renamed = new Map<string, Value>();
     const isUnpaired = (key: string): boolean => live.has(key) && !recorded.has(key) && !renamed.has(key);
-    const findLiveKey = (template: readonly Part[]): string | undefined => {
-      // The key that the known secrets give is tried first.
-      const candidates = [secrets.fill(template), ...live.keys()].filter(isUnpaired);
-      return candidates.find((key) => secrets.match(template, key, this.discoveredSecrets));
+    const findLiveKey = (template: readonly Part[], member: Value): string | undefined => {
+      // The key that the known secrets give is tried first. Of the others, the one whose value is most alike is taken.
+      const known = secrets.fill(template);
+      const fits = (key: string): boolean => isUnpaired(key) && secrets.match(template, key, new Discoveries());
+      const distance = (key: string): number => this.distance(member, live.get(key) ?? NULL, [...path, { key }]);
+      const key = fits(known) ? known : minBy([...live.keys()].filter(fits), distance);
+      return key !== undefined && this.matchText(template, key) ? key : undefined;
     };
     for (const [key, member] of recorded) {
-      const liveKey = key.includes("‹secret:") ? findLiveKey(parsePlaceholders(key)) : undefined;
+      const liveKey = hasPlaceholder(key) ? findLiveKey(parsePlaceholders(key), member) : undefined;
       renamed.set(liveKey ?? key, member);
     }
     return renamed;

@@ -3,6 +3,8 @@
 import { expand, fromBinary, toBinary } from "../secrets/encodings.js";
 import { ESCAPINGS, type Escaping, undoEscapes } from "../secrets/escapes.js";
 import { standIn } from "../secrets/stand-ins.js";
+import { splitAtLiterals } from "../values/split-text.js";
+import { secretsIn } from "../values/template.js";
 import { textOfBytes } from "../values/text.js";
 import type { Part } from "../values/value.js";
 
@@ -35,40 +37,40 @@ function decode(encoding: string, encoded: string): string | undefined {
   return fromBinary(undoEscapes(binary, escaping)?.text ?? binary).toString();
 }
 
-/** Where in `text` the masked part at `index` ends, given where it starts. Less than `start` if it cannot end. */
-function endOfMaskedPart(template: readonly Part[], index: number, text: string, start: number): number {
-  const next = template[index + 1];
-  if (typeof next !== "string") return text.length;
-  // The last literal is looked for at the end, so that the secret before it may contain the same characters.
-  const isLastLiteral = index + 2 === template.length;
-  return isLastLiteral ? text.length - next.length : text.indexOf(next, start);
+/** What one comparison has found out about secrets. */
+export class Discoveries {
+  readonly texts: SecretTexts = new Map();
+  /** The secrets whose live text is beyond doubt, by their id. */
+  readonly certain = new Map<number, string>();
 }
 
-/** Cuts `text` at the template's literals, into a piece for each masked part. Undefined if a literal is missing. */
-function splitAtLiterals(template: readonly Part[], text: string): { part: Part; piece: string }[] | undefined {
-  const pieces: { part: Part; piece: string }[] = [];
-  let position = 0;
-  for (const [index, part] of template.entries()) {
-    if (typeof part === "string") {
-      if (!text.startsWith(part, position)) return undefined;
-      position += part.length;
-    } else {
-      const end = endOfMaskedPart(template, index, text, position);
-      if (end < position) return undefined;
-      pieces.push({ part, piece: text.slice(position, end) });
-      position = end;
-    }
+/** The literals of a template with a masked part between each two, as `splitAtLiterals` takes them. */
+function literalsOf(template: readonly Part[]): string[] {
+  const literals = [""];
+  for (const part of template) {
+    if (typeof part === "string") literals[literals.length - 1] += part;
+    else literals.push("");
   }
-  return position === text.length ? pieces : undefined;
+  return literals;
 }
 
 /** The live values of the secrets that the configuration supplies, as far as requests have shown them. */
 export class LiveSecrets {
   /** Every text that some part has had. */
   private readonly seenTexts: Set<string>;
+  /** What the current command has shown for certain. The next command may give a secret another value. */
+  private readonly certain = new Map<number, string>();
 
-  constructor(readonly known: SecretTexts = new Map()) {
+  /** `interchangeable` are the secrets that replay may take for one another, so that no text is certain for them. */
+  constructor(
+    readonly known: SecretTexts = new Map(),
+    private readonly interchangeable: ReadonlySet<number> = new Set(),
+  ) {
     this.seenTexts = new Set(known.values());
+  }
+
+  beginCommand(): void {
+    this.certain.clear();
   }
 
   /** A template's live text. A secret whose value is not known gets a stand-in. */
@@ -77,27 +79,58 @@ export class LiveSecrets {
     return textOfBytes(expand(parts, standIn));
   }
 
-  /** Whether `text` has the template's literals. What lies between them is added to `discovered`, but not remembered. */
-  match(template: readonly Part[], text: string, discovered: SecretTexts): boolean {
-    if (this.fill(template) === text) return true;
-    const pieces = splitAtLiterals(template, text);
-    if (!pieces) return false;
-    return pieces.every(({ part, piece }) => this.matchPart(part, piece, discovered));
+  /**
+   * Whether `text` has the template's literals, and gives no secret another value than it has had in this command. What
+   * lies between the literals is added to `found`, but not remembered.
+   */
+  match(template: readonly Part[], text: string, found: Discoveries, isCertain = true): boolean {
+    if (this.isFilledAs(template, text, found, isCertain)) return true;
+    const certainText = (part: Part): string | undefined =>
+      isCertain && typeof part === "object" && "secret" in part ? this.certainText(part.secret, found) : undefined;
+    const open = template.map((part) => certainText(part) ?? part);
+    const maskedParts = open.filter((part) => typeof part !== "string");
+    if (maskedParts.length === 0) return open.join("") === text;
+    const split = splitAtLiterals(text, literalsOf(open));
+    if (!split) return false;
+    return maskedParts.every((part, index) =>
+      this.matchPart(part, split.gaps[index] ?? "", found, isCertain && split.isCertain),
+    );
   }
 
   /** How many entries contradict what is known: they give a secret another value, or the value of another secret. */
-  countConflicts(discovered: SecretTexts): number {
-    const conflicts = [...discovered].filter(([key, text]) =>
+  countConflicts({ texts }: Discoveries): number {
+    const conflicts = [...texts].filter(([key, text]) =>
       this.known.has(key) ? this.known.get(key) !== text : this.seenTexts.has(text),
     );
     return conflicts.length;
   }
 
-  remember(discovered: SecretTexts): void {
-    for (const [key, text] of discovered) {
+  remember({ texts, certain }: Discoveries): void {
+    for (const [key, text] of texts) {
       this.known.set(key, text);
       this.seenTexts.add(text);
     }
+    for (const [id, text] of certain) this.certain.set(id, text);
+  }
+
+  private certainText(id: number, found: Discoveries): string | undefined {
+    return found.certain.get(id) ?? this.certain.get(id);
+  }
+
+  /** Notes that a secret has this text. Returns false if it certainly has another. */
+  private confirm(id: number, text: string, found: Discoveries): boolean {
+    if (this.interchangeable.has(id)) return true;
+    if ((this.certainText(id, found) ?? text) !== text) return false;
+    found.certain.set(id, text);
+    return true;
+  }
+
+  /** Whether the texts that are known already give `text`. That settles how to cut it, even where its literals do not. */
+  private isFilledAs(template: readonly Part[], text: string, found: Discoveries, isCertain: boolean): boolean {
+    if (this.fill(template) !== text) return false;
+    const plainIds = secretsIn(template.filter((part) => typeof part === "object" && "secret" in part));
+    const knownIds = isCertain ? plainIds.filter((id) => this.known.has(keyOfSecret(id))) : [];
+    return knownIds.every((id) => this.confirm(id, this.fill([{ secret: id }]), found));
   }
 
   private withKnownText(part: Part): Part {
@@ -107,15 +140,14 @@ export class LiveSecrets {
     return "encoding" in part ? { ...part, of: part.of.map((inner) => this.withKnownText(inner)) } : part;
   }
 
-  private matchPart(part: Part, text: string, discovered: SecretTexts): boolean {
-    discovered.set(keyOfPart(part), text);
-    if (typeof part === "string" || !("encoding" in part)) return true;
+  private matchPart(part: Exclude<Part, string>, text: string, found: Discoveries, isCertain: boolean): boolean {
+    found.texts.set(keyOfPart(part), text);
+    if ("secret" in part) return !isCertain || this.confirm(part.secret, text, found);
+    if ("bytes" in part) return true;
     const decoded = decode(part.encoding, text);
     const hasBytes = part.of.some((inner) => typeof inner !== "string" && "bytes" in inner);
     // Only text can be split at its literals. Of a digest or of binary data, just the encoded form is learned.
     if (decoded === undefined || decoded.includes("\uFFFD") || hasBytes) return true;
-    const isInnerMatch = this.match(part.of, decoded, discovered);
-    // A single inner part has no literals around it that could be missing.
-    return isInnerMatch || part.of.length === 1;
+    return this.match(part.of, decoded, found, isCertain);
   }
 }

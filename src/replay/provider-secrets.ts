@@ -7,7 +7,7 @@
 import type { DecodedCall } from "../model/records.js";
 import { expand } from "../secrets/encodings.js";
 import { fillTemplates, standIn } from "../secrets/stand-ins.js";
-import { masked, secretsIn, secretsOfValue } from "../values/template.js";
+import { joinLiterals, masked, secretsIn, secretsOfValue } from "../values/template.js";
 import { textOfBytes } from "../values/text.js";
 import { type Part, string, type Value } from "../values/value.js";
 
@@ -25,18 +25,8 @@ function originsOfSecrets(calls: readonly DecodedCall[]): Map<number, "core" | "
 function simplify(template: readonly Part[]): Value {
   if (secretsIn(template).length === 0) return string(textOfBytes(expand(template, standIn)));
   // Matching expects literals and masked parts to alternate, so neighbouring literals are joined.
-  const parts: Part[] = [];
-  for (const part of template) {
-    if (secretsIn([part]).length > 0) {
-      parts.push(part);
-      continue;
-    }
-    const literal = textOfBytes(expand([part], standIn));
-    const previous = parts.at(-1);
-    if (typeof previous === "string") parts[parts.length - 1] = previous + literal;
-    else parts.push(literal);
-  }
-  return masked(parts);
+  const asLiteral = (part: Part): Part => (secretsIn([part]).length > 0 ? part : textOfBytes(expand([part], standIn)));
+  return masked(joinLiterals(template.map(asLiteral)));
 }
 
 /** The calls with a stand-in for each secret that first appears in a response. */

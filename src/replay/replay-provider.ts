@@ -1,6 +1,6 @@
 /** Handles core's calls in place of a provider: decodes each request, and encodes the fixture's answer to it. */
 import type { FixtureLaunch } from "../fixture/read.js";
-import { type Call, DROPPED_BY, UNLINKED } from "../model/records.js";
+import { type Call, type DecodedCall, DROPPED_BY, UNLINKED } from "../model/records.js";
 import type { CallHandler, WireAnswer } from "../plugin/server.js";
 import { decodeMessage, peekTypeName } from "../protocol/decode.js";
 import { errorResponse } from "../protocol/diagnostics.js";
@@ -13,8 +13,9 @@ import { DROPPED, PENDING } from "../protocol/status.js";
 import { unmaskMessage } from "../secrets/stand-ins.js";
 import { within } from "../system/timers.js";
 import { object, type Value } from "../values/value.js";
-import type { Responder } from "./responder.js";
-import { describeMiss, type Unmatched } from "./unmatched.js";
+import type { LiveMarks } from "./live-marks.js";
+import type { Miss, Responder } from "./responder.js";
+import { describeMiss, type LiveSecretRecords, type Unmatched } from "./unmatched.js";
 
 /** What a replay has to tell the user afterwards. */
 export interface ReplayEvents {
@@ -105,6 +106,8 @@ export class ReplayProvider {
     private readonly provider: string,
     private readonly responder: Responder,
     private readonly events: ReplayEvents,
+    /** Undefined if messages are to show secrets. */
+    private readonly liveMarks: LiveMarks | undefined,
   ) {}
 
   /** The handler for a new connection. */
@@ -137,7 +140,8 @@ export class ReplayProvider {
       if (this.hasRecordedCrash(connection)) await within(CRASH_WAIT_MS, connection.crashed);
       if (connection.hasCrashed) return CRASHED;
       const live = { call: unrecordedCall(provider, context), context, request, response: [] };
-      const unmatched = describeMiss(live, result, responder.liveSecretTexts, responder.fixture.firstFreeSecret);
+      const secrets = await this.secretsOfMiss(live, result);
+      const unmatched = describeMiss(live, result, secrets, responder.fixture.firstFreeSecret);
       this.events.onUnmatched(unmatched);
       return errorAnswer(context, "tfwire replay: unmatched call", unmatched.message);
     }
@@ -153,6 +157,15 @@ export class ReplayProvider {
       return grpcError("UNAVAILABLE", "this call was never answered when it was recorded");
     }
     return encodeAnswer(context, response, call.status, call.statusMessage);
+  }
+
+  /** The recorded call is searched too, since its fixture may have been exported with less masked. */
+  private async secretsOfMiss(live: DecodedCall, { nearest }: Miss): Promise<LiveSecretRecords | undefined> {
+    if (!this.liveMarks) return undefined;
+    const recorded = this.responder.fixture.calls.filter(({ call }) => call.id === nearest?.id);
+    const declared = await this.liveMarks.secretsIn([live, ...recorded]);
+    const supplied = this.responder.liveSecretTexts.map((text) => ({ text, reason: "supplied" }));
+    return { records: [...(declared ?? []), ...supplied], areComplete: declared !== undefined };
   }
 
   /** Schema calls have empty requests, so there is nothing to match. */

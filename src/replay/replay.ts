@@ -1,4 +1,5 @@
 /** Runs a user's command with a fixture in place of the providers. */
+
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
@@ -14,6 +15,7 @@ import { installedProviders, legacyProviders } from "../terraform/installed.js";
 import { selectionsWithout, substituteDataDirectory } from "../terraform/legacy-data.js";
 import { isProviderNamed } from "../terraform/provider-address.js";
 import { formatReattach, parseReattach, type Reattachment } from "../terraform/reattach.js";
+import { variableArguments } from "../terraform/variable-arguments.js";
 import { isCoreProgram, type Workspace, workspaceOf } from "../terraform/workspace.js";
 import { checkSafeToReplay } from "./guard.js";
 import { ProgressFile } from "./progress-file.js";
@@ -32,6 +34,8 @@ export interface ReplayOptions extends Supervised {
   readonly reset: boolean;
   /** Providers that may run for real. */
   readonly real: readonly string[];
+  /** Show secrets in messages about unmatched calls. */
+  readonly reveal: boolean;
 }
 
 export interface ReplayResult {
@@ -125,9 +129,12 @@ class ReplaySupervisor implements Supervisor<ReplayResult> {
     const removeProvisionerScripts = await installProvisionerScripts(workspace, this.servers);
     const variables = await this.variablesFor(workspace, core, env);
     const stateBefore = writtenState(workspace);
+    this.servers.responder.beginCommand();
+    const stopWatching = this.servers.liveMarks?.watch({ workspace, variables: variableArguments(command, env) });
     return {
       env: { ...env, ...variables },
       end: async () => {
+        stopWatching?.();
         removeProvisionerScripts();
         const stateAfter = writtenState(workspace);
         if (stateAfter && !isDeepStrictEqual(stateAfter, stateBefore)) this.progressFile.addReplayedState(stateAfter);
@@ -158,7 +165,7 @@ export async function replay(fixture: Fixture, options: ReplayOptions): Promise<
   const startsOver = !isScript && isFinished(fixture, progressFile.progress, workspace);
   const progress = startsOver ? undefined : progressFile.progress;
   return supervise(options, async (directory) => {
-    const servers = new ReplayServers(new Responder(fixture, options.ignore, progress), directory);
+    const servers = new ReplayServers(new Responder(fixture, options.ignore, progress), directory, options.reveal);
     const supervisor = new ReplaySupervisor(servers, progressFile, directory, options);
     // TF_DATA_DIR is left out because it is right only for this directory, and a script may change to another.
     const { TF_DATA_DIR: _dataDirectory, ...env } = await supervisor.variablesFor(workspace, "terraform", process.env);

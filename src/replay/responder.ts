@@ -103,7 +103,7 @@ export class Responder {
   ) {
     this.index = new CallIndex(fixture.calls, [...fixture.ignore, ...ignore]);
     this.used = new Set(progress.used);
-    this.secrets = new LiveSecrets(new Map(Object.entries(progress.secrets)));
+    this.secrets = new LiveSecrets(new Map(Object.entries(progress.secrets)), this.index.interchangeableSecrets());
     for (const candidate of this.index.candidates) {
       if (this.used.has(candidate.call.id)) this.markUsed(candidate);
     }
@@ -122,6 +122,11 @@ export class Responder {
   /** The live values of the secrets that the configuration supplied, so that reports can mask them. */
   get liveSecretTexts(): string[] {
     return [...this.secrets.known.values()];
+  }
+
+  /** Within a core command, a secret keeps its live value. The next command may give it another. */
+  beginCommand(): void {
+    this.secrets.beginCommand();
   }
 
   /**
@@ -184,7 +189,7 @@ export class Responder {
     return new Set(matching.map(({ call }) => call.launch));
   }
 
-  /** A masked secret matches any value. A call that agrees with the secrets seen so far is preferred to one that does not. */
+  /** A call that agrees with the secrets of earlier commands, too, is preferred to one that does not. */
   private findMatch(query: Query): Match | undefined {
     let firstWithConflicts: Match | undefined;
     for (const match of this.comparisonsInOrder(query)) {
@@ -200,8 +205,10 @@ export class Responder {
     const normalised = this.index.siblings.normalise(query.request);
     const shortlists = query.group.lookUp(query.request, normalised, this.phasesInOrder(query.method));
     for (const { direct, ofSiblings } of shortlists) {
-      for (const candidate of this.availableCandidates(direct, query)) {
-        yield { candidate, comparison: this.compare(candidate.request, query), siblingValues: [] };
+      for (const group of direct) {
+        for (const candidate of this.availableCandidates(group, query)) {
+          yield { candidate, comparison: this.compare(candidate.request, query), siblingValues: [] };
+        }
       }
       for (const candidate of this.availableCandidates(ofSiblings, query)) {
         yield this.compareAsSibling(candidate, query, normalised);

@@ -12,6 +12,8 @@ import type { Unmatched } from "./unmatched.js";
 export interface ServeOptions {
   /** Further ignore rules, each `TYPE.PATH`. */
   readonly ignore?: readonly string[];
+  /** Show live values in the messages of `unmatched`. They are masked by default, since any may be sensitive. */
+  readonly reveal?: boolean;
 }
 
 export interface ServedFixture {
@@ -25,11 +27,11 @@ export interface ServedFixture {
 }
 
 /** Serves a fixture's providers from this process. Do not run the CLI with `spawnSync`, which would block the servers. */
-export async function serveFixture(path: string, { ignore = [] }: ServeOptions = {}): Promise<ServedFixture> {
+export async function serveFixture(path: string, { ignore = [], reveal }: ServeOptions = {}): Promise<ServedFixture> {
   const responder = new Responder(readFixture(path), ignore.map(parseIgnoreRule));
   const cliConfig = readCliConfig("terraform", process.env, process.cwd());
   const directory = makePrivateDirectory();
-  const servers = new ReplayServers(responder, directory);
+  const servers = new ReplayServers(responder, directory, reveal);
   return {
     env: {
       TF_REATTACH_PROVIDERS: formatReattach(await servers.reattachments()),

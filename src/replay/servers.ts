@@ -1,4 +1,5 @@
 /** Runs a gRPC server for each plugin of a fixture, and tells core how to reach them. */
+
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ensure, unique } from "../collections.js";
@@ -11,6 +12,7 @@ import { mergedConfig } from "../terraform/cli-config-merge.js";
 import { hclString } from "../terraform/hcl.js";
 import { isProviderNamed, isProvisioner, onBothRegistries } from "../terraform/provider-address.js";
 import type { Reattachment } from "../terraform/reattach.js";
+import { LiveMarks } from "./live-marks.js";
 import { missingProviderHandler, type ReplayEvents, ReplayProvider } from "./replay-provider.js";
 import type { Responder } from "./responder.js";
 import type { Unmatched } from "./unmatched.js";
@@ -28,13 +30,18 @@ export class ReplayServers implements ReplayEvents {
   readonly lostLaunches = new Set<FixtureLaunch>();
   /** The addresses of the fixture's providers and provisioners. */
   readonly plugins: readonly string[];
+  readonly liveMarks: LiveMarks | undefined;
   private readonly servers = new Map<string, Promise<PluginServer>>();
 
   constructor(
     readonly responder: Responder,
     /** A private directory, for sockets and CLI configuration. */
     private readonly directory: string,
+    /** Whether messages show secrets. */
+    reveal = false,
   ) {
+    const schemas = unique(responder.fixture.launches.map((launch) => launch.schemas));
+    this.liveMarks = reveal ? undefined : new LiveMarks(schemas);
     this.plugins = unique(responder.fixture.launches.map(({ provider }) => provider));
   }
 
@@ -99,7 +106,7 @@ export class ReplayServers implements ReplayEvents {
     const socket = join(this.directory, `replay-${this.servers.size}.sock`);
     const endpoint: Endpoint = process.platform === "win32" ? ANY_LOOPBACK_PORT : { network: "unix", address: socket };
     if (!this.plugins.includes(plugin)) return servePlugin(endpoint, () => missingProviderHandler(plugin, this));
-    const provider = new ReplayProvider(plugin, this.responder, this);
+    const provider = new ReplayProvider(plugin, this.responder, this, this.liveMarks);
     return servePlugin(endpoint, () => provider.connect());
   }
 }

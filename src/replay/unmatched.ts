@@ -1,13 +1,16 @@
 /** Describes a live call that the fixture has no answer for, without showing its secrets. */
-import type { Call, DecodedCall } from "../model/records.js";
+
+import type { Call, DecodedCall, SecretRecord } from "../model/records.js";
 import { plainText } from "../render/styled.js";
 import { inlineValue } from "../render/value.js";
 import { secretsInCall } from "../secrets/collect.js";
+import { looksLikeName } from "../secrets/common-values.js";
+import type { Marks } from "../secrets/marks.js";
 import { Masker } from "../secrets/masker.js";
 import { SecretSet } from "../secrets/secret-set.js";
 import type { Change } from "../values/diff.js";
 import { formatPath } from "../values/path.js";
-import { secretsOfValue } from "../values/template.js";
+import { hasPlaceholder, secretsOfValue } from "../values/template.js";
 import type { Value } from "../values/value.js";
 import { resourcePath } from "./comparable.js";
 import type { Miss } from "./responder.js";
@@ -25,6 +28,13 @@ export interface Unmatched {
   readonly message: string;
 }
 
+/** What is known to be secret in a live call, beyond what its schema says. */
+export interface LiveSecretRecords {
+  readonly records: readonly SecretRecord[];
+  /** Whether they have all that the command's configuration marks. */
+  readonly areComplete: boolean;
+}
+
 /** These keep the message short enough for a diagnostic. */
 const MAX_DIFFERENCES_SHOWN = 12;
 const MAX_VALUE_COLUMNS = 200;
@@ -39,29 +49,59 @@ const SIBLINGS_ADVICE =
   "Identical instances get their recorded results in any order, so a value that is computed from one of them can differ. " +
   "If that is the cause, give each instance an argument of its own, such as a keeper.";
 
+const SECRETS_RULE =
+  "A secret may have another value than was recorded. But the text around it must match, and secrets that were equal must be equal again.";
+
+const UNKNOWN_MARKS_NOTE =
+  "Every live value is masked, since the configuration does not show which are sensitive. Reveal secrets to see them.";
+
 function formatValue(value: Value | undefined): string {
   return plainText(inlineValue(value, MAX_VALUE_COLUMNS));
 }
 
-/** The masked paths in the resource at which the requests differ, and lines that show the first few differences. */
-function describeDifferences(
-  live: DecodedCall,
-  differences: readonly Change[],
-  masker: Masker,
-): { paths: string[]; lines: string[] } {
+/** Without the configuration, any live value may be sensitive. So may a key, unless it is just a name. */
+const ALL_MAY_BE_SENSITIVE: Pick<Marks, "reason" | "keyReason"> = {
+  reason: () => "not known to be public",
+  keyReason: (_path, key) =>
+    looksLikeName(key.toLowerCase()) || hasPlaceholder(key) ? undefined : "not known to be public",
+};
+
+/** Masks a path in the resource, and the recorded and the live value there. */
+type ChangeMasker = (change: Change) => Change;
+
+function changeMasker(live: DecodedCall, { records, areComplete }: LiveSecretRecords, firstId: number): ChangeMasker {
+  const masker = new Masker(new SecretSet([...secretsInCall(live), ...records], {}, firstId));
   const marks = masker.marks(live, "config");
-  // One change can appear in the configuration, the prior state and the plan. It is listed once.
-  const byPath = new Map(
-    differences.map((change) => [formatPath(masker.path(resourcePath(change.path), marks)), change]),
-  );
-  const lines = [...byPath].slice(0, MAX_DIFFERENCES_SHOWN).map(([pathText, { path, before, after }]) => {
+  const liveMarks = areComplete ? marks : { ...marks, ...ALL_MAY_BE_SENSITIVE };
+  return ({ path, before, after }) => {
     // A live value in the place of a recorded secret is treated as a secret too.
     const wasSecret = before !== undefined && secretsOfValue(before).length > 0;
-    const valueMarks = wasSecret ? { ...marks, reason: () => "in place of a secret" } : marks;
-    const maskedAfter = after && masker.value(after, valueMarks, resourcePath(path));
-    return `  ${pathText || formatPath(path)}: recorded ${formatValue(before)}, now ${formatValue(maskedAfter)}`;
-  });
+    const valueMarks = wasSecret ? { ...liveMarks, reason: () => "in place of a secret" } : liveMarks;
+    return {
+      path: masker.path(path, before ? marks : liveMarks),
+      before: before && masker.value(before, marks, path),
+      after: after && masker.value(after, valueMarks, path),
+    };
+  };
+}
+
+/** The paths in the resource at which the requests differ, and lines that show the first few differences. */
+function describeDifferences(differences: readonly Change[], mask: ChangeMasker): { paths: string[]; lines: string[] } {
+  // One change can appear in the configuration, the prior state and the plan. It is listed once.
+  const byPath = new Map(
+    differences.map((change) => {
+      const shown = mask({ ...change, path: resourcePath(change.path) });
+      return [formatPath(shown.path), { ...shown, field: formatPath(change.path.slice(0, 1)) }];
+    }),
+  );
+  const lines = [...byPath]
+    .slice(0, MAX_DIFFERENCES_SHOWN)
+    .map(
+      ([path, { field, before, after }]) =>
+        `  ${path || field}: recorded ${formatValue(before)}, now ${formatValue(after)}`,
+    );
   if (byPath.size > lines.length) lines.push(`  and at ${byPath.size - lines.length} more paths`);
+  if (differences.some(({ before }) => before && secretsOfValue(before).length > 0)) lines.push(SECRETS_RULE);
   return { paths: [...byPath.keys()], lines };
 }
 
@@ -81,17 +121,19 @@ function explanationLines({ nearest, reason, hasSiblings }: Miss, differenceLine
   ];
 }
 
-/** `liveSecrets` are masked as well as the call's own, with ids from `firstFreeSecret` so that none is the fixture's. */
+/**
+ * Without `secrets`, nothing is masked. Live secrets get ids from `firstFreeSecret` on, so that none is the fixture's.
+ */
 export function describeMiss(
   live: DecodedCall,
   miss: Miss,
-  liveSecrets: readonly string[],
+  secrets: LiveSecretRecords | undefined,
   firstFreeSecret: number,
 ): Unmatched {
   const { provider, method, typeName } = live.call;
-  const secrets = [...secretsInCall(live), ...liveSecrets.map((text) => ({ text, reason: "supplied" }))];
-  const masker = new Masker(new SecretSet(secrets, {}, firstFreeSecret));
-  const { paths, lines } = describeDifferences(live, miss.differences, masker);
+  const mask: ChangeMasker = secrets ? changeMasker(live, secrets, firstFreeSecret) : (change) => change;
+  const { paths, lines } = describeDifferences(miss.differences, mask);
+  if (secrets?.areComplete === false) lines.push(UNKNOWN_MARKS_NOTE);
   const callName = typeName ? `${method.name} of ${typeName}` : method.name;
   return {
     provider,

@@ -10,8 +10,8 @@ import { bytesOfText } from "../values/text.js";
 import { isTypeWrapper, withoutTypeWrappers } from "../values/type-wrapper.js";
 import { forEachLeaf, NULL, textOf, type Value, valueAt } from "../values/value.js";
 import { DIGESTS, encode, fromBase64 } from "./encodings.js";
-import { holdsResourceData, leafText, markKey, marksFor, pathInValue, placeName } from "./marks.js";
-import { DIGEST_SOURCE, MARKED_BY_CORE, PLAIN_SETTING, REPLACES_MARKED_VALUE } from "./reasons.js";
+import { holdsResourceData, leafText, markedTextOf, markKey, marksFor, pathInValue, placeName } from "./marks.js";
+import { COMPRESSED_TEXT, DIGEST_SOURCE, MARKED_BY_CORE, PLAIN_SETTING, REPLACES_MARKED_VALUE } from "./reasons.js";
 import { findShapes, WELL_KNOWN_SHAPES } from "./shapes.js";
 
 /** The sizes of the digests in `DIGESTS`. */
@@ -20,6 +20,11 @@ const DIGEST_SIZES_BYTES = new Set([16, 20, 28, 32, 48, 64]);
 const MIN_DIGEST_LENGTH = 24;
 /** The length of a SHA-512 digest in hex. */
 const MAX_DIGEST_LENGTH = 128;
+
+/** How gzip data starts in base64. */
+const GZIP_IN_BASE64 = "H4sI";
+/** Every command searches these texts when it starts. A longer one is searched only when it is shown. */
+const MAX_COMPRESSED_LENGTH = 64 * 1024;
 
 /** If `text` could be a digest in hex or base64, that digest in lower-case hex. */
 function parseDigest(text: string): string | undefined {
@@ -80,6 +85,8 @@ export function secretsInCall(decoded: DecodedCall): SecretRecord[] {
   }
 
   for (const text of strings) {
+    if (text.length <= MAX_COMPRESSED_LENGTH && text.includes(GZIP_IN_BASE64))
+      records.push({ text, reason: COMPRESSED_TEXT });
     for (const { start, end, found: reason } of findShapes(text, WELL_KNOWN_SHAPES)) {
       records.push({ text: text.slice(start, end), reason });
     }
@@ -104,10 +111,8 @@ export function secretsInInstance({ typeName, attributes, sensitive }: Instance)
   const markedPaths = PathSet.of(sensitive.flatMap((path) => pathsWithoutWrapper(attributes, path)));
   const records: SecretRecord[] = [];
   forEachLeaf(withoutTypeWrappers(attributes), (leaf, path) => {
-    const text = leaf.kind === "unknown" ? "" : leafText(leaf);
-    if (text !== "" && markedPaths.covers(path)) {
-      records.push({ text, reason: MARKED_BY_CORE, place: placeName(typeName, path) });
-    }
+    const marked = markedPaths.covers(path) ? markedTextOf(typeName, path, leaf) : undefined;
+    if (marked) records.push({ ...marked, reason: MARKED_BY_CORE });
   });
   return records;
 }

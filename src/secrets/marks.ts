@@ -9,12 +9,14 @@ import { replaceInvalidBytes } from "../values/text.js";
 import { memberTypes, type Type } from "../values/type.js";
 import { forEachLeaf, NULL, type Value, valueAt } from "../values/value.js";
 import { isCredentialName } from "./credential-names.js";
-import { EPHEMERAL_RESULT, MARKED_BY_CORE } from "./reasons.js";
+import { CREDENTIAL_KEY, EPHEMERAL_RESULT } from "./reasons.js";
 
 /** What is known about the secret places in the Terraform value of one message field. */
 export interface Marks {
   /** Why the leaf at `path` is secret, or undefined if it is not. */
   reason(path: Path, leaf: Value): string | undefined;
+  /** Why a key of the map or object at `path` is secret, or undefined if it is not. */
+  keyReason(path: Path, key: string): string | undefined;
   /** Whether a key is an attribute name from the schema. Such a key is not data, and is never masked. */
   isSchemaName(key: string): boolean;
   readonly block: Block | undefined;
@@ -24,10 +26,12 @@ export interface Marks {
 
 /** Facts about a text that come from the whole recording, and not from one call. */
 export interface RecordingFacts {
-  /** Whether core marks the text sensitive at the place with this `placeName`. */
-  isMarkedByCore(place: string, text: string): boolean;
+  /** Why the text is marked at this place, if it is. Both are as `markedTextOf` gives them. */
+  markReason(place: string, text: string): string | undefined;
+  /** Whether core marks any value of this resource type. */
+  hasMarksIn(typeName: string): boolean;
   /** Whether the text was a plain setting before any ephemeral resource returned it. */
-  isPublic(text: string): boolean;
+  isPlainSetting(text: string): boolean;
 }
 
 /**
@@ -38,6 +42,34 @@ export function placeName(typeName: string, path: Path): string {
   const names = path.flatMap((step) => stepName(step) ?? []);
   const sharedNames = names.filter((name) => !/^(\d+|value)$/.test(name));
   return [typeName, ...sharedNames].join(".");
+}
+
+/** The place of the keys at any depth of one attribute. A state file has them a second time, in the value's type. */
+export function keyPlaceName(typeName: string, path: Path): string {
+  return `${placeName(typeName, path.slice(0, 1))} keys`;
+}
+
+/** The resource type in a `placeName` or a `keyPlaceName`. */
+export function typeNameAt(place: string): string {
+  return place.split(/[. ]/, 1)[0] ?? "";
+}
+
+/** What a mark is stored and looked up by. */
+export interface MarkedText {
+  readonly place: string;
+  readonly text: string;
+}
+
+/** Undefined for a leaf with nothing to hide. An unknown has no text, so its prefix and bounds go into its place. */
+export function markedTextOf(typeName: string, path: Path, leaf: Value): MarkedText | undefined {
+  if (leaf.kind !== "unknown") {
+    const text = leafText(leaf);
+    return text === "" ? undefined : { place: placeName(typeName, path), text };
+  }
+  const { prefix, min, max, minLength, maxLength } = leaf.refinements;
+  const known = [prefix, min?.value, max?.value, minLength, maxLength];
+  if (known.every((each) => each === undefined)) return undefined;
+  return { place: `${placeName(typeName, path)} ${JSON.stringify(known)}`, text: "" };
 }
 
 /** One key for a text at a place. It is the same on the wire and in state, which cannot hold invalid bytes. */
@@ -85,26 +117,38 @@ export function marksFor(context: CallContext, field: string, request: AnyReques
   const isSchemaName = (key: string): boolean => schemaNames?.has(key) ?? false;
 
   /** A resource's own attributes are not judged by their names, since the schema flags those that are sensitive. */
-  const isNamedLikeCredential = (path: Path): boolean => {
+  const credentialReason = (path: Path): string | undefined => {
     const lastNamedStep = path.findLast((step) => stepName(step) !== undefined);
-    if (lastNamedStep === undefined) return false;
+    if (lastNamedStep === undefined) return undefined;
     const name = stepName(lastNamedStep) ?? "";
     const isMapKey = typeof lastNamedStep === "object";
     const isChosenByUser = isMapKey || (path.length > 1 && !isSchemaName(name));
-    return (holdsSettings || isChosenByUser) && isCredentialName(name);
+    if (!(holdsSettings || isChosenByUser) || !isCredentialName(name)) return undefined;
+    return isChosenByUser ? CREDENTIAL_KEY : "a setting named like a credential";
+  };
+
+  const markReason = (path: Path, leaf: Value): string | undefined => {
+    const marked = facts?.hasMarksIn(typeName) ? markedTextOf(typeName, path, leaf) : undefined;
+    return marked && facts?.markReason(marked.place, marked.text);
+  };
+
+  const ephemeralReason = (path: Path, leaf: Value): string | undefined => {
+    if (!holdsEphemeralResult) return undefined;
+    const repeatsSetting = facts?.isPlainSetting(leafText(leaf)) || isConfigured(request.config, path, leaf);
+    return repeatsSetting ? undefined : EPHEMERAL_RESULT;
   };
 
   const reason = (path: Path, leaf: Value): string | undefined => {
     const members = membersAlong(block, path).map(({ member }) => member);
     if (members.some(({ sensitive }) => sensitive)) return "sensitive attribute";
     if (members.some(({ writeOnly }) => writeOnly)) return "write-only attribute";
-    if (facts?.isMarkedByCore(placeName(typeName, path), leafText(leaf))) return MARKED_BY_CORE;
-    if (leaf.kind === "string" && isNamedLikeCredential(path)) return "named like a credential";
-    if (!holdsEphemeralResult) return undefined;
-    const repeatsSetting = facts?.isPublic(leafText(leaf)) || isConfigured(request.config, path, leaf);
-    return repeatsSetting ? undefined : EPHEMERAL_RESULT;
+    const byName = leaf.kind === "string" ? credentialReason(path) : undefined;
+    return markReason(path, leaf) ?? ephemeralReason(path, leaf) ?? byName;
   };
-  return { reason, isSchemaName, block, expectsSecrets: holdsSettings || holdsEphemeralResult };
+  const keyReason = (path: Path, key: string): string | undefined =>
+    facts?.hasMarksIn(typeName) ? facts.markReason(keyPlaceName(typeName, path), key) : undefined;
+  const expectsSecrets = holdsSettings || holdsEphemeralResult || (facts?.hasMarksIn(typeName) ?? false);
+  return { reason, keyReason, isSchemaName, block, expectsSecrets };
 }
 
 /** Every leaf of a set is looked up in the same configured set, which must not be searched again each time. */

@@ -2,36 +2,49 @@
 import type { Evidence, Finding } from "../model/findings.js";
 import type { DecodedCall } from "../model/records.js";
 import { SIDES, valuesIn } from "../protocol/slots.js";
+import { quote } from "../values/json.js";
 import { type Path, truncateAtSet } from "../values/path.js";
-import { leavesWhere, NULL, type Value, valueAt } from "../values/value.js";
-import type { Masker } from "./masker.js";
+import { leavesWhere, NULL, textOf, type Value, valueAt } from "../values/value.js";
+import { leafText, type Marks } from "./marks.js";
+import { maskSubject } from "./mask-records.js";
+import { type MaskedFields, notSecret } from "./masked.js";
+import { type Masker, NO_MARKS } from "./masker.js";
 
 /** Masks a finding by the marks of `decoded`, the call in which it happened. */
-export function maskFinding(masker: Masker, finding: Finding, decoded: DecodedCall | undefined): Finding {
+export function maskFinding(masker: Masker, finding: Finding, decoded: DecodedCall | undefined): MaskedFields<Finding> {
   const { path = [], innerPath, details } = finding;
   const field = finding.rule === "invalid-identity" ? "identity_data" : "result";
-  const marks = decoded && masker.marks(decoded, field);
-  // A value from inside a JSON string is secret if the string as a whole is.
-  const isInsideSecret = innerPath !== undefined && decoded !== undefined && isMaskedWhole(masker, decoded, path);
-  const evidenceMarks = marks && isInsideSecret ? { ...marks, reason: () => "inside a secret" } : marks;
+  const marks = decoded ? masker.marks(decoded, field) : NO_MARKS;
+  const innerMarks = decoded && innerPath ? marksInsideString(marks, maskedStringsAt(masker, decoded, path)) : marks;
 
-  const maskEvidence = (evidence: Evidence | undefined): Evidence | undefined => {
-    if (!evidence?.value) return evidence;
-    return { ...evidence, value: masker.value(evidence.value, evidenceMarks, [...path, ...(innerPath ?? [])]) };
-  };
-  const maskPath = (unmasked: Path | undefined): Path | undefined =>
-    unmasked && marks ? masker.path(unmasked, marks) : unmasked;
+  const maskEvidence = (evidence: Evidence | undefined): MaskedFields<Evidence> | undefined =>
+    evidence && {
+      label: notSecret(evidence.label),
+      value: evidence.value && masker.value(evidence.value, innerMarks, [...path, ...(innerPath ?? [])]),
+    };
   return {
-    ...finding,
-    path: maskPath(finding.path),
-    innerPath: maskPath(innerPath),
-    corePath: maskPath(finding.corePath),
+    rule: finding.rule,
+    severity: finding.severity,
+    blame: finding.blame,
     message: masker.text(finding.message),
-    title: finding.title && masker.text(finding.title),
+    title: finding.title === undefined ? undefined : masker.text(finding.title),
+    path: finding.path && masker.path(finding.path, marks),
+    innerPath: innerPath && masker.path(innerPath, innerMarks, path),
+    corePath: finding.corePath && masker.path(finding.corePath, marks),
     expected: maskEvidence(finding.expected),
     actual: maskEvidence(finding.actual),
     prior: maskEvidence(finding.prior),
     details: details && Object.fromEntries(Object.entries(details).map(([name, value]) => [name, masker.value(value)])),
+    session: finding.session,
+    launch: finding.launch,
+    provider: notSecret(finding.provider),
+    typeName: notSecret(finding.typeName),
+    story: finding.story,
+    confirmed: finding.confirmed,
+    call: finding.call,
+    calls: finding.calls,
+    advice: notSecret(finding.advice),
+    ...maskSubject(masker, finding),
   };
 }
 
@@ -42,18 +55,30 @@ const maskedValuesByCall = new WeakMap<DecodedCall, { masker: Masker; values: Va
 function maskedValues(masker: Masker, decoded: DecodedCall): Value[] {
   const cached = maskedValuesByCall.get(decoded);
   if (cached?.masker === masker) return cached.values;
-  const shown = masker.call(decoded);
-  const found = SIDES.flatMap((side) => shown[side].flatMap((message) => valuesIn(shown.context, side, message)));
+  const found = SIDES.flatMap((side) =>
+    masker.messages(decoded, side).flatMap((message) => valuesIn(decoded.context, side, message)),
+  );
   const values = found.map(({ value }) => value);
   maskedValuesByCall.set(decoded, { masker, values });
   return values;
 }
 
-/** Whether any of the call's values has a string at `path` that is one secret from start to end. */
-function isMaskedWhole(masker: Masker, decoded: DecodedCall, path: Path): boolean {
-  const isWholeSecret = (leaf: Value): boolean => leaf.kind === "string" && leaf.template?.length === 1;
-  return maskedValues(masker, decoded).some((value) => {
-    const valueAtPath = valueAt(value, truncateAtSet(path)) ?? NULL;
-    return leavesWhere(valueAtPath, isWholeSecret).length > 0;
-  });
+/** The strings at `path` in any of the call's values in which something is masked, as they are shown. */
+function maskedStringsAt(masker: Masker, decoded: DecodedCall, path: Path): string[] {
+  const isMasked = (leaf: Value): boolean => leaf.kind === "string" && leaf.template !== undefined;
+  return maskedValues(masker, decoded)
+    .flatMap((value) => leavesWhere(valueAt(value, truncateAtSet(path)) ?? NULL, isMasked))
+    .map(({ leaf }) => textOf(leaf));
+}
+
+/** A value or a key from inside a JSON string that has secrets is secret too, unless that string is shown with it. */
+function marksInsideString(marks: Marks, maskedStrings: readonly string[]): Marks {
+  if (maskedStrings.length === 0) return marks;
+  const reasonFor = (text: string): string | undefined =>
+    maskedStrings.some((shown) => shown.includes(text)) ? undefined : "inside a secret";
+  return {
+    ...marks,
+    reason: (_path, leaf) => reasonFor(leaf.kind === "string" ? quote(leaf.value) : `${leafText(leaf)}`),
+    keyReason: (_path, key) => reasonFor(quote(key)),
+  };
 }

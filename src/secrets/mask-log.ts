@@ -1,5 +1,7 @@
 /** Masking what a provider printed. */
+
 import { attempt } from "../errors.js";
+import { type Masked, notSecret } from "./masked.js";
 import type { Masker } from "./masker.js";
 
 /** A JSON string, or the text between two of them. The closing quote is optional so that a match never backtracks. */
@@ -39,7 +41,7 @@ function maskJsonLine(masker: Masker, line: string): string {
  * Masks whole lines of output. A JSON line is masked string by string, so that it is still JSON afterwards.
  * Consecutive plain lines are masked together, because a secret can span several of them.
  */
-export function maskLog(masker: Masker, text: string): string {
+export function maskLog(masker: Masker, text: string): Masked<string> {
   let shown = "";
   let plainStart = 0;
   let lineStart = 0;
@@ -53,5 +55,5 @@ export function maskLog(masker: Masker, text: string): string {
     }
     lineStart = lineEnd + 1;
   }
-  return shown + masker.text(text.slice(plainStart));
+  return notSecret(shown + masker.text(text.slice(plainStart)));
 }

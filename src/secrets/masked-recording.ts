@@ -1,51 +1,57 @@
-import type { CoreFact, CoreLog } from "../model/core-log.js";
+import type { CoreLog } from "../model/core-log.js";
 import type { Finding, Severity, Story } from "../model/findings.js";
-import type { CallScope, FindingScope, Recording, StoryScope, TestRun } from "../model/recording.js";
+import type { CallScope, FindingScope, MarkCoverage, Recording, StoryScope, TestRun } from "../model/recording.js";
 import type { AnnotatedValue, Call, DecodedCall, Launch, OutputChunk, Session } from "../model/records.js";
-import type { Subject } from "../model/subject.js";
 import type { ProviderSchema } from "../protocol/schema.js";
 import { mayMatchPlaceholder } from "../values/template.js";
-import { textOf } from "../values/value.js";
-import type { Marks } from "./marks.js";
+import { maskAnnotated } from "./mask-bytes.js";
 import { maskFinding } from "./mask-finding.js";
 import { maskLog } from "./mask-log.js";
+import {
+  maskCall,
+  maskCoreFact,
+  maskDecodedCall,
+  maskLaunch,
+  maskSession,
+  maskStory,
+  maskTest,
+} from "./mask-records.js";
+import { type MaskedFields, notSecret, type ShownRecording } from "./masked.js";
 import type { Masker } from "./masker.js";
 
-type AnnotatedRow = AnnotatedValue["rows"][number];
+/** The secrets of a call are known only once it has been indexed. */
+export interface IndexedRecording extends Recording {
+  /** When the first call of a launch began that has not been indexed, if there is one. */
+  firstUnindexedAt(launch: number): number | undefined;
+}
 
-/** A quoted instance key in an address. The closing quote is optional so that a match never backtracks. */
-const INSTANCE_KEY = /"(?:[^"\\]|\\.)*"?/g;
-
-/** A recording with its secrets masked. Commands, the UI and exports read through it unless told to reveal. */
-export class MaskedRecording implements Recording {
+/**
+ * A recording with its secrets masked. Commands, the UI and exports read through it unless told to reveal.
+ * Another process can index more of the file at any time, so each method reads its data first and gets the masker after.
+ */
+export class MaskedRecording implements ShownRecording {
+  readonly isMasked = true;
   readonly path: string;
   readonly kind: Recording["kind"];
 
+  /** `currentMasker` knows the secrets of all that has been indexed when it is called. */
   constructor(
-    private readonly inner: Recording,
-    readonly masker: Masker,
+    private readonly inner: IndexedRecording,
+    readonly currentMasker: () => Masker,
   ) {
     this.path = inner.path;
     this.kind = inner.kind;
   }
 
-  sessions(): Session[] {
-    return this.inner.sessions().map((session) => ({
-      ...session,
-      // The first word is the program, which is never secret.
-      command: session.command.map((word, index) => (index === 0 ? word : this.masker.text(word))),
-    }));
+  sessions(): MaskedFields<Session>[] {
+    return this.maskEach(this.inner.sessions(), maskSession);
   }
 
-  launches(sessions?: readonly number[]): Launch[] {
-    return this.inner.launches(sessions).map((launch) => ({
-      ...launch,
-      handshake: this.maskOptionalText(launch.handshake),
-      error: this.maskOptionalText(launch.error),
-    }));
+  launches(sessions?: readonly number[]): MaskedFields<Launch>[] {
+    return this.maskEach(this.inner.launches(sessions), maskLaunch);
   }
 
-  *calls(scope?: CallScope): Iterable<Call> {
+  *calls(scope?: CallScope): Iterable<MaskedFields<Call>> {
     for (const call of this.inner.calls(scope)) yield this.maskCall(call);
   }
 
@@ -57,53 +63,57 @@ export class MaskedRecording implements Recording {
     return this.inner.sessionCallCount(session);
   }
 
-  call(id: number): Call | undefined {
+  call(id: number): MaskedFields<Call> | undefined {
     const call = this.inner.call(id);
     return call && this.maskCall(call);
   }
 
-  decode(call: Call): DecodedCall {
-    return this.masker.call(this.inner.decode(call));
+  decode(call: Call): MaskedFields<DecodedCall> {
+    const decoded = this.inner.decode(call);
+    return maskDecodedCall(this.currentMasker(), decoded);
   }
 
-  annotate(call: Call): AnnotatedValue[] {
+  annotate(call: Call): MaskedFields<AnnotatedValue>[] {
+    const values = this.inner.annotate(call);
     const decoded = this.inner.decode(call);
-    return this.inner.annotate(call).map((annotated) => {
-      const fieldName = annotated.field.findLast((step) => typeof step === "string") ?? "";
-      const marks = this.masker.marks(decoded, fieldName);
-      return { ...annotated, rows: annotated.rows.map((row) => this.maskRow(row, marks)) };
-    });
+    return this.maskEach(values, (masker, value) => maskAnnotated(masker, decoded, value));
   }
 
   schemas(launch: number): ProviderSchema {
     return this.inner.schemas(launch);
   }
 
-  *output(launch: number, since?: number): Iterable<OutputChunk> {
-    for (const chunk of this.inner.output(launch, since)) yield { ...chunk, text: maskLog(this.masker, chunk.text) };
+  *output(launch: number, since?: number): Iterable<MaskedFields<OutputChunk>> {
+    for (const { stream, at, text } of this.inner.output(launch, since)) {
+      if (!this.isIndexedAt(launch, at)) return;
+      yield { stream, at, text: maskLog(this.currentMasker(), text) };
+    }
   }
 
-  coreLog(session: number): CoreLog | undefined {
+  coreLog(session: number): MaskedFields<CoreLog> | undefined {
     const log = this.inner.coreLog(session);
-    return log && { until: log.until, facts: log.facts.map((fact) => this.maskFact(fact)) };
+    return log && { until: log.until, facts: this.maskEach(log.facts, maskCoreFact) };
   }
 
-  testRuns(session: number): TestRun[] {
-    return this.inner.testRuns(session);
+  testRuns(session: number): MaskedFields<TestRun>[] {
+    return this.maskEach(this.inner.testRuns(session), (masker, { test, callCount }) => ({
+      test: maskTest(masker, test),
+      callCount,
+    }));
   }
 
-  stories(scope: StoryScope = {}): Story[] {
+  stories(scope: StoryScope = {}): MaskedFields<Story>[] {
     // The inner recording has no placeholders, so it cannot filter by text that may be part of one.
     const innerScope = mayMatchPlaceholder(scope.containing ?? "") ? { ...scope, containing: undefined } : scope;
-    return this.inner.stories(innerScope).map((story) => this.maskStory(story));
+    return this.maskEach(this.inner.stories(innerScope), maskStory);
   }
 
-  findings(scope?: FindingScope): Finding[] {
+  findings(scope?: FindingScope): MaskedFields<Finding>[] {
     // One call can have thousands of findings. They are next to each other in the list, so it is decoded only once.
     let decoded: DecodedCall | undefined;
     return this.inner.findings(scope).map((finding) => {
       if (decoded?.call.id !== finding.call) decoded = this.decodeCallOf(finding);
-      return this.maskFindingIn(finding, decoded);
+      return maskFinding(this.currentMasker(), finding, decoded);
     });
   }
 
@@ -111,72 +121,45 @@ export class MaskedRecording implements Recording {
     return this.inner.findingCounts();
   }
 
-  maskStory(story: Story): Story {
-    return {
-      ...this.maskSubject(story),
-      lifecycle: Object.fromEntries(
-        Object.entries(story.lifecycle).map(([name, text]) => [name, this.maskAddress(text)]),
-      ),
-      candidates: story.candidates.map((candidate) => this.maskAddress(candidate)),
-    };
+  maskStory(story: Story): MaskedFields<Story> {
+    return maskStory(this.currentMasker(), story);
   }
 
-  maskFinding(finding: Finding): Finding {
-    return this.maskFindingIn(finding, this.decodeCallOf(finding));
+  maskFinding(finding: Finding): MaskedFields<Finding> {
+    const decoded = this.decodeCallOf(finding);
+    return maskFinding(this.currentMasker(), finding, decoded);
   }
 
   hasMarks(session: number): boolean {
     return this.inner.hasMarks(session);
   }
 
+  configurationMarks(session: number): MaskedFields<MarkCoverage> {
+    const { isComplete, uncertainBlocks } = this.inner.configurationMarks(session);
+    return { isComplete, uncertainBlocks: uncertainBlocks.map((address) => notSecret(address)) };
+  }
+
   close(): void {
     this.inner.close();
+  }
+
+  /** A provider's text can repeat the secrets of any call that it has had, so it is held back until those are known. */
+  private isIndexedAt(launch: number, time: number): boolean {
+    return time < (this.inner.firstUnindexedAt(launch) ?? Number.POSITIVE_INFINITY);
+  }
+
+  private maskCall(call: Call): MaskedFields<Call> {
+    const isHeldBack = call.statusMessage !== "" && !this.isIndexedAt(call.launch, call.startedAt);
+    return maskCall(this.currentMasker(), isHeldBack ? { ...call, statusMessage: "" } : call);
+  }
+
+  private maskEach<Item, Shown>(items: readonly Item[], mask: (masker: Masker, item: Item) => Shown): Shown[] {
+    const masker = this.currentMasker();
+    return items.map((item) => mask(masker, item));
   }
 
   private decodeCallOf(finding: Finding): DecodedCall | undefined {
     const call = finding.call === null ? undefined : this.inner.call(finding.call);
     return call && this.inner.decode(call);
-  }
-
-  private maskFindingIn(finding: Finding, decoded: DecodedCall | undefined): Finding {
-    return maskFinding(this.masker, this.maskSubject(finding), decoded);
-  }
-
-  private maskOptionalText(text: string | null): string | null {
-    return text === null ? null : this.masker.text(text);
-  }
-
-  /** Masks only the instance keys, which are data. The rest of an address is names from the configuration. */
-  private maskAddress(address: string): string {
-    return address.replace(INSTANCE_KEY, (key) => this.masker.text(key));
-  }
-
-  private maskSubject<Whole extends Subject>(whole: Whole): Whole {
-    const { address, likelyAddress } = whole;
-    return {
-      ...whole,
-      address: address && this.maskAddress(address),
-      likelyAddress: likelyAddress && this.maskAddress(likelyAddress),
-    };
-  }
-
-  private maskFact(fact: CoreFact): CoreFact {
-    if (fact.kind === "move") return { ...fact, from: this.maskAddress(fact.from), to: this.maskAddress(fact.to) };
-    if (!("address" in fact)) return fact;
-    const address = this.maskAddress(fact.address);
-    return "summary" in fact ? { ...fact, address, summary: this.masker.text(fact.summary) } : { ...fact, address };
-  }
-
-  private maskCall(call: Call): Call {
-    return { ...this.maskSubject(call), statusMessage: this.masker.text(call.statusMessage) };
-  }
-
-  /** Masks one row of a byte-by-byte view. A row whose value is masked loses its bytes. */
-  private maskRow(row: AnnotatedRow, marks: Marks): AnnotatedRow {
-    let value = row.value;
-    if (row.role === "value") value = this.masker.value(row.value, marks, row.path);
-    if (row.role === "key" && !marks.isSchemaName(textOf(row.value))) value = this.masker.value(row.value);
-    const data = value === row.value ? row.data : undefined;
-    return { ...row, path: this.masker.path(row.path, marks), value, data };
   }
 }

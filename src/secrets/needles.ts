@@ -54,6 +54,10 @@ export class Needles<T> {
   /** Has a 1 at the low bits of each needle's hash. It rules out most positions without a Map lookup. */
   private readonly hashFilter = new Uint8Array(HASH_FILTER_MASK + 1);
 
+  get isEmpty(): boolean {
+    return this.groupsByHashAndLength.size === 0;
+  }
+
   /** Adds a needle, and what its hits report. Text that is too short, or was added before, is ignored. */
   add(text: string, found: T): void {
     if (text.length < MIN_SEARCH_LENGTH) return;
@@ -67,7 +71,7 @@ export class Needles<T> {
   /** The occurrences of the needles, in order. They may overlap, but none lies wholly inside another. */
   find(haystack: string): Hit<T>[] {
     const hits: Hit<T>[] = [];
-    if (this.groupsByHashAndLength.size === 0) return hits;
+    if (this.isEmpty) return hits;
     let hash = 0;
     let coveredTo = 0;
     for (let at = 0; at < haystack.length && coveredTo < haystack.length; at++) {

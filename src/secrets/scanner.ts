@@ -1,22 +1,32 @@
 /** Finding secrets under layers of encoding. All text here is binary strings: see `toBinary`. */
+
 import { isUtf8 } from "node:buffer";
-import { secretsIn } from "../values/template.js";
+import { joinLiterals } from "../values/template.js";
 import type { Part } from "../values/value.js";
 import { ENCODINGS, encode, fromBinary } from "./encodings.js";
 import { ESCAPINGS, undoEscapes } from "./escapes.js";
+import { findGzip } from "./gzip.js";
 import type { Hit } from "./needles.js";
 
-/** A range that holds a secret, with the template part that rebuilds the range. */
-type Span = Hit<Part>;
+/** A range that holds a secret, with the template that rebuilds the range. */
+type Span = Hit<readonly Part[]>;
 
-/** Finds secrets that are not encoded. `isText` is false for decoded data that is mostly not text. */
-export type PlainSearch = (binary: string, isText: boolean) => Span[];
+export interface KnownSecrets {
+  /** Whether no text is known to be secret, so that only a shape can be found. */
+  readonly isEmpty: boolean;
+  /** Finds secrets that are not encoded. `isText` is false for decoded data that is mostly not text. */
+  searchPlain(binary: string, isText: boolean): Span[];
+  /** Makes text a secret of its own, because it holds one but cannot be rebuilt from it. */
+  maskWhole(binary: string): readonly Part[];
+}
 
 /** Finds the secrets in text from which one layer of encoding has been removed. */
 type DecodedSearch = (decoded: string) => Span[];
 
 /** How many layers of encoding are removed. JSON in base64 in JSON is three. */
 const MAX_LAYERS = 3;
+/** The content of gzip data has as many layers again. This is how often that can happen. */
+const MAX_GZIP_DEPTH = 3;
 
 const MIN_BASE64_LENGTH = 8;
 // These are not written with `{8,}`, because V8 then runs out of stack on a run of several megabytes.
@@ -31,24 +41,31 @@ const TEXT_SAMPLE_BYTES = 2048;
  * The template of a binary string that holds secrets, or undefined if it holds none. This does not search for every
  * encoded form of every secret. It undoes each encoding that it sees, and searches the result.
  */
-export function findSecrets(binary: string, search: PlainSearch): Part[] | undefined {
-  const spans = scan(binary, search, MAX_LAYERS);
+export function findSecrets(binary: string, known: KnownSecrets): Part[] | undefined {
+  const spans = scan(binary, known, MAX_LAYERS, MAX_GZIP_DEPTH);
   return spans.length > 0 ? buildTemplate(binary, spans, 0, binary.length) : undefined;
 }
 
-function scan(text: string, search: PlainSearch, layersLeft: number): Span[] {
+function scan(text: string, known: KnownSecrets, layersLeft: number, gzipsLeft: number): Span[] {
   const isText = layersLeft === MAX_LAYERS || isMostlyText(text);
-  const plainSpans = search(text, isText);
+  const plainSpans = known.searchPlain(text, isText);
   const isOneSecret = plainSpans.some(({ start, end }) => start === 0 && end === text.length);
-  if (layersLeft === 0 || !isText || isOneSecret) return resolveOverlaps(plainSpans);
+  if (isOneSecret) return resolveOverlaps(text, plainSpans, known);
 
-  const searchDecoded: DecodedSearch = (decoded) => scan(decoded, search, layersLeft - 1);
-  return resolveOverlaps([
-    ...plainSpans,
-    ...scanEscapes(text, searchDecoded),
-    ...scanBase64(text, searchDecoded),
-    ...scanHex(text, searchDecoded),
-  ]);
+  const searchDecoded: DecodedSearch = (decoded) => scan(decoded, known, layersLeft - 1, gzipsLeft);
+  const scanners = layersLeft > 0 && isText ? [scanEscapes, scanBase64, scanHex] : [];
+  const decodedSpans = scanners.flatMap((scanner) => scanner(text, searchDecoded));
+  return resolveOverlaps(text, [...plainSpans, ...scanGzip(text, known, gzipsLeft), ...decodedSpans], known);
+}
+
+/** Data that is too large or too deeply nested to be searched counts as holding a secret, if any is known. */
+function scanGzip(source: string, known: KnownSecrets, gzipsLeft: number): Span[] {
+  const gzip = findGzip(source);
+  if (!gzip) return [];
+  const { start, content } = gzip;
+  const canSearch = content !== undefined && gzipsLeft > 0;
+  const holdsSecret = canSearch ? scan(content, known, MAX_LAYERS, gzipsLeft - 1).length > 0 : !known.isEmpty;
+  return holdsSecret ? [{ start, end: source.length, found: known.maskWhole(source.slice(start)) }] : [];
 }
 
 function isMostlyText(binary: string): boolean {
@@ -66,10 +83,10 @@ function findEncoding(family: string, plain: string, encoded: string): string | 
   return encodingsOf(family).find((name) => encode(name, fromBinary(plain)).toString("latin1") === encoded);
 }
 
-/** The template part for encoded text. If no encoding reproduces it, it is still masked, with the family's default. */
-function encodedPart(family: string, plain: string, encoded: string, plainParts: readonly Part[]): Part {
+/** The template for encoded text. If no encoding reproduces it, it is still masked, with the family's default. */
+function encodedPart(family: string, plain: string, encoded: string, plainParts: readonly Part[]): Part[] {
   const encoding = findEncoding(family, plain, encoded) ?? encodingsOf(family)[0] ?? family;
-  return { encoding, of: plainParts };
+  return [{ encoding, of: plainParts }];
 }
 
 function scanEscapes(source: string, searchDecoded: DecodedSearch): Span[] {
@@ -84,7 +101,7 @@ function scanEscapes(source: string, searchDecoded: DecodedSearch): Span[] {
       const end = unescaped.origin(span.end);
       const plain = unescaped.text.slice(span.start, span.end);
       const escaped = source.slice(start, end);
-      const found = plain === escaped ? span.found : encodedPart(escaping.family, plain, escaped, [span.found]);
+      const found = plain === escaped ? span.found : encodedPart(escaping.family, plain, escaped, span.found);
       spans.push({ start, end, found });
     }
   }
@@ -159,7 +176,7 @@ function scanHex(source: string, searchDecoded: DecodedSearch): Span[] {
       for (const span of searchDecoded(plain)) {
         const start = offset + span.start * 2;
         const end = offset + span.end * 2;
-        const found = encodedPart("hex", plain.slice(span.start, span.end), source.slice(start, end), [span.found]);
+        const found = encodedPart("hex", plain.slice(span.start, span.end), source.slice(start, end), span.found);
         spans.push({ start, end, found });
       }
     }
@@ -168,7 +185,7 @@ function scanHex(source: string, searchDecoded: DecodedSearch): Span[] {
 }
 
 /** Sorts spans and removes their overlaps. The part of a span that extends past an earlier one stays masked. */
-function resolveOverlaps(spans: Span[]): Span[] {
+function resolveOverlaps(text: string, spans: Span[], known: KnownSecrets): Span[] {
   spans.sort((a, b) => a.start - b.start || b.end - a.end);
   const resolved: Span[] = [];
   for (const span of spans) {
@@ -176,8 +193,7 @@ function resolveOverlaps(spans: Span[]): Span[] {
     if (span.start >= coveredTo) {
       resolved.push(span);
     } else if (span.end > coveredTo) {
-      const [secret = 0] = secretsIn([span.found]);
-      resolved.push({ start: coveredTo, end: span.end, found: { secret } });
+      resolved.push({ start: coveredTo, end: span.end, found: known.maskWhole(text.slice(coveredTo, span.end)) });
     }
   }
   return resolved;
@@ -193,9 +209,9 @@ function buildTemplate(binary: string, spans: readonly Span[], from: number, to:
   let literalStart = from;
   for (const span of spans) {
     addLiteral(literalStart, span.start);
-    parts.push(span.found);
+    parts.push(...span.found);
     literalStart = span.end;
   }
   addLiteral(literalStart, to);
-  return parts;
+  return joinLiterals(parts);
 }

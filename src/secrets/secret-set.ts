@@ -1,31 +1,33 @@
 import { Cache } from "../cache.js";
-import type { SecretRecord } from "../model/records.js";
-import { bytesOfText, hasInvalidBytes, replaceInvalidBytes, textOfBytes } from "../values/text.js";
+import type { OpenText, SecretRecord } from "../model/records.js";
+import { joinLiterals, secretsIn } from "../values/template.js";
+import { hasInvalidBytes, replaceInvalidBytes, textOfBytes } from "../values/text.js";
 import type { Part } from "../values/value.js";
 import { countLeading } from "./binary-search.js";
-import { DIGESTS, encode, fromBase64, fromBinary, toBinary } from "./encodings.js";
+import { derivedForms, digestsOf, linesOf } from "./derived-forms.js";
+import { fromBase64, toBinary } from "./encodings.js";
 import { markKey, type RecordingFacts } from "./marks.js";
-import { type Hit, MIN_SEARCH_LENGTH, Needles } from "./needles.js";
-import { DIGEST_SOURCE, EPHEMERAL_RESULT, MARKED_BY_CORE, PLAIN_SETTING, REPLACES_MARKED_VALUE } from "./reasons.js";
-import { findSecrets, type PlainSearch } from "./scanner.js";
-import { findShapes, type Shape, WELL_KNOWN_SHAPES } from "./shapes.js";
+import { MIN_SEARCH_LENGTH } from "./needles.js";
+import { DECLARED_PUBLIC, NAMED_BY_USER } from "./reasons.js";
+import { SecretSearch } from "./secret-search.js";
+import { type Reach, type Secret, type Selection, selectSecrets } from "./select.js";
+import { type Shape, WELL_KNOWN_SHAPES } from "./shapes.js";
 
-/** Secrets that the user names. */
+/** What the user says about values. */
 export interface NamedSecrets {
   readonly values?: readonly string[];
   readonly patterns?: readonly RegExp[];
+  /** Values that are not secret, wherever they are. */
+  readonly publicValues?: readonly string[];
 }
 
-const NAMED_BY_USER = "named by you";
+/** Why a text is secret, and where it is masked. */
+export type SecretFacts = Omit<Secret, "text">;
 
-const CACHED_SHORT_TEXTS = 20_000;
-/** Only a few long texts are cached, to save memory. That is enough for one call, which repeats its values. */
-const CACHED_LONG_TEXTS = 4;
-const MAX_SHORT_TEXT_LENGTH = 4096;
+/** Whether a text is the value of an attribute, or free text such as a log line. */
+export type TextKind = "attribute" | "prose";
 
-/** A shorter secret may be valid base64 by chance, so it is not searched for in its decoded form. */
-const MIN_BASE64_SECRET_LENGTH = 16;
-const PRIVATE_KEY_BODY_LINE = /^[A-Za-z0-9+/]{20,4096}={0,2}$/gm;
+const CACHED_PREFIXES = 20_000;
 
 /** The user's patterns as shapes. Named values that are too short for `Needles` are searched for in this way too. */
 function userShapes({ values = [], patterns = [] }: NamedSecrets): Shape[] {
@@ -35,59 +37,64 @@ function userShapes({ values = [], patterns = [] }: NamedSecrets): Shape[] {
   return [...withShapeFlags, ...literals].map((pattern) => ({ reason: NAMED_BY_USER, pattern }));
 }
 
-/** Whether a range lies inside one of `hits`, whose starts and ends must both be in ascending order. */
-function isInsideAny(range: Hit<unknown>, hits: readonly Hit<unknown>[]): boolean {
-  const startedBefore = countLeading(hits, ({ start }) => start <= range.start);
-  const nearest = hits[startedBefore - 1];
-  return nearest !== undefined && nearest.end >= range.end;
+function userRecords({ values = [], publicValues = [] }: NamedSecrets): SecretRecord[] {
+  return [
+    ...values.map((text) => ({ text, reason: NAMED_BY_USER })),
+    ...publicValues.map((text) => ({ text, reason: DECLARED_PUBLIC })),
+  ];
 }
 
 /** Every secret of a recording. Ids count up in order of discovery, so they reveal nothing about the text. */
 export class SecretSet implements RecordingFacts {
+  private readonly selection: Selection;
+  private readonly shapes: readonly Shape[];
   private readonly idsByText = new Map<string, number>();
-  private readonly reasonsById = new Map<number, string>();
+  private readonly factsById = new Map<number, SecretFacts>();
   /** The secrets' texts in sorted order, once a search by prefix has needed them. */
   private sortedTexts: string[] | undefined;
-  /** For the `markKey` of each value that core marks, the name of its place. */
-  private readonly markedPlaces = new Map<string, string>();
-  private readonly publicTexts = new Set<string>();
-  private readonly needles = new Needles<Part>();
-  private readonly shapes: readonly Shape[];
-  private readonly shortTemplates = new Cache<string, Part[] | undefined>(CACHED_SHORT_TEXTS);
-  private readonly longTemplates = new Cache<string, Part[] | undefined>(CACHED_LONG_TEXTS);
-  private readonly prefixAnswers = new Cache<string, boolean>(CACHED_SHORT_TEXTS);
+  private readonly prefixAnswers = new Cache<string, boolean>(CACHED_PREFIXES);
+  private readonly searches: Readonly<Record<TextKind, SecretSearch>>;
 
-  /** `records` are in order of discovery. `firstId` leaves room for the secrets that a fixture has already masked. */
+  /**
+   * `records` are in order of discovery. `firstId` leaves room for the secrets that a fixture has already masked.
+   * `readOpenTexts` gives the names that the recording uses openly.
+   */
   constructor(
     records: readonly SecretRecord[],
     named: NamedSecrets = {},
     private readonly firstId = 1,
+    readOpenTexts: () => readonly OpenText[] = () => [],
   ) {
     this.shapes = [...WELL_KNOWN_SHAPES, ...userShapes(named)];
-    // Marks come first, because a state file can be read after the calls that its marks apply to.
-    for (const { text, reason, place } of records) {
-      if (reason === MARKED_BY_CORE && place) this.markedPlaces.set(markKey(place, text), place);
-    }
-    for (const record of records) this.addRecord(record);
-    for (const text of named.values ?? []) this.addRecord({ text, reason: NAMED_BY_USER });
+    this.selection = selectSecrets([...records, ...userRecords(named)], readOpenTexts);
+    const { secrets } = this.selection;
+    for (const { text, ...facts } of secrets) this.add(text, facts);
 
-    // The first needle for a text is the one that counts, so the secrets go in before the forms derived from them.
-    const secrets = [...this.idsByText.keys()].map((text) => ({ text, part: this.partOf(text, "") }));
-    for (const { text, part } of secrets) this.needles.add(toBinary(text), part);
-    for (const { text, part } of secrets) this.addDerivedForms(text, [part]);
-    for (const { text, reason } of records) {
-      if (reason !== DIGEST_SOURCE) continue;
-      const template = findSecrets(toBinary(text), this.searchPlain);
-      if (template) this.addDigests(text, template);
-    }
+    const attribute = this.searchFor(secrets.filter(({ reach }) => reach === "everywhere"));
+    const hasProseSecrets = secrets.some(({ reach }) => reach === "prose");
+    const prose = hasProseSecrets ? this.searchFor(secrets.filter(({ reach }) => reach !== "place")) : attribute;
+    this.searches = { attribute, prose };
   }
 
-  isMarkedByCore(place: string, text: string): boolean {
-    return this.markedPlaces.has(markKey(place, text));
+  markReason(place: string, text: string): string | undefined {
+    return this.selection.marks.get(markKey(place, text));
   }
 
-  isPublic(text: string): boolean {
-    return this.publicTexts.has(text);
+  hasMarksIn(typeName: string): boolean {
+    return this.selection.markedTypes.has(typeName);
+  }
+
+  isPlainSetting(text: string): boolean {
+    return this.selection.plainSettings.has(text);
+  }
+
+  isDeclaredPublic(text: string): boolean {
+    return this.selection.publicTexts.has(text);
+  }
+
+  /** How many values the user has declared public. */
+  get publicCount(): number {
+    return this.selection.publicTexts.size;
   }
 
   /** Whether any secret starts with `prefix`. The known prefix of an unknown string can be the part that is secret. */
@@ -101,11 +108,34 @@ export class SecretSet implements RecordingFacts {
 
   /** The id of a secret. Text that has none yet gets the next one, with this reason. */
   idOf(text: string, reason: string): number {
-    const knownId = this.idsByText.get(text);
-    if (knownId !== undefined) return knownId;
+    return this.idsByText.get(text) ?? this.add(text, { reason, origin: undefined, reach: "place" });
+  }
+
+  factsOf(id: number): SecretFacts {
+    return this.factsById.get(id) ?? { reason: "already masked", origin: undefined, reach: "place" };
+  }
+
+  /** The template for text at a secret place. Only the literal text of a string template stays in clear. */
+  templateOf(text: string, reason: string): readonly Part[] {
+    return this.templateOfPieces(text, this.searches.attribute) ?? [this.partOf(text, reason)];
+  }
+
+  /** The template of text that holds secrets, or undefined if it holds none. */
+  find(text: string, kind: TextKind = "prose"): Part[] | undefined {
+    return this.searches[kind].find(text);
+  }
+
+  /** Like `find`, for bytes that need not be text. */
+  findInBytes(data: Buffer): Part[] | undefined {
+    return this.searches.prose.findInBinary(data.toString("latin1"));
+  }
+
+  private add(text: string, facts: SecretFacts): number {
     const id = this.firstId + this.idsByText.size;
+    const isTooShort = facts.reason !== NAMED_BY_USER && toBinary(text).length < MIN_SEARCH_LENGTH;
+    const reach: Reach = isTooShort ? "place" : facts.reach;
     this.idsByText.set(text, id);
-    this.reasonsById.set(id, reason);
+    this.factsById.set(id, { ...facts, reach });
     if (this.sortedTexts) {
       const position = countLeading(this.sortedTexts, (other) => other < text);
       this.sortedTexts.splice(position, 0, text);
@@ -113,94 +143,62 @@ export class SecretSet implements RecordingFacts {
     return id;
   }
 
-  reasonFor(id: number): string {
-    return this.reasonsById.get(id) ?? "already masked";
-  }
-
   /**
    * The template part for text that is secret as a whole. If the text is the base64 of another secret, the part refers
    * to that secret, so that the two still agree when a replay gives it another value.
    */
-  partOf(text: string, reason: string): Part {
+  private partOf(text: string, reason: string): Part {
     const decoded = textOfBytes(fromBase64(text) ?? Buffer.alloc(0));
     const decodedId = decoded.length >= MIN_SEARCH_LENGTH ? this.idsByText.get(decoded) : undefined;
     if (decodedId !== undefined) return { encoding: "base64", of: [{ secret: decodedId }] };
     return { secret: this.idOf(text, reason) };
   }
 
-  /** The template of text that holds secrets, or undefined if it holds none. */
-  find(text: string): Part[] | undefined {
-    const cache = text.length > MAX_SHORT_TEXT_LENGTH ? this.longTemplates : this.shortTemplates;
-    return cache.get(text, () => findSecrets(toBinary(text), this.searchPlain) ?? this.findAsInState(text));
+  /** The open pieces are searched like any other text. */
+  private templateOfPieces(text: string, search: SecretSearch): Part[] | undefined {
+    const pieces = this.idsByText.has(text) ? undefined : this.selection.piecesByText.get(text);
+    const parts = pieces?.flatMap((piece, index): Part[] => {
+      const isSecret = index % 2 === 1 && this.idsByText.has(piece);
+      return isSecret ? [this.partOf(piece, "")] : (search.findInBinary(toBinary(piece)) ?? [piece]);
+    });
+    return parts && joinLiterals(parts);
   }
 
-  /** A secret that is known only from state has lost its invalid bytes. Text that holds it with them is masked whole. */
-  private findAsInState(text: string): Part[] | undefined {
-    const holdsSecret = hasInvalidBytes(text) && this.find(replaceInvalidBytes(text)) !== undefined;
-    return holdsSecret ? [{ secret: this.idOf(text, "holds a secret") }] : undefined;
+  /** Text that a search finds is masked wherever a search finds it again. */
+  private foundSecret(text: string, reason: string, origin?: string): Part[] | undefined {
+    if (this.isDeclaredPublic(text)) return undefined;
+    return [{ secret: this.idsByText.get(text) ?? this.add(text, { reason, origin, reach: "everywhere" }) }];
   }
 
-  /** Like `find`, for bytes that need not be text. */
-  findInBytes(data: Buffer): Part[] | undefined {
-    return findSecrets(data.toString("latin1"), this.searchPlain);
-  }
-
-  /** Finds known secrets, and text with the shape of a secret, which then gets an id. */
-  private readonly searchPlain: PlainSearch = (binary, isText) => {
-    const knownHits = this.needles.find(binary);
-    if (!isText) return knownHits;
-    const newHits: Hit<Part>[] = [];
-    for (const shapeHit of findShapes(binary, this.shapes)) {
-      if (isInsideAny(shapeHit, knownHits)) continue;
-      const { start, end, found: reason } = shapeHit;
-      const text = textOfBytes(fromBinary(binary.slice(start, end)));
-      newHits.push({ start, end, found: { secret: this.idOf(text, reason) } });
-    }
-    return [...knownHits, ...newHits];
-  };
-
-  /** Gives a record's text an id if it is secret. For some reasons, that depends on earlier records: see reasons.ts. */
-  private addRecord({ text, reason, place = "" }: SecretRecord): void {
-    if (reason === PLAIN_SETTING) {
-      if (!this.idsByText.has(text)) this.publicTexts.add(text);
-      return;
-    }
-    if (text === "" || reason === DIGEST_SOURCE) return;
-    if (reason === EPHEMERAL_RESULT && this.isPublic(text)) return;
-    if (reason === REPLACES_MARKED_VALUE) {
-      const markedPlace = this.markedPlaces.get(place);
-      if (markedPlace === undefined) return;
-      this.markedPlaces.set(markKey(markedPlace, text), markedPlace);
-    }
-    this.idOf(text, reason);
-  }
-
-  /** Adds needles for the forms of a secret that `findSecrets` cannot reach by undoing an encoding. */
-  private addDerivedForms(text: string, template: readonly Part[]): void {
-    this.addDigests(text, template);
-    const trimmed = text.trim();
-    if (trimmed !== text) this.needles.add(toBinary(trimmed), { encoding: "trim", of: template });
-    const decoded = text.length >= MIN_BASE64_SECRET_LENGTH ? fromBase64(text) : undefined;
-    if (decoded) this.needles.add(decoded.toString("latin1"), { encoding: "from-base64", of: template });
-    if (hasInvalidBytes(text)) {
-      const asInState = replaceInvalidBytes(text);
-      this.needles.add(toBinary(asInState), { secret: this.idOf(asInState, "a secret, as core writes it to state") });
-    }
-    // The body of a private key is often logged or stored without its BEGIN and END lines.
-    if (text.includes("PRIVATE KEY")) {
-      for (const line of text.match(PRIVATE_KEY_BODY_LINE) ?? []) {
-        this.needles.add(line, { secret: this.idOf(line, "private key") });
+  private searchFor(secrets: readonly Secret[]): SecretSearch {
+    const search = new SecretSearch(this.shapes, (text, reason) => this.foundSecret(text, reason));
+    // The first template for a text is the one that counts. A line goes first and has an id of its own, since a replay
+    // gives a stand-in for a line that a provider returns, and that must not be expected where the user supplies it.
+    for (const secret of secrets) {
+      for (const line of linesOf(secret).filter((each) => !this.isDeclaredPublic(each))) {
+        search.add(toBinary(line), this.foundSecret(`\n${line}`, "a line of a secret", secret.origin) ?? []);
       }
     }
-  }
+    for (const { text } of secrets) search.add(toBinary(text), [this.partOf(text, "")]);
+    for (const { text } of secrets) {
+      for (const form of derivedForms(text, [this.partOf(text, "")])) search.add(...form);
+      if (!hasInvalidBytes(text)) continue;
+      const asInState = replaceInvalidBytes(text);
+      search.add(toBinary(asInState), [{ secret: this.idOf(asInState, "a secret, as core writes it to state") }]);
+    }
 
-  /** Adds needles for the digests of a text and, if it is base64, for those of the bytes that it encodes. */
-  private addDigests(text: string, template: readonly Part[]): void {
-    const addDigestsOf = (data: Buffer, of: readonly Part[]): void => {
-      for (const encoding of DIGESTS) this.needles.add(encode(encoding, data).toString("latin1"), { encoding, of });
-    };
-    addDigestsOf(bytesOfText(text), template);
-    const decoded = fromBase64(text);
-    if (decoded) addDigestsOf(decoded, [{ encoding: "from-base64", of: template }]);
+    // A piece can be too short to be searched for, while the string around it is not.
+    const { piecesByText, digestSources } = this.selection;
+    const strings = [...piecesByText.keys()].map((text) => ({ text, template: this.templateOfPieces(text, search) }));
+    for (const { text, template } of strings) {
+      if (!template || secretsIn(template).length === 0) continue;
+      search.add(toBinary(text), template);
+      for (const form of digestsOf(text, template)) search.add(...form);
+    }
+    for (const text of digestSources) {
+      const template = search.findInBinary(toBinary(text));
+      if (template) for (const form of digestsOf(text, template)) search.add(...form);
+    }
+    return search;
   }
 }

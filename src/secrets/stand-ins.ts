@@ -9,7 +9,7 @@ import { formatNotation } from "../values/notation.js";
 import { parseNumber } from "../values/number.js";
 import { hasPlaceholder, parsePlaceholders } from "../values/template.js";
 import { textOfBytes } from "../values/text.js";
-import type { Type } from "../values/type.js";
+import { renameAttributes, type Type } from "../values/type.js";
 import { bool, bytes, mapChildren, mapLeaves, number, type Part, string, type Value } from "../values/value.js";
 import { expand } from "./encodings.js";
 
@@ -45,7 +45,10 @@ function fillKey(key: string, fill: TemplateFiller): string {
 }
 
 /** Rebuilds each masked string and each masked key of a value. An unknown loses its prefix if that is masked. */
-export function fillTemplates(value: Value, fill: TemplateFiller): Value {
+export function fillTemplates(maskedValue: Value, fill: TemplateFiller): Value {
+  // The keys of an object are in its type too.
+  const type = maskedValue.type && renameAttributes(maskedValue.type, (name) => fillKey(name, fill));
+  const value = type ? { ...maskedValue, type } : maskedValue;
   if (value.kind === "string" && value.template) {
     const filled = fill(value.template) ?? value;
     return value.type ? { ...filled, type: value.type } : filled;

@@ -1,14 +1,15 @@
 /** The first stage of indexing: decodes each new call and snapshot once, and keeps its facts and secrets. */
 
-import { hash } from "node:crypto";
 import { type Facts, factsOf } from "../analysis/facts.js";
 import type { CallEntry } from "../analysis/sources.js";
-import type { Call, SecretRecord } from "../model/records.js";
+import { ensure } from "../collections.js";
+import type { Call, OpenText, SecretRecord } from "../model/records.js";
 import { methodAt } from "../protocol/methods.js";
 import { PENDING } from "../protocol/status.js";
 import { secretsInCall, secretsInInstance } from "../secrets/collect.js";
-import { bytesOfText } from "../values/text.js";
+import type { DeclaredMarks } from "../secrets/declared-marks.js";
 import { IndexWriter, inBatches } from "./index-writer.js";
+import { declaredMarksOf, saveOpenTexts, saveSecrets } from "./secret-index.js";
 import type { StoredRecording } from "./stored-recording.js";
 
 export type Progress = (done: number, total: number) => void;
@@ -18,6 +19,7 @@ interface IndexedCall {
   readonly typeName: string;
   readonly facts: Facts;
   readonly secrets: readonly SecretRecord[];
+  readonly openTexts: readonly OpenText[];
   /** The last message that was decoded, or null if the call has ended. */
   readonly lastMessage: number | null;
 }
@@ -73,28 +75,40 @@ function* decodeOutdatedCalls(recording: StoredRecording, lastIndexed: number, n
        (SELECT status FROM calls WHERE id = i.call) IS NOT NULL
        OR last_message < (SELECT max(id) FROM messages WHERE call = i.call))`,
   );
+  // A recorder writes a session's configuration before any of its calls.
+  const marksBySession = new Map<number, DeclaredMarks | undefined>();
+  const decode = (call: Call): IndexedCall => {
+    const marks = ensure(marksBySession, call.session, () => declaredMarksOf(recording, call.session));
+    return decodeCall(recording, call, marks);
+  };
   for (const id of endedOrGrown.pluck().all()) {
     const call = recording.call(id);
-    if (call) yield decodeCall(recording, call);
+    if (call) yield decode(call);
   }
   for (const call of recording.calls({ after: lastIndexed })) {
     if (call.id > newest) return;
-    yield decodeCall(recording, call);
+    yield decode(call);
   }
 }
 
-function decodeCall(recording: StoredRecording, call: Call): IndexedCall {
+function decodeCall(recording: StoredRecording, call: Call, marks: DeclaredMarks | undefined): IndexedCall {
   const isUnfinished = call.endedAt === null;
   const lastMessage = isUnfinished
     ? recording.queryNumber("SELECT max(id) FROM messages WHERE call = ?", call.id)
     : null;
   const decoded = recording.contents.decode(call, lastMessage ?? undefined);
   const { typeName } = decoded.context;
-  return { id: call.id, typeName, facts: factsOf(decoded), secrets: secretsInCall(decoded), lastMessage };
+  const { secrets: declared = [], openTexts = [] } = marks?.inspect(decoded) ?? {};
+  const secrets = [...secretsInCall(decoded), ...declared];
+  return { id: call.id, typeName, facts: factsOf(decoded), secrets, openTexts, lastMessage };
 }
 
-function saveCall(recording: StoredRecording, { id, typeName, facts, secrets, lastMessage }: IndexedCall): void {
-  saveSecrets(recording, secrets);
+function saveCall(
+  recording: StoredRecording,
+  { id, typeName, facts, secrets, openTexts, lastMessage }: IndexedCall,
+): void {
+  saveSecrets(recording, secrets, id);
+  saveOpenTexts(recording, openTexts);
   // The condition keeps a row that another reader has made from more of the call's messages.
   const save = recording.sql(
     `INSERT INTO index_calls (call, type, failed, facts, last_message) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
@@ -113,14 +127,6 @@ function indexSnapshots(recording: StoredRecording, writer: IndexWriter): void {
       saveSecrets(recording, secrets);
       recording.sql("UPDATE index_state SET last_snapshot = max(last_snapshot, ?)").run(batch.at(-1)?.id);
     });
-  }
-}
-
-function saveSecrets({ sql }: StoredRecording, secrets: readonly SecretRecord[]): void {
-  const insert = sql("INSERT OR IGNORE INTO index_secrets (key, reason, place, text) VALUES (?, ?, ?, ?)");
-  for (const { text, reason, place } of secrets) {
-    const key = hash("sha256", bytesOfText(`${reason} ${place} ${text}`), "base64");
-    insert.run(key, reason, place ?? null, bytesOfText(text));
   }
 }
 

@@ -59,6 +59,10 @@ export const MIGRATIONS: readonly string[] = [
        WHERE s.gap IS NULL AND coalesce(s.exit_code, 128) >= 128);
    -- It also stored -1 for a status that the shim's shell had lost.
    UPDATE launches SET exit_code = NULL WHERE exit_code < 0;`,
+
+  `CREATE TABLE declared_values (
+     id INTEGER PRIMARY KEY AUTOINCREMENT, session INTEGER REFERENCES sessions ON DELETE CASCADE,
+     is_secret INTEGER NOT NULL, origin TEXT, text BLOB NOT NULL);`,
 ];
 
 export function pragmaNumber(db: Database, name: string): number {

@@ -5,7 +5,7 @@ import type { Finding } from "../model/findings.js";
 import type { Database } from "./database.js";
 
 /** Raise this with any change to decoding, secrets, linking or the tables below. */
-const INDEXER_VERSION = 5;
+const INDEXER_VERSION = 6;
 
 /** An index of any other version is dropped and built again. */
 export const INDEX_VERSION: string = `${INDEXER_VERSION}/${RULES_VERSION}`;
@@ -39,7 +39,10 @@ const SCHEMA = `
   CREATE TABLE index_schemas (launch INTEGER NOT NULL, id INTEGER NOT NULL, PRIMARY KEY (launch, id)) WITHOUT ROWID;
 
   CREATE TABLE index_secrets (
-    id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, reason TEXT NOT NULL, place TEXT, text BLOB NOT NULL);
+    id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, reason TEXT NOT NULL, place TEXT, text BLOB NOT NULL,
+    origin TEXT, blocks TEXT, pieces TEXT, call INTEGER);
+  -- returned_by is 0 for a name in a configuration.
+  CREATE TABLE index_open_texts (text TEXT PRIMARY KEY, returned_by INTEGER NOT NULL) WITHOUT ROWID;
 
   -- What each session's analysis was made from. See outdated-groups.ts.
   CREATE TABLE index_sessions (

@@ -1,15 +1,23 @@
 /** The changes that reading commands make to a recording, other than to its index. */
+import { unique } from "../collections.js";
 import type { Session } from "../model/records.js";
+import type { NamedSecrets } from "../secrets/secret-set.js";
 import type { FileContents } from "../terraform/snapshot.js";
+import { bytesOfText } from "../values/text.js";
 import { type Database, openExisting } from "./database.js";
+import { publicValueColumns, sensitiveValueColumns } from "./declared-values.js";
 import { pragmaNumber } from "./format.js";
 import { resetIndex } from "./index-format.js";
 import { rewriteRecording } from "./rewrite.js";
 import { requireRoom, requireRoomToOpen } from "./room.js";
-import { batchWriter, Row } from "./rows.js";
+import { batchWriter, type Columns, Row, type Write } from "./rows.js";
 import { packSnapshot } from "./snapshots.js";
 import { isDiskFailure } from "./store-error.js";
 import { IN_LIST, type StoredRecording } from "./stored-recording.js";
+
+function declaredValue(columns: Columns): Write {
+  return { row: new Row("declared_values"), isNew: true, columns };
+}
 
 /**
  * Saves a file that was given with `--state` or `--plan`, so that later readers have it too. Each file is saved once.
@@ -17,10 +25,11 @@ import { IN_LIST, type StoredRecording } from "./stored-recording.js";
 export function addSnapshot({ db, sql }: StoredRecording, contents: FileContents): void {
   const isSaved = sql("SELECT 1 FROM snapshots WHERE session IS NULL AND digest = ?").get(contents.digest);
   if (isSaved) return;
-  const { kind, digest, blob } = packSnapshot(contents);
+  const { kind, digest, values = [], blob } = packSnapshot(contents);
   requireRoom(db, blob.data.length);
   const write = batchWriter(db);
   write([
+    ...values.map((value) => declaredValue(sensitiveValueColumns(value))),
     { row: new Row("blobs"), isNew: true, columns: blob },
     {
       row: new Row("snapshots"),
@@ -28,6 +37,18 @@ export function addSnapshot({ db, sql }: StoredRecording, contents: FileContents
       columns: { session: null, moment: "end", kind, digest, blob: blob.hash },
     },
   ]);
+}
+
+/** Remembers the values that the user has declared public. Naming one as a secret takes that back. */
+export function savePublicValues({ db, sql }: StoredRecording, { values = [], publicValues = [] }: NamedSecrets): void {
+  const isSaved = (text: string): boolean =>
+    sql("SELECT 1 FROM declared_values WHERE NOT is_secret AND text = ?").get(bytesOfText(text)) !== undefined;
+  for (const text of values.filter(isSaved)) {
+    sql("DELETE FROM declared_values WHERE NOT is_secret AND text = ?").run(bytesOfText(text));
+  }
+  const added = unique(publicValues).filter((text) => !values.includes(text) && !isSaved(text));
+  if (added.length === 0) return;
+  batchWriter(db)(added.map((text) => declaredValue(publicValueColumns(text))));
 }
 
 export interface PruneRule {
@@ -50,8 +71,9 @@ export function sessionsToPrune(
 function deleteSessions(db: Database, ids: readonly number[]): void {
   db.transaction(() => {
     db.prepare(`DELETE FROM sessions WHERE id ${IN_LIST}`).run(JSON.stringify(ids));
-    // Files that were given with `--state` or `--plan` belong to no session. They go when the last session does.
+    // Files that were given with `--state` or `--plan` and public values belong to no session. They go when the last session does.
     db.exec("DELETE FROM snapshots WHERE NOT EXISTS (SELECT 1 FROM sessions)");
+    db.exec("DELETE FROM declared_values WHERE NOT EXISTS (SELECT 1 FROM sessions)");
     db.exec("DELETE FROM blobs WHERE hash NOT IN (SELECT blob FROM schemas UNION SELECT blob FROM snapshots)");
     db.exec("UPDATE revision SET number = number + 1");
     // The index holds the secrets of the removed sessions, and does not say which those are.

@@ -10,7 +10,8 @@ export type Table =
   | "schemas"
   | "snapshots"
   | "core_facts"
-  | "configurations";
+  | "configurations"
+  | "declared_values";
 
 /** A row that may not be in the file yet. SQLite picks its id, because other recorders can share the file. */
 export class Row {

@@ -15,7 +15,7 @@ export interface PackedSnapshot extends Omit<FileContents, "instances"> {
   readonly blob: { readonly hash: string; readonly data: Buffer };
 }
 
-export function packSnapshot({ kind, digest, instances }: FileContents): PackedSnapshot {
+export function packSnapshot({ kind, digest, instances, values }: FileContents): PackedSnapshot {
   const text = printJson(
     instances.map(({ address, typeName, provider, planned, attributes, sensitive }) => ({
       address,
@@ -26,7 +26,7 @@ export function packSnapshot({ kind, digest, instances }: FileContents): PackedS
       sensitive: sensitive.map(formatPath),
     })),
   );
-  return { kind, digest, blob: { hash: hash("sha256", text), data: gzipSync(text, { level: 1 }) } };
+  return { kind, digest, values, blob: { hash: hash("sha256", text), data: gzipSync(text, { level: 1 }) } };
 }
 
 export function unpackInstances(data: Buffer): Instance[] {

@@ -2,25 +2,16 @@ import { gunzipSync } from "node:zlib";
 import type { Configuration } from "../model/configuration.js";
 import type { CoreFact, CoreLog } from "../model/core-log.js";
 import { compareNames, type Finding, type Severity, type Story } from "../model/findings.js";
-import type { CallScope, FindingScope, Recording, StoryScope, TestRun } from "../model/recording.js";
-import type {
-  AnnotatedValue,
-  Call,
-  DecodedCall,
-  Launch,
-  OutputChunk,
-  SecretRecord,
-  Session,
-  Snapshot,
-} from "../model/records.js";
+import type { CallScope, FindingScope, MarkCoverage, Recording, StoryScope, TestRun } from "../model/recording.js";
+import type { AnnotatedValue, Call, DecodedCall, Launch, OutputChunk, Session, Snapshot } from "../model/records.js";
 import { methodAt } from "../protocol/methods.js";
 import type { ProviderSchema } from "../protocol/schema.js";
 import { PENDING } from "../protocol/status.js";
 import { isAlive } from "../system/processes.js";
-import { textOfBytes } from "../values/text.js";
 import { type Database, type Statements, statements } from "./database.js";
 import { ensureIndex, unpackFinding } from "./index-format.js";
 import { unpackJson } from "./packed-json.js";
+import { declaredMarksOf } from "./secret-index.js";
 import { unpackInstances } from "./snapshots.js";
 import type { Contents } from "./wire-contents.js";
 
@@ -222,6 +213,11 @@ export class StoredRecording implements Recording {
     return this.sql("SELECT 1 FROM snapshots WHERE session = ? OR session IS NULL").get(session) !== undefined;
   }
 
+  configurationMarks(session: number): MarkCoverage {
+    const marks = declaredMarksOf(this, session);
+    return { isComplete: marks?.isComplete ?? false, uncertainBlocks: marks?.places.uncertainBlocks() ?? [] };
+  }
+
   close(): void {
     this.db.close();
   }
@@ -259,10 +255,6 @@ export class StoredRecording implements Recording {
     return query.pluck().all(session, id);
   }
 
-  secretCount(): number {
-    return this.queryNumber("SELECT max(id) FROM index_secrets");
-  }
-
   callCount(launch: number): number {
     return this.queryNumber("SELECT count(*) FROM calls WHERE launch = ?", launch);
   }
@@ -288,13 +280,6 @@ export class StoredRecording implements Recording {
     return unended.filter(({ recorderPid }) => isAlive(recorderPid)).map(({ id }) => id);
   }
 
-  /** In the order in which they were found. */
-  secrets(): SecretRecord[] {
-    type SecretRow = RowOf<SecretRecord, { place: string | null; text: Buffer }>;
-    const rows = this.sql<SecretRow>("SELECT text, reason, place FROM index_secrets ORDER BY id").all();
-    return rows.map((row) => ({ ...row, text: textOfBytes(row.text), place: row.place ?? undefined }));
-  }
-
   /** A snapshot's instances are unpacked only when they are asked for. */
   snapshots(): StoredSnapshot[] {
     type SnapshotRow = Omit<StoredSnapshot, "instances"> & { blob: string };
@@ -318,6 +303,13 @@ export class StoredRecording implements Recording {
     const lastMessage = this.sql<number | null>("SELECT last_message FROM index_calls WHERE call = ?").pluck().get(id);
     if (lastMessage === undefined) return 0;
     return lastMessage ?? undefined;
+  }
+
+  firstUnindexedAt(launch: number): number | undefined {
+    const query = this.sql<number | null>(
+      "SELECT min(started_at) FROM calls WHERE launch = ? AND id > (SELECT coalesce(max(call), 0) FROM index_calls)",
+    );
+    return query.pluck().get(launch) ?? undefined;
   }
 
   /** The result of a query for one number. Null counts as 0. */

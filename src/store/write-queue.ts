@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { ensure } from "../collections.js";
+import { ensure, sum } from "../collections.js";
 import { TfwireError } from "../errors.js";
 import { debug, tryOrLog } from "../system/debug.js";
 import { type Database, openForWriting } from "./database.js";
@@ -32,9 +32,18 @@ interface FlushOptions {
   readonly isLast?: boolean;
 }
 
-/** Sessions and launches are small and all other rows refer to them, so they stay queued when a batch fails. */
+/**
+ * These rows are small, and stay queued when a batch fails. All others refer to sessions and launches, and later
+ * traffic could not be masked without the configuration and the declared values.
+ */
+const KEPT_TABLES: ReadonlySet<Table> = new Set(["sessions", "launches", "configurations", "declared_values"]);
+
 function isKept({ row }: Write): boolean {
-  return row.table === "sessions" || row.table === "launches";
+  return KEPT_TABLES.has(row.table);
+}
+
+function dataBytes({ data }: Columns): number {
+  return data instanceof Uint8Array ? data.length : 0;
 }
 
 /** Writes rows to a recording in batches. Whatever happens to the file, it never throws and never blocks for long. */
@@ -47,6 +56,8 @@ export class WriteQueue {
   private timer: NodeJS.Timeout | undefined;
   /** The sentences that say what each session lacks. */
   private readonly gaps = new Map<Row, Set<string>>();
+  /** A session is listed once for each `hold` that has not been released. */
+  private readonly heldSessions: Row[] = [];
 
   constructor(
     readonly path: string,
@@ -56,7 +67,7 @@ export class WriteQueue {
   insert(table: Table, columns: Columns): Row {
     const parent = columns.session ?? columns.launch ?? columns.call;
     const row = new Row(table, parent instanceof Row ? parent : undefined);
-    if (columns.data instanceof Uint8Array) this.queuedBytes += columns.data.length;
+    this.queuedBytes += dataBytes(columns);
     this.queued.set(row, { row, isNew: true, columns });
     // A new session has no traffic yet, so this is the best moment for the slow first write, which opens the file.
     this.scheduleFlush(table === "sessions" ? 0 : FLUSH_INTERVAL_MS);
@@ -76,6 +87,15 @@ export class WriteQueue {
     if (sentences.has(sentence)) return;
     sentences.add(sentence);
     this.update(session, { gap: [...sentences].join(" ") });
+  }
+
+  /** Leaves the rows that belong to a session out of every batch, until the function that it returns is called. */
+  hold(session: Row): () => void {
+    this.heldSessions.push(session);
+    return () => {
+      this.heldSessions.splice(this.heldSessions.indexOf(session), 1);
+      this.scheduleFlush();
+    };
   }
 
   /** Writes what is queued, and closes the file. */
@@ -104,9 +124,9 @@ export class WriteQueue {
   private flush({ giveUpIfLocked, isLast = false }: FlushOptions): boolean {
     clearTimeout(this.timer);
     this.timer = undefined;
-    if (this.queued.size === 0) return true;
+    const writes = [...this.queued.values()].filter((write) => !this.isHeld(write));
+    if (writes.length === 0) return true;
 
-    const writes = [...this.queued.values()];
     try {
       if (isLast) this.restartLog();
       else this.requireRoom();
@@ -132,9 +152,13 @@ export class WriteQueue {
     else requireRoomToOpen(this.path, bytes);
   }
 
+  private isHeld({ row }: Write): boolean {
+    return row.table !== "sessions" && row.session !== undefined && this.heldSessions.includes(row.session);
+  }
+
   private clear(): void {
-    this.queued = new Map();
-    this.queuedBytes = 0;
+    this.queued = new Map([...this.queued].filter(([, write]) => this.isHeld(write)));
+    this.queuedBytes = sum(Array.from(this.queued.values(), ({ columns }) => dataBytes(columns)));
   }
 
   private open(): OpenFile {
@@ -144,7 +168,9 @@ export class WriteQueue {
 
   /** Queues the sessions and launches of a failed batch again, and marks a gap in each session that lost a row. */
   private dropTraffic(writes: readonly Write[], error: unknown): void {
-    for (const write of writes.filter(isKept)) this.queued.set(write.row, write);
+    // They go in front of any rows that are held, which may refer to them.
+    const kept = writes.filter(isKept).map((write) => [write.row, write] as const);
+    this.queued = new Map([...kept, ...this.queued]);
     const lost = writes.filter((write) => !isKept(write));
     debug(`could not write ${writes.length} rows, and dropped ${lost.length}`, error);
     if (lost.length > 0) {

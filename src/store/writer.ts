@@ -1,9 +1,11 @@
 /** Turns sessions, launches and calls into rows of the recording, as they happen. */
+
 import { hash } from "node:crypto";
 import { gzipSync } from "node:zlib";
 import { attempt, TfwireError } from "../errors.js";
 import type { Configuration } from "../model/configuration.js";
 import type { CoreLog } from "../model/core-log.js";
+import type { SensitiveValue } from "../model/marks.js";
 import type { CoreName, Exit, Launch, OutputStream, Session, Snapshot, TlsFacts } from "../model/records.js";
 import type { TestStep } from "../model/tests.js";
 import { MESSAGES } from "../protocol/descriptors.generated.js";
@@ -12,6 +14,7 @@ import { carriesSchemas, type Method } from "../protocol/methods.js";
 import { fieldData, readFields, type WireField } from "../protocol/protobuf.js";
 import type { Side } from "../protocol/slots.js";
 import { now } from "../system/timers.js";
+import { sensitiveValueColumns } from "./declared-values.js";
 import { packJson } from "./packed-json.js";
 import type { Row } from "./rows.js";
 import type { PackedSnapshot } from "./snapshots.js";
@@ -78,12 +81,24 @@ export class SessionWriter {
     this.queue.insert("configurations", { session: this.row, data: packJson(configuration) });
   }
 
+  sensitiveValues(values: readonly SensitiveValue[]): void {
+    for (const value of values) {
+      this.queue.insert("declared_values", { session: this.row, ...sensitiveValueColumns(value) });
+    }
+  }
+
+  /** Keeps all that belongs to the session in memory, and out of the file, until `work` is done. */
+  holdTraffic<Result>(work: Promise<Result>): Promise<Result> {
+    return work.finally(this.queue.hold(this.row));
+  }
+
   /** Notes what is missing from the session. Every reading command repeats this sentence, with any earlier ones. */
   markGap(gap: string): void {
     this.queue.markGap(this.row, gap);
   }
 
-  snapshot(moment: Snapshot["moment"], { kind, digest, blob }: PackedSnapshot): void {
+  snapshot(moment: Snapshot["moment"], { kind, digest, values = [], blob }: PackedSnapshot): void {
+    this.sensitiveValues(values);
     this.queue.insert("blobs", blob);
     this.queue.insert("snapshots", { session: this.row, moment, kind, digest, blob: blob.hash });
   }

@@ -1,4 +1,5 @@
 /** Cuts a configuration in HCL's native syntax into tokens. A whole string or heredoc is one token. */
+import { unescapeHcl } from "../model/address.js";
 
 export interface Token {
   /** A line break is a token, since it ends an argument. Spaces and comments are not. */
@@ -81,4 +82,12 @@ export function tokenize(source: string): Token[] {
     start = end;
   }
   return tokens;
+}
+
+/** The text of each quoted string in an expression that is a value, and not a key. */
+export function quotedStringsIn(expression: string): string[] {
+  const tokens = tokenize(expression).map(({ text }) => text);
+  const isValue = (text: string, index: number): boolean =>
+    text.startsWith('"') && !["=", ":"].includes(tokens[index + 1] ?? "");
+  return tokens.filter(isValue).map((text) => unescapeHcl(text.slice(1, -1)));
 }

@@ -3,7 +3,7 @@ import type { Instance } from "../model/records.js";
 import { type Json, jsonAt, jsonItems, jsonText } from "../values/json.js";
 import { valueFromJson } from "../values/json-value.js";
 import type { Path } from "../values/path.js";
-import { leavesWhere } from "../values/value.js";
+import { leavesWhere, type Value } from "../values/value.js";
 
 /** `marks` has the shape of the value, with `true` wherever the value is sensitive. */
 function sensitivePaths(marks: Json | undefined): Path[] {
@@ -52,4 +52,13 @@ export function shownInstances(json: Json): Instance[] {
   const state = jsonAt(json, "prior_state") ?? json;
   const existing = instancesInModule(jsonAt(state, "values", "root_module"));
   return existing.concat(jsonItems(json, "resource_changes").map(plannedInstance));
+}
+
+/** The values of a plan's sensitive variables, by name. */
+export function shownSensitiveVariables(json: Json): Map<string, Value> {
+  const declarations = jsonAt(json, "configuration", "root_module", "variables");
+  const sensitive = [...(declarations instanceof Map ? declarations : [])].filter(
+    ([, each]) => jsonAt(each, "sensitive") === true,
+  );
+  return new Map(sensitive.map(([name]) => [name, valueFromJson(jsonAt(json, "variables", name, "value") ?? null)]));
 }

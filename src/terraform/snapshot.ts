@@ -1,15 +1,25 @@
 /** Reads the resource instances from any kind of state or plan file. */
+
 import { hash } from "node:crypto";
+import type { SensitiveValue } from "../model/marks.js";
 import type { Instance, Snapshot } from "../model/records.js";
 import { decodeText, inFile } from "../system/files.js";
 import { parseJson } from "../values/json.js";
-import { isNull } from "../values/value.js";
-import { isShowJson, shownInstances } from "./show-json.js";
+import { isNull, leafTexts, type Value } from "../values/value.js";
+import { isShowJson, shownInstances, shownSensitiveVariables } from "./show-json.js";
 import { stateInstances } from "./state-file.js";
 
-/** What tfwire keeps of a state or plan file. Variables, outputs and backend settings are not part of it. */
+/** What tfwire keeps of a state or plan file. Outputs, backend settings and other variables are not part of it. */
 export interface FileContents extends Pick<Snapshot, "kind" | "digest"> {
   readonly instances: readonly Instance[];
+  /** The values of a plan's sensitive variables. */
+  readonly values?: readonly SensitiveValue[];
+}
+
+/** What a file has, before anything is left out. */
+export interface ParsedContents {
+  readonly instances: readonly Instance[];
+  readonly sensitiveVariables: ReadonlyMap<string, Value>;
 }
 
 const ZIP_SIGNATURE = "PK";
@@ -18,17 +28,25 @@ const ZIP_SIGNATURE = "PK";
 export async function readSnapshot(path: string, data: Buffer): Promise<FileContents> {
   const isSavedPlan = data.toString("latin1", 0, ZIP_SIGNATURE.length) === ZIP_SIGNATURE;
   // Only a saved plan needs the zip and protobuf libraries, so they are loaded on demand.
-  const readInstances = isSavedPlan ? (await import("./plan-file.js")).planInstances : jsonInstances;
-  const instances = inFile(path, () => readInstances(data));
+  const read = isSavedPlan ? (await import("./plan-file.js")).planContents : jsonContents;
+  const { instances, sensitiveVariables } = inFile(path, () => read(data));
   const isPlan = isSavedPlan || instances.some(({ planned }) => planned);
-  return { kind: isPlan ? "plan" : "state", digest: hash("sha256", data), instances: instances.filter(isWorthKeeping) };
+  return {
+    kind: isPlan ? "plan" : "state",
+    digest: hash("sha256", data),
+    instances: instances.filter(isWorthKeeping),
+    values: [...sensitiveVariables].flatMap(([name, value]) =>
+      leafTexts(value).map((text) => ({ origin: `var.${name}`, text })),
+    ),
+  };
 }
 
-function jsonInstances(data: Buffer): Instance[] {
+function jsonContents(data: Buffer): ParsedContents {
   // Core leaves an empty file where there is no state yet.
-  if (data.length === 0) return [];
+  if (data.length === 0) return { instances: [], sensitiveVariables: new Map() };
   const json = parseJson(decodeText(data), { edited: true });
-  return isShowJson(json) ? shownInstances(json) : stateInstances(json);
+  if (!isShowJson(json)) return { instances: stateInstances(json), sensitiveVariables: new Map() };
+  return { instances: shownInstances(json), sensitiveVariables: shownSensitiveVariables(json) };
 }
 
 /** Built-in resources are never sent to a provider, so their values do not belong in a recording. */

@@ -16,6 +16,8 @@ export interface Annotation {
   /** The MessagePack format, such as `fixstr` or `uint16`. */
   readonly format: string;
   readonly role: "value" | "key" | "structure";
+  /** Set for the token that holds the type of a dynamic value. */
+  readonly type?: Type;
   /** The leaf, the key, or a description of the structure. */
   readonly value: Value;
 }
@@ -74,7 +76,7 @@ class Decoder {
     const token = this.reader.next(path);
     const type = attempt([JsonSyntaxError, ValueError], () => parseType(tokenText(token) ?? ""));
     if (!type) throw new ValueError(path, "a dynamic value must start with its type, as JSON");
-    if (this.annotate) this.note(start, token, path, "key", string(formatType(type)));
+    if (this.annotate) this.note(start, token, path, "key", string(formatType(type)), type);
     if (type.kind !== "dynamic") return { ...this.read(type, path), type };
     // Only null and unknown can lack a concrete type. Accepting only a leaf also stops pairs from nesting without end.
     return readLeaf(this.reader.next(path), type, path);
@@ -107,8 +109,15 @@ class Decoder {
   }
 
   /** Annotates the bytes from `start` to the reader's current offset. */
-  private note(start: number, { format }: Token, path: Path, role: Annotation["role"], value: Value): void {
-    this.annotate?.({ start, end: this.reader.offset, path, format, role, value });
+  private note(
+    start: number,
+    { format }: Token,
+    path: Path,
+    role: Annotation["role"],
+    value: Value,
+    type?: Type,
+  ): void {
+    this.annotate?.({ start, end: this.reader.offset, path, format, role, value, type });
   }
 }
 

@@ -32,6 +32,17 @@ export function secretsIn(parts: readonly Part[]): number[] {
   });
 }
 
+/** The same template, with neighbouring literals joined and empty ones left out. */
+export function joinLiterals(template: readonly Part[]): Part[] {
+  const parts: Part[] = [];
+  for (const part of template) {
+    const previous = parts.at(-1);
+    if (typeof part === "string" && typeof previous === "string") parts[parts.length - 1] = previous + part;
+    else if (part !== "") parts.push(part);
+  }
+  return parts;
+}
+
 function showPart(part: Part): string {
   if (typeof part === "string") return part;
   if ("bytes" in part) return REPLACEMENT_CHARACTER;
@@ -51,7 +62,7 @@ export function parsePlaceholders(text: string): Part[] {
   return parts.filter((part) => part !== "");
 }
 
-function secretsOfText(text: string | undefined): number[] {
+export function secretsOfText(text: string | undefined): number[] {
   return text !== undefined && hasPlaceholder(text) ? secretsIn(parsePlaceholders(text)) : [];
 }
 

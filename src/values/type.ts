@@ -89,3 +89,15 @@ export function memberType(type: Type, indexOrName: number | string): Type | und
   if (type.kind === "tuple") return typeof indexOrName === "number" ? type.elements[indexOrName] : undefined;
   return type.kind === "object" && typeof indexOrName === "string" ? type.attributes.get(indexOrName) : undefined;
 }
+
+/** The same type with other names for the attributes of its objects, at any depth. */
+export function renameAttributes(type: Type, rename: (name: string) => string): Type {
+  if ("element" in type) return { kind: type.kind, element: renameAttributes(type.element, rename) };
+  if (type.kind === "tuple")
+    return { kind: "tuple", elements: type.elements.map((each) => renameAttributes(each, rename)) };
+  if (type.kind !== "object") return type;
+  const renamed = objectType(
+    [...type.attributes].map(([name, each]) => [rename(name), renameAttributes(each, rename)]),
+  );
+  return type.optional ? { ...renamed, optional: type.optional.map(rename) } : renamed;
+}

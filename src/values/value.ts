@@ -176,6 +176,11 @@ export function leavesWhere(value: Value, test: (leaf: Value) => boolean): { pat
   return found;
 }
 
+/** The text of each string, number and bool in a value. */
+export function leafTexts(value: Value): string[] {
+  return leavesWhere(value, () => true).flatMap(({ leaf }) => ("value" in leaf ? [String(leaf.value)] : []));
+}
+
 export function unknownPaths(value: Value): Path[] {
   return leavesWhere(value, (leaf) => leaf.kind === "unknown").map(({ path }) => path);
 }

@@ -6,7 +6,17 @@ import { expect, test } from "vitest";
 import { program, providerBinary } from "../../scripts/toolbox.js";
 import { ANY_LOOPBACK_PORT, listen } from "../../src/plugin/sockets.js";
 import { METHODS } from "../../src/protocol/methods.js";
-import { APPLY, atEnd, configured, DESTROY, eventually, type Project, project, scenario } from "../support/harness.js";
+import {
+  APPLY,
+  atEnd,
+  configured,
+  DESTROY,
+  eventually,
+  type Project,
+  project,
+  requiring,
+  scenario,
+} from "../support/harness.js";
 import { exported, freshReplay, replaying } from "../support/replaying.js";
 
 const OLD = "terraform=0.13.7";
@@ -70,6 +80,26 @@ test.each(["unix", "tcp"])(
     expect(provider.child.exitCode).toBe(null);
   },
 );
+
+test("attach cannot know core's marks: export names what is affected, until a plan supplies them", async () => {
+  const made = await configured(
+    `${requiring({ random: "3.9.0" })}variable "s" { sensitive = true }\nresource "random_pet" "a" { prefix = var.s }\n`,
+  );
+  const { value } = await debugging(made);
+  const attached = made.start(["tfwire", "attach", value]);
+  await made.must(["terraform", "plan", "-out=p", "-var=s=CANARY-attached"], {
+    env: { TF_REATTACH_PROVIDERS: await printedValue(attached) },
+  });
+  attached.child.kill("SIGINT");
+  await attached.done;
+
+  const { stderr } = await made.must(["tfwire", "export", "-o", "f.json"]);
+  expect(stderr).toMatch(/nothing was masked\n.*may be in clear:\n {2}random_pet#\d+\n/);
+  expect(await made.tfwire("export", "-o", "g.json", "--require-marks")).toMatchObject({ status: 2 });
+  const marked = await made.must(["tfwire", "export", "-o", "-", "--require-marks", "--plan", "p"]);
+  expect(marked.stdout).not.toContain("CANARY");
+  expect(await made.json("secrets")).toMatchObject([{ reason: "declared sensitive", origin: "var.s" }]);
+});
 
 test("a debugger that ends the provider in mid-call is no crash", async () => {
   const made = await configured();

@@ -3,6 +3,7 @@ import { startObjectStore, startPostgres } from "../../scripts/servers.js";
 import { providerBinary } from "../../scripts/toolbox.js";
 import { expectNoSecrets } from "../support/expectations.js";
 import { APPLY, configured, DESTROY, type Project, requiring, scenario, shared } from "../support/harness.js";
+import { expectNoLeak as expectNoLeakInAnyOutput } from "../support/leaks.js";
 import { expectSameState, exported, freshReplay, replaying, stateOf } from "../support/replaying.js";
 
 const CANARIES = ["provider-password", "sensitive-attribute", "sensitive-variable", "write-only"].map(
@@ -10,33 +11,7 @@ const CANARIES = ["provider-password", "sensitive-attribute", "sensitive-variabl
 );
 
 async function expectNoLeak(made: Project, secrets: string[]) {
-  const ids = (await made.calls("!method:schema,stream,shutdown")).map(({ id }) => String(id));
-  const changes = (await made.calls("method=ApplyResourceChange,ReadDataSource,ConfigureProvider"))
-    .map(({ id }) => String(id))
-    .slice(0, 18);
-  const types = [...new Set((await made.json("resources", "--session", "all")).map(({ type }) => type))];
-  const reading = [
-    ["sessions", "--launches"],
-    ["calls"],
-    ["resources"],
-    ["logs"],
-    ["explain"],
-    ["stats"],
-    ["diff", "--sessions", "1", "2"],
-    ["diff", ids[0], changes.at(-1)],
-    ...types.map((type) => ["show", type]),
-  ];
-  const commands = [
-    ...reading.flatMap((command) => [command, [...command, "--json"]]),
-    ["calls", "--values"],
-    ...changes.map((id) => ["show", id, "--hex", "--full"]),
-    ...["fixture", "jsonl", "otlp", "mock"].map((format) => ["export", "--format", format, "-o", "-"]),
-  ];
-  for (const command of commands) {
-    const { stdout, stderr, status } = await made.tfwire(...command, "--session", "all");
-    expect([0, 1], stderr).toContain(status);
-    expectNoSecrets(stdout + stderr, secrets, command.join(" "));
-  }
+  await expectNoLeakInAnyOutput(made, secrets, 18);
   // A filter must not be a way to test guesses either.
   expect(await made.calls("text:CANARY")).toEqual([]);
   const revealed = JSON.stringify(await made.calls("--reveal"));
@@ -111,36 +86,20 @@ test("verify names a masked provider setting that is missing, and takes it by fl
   await made.must([...verify, "--apply"], { env: { TFWIRE_SET_PASSWORD: CANARIES[0] } });
 });
 
-test("export says what it masked, and warns when core's marks were not to be had; the user can name secrets", async () => {
-  const source = `${requiring({ null: "3.3.0" })}resource "null_resource" "a" {\n triggers = { note = sensitive("CANARY-marked"), pin = sensitive("42"), ticket = "T-1234", answer = "42" }\n}\n`;
+test("export says what it masked, and the user can name more secrets", async () => {
+  const source = `${requiring({ null: "3.3.0" })}resource "null_resource" "a" {\n triggers = { note = sensitive("CANARY-marked"), pin = sensitive("42"), ticket = "T-1234", answer = "42", team = "blue" }\n}\n`;
   const made = await (await configured(source)).record("plan");
-  expect((await made.tfwire("export", "-o", "f.json")).stderr).toMatch(/warning: no state or plan/);
-  const triggers = async (...flags: string[]) => (await made.calls("method:plan", ...flags))[0].request.config.triggers;
-  expect(await triggers("--secret", "CANARY-marked", "--secret-pattern", "T-(\\d+)")).toMatchObject({
-    note: "‹secret:1›",
-    ticket: "T-‹secret:2›",
-  });
-
-  await made.record("plan", "-out=p");
   const { stderr } = await made.tfwire("export", "-o", "f.json");
-  expect(stderr).toMatch(/masked:\n +marked in state or plan: 2 secrets in \d+ places\n$/);
-  // Too short to search for, so masked only where it is marked.
-  expect(await triggers()).toEqual({ note: "‹secret:1›", pin: "‹secret:2›", ticket: "T-1234", answer: "42" });
-});
-
-test("a plan that is not saved has no marks, but a new value in a marked place is secret; a new resource gets a warning", async () => {
-  const made = await configured(
-    `${requiring({ random: "3.9.0" })}variable "s" {\n sensitive = true\n}\nresource "random_pet" "a" {\n prefix = var.s\n}\n`,
-  );
-  await made.record(...APPLY, "-var", "s=CANARY-old");
-  await made.record("plan", "-var", "s=CANARY-new");
-  const { stdout, stderr } = await made.tfwire("export", "-o", "-");
-  expectNoSecrets(stdout, ["CANARY-old", "CANARY-new"]);
-  expect(stderr).not.toContain("warning");
-
-  made.write("more.tf", 'resource "random_id" "b" {\n byte_length = 1\n}\n');
-  await made.record("plan", "-var", "s=CANARY-old");
-  expect((await made.tfwire("export", "-o", "-")).stderr).toContain("warning: no state or plan");
+  expect(stderr).toMatch(/masked:\n +declared sensitive: 2 secrets in \d+ places\n$/);
+  const [{ request }] = await made.calls("method:plan", "--secret", "blue", "--secret-pattern", "T-(\\d+)");
+  // 42 is too short to search for, so it is masked only where it is marked.
+  expect(request.config.triggers).toEqual({
+    note: "‹secret:1›",
+    pin: "‹secret:2›",
+    team: "‹secret:3›",
+    ticket: "T-‹secret:4›",
+    answer: "42",
+  });
 });
 
 test("ephemeral results are masked, but for what only echoes the configuration", async () => {

@@ -57,6 +57,37 @@ test("run --ui: the prompt is answered in the pane, and core's output stays on t
   expect(Object.keys(made.instances())).toEqual(["time_sleep.slow"]);
 });
 
+test("run --ui: what is typed for a sensitive variable is masked in mid-run and afterwards, and no other answer is", async () => {
+  const made = await configured(`${requiring({ time: "0.14.0" })}variable "a_secret" {
+  sensitive   = true
+  description = "${"One line of many.\\n".repeat(14)}"
+}
+variable "b_open" {}
+resource "time_sleep" "slow" {
+  create_duration = "4s"
+  triggers        = { loud = upper(var.a_secret), copy = nonsensitive(var.a_secret), open = var.b_open }
+}
+`);
+  const terminal = open(made, "tfwire run --ui -- terraform apply -auto-approve; echo status $?", 120, 50);
+  await terminal.waitFor(/Enter a value:[\s\S]*answer:/);
+  terminal.type("Canary-typed");
+  await terminal.waitFor(/var\.b_open[\s\S]*answer:/);
+  terminal.type("shown-value");
+  await terminal.waitFor(/ApplyResourceChange +time_sleep\S* .*pending/);
+  await terminal.press("f");
+  terminal.type("method:apply");
+  await terminal.waitFor(/ 1\/1\nfilter/);
+  await terminal.press("Enter");
+  const screen = await terminal.waitFor(
+    /pending[\s\S]*"copy"\].*‹secret:\d›[\s\S]*"loud"\].*‹secret:\d›[\s\S]*"open"\].*shown-value/,
+  );
+  expect(screen).not.toContain("CANARY-TYPED");
+  await terminal.waitFor(/exit 0/);
+  await terminal.press("q");
+  await terminal.waitFor(/status 0/);
+  expect((await made.must(["tfwire", "export", "-o", "-"])).stdout).not.toMatch(/canary/i);
+});
+
 test("run --ui: neither quitting nor one Ctrl-C ends the apply, which can still be answered", async () => {
   const made = await sleeping(1);
   const terminal = open(made, "tfwire run --ui -- terraform apply; echo status $?");

@@ -83,3 +83,16 @@ test("the values of variables and backend settings are hidden", () => {
     "tofu -var a=… --var=d=… -backend-config=g=… -backend-config=file -var-file=i",
   );
 });
+
+test.each([
+  [
+    ["env", "TF_VAR_pw=a b", "terraform"],
+    ["env", "TF_VAR_pw=…", "terraform"],
+  ],
+  [
+    ["sh", "-c", "terraform plan -var 'pw=a b' -out=p"],
+    ["sh", "-c", "terraform plan -var 'pw=…"],
+  ],
+])("a variable's value is hidden in %j too", (command, shown) => {
+  expect(withoutVariables(command)).toEqual(shown);
+});

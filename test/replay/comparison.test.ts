@@ -44,7 +44,7 @@ test("masked keys and numbers match live ones, and [*] in an ignore rule stands 
   });
   const live = (port: number) =>
     valueFrom({ config: { tags: { hunter2: "a" }, pin: 1234, rules: [{ at: "now", port }] } });
-  expect([...match(recorded, live(1), ".rules[*].at").discoveredSecrets.values()]).toEqual(["hunter2", "1234"]);
+  expect([...match(recorded, live(1), ".rules[*].at").discoveredSecrets.texts.values()]).toEqual(["hunter2", "1234"]);
   expect(differing(match(recorded, live(2), ".rules[*].at"))).toEqual([".config.rules[0].port"]);
 });
 
@@ -60,6 +60,9 @@ test("set elements with secrets are paired with the live ones that are most like
   const recorded = set(user("a", { $template: [{ secret: 1 }] }), user("b", { $template: [{ secret: 2 }] }));
   const result = match(recorded, set(user("b", "of-b"), user("a", "of-a")));
   expect(differing(result)).toEqual([]);
-  expect(Object.fromEntries(result.discoveredSecrets)).toEqual({ '{"secret":1}': "of-a", '{"secret":2}': "of-b" });
+  expect(Object.fromEntries(result.discoveredSecrets.texts)).toEqual({
+    '{"secret":1}': "of-a",
+    '{"secret":2}': "of-b",
+  });
   expect(differing(match(recorded, set(user("a", "x"), user("b", "y"), user("c", "z"))))).toEqual(["[*]"]);
 });

@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
-import { keyOfSecret, LiveSecrets } from "../../src/replay/live-secrets.js";
+import { Discoveries, keyOfSecret, LiveSecrets } from "../../src/replay/live-secrets.js";
 import { expand } from "../../src/secrets/encodings.js";
 import { fc } from "../support/arbitraries.js";
 
 function afterSeeing(template, text: string) {
   const secrets = new LiveSecrets();
-  const discovered = new Map();
+  const discovered = new Discoveries();
   expect(secrets.match(template, text, discovered)).toBe(true);
   secrets.remember(discovered);
   return secrets;
@@ -37,6 +37,6 @@ test("of a digest only the digest is learned, and the secret keeps its stand-in"
 
 test("another value for a known secret is a conflict, and so is its value for another secret", () => {
   const secrets = afterSeeing([{ secret: 1 }], "one");
-  const conflicts = (id: number, text: string) => secrets.countConflicts(new Map([[keyOfSecret(id), text]]));
+  const conflicts = (id: number, text: string) => secrets.countConflicts({ texts: new Map([[keyOfSecret(id), text]]) });
   expect([conflicts(1, "one"), conflicts(2, "two"), conflicts(1, "two"), conflicts(2, "one")]).toEqual([0, 0, 1, 1]);
 });

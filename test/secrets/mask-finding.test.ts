@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { NO_SUBJECT } from "../../src/model/subject.js";
 import { maskFinding } from "../../src/secrets/mask-finding.js";
 import { decodedCall, plainOf, valueFrom } from "../support/calls.js";
 import { thing } from "../support/scripted.js";
@@ -8,7 +9,7 @@ const state = thing({ secrets: { policy: '{"pin":"42"}' }, name: '{"pin": "42"}'
 const decoded = decodedCall("ReadResource", { type_name: "scripted_thing" }, { new_state: state });
 const masker = maskerOf("CANARY-key");
 const mask = (finding: object) =>
-  maskFinding(masker, { rule: "inconsistent-result", message: "", ...finding }, decoded);
+  maskFinding(masker, { ...NO_SUBJECT, rule: "inconsistent-result", message: "", ...finding }, decoded);
 
 test("a finding's message, path and details are masked", () => {
   const shown = mask({

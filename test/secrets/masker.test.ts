@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
 import { secretsInCall, secretsInInstance } from "../../src/secrets/collect.js";
+import { maskDecodedCall } from "../../src/secrets/mask-records.js";
 import { Masker } from "../../src/secrets/masker.js";
 import { SecretSet } from "../../src/secrets/secret-set.js";
 import { decodedCall, plainOf, valueFrom } from "../support/calls.js";
@@ -8,7 +9,7 @@ import { raw, thing } from "../support/scripted.js";
 import { base64, ENCODERS, maskerOf } from "./support.js";
 
 function masked(decoded) {
-  const shown = new Masker(new SecretSet(secretsInCall(decoded))).call(decoded);
+  const shown = maskDecodedCall(new Masker(new SecretSet(secretsInCall(decoded))), decoded);
   return { request: plainOf(shown.request[0]), response: plainOf(shown.response[0]) };
 }
 
@@ -87,7 +88,10 @@ test("a mark in state reaches inside a dynamic value, and a short secret is mask
   };
   const masker = new Masker(new SecretSet(secretsInInstance(instance)));
   const state = thing({ anything: { $type: anything.type, $value: anything.value } });
-  const { request } = masker.call(decodedCall("ReadResource", { type_name: "scripted_thing", current_state: state }));
+  const { request } = maskDecodedCall(
+    masker,
+    decodedCall("ReadResource", { type_name: "scripted_thing", current_state: state }),
+  );
   expect(plainOf(request[0]).current_state.anything).toEqual({ pin: "‹secret:1›", answer: "42" });
 });
 
@@ -118,8 +122,8 @@ test("keys that are different encodings of one secret stay separate entries", ()
   const value = valueFrom({ "CANARY-key": 1, [base64("CANARY-key")]: 2, [ENCODERS.hex("CANARY-key")]: 3 });
   expect(plainOf(maskerOf("CANARY-key").value(value))).toEqual({
     "‹secret:1›": 1,
-    "‹secret:1›#2": 2,
-    "‹secret:1›#3": 3,
+    "‹secret:2›": 2,
+    "‹secret:3›": 3,
   });
 });
 

@@ -56,7 +56,7 @@ test("text without secrets is left alone", () => {
 });
 
 test("overlapping secrets, wrapped base64 and a key without its armour leave nothing", () => {
-  expect(maskerOf("abcdefgh", "efghijkl").text("-abcdefghijkl-")).toBe("-‹secret:1›‹secret:2›-");
+  expect(maskerOf("abcdefgh", "efghijkl").text("-abcdefghijkl-")).toBe("-‹secret:1›‹secret:3›-");
   const wrapped = base64(`${"x".repeat(50)}CANARY-across-two-lines`).replace(/.{76}/, "$&\n");
   expect(maskerOf("CANARY-across-two-lines").text(wrapped)).toBe("‹secret:1›");
   const pem = generateKeyPairSync("ed25519").privateKey.export({ type: "pkcs8", format: "pem" });

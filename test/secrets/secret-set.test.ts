@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
 import { secretsInCall, secretsInInstance } from "../../src/secrets/collect.js";
+import { maskDecodedCall } from "../../src/secrets/mask-records.js";
 import { Masker } from "../../src/secrets/masker.js";
 import { SecretSet } from "../../src/secrets/secret-set.js";
 import { fc } from "../support/arbitraries.js";
@@ -24,18 +25,18 @@ test("a secret that is not UTF-8 is masked with its own bytes and as state has i
 });
 
 test.each([
-  ["before", "north-west-1"],
+  ["before", "north-cluster-1"],
   ["after", "‹secret:1›"],
 ])("an ephemeral result that was a plain setting %s it was returned reads %s", (when, shown) => {
-  const configure = decodedCall("ConfigureProvider", { config: { region: "north-west-1", api_key: null } });
+  const configure = decodedCall("ConfigureProvider", { config: { region: "north-cluster-1", api_key: null } });
   const request = { type_name: "scripted_lease", config: { name: null, value: null } };
-  const open = decodedCall("OpenEphemeralResource", request, { result: { name: null, value: "north-west-1" } });
+  const open = decodedCall("OpenEphemeralResource", request, { result: { name: null, value: "north-cluster-1" } });
   const masker = new Masker(
     new SecretSet((when === "before" ? [configure, open] : [open, configure]).flatMap(secretsInCall)),
   );
   expect([
-    plainOf(masker.call(configure).request[0]).config.region,
-    plainOf(masker.call(open).response[0]).result.value,
+    plainOf(maskDecodedCall(masker, configure).request[0]).config.region,
+    plainOf(maskDecodedCall(masker, open).response[0]).result.value,
   ]).toEqual([shown, shown]);
 });
 
@@ -47,7 +48,7 @@ test("ids count up in order of discovery, and a text keeps its first id and reas
   ];
   const secrets = new SecretSet(records, {}, 7);
   expect(["a", "b", "c"].map((text) => secrets.idOf(text, "new"))).toEqual([8, 7, 9]);
-  expect([6, 7, 9].map((id) => secrets.reasonFor(id))).toEqual(["already masked", "first", "new"]);
+  expect([6, 7, 9].map((id) => secrets.factsOf(id).reason)).toEqual(["already masked", "first", "new"]);
 });
 
 test("what the user names is found however short it is, and a pattern's group is the secret", () => {
@@ -88,7 +89,7 @@ test("a value that is planned in place of a marked one is secret, and so is the 
   const instance = { typeName: "scripted_thing", attributes: valueFrom({ name: "v1" }), sensitive: [["name"]] };
   const calls = [plan("v1", "v2"), plan("v2", "v3"), plan("other", "v4")];
   const masker = new Masker(new SecretSet([...calls.flatMap(secretsInCall), ...secretsInInstance(instance)]));
-  const configs = calls.map((call) => plainOf(masker.call(call).request[0]).config);
+  const configs = calls.map((call) => plainOf(maskDecodedCall(masker, call).request[0]).config);
   expect(configs.map(({ name }) => name)).toEqual(["‹secret:1›", "‹secret:2›", "v4"]);
   expect(configs[0].tags).toEqual({ a: "tag" });
 });

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { maskDecodedCall } from "../../src/secrets/mask-records.js";
 import { standIn, standInsIn, unmaskMessage } from "../../src/secrets/stand-ins.js";
 import { secretsOfValue } from "../../src/values/template.js";
 import { decodedCall, plainOf } from "../support/calls.js";
@@ -7,7 +8,7 @@ import { base64, maskerOf } from "./support.js";
 
 const state = thing({ name: base64("user:CANARY-word"), size: 12345678, tags: { "CANARY-word": "x" } });
 const decoded = decodedCall("ReadResource", { type_name: "scripted_thing", current_state: state });
-const [maskedRequest] = maskerOf("CANARY-word", "12345678").call(decoded).request;
+const [maskedRequest] = maskDecodedCall(maskerOf("CANARY-word", "12345678"), decoded).request;
 const unmask = (...texts: string[]) => unmaskMessage(decoded.context, "request", maskedRequest, (id) => texts[id - 1]);
 
 test("with its secrets, a masked message is rebuilt exactly", () => {

@@ -4,6 +4,7 @@ import { readEntries } from "../../src/store/call-index.js";
 import { IndexWriter } from "../../src/store/index-writer.js";
 import { isAnalysed, revisionOf, updateIndex } from "../../src/store/indexer.js";
 import { removeSessions } from "../../src/store/maintenance.js";
+import { readSecrets } from "../../src/store/secret-index.js";
 import { fc } from "../support/arbitraries.js";
 import { history, playHistory } from "./random-history.js";
 import { apply, creation, plan, planFile, read, ScriptedRecording, stateFile, upgrade } from "./scripted-recording.js";
@@ -130,7 +131,7 @@ test("calls that were indexed before their schema was recorded are searched for 
   const recording = new ScriptedRecording();
   const launches = [[plan(null, { secrets: { key: "hunter22" } })]];
   for (const _write of recording.writes({ launches, hasLateSchema: true })) updateIndex(recording.stored);
-  expect(recording.stored.secrets().map(({ text }) => text)).toContain("hunter22");
+  expect(readSecrets(recording.stored).map(({ text }) => text)).toContain("hunter22");
 });
 
 test("sessions that were deleted with SQL lose their stories and findings", () => {

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { removeSessions, sessionsToPrune } from "../../src/store/maintenance.js";
+import { readSecrets } from "../../src/store/secret-index.js";
 import { plan, ScriptedRecording, stateFile } from "./scripted-recording.js";
 
 test.each([
@@ -21,7 +22,7 @@ test("a removed session takes its stories and secrets with it, and the last one 
 
   removeSessions(stored, [1]);
   expect(recording.results().stories).toMatchObject([{ id: 2, sessions: [2] }]);
-  expect(stored.secrets().map(({ text }) => text)).toEqual(["second secret"]);
+  expect(readSecrets(stored).map(({ text }) => text)).toEqual(["second secret"]);
   expect(stored.snapshots()).toHaveLength(1);
 
   removeSessions(stored, [2]);

@@ -126,3 +126,17 @@ test("a read-only file system with no free space is reported as read-only", asyn
   await queue.close();
   expect(queue.failure.message).toMatch(/^cannot create .*: the file system is read-only$/);
 });
+
+test("the traffic of a session that is held stays out of the file until it is released, and no other's does", async () => {
+  const { queue, start, column } = recording();
+  const [held, other] = [start(), start()];
+  const release = queue.hold(held.session.row);
+  held.send(1);
+  other.send(2);
+  flush();
+  expect([column("SELECT id FROM sessions"), column("SELECT length(data) FROM output")]).toEqual([[1, 2], [2]]);
+  release();
+  flush();
+  expect(column("SELECT length(data) FROM output")).toEqual([2, 1]);
+  await queue.close();
+});

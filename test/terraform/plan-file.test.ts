@@ -26,3 +26,17 @@ test.each([
 ])("the planned value of %s", (_name, action, values, planned) => {
   expect(planInstances(planWith(action, values)).map(({ attributes }) => plainOf(attributes))).toEqual(planned);
 });
+
+test("a value or a state that cannot be decoded costs no other value its marks", () => {
+  const marked = field(4, field(1, field(1, [...Buffer.from("pin")])));
+  const change = (name: string, value: number[]) =>
+    field(3, [...field(13, [...Buffer.from(name)]), ...field(9, [8, 1, ...field(2, field(1, value)), ...marked])]);
+  const plan = zipSync({
+    tfplan: Uint8Array.from([...change("t.bad", [0xc1]), ...change("t.good", [7])]),
+    tfstate: Buffer.from("{"),
+  });
+  expect(planInstances(plan)).toMatchObject([
+    { address: "t.bad", attributes: { kind: "undecodable" } },
+    { address: "t.good", attributes: { value: "7" }, sensitive: [["pin"]] },
+  ]);
+});

@@ -28,7 +28,7 @@ export class SessionsView extends View {
   protected build(width: number): Content {
     const { source } = this.host;
     const sessions = source.recording.sessions().reverse();
-    const launches = groupBy(source.stored?.launches() ?? [], ({ session }) => session);
+    const launches = groupBy(source.recording.launches(), ({ session }) => session);
     const rows = sessionRows(source.recording, sessions);
     const isShown = shownColumns(sessions, width >= NARROW_WIDTH ? [] : WIDE_ONLY);
     const rowAt = (index: number): TableRow => {

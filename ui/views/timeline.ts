@@ -101,7 +101,7 @@ export class TimelineView extends View {
 
   protected build(width: number): Content {
     const { source } = this.host;
-    const launches = source.stored?.launches(source.selected) ?? [];
+    const launches = source.recording.launches(source.selected);
     const bySession = groupBy(launches, ({ session }) => session);
     this.smallSessions = new Set();
     for (const [session, ofSession] of bySession) {

@@ -1,11 +1,11 @@
 /** What the configuration alone can say about a call's address, in a session that has no log of core's. */
 import { groupBy, only } from "../../collections.js";
 import { parseAddress } from "../../model/address.js";
+import { mayMakeCall } from "../../model/block-matching.js";
 import { type Configuration, type ResourceBlock, typeKey, typeKeyOf } from "../../model/configuration.js";
 import { requestOf } from "../../protocol/messages.js";
 import type { Sources } from "../sources.js";
 import type { Link } from "../stories/histories.js";
-import { mayMakeCall } from "./literals.js";
 
 export interface Name {
   readonly address: string;

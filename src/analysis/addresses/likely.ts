@@ -4,11 +4,11 @@
  * all the calls about one object vote on its address.
  */
 import { ensure, only } from "../../collections.js";
+import { lengthOfKeysIn } from "../../model/block-matching.js";
 import type { Value } from "../../values/value.js";
 import { succeeded } from "../sources.js";
 import type { Link, ObjectHistory } from "../stories/histories.js";
 import { assign, type Candidates } from "./assignment.js";
-import { lengthOfKeysIn } from "./literals.js";
 import { addressesOf, type LoggedStep } from "./steps.js";
 
 /** Scores of a step for a call, from the strongest hint to the weakest. Higher is better. */

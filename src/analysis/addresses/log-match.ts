@@ -5,6 +5,7 @@
  * chooses one.
  */
 import { groupBy } from "../../collections.js";
+import { mayMakeCall } from "../../model/block-matching.js";
 import type { CoreLog, CoreStep } from "../../model/core-log.js";
 import { requestOf } from "../../protocol/messages.js";
 import type { Value } from "../../values/value.js";
@@ -13,7 +14,6 @@ import type { Link } from "../stories/histories.js";
 import { type Candidates, isSolvable, withoutTaken } from "./assignment.js";
 import type { SessionEvidence } from "./evidence.js";
 import { chooseLikelyAddresses } from "./likely.js";
-import { mayMakeCall } from "./literals.js";
 import { addressesOf, type LoggedStep, type Span, stepsAround, stepsOf } from "./steps.js";
 
 /** What the log says about the instance of one call. */

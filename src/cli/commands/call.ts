@@ -11,10 +11,12 @@ import { crashReport } from "../../protocol/log-lines.js";
 import type { Method } from "../../protocol/methods.js";
 import { diagnosticLines, sideLines } from "../../render/call.js";
 import { secretsInCall } from "../../secrets/collect.js";
+import { maskDecodedCall } from "../../secrets/mask-records.js";
 import { Masker } from "../../secrets/masker.js";
 import { SecretSet } from "../../secrets/secret-set.js";
 import { unmaskMessage } from "../../secrets/stand-ins.js";
 import { recordingToRead } from "../../store/location.js";
+import { readSecrets } from "../../store/secret-index.js";
 import { decodeText, inFile, readText } from "../../system/files.js";
 import { within } from "../../system/timers.js";
 import { parseJson, printJson } from "../../values/json.js";
@@ -76,7 +78,7 @@ async function readRecorded(id: number, db: string | undefined): Promise<Recorde
     const request = decoded.request.map((message) =>
       unmaskMessage(decoded.context, "request", message, () => undefined),
     );
-    return { decoded: { ...decoded, request }, secrets: recording.secrets() };
+    return { decoded: { ...decoded, request }, secrets: readSecrets(recording) };
   } finally {
     recording.close();
   }
@@ -110,8 +112,8 @@ async function report(
   json: boolean | undefined,
 ): Promise<void> {
   const mask = (text: string): string => masker?.text(text) ?? text;
-  const call = { ...result.call, statusMessage: mask(result.call.statusMessage) };
-  const shown = { ...(masker?.call(result) ?? result), call };
+  const shown: DecodedCall = masker ? maskDecodedCall(masker, result) : result;
+  const { call } = shown;
 
   process.exitCode = hasSucceeded(result) ? EXIT.ok : EXIT.findings;
   if (json) await print([printJson(callJson(shown))]);

@@ -1,15 +1,17 @@
 import { closeSync, existsSync, mkdirSync, openSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { type Command, Option } from "commander";
-import { groupBy, sum } from "../../collections.js";
 import { reasonOf, TfwireError } from "../../errors.js";
 import { FORMATS } from "../../export/formats.js";
 import { type Extract, extract } from "../../fixture/extract.js";
 import { type IgnoreRule, parseIgnoreRule } from "../../fixture/ignore-rules.js";
 import { isSqliteFile } from "../../fixture/open.js";
 import type { Recording } from "../../model/recording.js";
-import { count, formatSessions, formatSize } from "../../render/units.js";
+import { formatSessions, formatSize } from "../../render/units.js";
+import type { ShownRecording } from "../../secrets/masked.js";
 import { MaskedRecording } from "../../secrets/masked-recording.js";
+import { unmarkedIn } from "../../secrets/unmarked.js";
+import { maskingSummary, missingMarksError, unmarkedWarning } from "../masking-report.js";
 import { collect, describe } from "../options.js";
 import { print, progress, remark } from "../output.js";
 import { type ReadingOptions, withRecording, withSourceOptions } from "../reading.js";
@@ -19,6 +21,7 @@ interface Options extends ReadingOptions {
   readonly format: keyof typeof FORMATS;
   readonly resource?: string;
   readonly ignore?: string[];
+  readonly requireMarks?: boolean;
 }
 
 /** A file with secrets in clear is for its owner alone. The mode of a masked one is left to the umask. */
@@ -69,48 +72,13 @@ async function existingIgnoreRules(recording: Recording): Promise<readonly Ignor
   return readFixture(recording.path).ignore;
 }
 
-function maskingSummary(recording: MaskedRecording, { maskedPlaces }: Extract): string {
-  if (maskedPlaces.size === 0) return "no secrets were found in what was exported";
-  const byReason = groupBy(maskedPlaces, ([id]) => recording.masker.secrets.reasonFor(id));
-  const lines = [...byReason].map(([reason, secrets]) => {
-    const places = sum(secrets.map(([, placesOfSecret]) => placesOfSecret));
-    return `  ${reason}: ${count(secrets.length, "secret")} in ${count(places, "place")}`;
-  });
-  return ["masked:", ...lines].join("\n");
-}
-
-/** The exported sessions that have a resource for which no state or plan supplied core's sensitivity marks. */
-function sessionsWithoutMarks(recording: Recording, { sessions, calls }: Extract): number[] {
-  const storiesWithoutMarks = new Set(
-    recording
-      .stories()
-      .filter(({ mode, hasMarks }) => mode === "managed" && !hasMarks)
-      .map(({ id }) => id),
-  );
-  const storyCalls = groupBy(
-    calls.filter(({ story }) => story !== null),
-    ({ session }) => session,
-  );
-  const lacksMarks = (session: number): boolean => {
-    const own = storyCalls.get(session);
-    if (!own) return false;
-    return !recording.hasMarks(session) || own.some(({ story }) => story !== null && storiesWithoutMarks.has(story));
-  };
-  return sessions.map(({ id }) => id).filter(lacksMarks);
-}
-
-function reportMasking(recording: Recording, exported: Extract): void {
+function reportMasking(recording: ShownRecording, { maskedPlaces }: Extract, unmarked: readonly string[]): void {
   if (!(recording instanceof MaskedRecording)) {
     remark("warning: nothing is masked, so this file holds every secret in clear");
     return;
   }
-  remark(maskingSummary(recording, exported));
-  const unmarked = sessionsWithoutMarks(recording, exported);
-  if (unmarked.length === 0) return;
-  remark(
-    `warning: no state or plan was there to supply core's sensitivity marks for some or all of ${formatSessions(unmarked)}, ` +
-      "so sensitive variables may be in clear. Give a state or plan with --state or --plan, or name the values with --secret",
-  );
+  remark(maskingSummary(recording.currentMasker().secrets, maskedPlaces, unmarked.length > 0));
+  if (unmarked.length > 0) remark(unmarkedWarning(unmarked));
 }
 
 function run(resourceArgument: string | undefined, options: Options): Promise<void> {
@@ -124,8 +92,10 @@ function run(resourceArgument: string | undefined, options: Options): Promise<vo
         "`tfwire sessions` lists them; choose with --session.",
       );
     }
+    const unmarked = unmarkedIn(recording, exported.calls);
+    if (options.requireMarks && unmarked.length > 0) throw missingMarksError(unmarked);
     const rules = [...(await existingIgnoreRules(recording)), ...ignore.map(parseIgnoreRule)];
-    const pieces = FORMATS[format](recording, exported, { masked: !reveal, ignore: rules });
+    const pieces = FORMATS[format](recording, exported, { ignore: rules });
 
     const isStdout = output === "-";
     if (isStdout) {
@@ -138,7 +108,7 @@ function run(resourceArgument: string | undefined, options: Options): Promise<vo
     // Not every format decodes every call, so the progress line has to be finished here.
     onProgress(1, 1);
     if (!isStdout) remark(`wrote ${formatSessions(sessions)} to ${output} (${formatSize(statSync(output).size)})`);
-    reportMasking(recording, exported);
+    reportMasking(recording, exported, unmarked);
   });
 }
 
@@ -153,6 +123,11 @@ export function register(program: Command): void {
     .requiredOption("-o, --output <file>", "where to write, or - for stdout")
     .addOption(new Option("--format <format>", "what to write").choices(Object.keys(FORMATS)).default("fixture"))
     .option("--resource <address>", "the same as the argument")
-    .option("--ignore <type.path>", "have replay ignore this value, such as local_file.filename", collect);
+    .option("--ignore <type.path>", "have replay ignore this value, such as local_file.filename", collect)
+    .addOption(
+      new Option("--require-marks", "refuse if core's sensitivity marks are not known for anything exported").conflicts(
+        "reveal",
+      ),
+    );
   withSourceOptions(command).action(run);
 }

@@ -17,6 +17,7 @@ interface Options {
   readonly force?: boolean;
   readonly allowReal?: string[];
   readonly ignore?: string[];
+  readonly reveal?: boolean;
 }
 
 /** One changed value can leave hundreds of calls unmatched, and the first few are enough to find it. */
@@ -41,7 +42,7 @@ function reportTotals(path: string, { answeredCount, unmatched }: ReplayResult):
 }
 
 async function run(path: string, command: string[], options: Options, subcommand: Command): Promise<void> {
-  const { strict = false, reset = false, force = false, allowReal = [], ignore = [] } = options;
+  const { strict = false, reset = false, force = false, allowReal = [], ignore = [], reveal = false } = options;
   const fixture = readFixture(path);
   if (command.length === 0) {
     if (!reset) subcommand.error("error: missing the command to run, after --");
@@ -50,7 +51,14 @@ async function run(path: string, command: string[], options: Options, subcommand
     return;
   }
 
-  const result = await replay(fixture, { command, reset, force, real: allowReal, ignore: ignore.map(parseIgnoreRule) });
+  const result = await replay(fixture, {
+    command,
+    reset,
+    force,
+    reveal,
+    real: allowReal,
+    ignore: ignore.map(parseIgnoreRule),
+  });
   const { unmatched, lostLaunches, refusals, unusedApplies } = result;
   const failsStrictCheck = strict && unusedApplies.length > 0;
   for (const text of describeLostLaunches(fixture, lostLaunches)) remark(text);
@@ -77,5 +85,6 @@ export function register(program: Command): void {
     .option("--force", "run even with a remote backend, or with state that replay did not write")
     .option("--allow-real <provider>", "run this provider for real; may be repeated", collect)
     .option("--ignore <type.path>", "ignore this value too, for this run", collect)
+    .option("--reveal", "show secrets in the messages about unmatched calls")
     .action(run);
 }

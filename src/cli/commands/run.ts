@@ -11,7 +11,7 @@ import { isExecutable } from "../../system/files.js";
 import { statusFromExit } from "../../system/processes.js";
 import { fullAddress, isProviderNamed } from "../../terraform/provider-address.js";
 import { loadUi } from "../load-ui.js";
-import { collect, dbOption, describe, splitAssignment } from "../options.js";
+import { collect, dbOption, describe, notSecretOption, splitAssignment } from "../options.js";
 import { remark, shortPath } from "../output.js";
 
 interface Options {
@@ -20,6 +20,7 @@ interface Options {
   readonly provider?: string[];
   readonly ui?: boolean;
   readonly pullState: boolean;
+  readonly notSecret?: string[];
 }
 
 const USUAL_NEXT_STEP = "Next: tfwire calls";
@@ -75,13 +76,17 @@ async function explainFailure(recording: string, sessions: readonly number[]): P
   }
 }
 
-async function run(command: string[], { db, only = [], provider = [], ui, pullState }: Options): Promise<void> {
+async function run(
+  command: string[],
+  { db, only = [], provider = [], ui, pullState, notSecret }: Options,
+): Promise<void> {
   const options: RunOptions = {
     command,
     recording: recordingToWrite(db),
     only: only.flatMap((names) => names.split(",")),
     builds: new Map(provider.map(parseBuild)),
     pullsState: pullState,
+    publicValues: notSecret,
     warn: remark,
   };
   const recordCommand = ui ? (await loadUi("tfwire run without --ui")).recordInUi : record;
@@ -111,6 +116,7 @@ export function register(program: Command): void {
     .option("--provider <address=binary>", "use this build of a provider; may be repeated", collect)
     .option("--ui", "watch it live in this terminal, and answer its prompts there")
     .option("--no-pull-state", "do not ask core for the state of a remote or encrypted backend")
+    .addOption(notSecretOption())
     .addOption(dbOption())
     .passThroughOptions()
     .action(run);

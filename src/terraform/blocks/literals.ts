@@ -1,23 +1,11 @@
 /** Works out the text that a block's arguments must have, so that calls can be matched with the right instance. */
 import type { Literal, TextPattern } from "../../model/configuration.js";
-import type { Block, Expression } from "./syntax.js";
+import { type Block, type Expression, META_NAMES } from "./syntax.js";
 
 export const ANY_TEXT: TextPattern = [null];
 
 /** A longer pattern, such as that of a policy document, is not kept. This also bounds locals that repeat one another. */
 const MAX_PATTERN_LENGTH = 400;
-
-/** The arguments and nested blocks that are for core, and never reach the provider as they are. */
-const META_NAMES = new Set([
-  "count",
-  "for_each",
-  "provider",
-  "depends_on",
-  "lifecycle",
-  "provisioner",
-  "connection",
-  "dynamic",
-]);
 
 /** The text of a reference such as `var.name` or `count.index`, in the block that holds it. */
 export type Resolver = (name: string) => TextPattern;

@@ -1,57 +1,10 @@
 /** Reads HCL's native syntax with tree-sitter. */
 import { Language, type Node, Parser } from "web-tree-sitter";
-import { attempt } from "../../errors.js";
-import { type Argument, type Block, type Expression, numberExpression, OTHER, type ParsedFile } from "./syntax.js";
+import { childrenOf, expressionOf } from "./native-expressions.js";
+import type { Argument, Block, Body, Expression, ParsedFile } from "./syntax.js";
 
-/** A sum is worked out in JavaScript numbers, which is exact only for small ones. */
-const SUM = /^([\w.]+) ?([+-]) ?(\d{1,9})$/;
-
-function childrenOf(node: Node | null | undefined, ...types: string[]): Node[] {
-  const children = node?.namedChildren ?? [];
-  return children.filter(({ type }) => (types.length > 0 ? types.includes(type) : type !== "comment"));
-}
-
-/** The text between a template's interpolations. Escapes that JSON does not share make it unknown. */
-function literalText(written: string): Expression {
-  if (written.includes("$${") || written.includes("%%{")) return OTHER;
-  const text = attempt([SyntaxError], (): string => JSON.parse(`"${written}"`));
-  // Terraform keeps every string in this normal form.
-  return text === undefined ? OTHER : { kind: "text", text: text.normalize("NFC") };
-}
-
-/** The grammar leaves white space out of a template's literal nodes, so their text is cut from the source. */
-function quotedTemplate(node: Node): Expression {
-  if (node.descendantsOfType(["template_directive", "strip_marker"]).length > 0) return OTHER;
-  const { text, startIndex } = node;
-  const parts: Expression[] = [];
-  // A node can start with the white space before its quote.
-  let position = text.indexOf('"') + 1;
-  for (const interpolation of childrenOf(node, "template_interpolation")) {
-    const start = text.indexOf("${", interpolation.startIndex - startIndex);
-    parts.push(literalText(text.slice(position, start)), expressionOf(childrenOf(interpolation, "expression")[0]));
-    position = interpolation.endIndex - startIndex;
-  }
-  const last = literalText(text.slice(position, -1));
-  return parts.length === 0 ? last : { kind: "template", parts: [...parts, last] };
-}
-
-function objectOf(node: Node): Expression {
-  const members = new Map<string, Expression>();
-  for (const element of childrenOf(node, "object_elem")) {
-    const [keyNode, valueNode] = childrenOf(element, "expression");
-    const key = expressionOf(keyNode);
-    // A bare name is the key itself. In brackets it would be a reference.
-    const isBareName = key.kind === "reference" && !key.name.includes(".") && !keyNode?.text.includes("(");
-    if (isBareName) members.set(key.name, expressionOf(valueNode));
-    if (key.kind === "text") members.set(key.text, expressionOf(valueNode));
-  }
-  return { kind: "object", members };
-}
-
-function operationOf(node: Node): Expression {
-  const [, name, sign, digits] = SUM.exec(node.text.trim()) ?? [];
-  return name ? { kind: "sum", name, plus: Number(`${sign}${digits}`) } : OTHER;
-}
+/** Ends the heredoc in which `parseTemplate` reads a text. */
+const HEREDOC_MARKER = "TFWIRE_END_OF_TEMPLATE";
 
 /** The grammar puts the steps of a traversal beside its variable, and not inside one node with it. */
 function traversalFrom(variable: Node): string[] {
@@ -62,37 +15,6 @@ function traversalFrom(variable: Node): string[] {
   return names;
 }
 
-function expressionOf(node: Node | undefined): Expression {
-  switch (node?.type) {
-    case "expression":
-    case "literal_value":
-    case "template_expr":
-    case "collection_value": {
-      const [first, ...rest] = childrenOf(node);
-      const isReference = first?.type === "variable_expr" && rest.every(({ type }) => type === "get_attr");
-      if (isReference) return { kind: "reference", name: traversalFrom(first).join(".") };
-      return rest.length === 0 ? expressionOf(first) : OTHER;
-    }
-    case "string_lit":
-    case "quoted_template":
-      return quotedTemplate(node);
-    case "numeric_lit":
-      return numberExpression(node.text.trim());
-    case "bool_lit":
-      return { kind: "text", text: node.text.trim() };
-    case "tuple":
-      return { kind: "tuple", items: childrenOf(node, "expression").map(expressionOf) };
-    case "object":
-      return objectOf(node);
-    case "operation":
-      return operationOf(node);
-    case "function_call":
-      return { kind: "call", name: node.firstNamedChild?.text ?? "" };
-    default:
-      return OTHER;
-  }
-}
-
 function writtenText(node: Node): string {
   let { text } = node;
   for (const comment of node.descendantsOfType("comment")) text = text.replace(comment.text, "");
@@ -100,9 +22,14 @@ function writtenText(node: Node): string {
   return items.replace(/^\[ /, "[").replace(/,? \]$/, "]");
 }
 
+/** Many arguments, such as descriptions, are never looked at. So a value is converted when it is first asked for. */
 function argumentOf(node: Node): Argument {
+  let value: Expression | undefined;
   return {
-    value: expressionOf(node),
+    get value() {
+      value ??= expressionOf(node);
+      return value;
+    },
     written: () => writtenText(node),
     traversals: () => node.descendantsOfType("variable_expr").map(traversalFrom),
   };
@@ -113,16 +40,27 @@ function labelOf(node: Node): string {
   return label.kind === "text" ? label.text : node.text;
 }
 
-function blockOf(node: Node): Block {
-  const [type = "", ...labels] = childrenOf(node, "identifier", "string_lit").map(labelOf);
-  const [body] = childrenOf(node, "body");
+function bodyOf(node: Node | undefined): Body {
+  const items = childrenOf(node, "attribute", "block").filter(({ hasError }) => !hasError);
   const args = new Map<string, Argument>();
-  for (const attribute of childrenOf(body, "attribute")) {
+  for (const attribute of items.filter(({ type }) => type === "attribute")) {
     const [name, value] = childrenOf(attribute);
     if (name && value) args.set(name.text, argumentOf(value));
   }
-  const line = node.startPosition.row + 1;
-  return { type, labels, line, arguments: args, blocks: childrenOf(body, "block").map(blockOf) };
+  return { arguments: args, blocks: items.filter(({ type }) => type === "block").map(blockOf) };
+}
+
+function blockOf(node: Node): Block {
+  const [type = "", ...labels] = childrenOf(node, "identifier", "string_lit").map(labelOf);
+  return { type, labels, line: node.startPosition.row + 1, ...bodyOf(childrenOf(node, "body")[0]) };
+}
+
+function withoutLastNewline(template: Expression): Expression {
+  if (template.kind === "text") return { kind: "text", text: template.text.slice(0, -1) };
+  if (template.kind !== "template") return template;
+  const lastIndex = template.parts.length - 1;
+  const parts = template.parts.map((part, index) => (index === lastIndex ? withoutLastNewline(part) : part));
+  return { kind: "template", parts };
 }
 
 /** The trees that it makes are never freed, so use it in a short-lived process. */
@@ -139,12 +77,18 @@ export class NativeSyntax {
 
   parseFile(source: string): ParsedFile {
     const root = this.parser.parse(`${source}\n`)?.rootNode;
-    const blocks = childrenOf(root, "body").flatMap((body) => childrenOf(body, "block"));
-    return { blocks: blocks.filter(({ hasError }) => !hasError).map(blockOf), hasErrors: root?.hasError ?? true };
+    return { ...bodyOf(childrenOf(root, "body")[0]), hasErrors: root?.hasError ?? true };
   }
 
   /** Undefined if the text is not one expression. */
   parseExpression(source: string): Argument | undefined {
-    return this.parseFile(`block {\nvalue = ${source}\n}`).blocks[0]?.arguments.get("value");
+    const { arguments: args, hasErrors } = this.parseFile(`value = ${source}`);
+    return hasErrors ? undefined : args.get("value");
+  }
+
+  /** Reads a template as a string of a JSON file holds it: with no quotes around it, and no backslash escapes. */
+  parseTemplate(text: string): Pick<Argument, "value" | "traversals"> | undefined {
+    const heredoc = this.parseExpression(`<<${HEREDOC_MARKER}\n${text}\n${HEREDOC_MARKER}`);
+    return heredoc && { value: withoutLastNewline(heredoc.value), traversals: heredoc.traversals };
   }
 }

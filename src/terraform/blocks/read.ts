@@ -3,36 +3,21 @@
  * beside core. configuration.ts reads the little that core has to wait for.
  */
 import { relative } from "node:path";
-import { ensure, groupBy, unique } from "../../collections.js";
+import { groupBy, unique } from "../../collections.js";
 import { parseAddress } from "../../model/address.js";
 import { type Configuration, type ResourceBlock, type TextPattern, typeKeyOf } from "../../model/configuration.js";
-import { readText } from "../../system/files.js";
-import { configurationFiles, isOverrideFile, moduleDirectories } from "../configuration.js";
+import { isOverrideFile } from "../configuration.js";
 import type { Workspace } from "../workspace.js";
-import { parseJsonFile } from "./json-syntax.js";
 import { ANY_TEXT, literalsOf, patternOf, type Resolver, withInstanceKey } from "./literals.js";
-import type { NativeSyntax } from "./native-syntax.js";
-import type { Block } from "./syntax.js";
+import type { ParsedModules } from "./modules.js";
+import { type Block, isRepeated, localAddress, RESOURCE_TYPES } from "./syntax.js";
 
-const RESOURCE_TYPES = new Set(["resource", "data", "ephemeral"]);
 /** An override of one of these can change what a resource sends. */
 const TYPES_WITH_VALUES = new Set([...RESOURCE_TYPES, "locals", "variable", "module"]);
 const LIFECYCLE_SETTINGS = ["create_before_destroy", "prevent_destroy", "ignore_changes", "replace_triggered_by"];
 
-interface FileBlock extends Block {
-  readonly file: string;
-}
-
-/** The files in one directory. */
-interface ModuleFiles {
-  /** Those of override files are left out. */
-  readonly blocks: readonly FileBlock[];
-  readonly hasOverrides: boolean;
-}
-
 /** The root module, or one call of another. */
 interface ModuleCall {
-  readonly directory: string;
   /** Its key in the manifest of `init`. */
   readonly key: readonly string[];
   /** The names of the calls that lead to it. */
@@ -40,15 +25,6 @@ interface ModuleCall {
   readonly isRepeated: boolean;
   /** The text that the call gives a variable. Undefined if the variable has its default. */
   readonly input: (variable: string) => TextPattern | undefined;
-}
-
-function isRepeated({ arguments: args }: Block): boolean {
-  return args.has("count") || args.has("for_each");
-}
-
-/** A resource's address within its module. */
-function localAddress({ type, labels }: Block): string {
-  return (type === "resource" ? labels : [type, ...labels]).join(".");
 }
 
 function traversalsIn({ arguments: args, blocks }: Block): string[][] {
@@ -98,33 +74,24 @@ function resolverOf(blocks: readonly Block[], call: ModuleCall): Resolver {
 
 class ConfigurationReader {
   isComplete = true;
-  private readonly filesByDirectory = new Map<string, ModuleFiles>();
-  private readonly directories: ReadonlyMap<string, string>;
 
   constructor(
     private readonly workspace: Workspace,
-    private readonly native: NativeSyntax,
-  ) {
-    this.directories = moduleDirectories(workspace);
-  }
+    private readonly modules: ParsedModules,
+  ) {}
 
   readAll(): ResourceBlock[] {
-    const roots = [{ directory: this.workspace.directory, key: [] }, ...this.testModules()];
     // A root module's variables can be set in many ways, so none of them is known.
-    return roots.flatMap((root) => this.readModule({ ...root, path: [], isRepeated: false, input: () => ANY_TEXT }));
-  }
-
-  /** A run block of `terraform test` can have a root module of its own. The manifest lists it under `test.FILE.RUN`. */
-  private testModules(): Pick<ModuleCall, "directory" | "key">[] {
-    if (this.workspace.command.subcommand !== "test") return [];
-    const all = [...this.directories].map(([key, directory]) => ({ key: key.split("."), directory }));
-    return all.filter(({ key }) => key[0] === "test" && !this.directories.has(key.slice(0, -1).join(".")));
+    return this.modules.rootKeys.flatMap((key) =>
+      this.readModule({ key, path: [], isRepeated: false, input: () => ANY_TEXT }),
+    );
   }
 
   private readModule(call: ModuleCall): ResourceBlock[] {
-    const { blocks, hasOverrides } = ensure(this.filesByDirectory, call.directory, () =>
-      this.readFiles(call.directory),
-    );
+    const all = this.modules.blocksOf(call.key);
+    const blocks = all.filter(({ file }) => !isOverrideFile(file));
+    const hasOverrides = all.some(({ file, type }) => isOverrideFile(file) && TYPES_WITH_VALUES.has(type));
+    if (hasOverrides) this.isComplete = false;
     const resolve = resolverOf(blocks, call);
     const depth = call.path.length;
     const resources = blocks.filter(({ type, labels }) => RESOURCE_TYPES.has(type) && labels.length === 2);
@@ -155,30 +122,12 @@ class ConfigurationReader {
 
   private readChild(caller: ModuleCall, block: Block, input: ModuleCall["input"]): ResourceBlock[] {
     const [name = ""] = block.labels;
-    const key = [...caller.key, name];
-    const directory = name === "" ? undefined : this.directories.get(key.join("."));
-    if (directory === undefined) {
-      this.isComplete = false;
-      return [];
-    }
-    const path = [...caller.path, name];
-    return this.readModule({ directory, key, path, isRepeated: caller.isRepeated || isRepeated(block), input });
-  }
-
-  private readFiles(directory: string): ModuleFiles {
-    const all = configurationFiles(directory, this.workspace.flavour).flatMap((file) => this.readFile(file));
-    const hasOverrides = all.some(({ file, type }) => isOverrideFile(file) && TYPES_WITH_VALUES.has(type));
-    if (hasOverrides) this.isComplete = false;
-    return { blocks: all.filter(({ file }) => !isOverrideFile(file)), hasOverrides };
-  }
-
-  private readFile(file: string): FileBlock[] {
-    const source = readText(file);
-    const parsed = file.endsWith(".json") ? parseJsonFile(source, this.native) : this.native.parseFile(source);
-    if (parsed.hasErrors) this.isComplete = false;
-    // A `check` block can hold a data source, which has an address like any other.
-    const blocks = parsed.blocks.flatMap((block) => (block.type === "check" ? block.blocks : [block]));
-    return blocks.map((block) => ({ ...block, file }));
+    return this.readModule({
+      key: [...caller.key, name],
+      path: [...caller.path, name],
+      isRepeated: caller.isRepeated || isRepeated(block),
+      input,
+    });
   }
 }
 
@@ -193,11 +142,9 @@ function withoutNeedlessLiterals(blocks: readonly ResourceBlock[]): ResourceBloc
   });
 }
 
-export function readConfiguration(workspace: Workspace, native: NativeSyntax): Configuration {
-  const reader = new ConfigurationReader(workspace, native);
+export function readConfiguration(workspace: Workspace, modules: ParsedModules): Configuration {
+  const reader = new ConfigurationReader(workspace, modules);
   const blocks = withoutNeedlessLiterals(reader.readAll());
-  const { subcommand, operands } = workspace.command;
-  if (subcommand === "import" || operands.length === 0) return { blocks, isComplete: reader.isComplete };
-  // The operand is a saved plan, which has its own copy of the configuration, or for an old core another directory.
+  if (modules.areThoseOfCore) return { blocks, isComplete: reader.isComplete && modules.isComplete };
   return { blocks: blocks.map((block) => ({ ...block, arguments: undefined, literals: [] })), isComplete: false };
 }

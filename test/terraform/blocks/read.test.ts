@@ -1,24 +1,13 @@
-import { createRequire } from "node:module";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { NativeSyntax } from "../../../src/terraform/blocks/native-syntax.js";
 import { readConfiguration } from "../../../src/terraform/blocks/read.js";
-import { workspaceOf } from "../../../src/terraform/workspace.js";
-import { scratch } from "../../support/scratch.js";
-
-const native = await NativeSyntax.load(
-  createRequire(import.meta.url).resolve("@tree-sitter-grammars/tree-sitter-hcl/tree-sitter-hcl.wasm"),
-);
+import { manifest, native, parsed } from "./parsed.js";
 
 function read(files: Record<string, string>, command = "terraform plan") {
-  return readConfiguration(workspaceOf(command.split(" "), scratch(files).root, {}), native);
+  const { workspace, modules } = parsed(files, command);
+  return readConfiguration(workspace, modules);
 }
 
-const manifest = (modules: Record<string, string>) => ({
-  ".terraform/modules/modules.json": JSON.stringify({
-    Modules: Object.entries(modules).map(([Key, Dir]) => ({ Key, Dir })),
-  }),
-});
 const literalsOf = ({ literals }) => Object.fromEntries(literals.map(({ path, text }) => [path.join("."), text]));
 
 const NATIVE = `# A comment with a brace {
@@ -110,14 +99,12 @@ test.each([
   "007",
   "null",
   "-1",
-  '"$${a}"',
   '"a ${~ var.b}"',
   '"%{ if var.a }b%{ endif }"',
   'upper("a")',
   'true ? "a" : "b"',
   '["a"][var.i]',
   '{ a = "b" }.a',
-  "<<EOT\na\nEOT",
   "var.with_default",
   "local.cycle",
 ])("nothing is claimed about the value of %s", (expression) => {

@@ -1,7 +1,8 @@
 /** Checks the configuration that a call carries against a block of the configuration's files. */
-import type { InstanceKey } from "../../model/address.js";
-import type { ResourceBlock, TextPattern } from "../../model/configuration.js";
-import { entriesOf, itemsOf, leavesWhere, textOf, type Value } from "../../values/value.js";
+
+import { entriesOf, itemsOf, leavesWhere, textOf, type Value } from "../values/value.js";
+import type { InstanceKey } from "./address.js";
+import type { ResourceBlock, TextPattern } from "./configuration.js";
 
 /** As in `ParsedAddress`. */
 type Keys = readonly (InstanceKey | undefined)[];

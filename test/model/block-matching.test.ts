@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { lengthOfKeysIn, maySend } from "../../../src/analysis/addresses/literals.js";
-import { valueFrom } from "../../support/calls.js";
-import { UNKNOWN } from "../../support/scripted.js";
+import { lengthOfKeysIn, maySend } from "../../src/model/block-matching.js";
+import { valueFrom } from "../support/calls.js";
+import { UNKNOWN } from "../support/scripted.js";
 
 const INDEX = { depth: 0 };
 

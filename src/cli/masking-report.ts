@@ -1,0 +1,45 @@
+/** What `export` and `secrets` say about the masking of the calls that they cover. */
+import { groupBy, sum } from "../collections.js";
+import { TfwireError } from "../errors.js";
+import { count } from "../render/units.js";
+import type { MaskedPlaces } from "../secrets/masked-places.js";
+import type { SecretSet } from "../secrets/secret-set.js";
+
+/** The warning stays short. `tfwire secrets` lists them all. */
+const MAX_UNMARKED_LISTED = 20;
+
+const HOW_TO_SUPPLY_MARKS = "Give a state or plan with --state or --plan, or name the values with --secret.";
+
+/** How many secrets were masked for each reason. */
+export function maskingSummary(secrets: SecretSet, places: MaskedPlaces, hasUnmarked: boolean): string {
+  if (places.ids.length === 0) {
+    return hasUnmarked ? "nothing was masked" : "no secrets were found in what was exported";
+  }
+  const lines = [...groupBy(places.ids, (id) => secrets.factsOf(id).reason)].map(([reason, ids]) => {
+    const placeCount = sum(ids.flatMap((id) => places.placesOf(id)).map((place) => place.count));
+    return `  ${reason}: ${count(ids.length, "secret")} in ${count(placeCount, "place")}`;
+  });
+  return ["masked:", ...lines].join("\n");
+}
+
+function unmarkedList(names: readonly string[], maxListed: number): string {
+  const lines = names.slice(0, maxListed);
+  if (names.length > lines.length)
+    lines.push(`and ${names.length - lines.length} more, which \`tfwire secrets\` lists`);
+  return lines.map((line) => `\n  ${line}`).join("");
+}
+
+/** `names` are the resources whose marks are not known. */
+export function unmarkedWarning(names: readonly string[], maxListed = MAX_UNMARKED_LISTED): string {
+  return (
+    "warning: no state or plan was there to supply core's sensitivity marks for these, and no configuration could, " +
+    `so their sensitive values may be in clear:${unmarkedList(names, maxListed)}\n${HOW_TO_SUPPLY_MARKS}`
+  );
+}
+
+export function missingMarksError(names: readonly string[]): TfwireError {
+  return new TfwireError(
+    `--require-marks: nothing was written, since core's sensitivity marks are not known for:${unmarkedList(names, MAX_UNMARKED_LISTED)}`,
+    "Give a state or plan that holds them with --state or --plan, or record again with `tfwire run`.",
+  );
+}

@@ -1,0 +1,22 @@
+/** Tells whether a text holds one of the values of a sensitive variable. */
+import { isCommonValue, isResourceName, looksLikeName } from "./common-values.js";
+import { MIN_SEARCH_LENGTH, Needles } from "./needles.js";
+
+export class KnownValues {
+  private readonly all: ReadonlySet<string>;
+  private readonly short: readonly string[];
+  private readonly ordinary = new Needles<true>();
+
+  constructor(texts: readonly string[]) {
+    this.all = new Set(texts.filter((text) => text !== ""));
+    this.short = [...this.all].filter((text) => text.length < MIN_SEARCH_LENGTH);
+    for (const text of this.all) {
+      if (isCommonValue(text) || looksLikeName(text) || isResourceName(text)) this.ordinary.add(text, true);
+    }
+  }
+
+  /** Inside a longer text it looks only for short and ordinary values. The others are masked there anyway. */
+  areIn(text: string): boolean {
+    return this.all.has(text) || this.short.some((each) => text.includes(each)) || this.ordinary.find(text).length > 0;
+  }
+}

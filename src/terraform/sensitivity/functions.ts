@@ -1,0 +1,64 @@
+/**
+ * How marks pass through Terraform's functions. By default the result is marked as a whole if any part of an argument
+ * is. These are the functions that go-cty and core let keep marks on single members, or remove them.
+ */
+import {
+  anyKeyOf,
+  anyMemberOf,
+  derivedFrom,
+  type Flow,
+  indexInto,
+  lazy,
+  listOf,
+  OPEN,
+  oneOf,
+  union,
+  withSources,
+} from "./flow.js";
+
+type FunctionFlow = (args: readonly Flow[]) => Flow;
+
+const same: FunctionFlow = ([value = OPEN]) => value;
+const unmarked: FunctionFlow = () => OPEN;
+const shapeOnly: FunctionFlow = ([collection = OPEN]) => anyKeyOf(collection);
+const oneElement: FunctionFlow = ([collection = OPEN, ...rest]) =>
+  withSources(anyMemberOf(collection), derivedFrom(rest).sources);
+const sameElements: FunctionFlow = (args) => listOf(lazy(() => oneElement(args)));
+
+function flattened(flow: Flow): Flow {
+  return flow.isList ? flattened(anyMemberOf(flow)) : flow;
+}
+
+const FUNCTIONS: ReadonlyMap<string, FunctionFlow> = new Map(
+  Object.entries<FunctionFlow>({
+    tobool: same,
+    tolist: same,
+    tomap: same,
+    tonumber: same,
+    tostring: same,
+    try: union,
+    merge: union,
+    coalesce: union,
+    coalescelist: union,
+    can: unmarked,
+    issensitive: unmarked,
+    nonsensitive: ([value = OPEN]) => ({ ...value, sources: [], pieces: undefined }),
+    ephemeralasnull: same,
+    keys: shapeOnly,
+    length: shapeOnly,
+    element: oneElement,
+    one: oneElement,
+    reverse: sameElements,
+    slice: sameElements,
+    values: sameElements,
+    concat: (lists) => listOf(lazy(() => oneOf(lists.map(anyMemberOf)))),
+    flatten: ([list = OPEN]) => listOf(lazy(() => flattened(anyMemberOf(list)))),
+    lookup: ([map = OPEN, key = OPEN, ...fallback]) => union([indexInto(map, key), ...fallback]),
+    zipmap: ([keys = OPEN, values = OPEN]) => ({ ...derivedFrom([keys]), others: lazy(() => anyMemberOf(values)) }),
+  }),
+);
+
+/** `sensitive` and providers' functions are left to the caller. */
+export function functionResult(name: string, args: readonly Flow[]): Flow {
+  return (FUNCTIONS.get(name) ?? derivedFrom)(args);
+}
