@@ -1,4 +1,5 @@
 /** `npm run bench -- [--write] [TABLE[:CASE]…]` prints the tables. `--write` also puts them in docs/performance.md. */
+
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
@@ -7,6 +8,7 @@ import { ROOT } from "../scripts/toolbox.js";
 import type { Table } from "./measure.js";
 import { firstRead, logs, replay, scaling, show } from "./reading.js";
 import { footprint, overhead, recorderCpu } from "./recording.js";
+import { secrets } from "./secrets.js";
 import { sets } from "./sets.js";
 import { cleanUp } from "./subjects.js";
 import { ui } from "./ui.js";
@@ -18,6 +20,7 @@ const TABLES: Readonly<Record<string, (only?: string) => Promise<Table>>> = {
   footprint,
   scaling,
   sets,
+  secrets,
   logs,
   show,
   "first-read": firstRead,

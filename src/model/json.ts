@@ -6,7 +6,7 @@ import { type NotationOptions, optionalNotation, toNotation } from "../values/no
 import { formatPath } from "../values/path.js";
 import { type Story, storyName } from "./findings.js";
 import type { TestRun } from "./recording.js";
-import { type DecodedCall, durationOf, type Launch, type Session } from "./records.js";
+import { type DecodedCall, durationOf, type Launch, type Session, type TlsLeg } from "./records.js";
 import { subjectJson } from "./subject.js";
 import { testJson } from "./tests.js";
 
@@ -56,11 +56,14 @@ export function callJson(decoded: DecodedCall): Printable {
   };
 }
 
+function tlsLegJson(leg: TlsLeg | undefined): Printable | undefined {
+  return leg && { version: leg.version, cipher: leg.cipher, alpn: leg.alpn, peer_key: leg.peerKey };
+}
+
 /** The TLS details of a launch's two connections, or null if core did not ask for mutual TLS. */
 export function tlsJson({ mutualTls, tls }: Launch): Printable {
   if (!mutualTls) return null;
-  const legs = Object.entries(tls).map(([leg, { peerKey, ...details }]) => [leg, { ...details, peer_key: peerKey }]);
-  return Object.fromEntries(legs);
+  return { core: tlsLegJson(tls.core), provider: tlsLegJson(tls.provider) };
 }
 
 function launchJson(launch: Launch): Printable {

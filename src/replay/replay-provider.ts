@@ -159,10 +159,11 @@ export class ReplayProvider {
     return encodeAnswer(context, response, call.status, call.statusMessage);
   }
 
-  /** The recorded call is searched too, since its fixture may have been exported with less masked. */
+  /** The recorded call is searched too, if its fixture was exported with secrets in clear. */
   private async secretsOfMiss(live: DecodedCall, { nearest }: Miss): Promise<LiveSecretRecords | undefined> {
     if (!this.liveMarks) return undefined;
-    const recorded = this.responder.fixture.calls.filter(({ call }) => call.id === nearest?.id);
+    const { calls, isMasked } = this.responder.fixture;
+    const recorded = isMasked ? [] : calls.filter(({ call }) => call.id === nearest?.id);
     const declared = await this.liveMarks.secretsIn([live, ...recorded]);
     const supplied = this.responder.liveSecretTexts.map((text) => ({ text, reason: "supplied" }));
     return { records: [...(declared ?? []), ...supplied], areComplete: declared !== undefined };

@@ -55,6 +55,14 @@ test.each(["v2.db", "v2.json"])("%s opens with its addresses, tests and core's v
   ]);
 });
 
+// This one was written with recording format 3. Its plan was not saved, so only the configuration marks its values.
+test("v3.db opens with its marked places, its sensitive variables and its public values", async () => {
+  const made = copyOf("v3.db");
+  const [{ request }] = await made.calls("--db", "v3.db", "method:plan");
+  expect(request.config.keepers).toEqual({ conn: "pwd=‹secret:1›", loud: "‹secret:2›", shared: "Declared-Public" });
+  expect((await made.tfwire("export", "--db", "v3.db", "--require-marks", "-o", "f.json")).status).toBe(0);
+});
+
 // v1-wrap holds what that release's `tfwire wrap random --write` left, with a name such as @NODE@ for each path.
 test("a standing shim of the first release records, is not recorded twice under run, and can be unwrapped", async () => {
   const made = await configured();

@@ -149,7 +149,6 @@ test.each(["hunter2JJJhunter2", "disabled"])(
     const others = [...revealed].filter(([path, text]) => !isOfPassword(path, text));
     const hidden = others.filter(([path, text]) => shown.get(path) !== text);
     const distinct = (strings) => new Set(strings.map(([, text]) => text)).size;
-    console.log(password, others.length, hidden.length, distinct(others), distinct(hidden));
     expect(others.length).toBeGreaterThan(1000);
     expect(hidden.length / others.length).toBeLessThan(0.05);
     // All that is hidden is the checksums of the one file that holds the password.
