@@ -4,11 +4,12 @@ import { joinLiterals, secretsIn } from "../values/template.js";
 import { hasInvalidBytes, replaceInvalidBytes, textOfBytes } from "../values/text.js";
 import type { Part } from "../values/value.js";
 import { countLeading } from "./binary-search.js";
-import { derivedForms, digestsOf, linesOf } from "./derived-forms.js";
+import { derivedForms, digestsOf } from "./derived-forms.js";
 import { fromBase64, toBinary } from "./encodings.js";
+import { fragmentsOf } from "./fragments.js";
 import { markKey, type RecordingFacts } from "./marks.js";
 import { MIN_SEARCH_LENGTH } from "./needles.js";
-import { DECLARED_PUBLIC, NAMED_BY_USER } from "./reasons.js";
+import { DECLARED_PUBLIC, DECLARED_SENSITIVE, NAMED_BY_USER } from "./reasons.js";
 import { SecretSearch } from "./secret-search.js";
 import { type Reach, type Secret, type Selection, selectSecrets } from "./select.js";
 import { type Shape, WELL_KNOWN_SHAPES } from "./shapes.js";
@@ -52,6 +53,8 @@ export class SecretSet implements RecordingFacts {
   private readonly factsById = new Map<number, SecretFacts>();
   /** The secrets' texts in sorted order, once a search by prefix has needed them. */
   private sortedTexts: string[] | undefined;
+  /** The secrets that are ordinary values too. That a text starts like one of them says nothing. */
+  private readonly harmlessTexts: ReadonlySet<string>;
   private readonly prefixAnswers = new Cache<string, boolean>(CACHED_PREFIXES);
   private readonly searches: Readonly<Record<TextKind, SecretSearch>>;
 
@@ -70,9 +73,12 @@ export class SecretSet implements RecordingFacts {
     const { secrets } = this.selection;
     for (const { text, ...facts } of secrets) this.add(text, facts);
 
-    const attribute = this.searchFor(secrets.filter(({ reach }) => reach === "everywhere"));
-    const hasProseSecrets = secrets.some(({ reach }) => reach === "prose");
-    const prose = hasProseSecrets ? this.searchFor(secrets.filter(({ reach }) => reach !== "place")) : attribute;
+    this.harmlessTexts = new Set(secrets.filter(({ reach }) => reach === "place").map(({ text }) => text));
+    const searched = secrets.filter(({ reach }) => reach !== "place");
+    const fragments = searched.flatMap(fragmentsOf).filter(({ text }) => !this.isDeclaredPublic(text));
+    const isEverywhere = ({ reach }: Secret): boolean => reach === "everywhere";
+    const attribute = this.searchFor(searched.filter(isEverywhere), fragments.filter(isEverywhere));
+    const prose = [...searched, ...fragments].every(isEverywhere) ? attribute : this.searchFor(searched, fragments);
     this.searches = { attribute, prose };
   }
 
@@ -100,7 +106,7 @@ export class SecretSet implements RecordingFacts {
   /** Whether any secret starts with `prefix`. The known prefix of an unknown string can be the part that is secret. */
   startsSecret(prefix: string): boolean {
     return this.prefixAnswers.get(prefix, () => {
-      this.sortedTexts ??= [...this.idsByText.keys()].sort();
+      this.sortedTexts ??= [...this.idsByText.keys()].filter((text) => !this.harmlessTexts.has(text)).sort();
       const position = countLeading(this.sortedTexts, (text) => text < prefix);
       return this.sortedTexts[position]?.startsWith(prefix) ?? false;
     });
@@ -165,20 +171,26 @@ export class SecretSet implements RecordingFacts {
   }
 
   /** Text that a search finds is masked wherever a search finds it again. */
-  private foundSecret(text: string, reason: string, origin?: string): Part[] | undefined {
+  private foundSecret(text: string, reason: string): Part[] | undefined {
     if (this.isDeclaredPublic(text)) return undefined;
-    return [{ secret: this.idsByText.get(text) ?? this.add(text, { reason, origin, reach: "everywhere" }) }];
+    return [{ secret: this.idsByText.get(text) ?? this.add(text, { reason, origin: undefined, reach: "everywhere" }) }];
   }
 
-  private searchFor(secrets: readonly Secret[]): SecretSearch {
+  /**
+   * A fragment does not share the id of an equal secret. Replay gives a stand-in for a fragment that a provider returns,
+   * and must not expect that stand-in where the configuration supplies the same text.
+   */
+  private fragmentId({ text, ...facts }: Secret): number {
+    const key = `\0${text}`;
+    return this.idsByText.get(key) ?? this.add(key, facts);
+  }
+
+  private searchFor(secrets: readonly Secret[], fragments: readonly Secret[]): SecretSearch {
     const search = new SecretSearch(this.shapes, (text, reason) => this.foundSecret(text, reason));
-    // The first template for a text is the one that counts. A line goes first and has an id of its own, since a replay
-    // gives a stand-in for a line that a provider returns, and that must not be expected where the user supplies it.
-    for (const secret of secrets) {
-      for (const line of linesOf(secret).filter((each) => !this.isDeclaredPublic(each))) {
-        search.add(toBinary(line), this.foundSecret(`\n${line}`, "a line of a secret", secret.origin) ?? []);
-      }
-    }
+    // The first template for a text is the one that counts.
+    const declared = secrets.filter(({ reason }) => reason === DECLARED_SENSITIVE);
+    for (const { text } of declared) search.add(toBinary(text), [this.partOf(text, "")]);
+    for (const fragment of fragments) search.add(toBinary(fragment.text), [{ secret: this.fragmentId(fragment) }]);
     for (const { text } of secrets) search.add(toBinary(text), [this.partOf(text, "")]);
     for (const { text } of secrets) {
       for (const form of derivedForms(text, [this.partOf(text, "")])) search.add(...form);

@@ -214,3 +214,12 @@ test("the lines of a sensitive variable are found after a provider has indented 
     "  -----BEGIN X-----\n  ‹secret:2›\n  ‹secret:3›",
   );
 });
+
+test("a sensitive variable is found in another case, and the password in a secret JSON document in another layout", () => {
+  const source =
+    secretVariable("Xk9pQ2vT") + resource("a", 'name = jsonencode({ pw = strrev(var.s), mode = "standalone" })');
+  const { masker } = masked(source, [plan({ name: '{"mode":"standalone","pw":"Tv2Qp9kX"}' })]);
+  expect(masker.text('xk9pq2vt {"pw": "Tv2Qp9kX", "mode": "standalone"}')).toMatch(
+    /^‹secret:\d› \{"pw": "‹secret:\d›", "mode": "standalone"\}$/,
+  );
+});

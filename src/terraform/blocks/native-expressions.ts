@@ -97,6 +97,17 @@ function objectOf(node: Node): Expression {
   return objectExpression(entries);
 }
 
+/** The grammar reads `a ? b : c ? d : e` as `(a ? b : c) ? d : e`, but HCL reads it as `a ? b : (c ? d : e)`. */
+function conditionalOf(node: Node): Expression {
+  const [first, ...results] = childrenOf(node, "expression");
+  const [inner] = childrenOf(first, "conditional");
+  const before = inner && conditionalOf(inner);
+  if (before?.kind !== "conditional")
+    return { kind: "conditional", condition: expressionOf(first), results: results.map(expressionOf) };
+  const condition: Expression = { kind: "other", operands: [before.condition, before.results.at(-1) ?? OTHER] };
+  return { kind: "conditional", condition, results: [...before.results.slice(0, -1), ...results.map(expressionOf)] };
+}
+
 function callOf(node: Node): Expression {
   const [list] = childrenOf(node, "function_arguments");
   const name = node.firstNamedChild?.text.trim() ?? "";
@@ -178,10 +189,8 @@ export function expressionOf(node: Node | undefined): Expression {
     case "for_tuple_expr":
     case "for_object_expr":
       return loopOf(node);
-    case "conditional": {
-      const [condition = OTHER, ...results] = expressionsIn(node);
-      return { kind: "conditional", condition, results };
-    }
+    case "conditional":
+      return conditionalOf(node);
     case "operation":
       return operationOf(node);
     case "function_call":

@@ -1,5 +1,7 @@
 /** Reads HCL's native syntax with tree-sitter. */
+
 import { Language, type Node, Parser } from "web-tree-sitter";
+import { tokenize } from "../configuration-tokens.js";
 import { childrenOf, expressionOf } from "./native-expressions.js";
 import type { Argument, Block, Body, Expression, ParsedFile } from "./syntax.js";
 
@@ -63,6 +65,13 @@ function withoutLastNewline(template: Expression): Expression {
   return { kind: "template", parts };
 }
 
+/** The grammar knows an exponent only after a fraction, so this writes `1e9` as `1.0e9`. */
+function withFractions(source: string): string {
+  const numbers = tokenize(source).filter(({ text }) => /^-?\d+e/i.test(text));
+  const cuts = numbers.map(({ start, text }) => start + text.search(/e/i));
+  return [0, ...cuts].map((from, index) => source.slice(from, cuts[index])).join(".0");
+}
+
 /** The trees that it makes are never freed, so use it in a short-lived process. */
 export class NativeSyntax {
   private constructor(private readonly parser: Parser) {}
@@ -76,7 +85,8 @@ export class NativeSyntax {
   }
 
   parseFile(source: string): ParsedFile {
-    const root = this.parser.parse(`${source}\n`)?.rootNode;
+    let root = this.parser.parse(`${source}\n`)?.rootNode;
+    if (root?.hasError) root = this.parser.parse(`${withFractions(source)}\n`)?.rootNode;
     return { ...bodyOf(childrenOf(root, "body")[0]), hasErrors: root?.hasError ?? true };
   }
 
