@@ -11,7 +11,7 @@ import { forEachLeaf, type Value } from "../values/value.js";
 import { withNullsAt } from "../values/with-nulls.js";
 import { comparable } from "./comparable.js";
 import { byOpenText, interchangeableSecrets } from "./masked-shapes.js";
-import { withProviderStandIns } from "./provider-secrets.js";
+import { originsOfSecrets, type SecretOrigins, withProviderStandIns } from "./provider-secrets.js";
 import { type NormalisedRequest, Siblings } from "./siblings.js";
 
 /** A recorded call that may answer a live request. */
@@ -115,6 +115,7 @@ export class CallIndex {
   readonly siblings: Siblings;
   /** In ascending order. */
   readonly phases: readonly number[];
+  private readonly origins: SecretOrigins;
   private readonly candidatesByKey = new Map<string, Candidate[]>();
   private readonly groupsBySchema = new Map<ProviderSchema, Map<string, CallGroup>>();
 
@@ -122,7 +123,9 @@ export class CallIndex {
     recorded: readonly DecodedCall[],
     private readonly ignore: readonly IgnoreRule[],
   ) {
-    const calls = withProviderStandIns(recorded.filter(({ call }) => call.method.subject));
+    const matched = recorded.filter(({ call }) => call.method.subject);
+    this.origins = originsOfSecrets(matched);
+    const calls = withProviderStandIns(matched, this.origins);
     const phases = phasesOf(calls);
     this.phases = unique(phases);
     this.siblings = new Siblings(calls);
@@ -137,12 +140,17 @@ export class CallIndex {
     }
   }
 
-  /** The secrets that are all that tells some requests of one session apart. */
-  interchangeableSecrets(): Set<number> {
+  /**
+   * The secrets that can rightly have several live values in one command: those that are all that tells some requests of
+   * a session apart, and those that core may get both from the configuration and as a stand-in.
+   */
+  looseSecrets(): Set<number> {
     const bySession = [...this.candidatesByKey.values()].flatMap((all) => [
       ...groupBy(all, ({ call }) => call.session).values(),
     ]);
-    return interchangeableSecrets(bySession.map((candidates) => candidates.map(({ request }) => request)));
+    const unclear = [...this.origins].filter(([, origin]) => origin === "unclear").map(([id]) => id);
+    const requests = bySession.map((candidates) => candidates.map(({ request }) => request));
+    return new Set([...interchangeableSecrets(requests), ...unclear]);
   }
 
   /** The recorded calls with the same provider, schema, method and type as a live call. It is indexed on first use. */

@@ -61,10 +61,10 @@ export class LiveSecrets {
   /** What the current command has shown for certain. The next command may give a secret another value. */
   private readonly certain = new Map<number, string>();
 
-  /** `interchangeable` are the secrets that replay may take for one another, so that no text is certain for them. */
+  /** `loose` are the secrets for which no text is ever certain. */
   constructor(
     readonly known: SecretTexts = new Map(),
-    private readonly interchangeable: ReadonlySet<number> = new Set(),
+    private readonly loose: ReadonlySet<number> = new Set(),
   ) {
     this.seenTexts = new Set(known.values());
   }
@@ -119,7 +119,7 @@ export class LiveSecrets {
 
   /** Notes that a secret has this text. Returns false if it certainly has another. */
   private confirm(id: number, text: string, found: Discoveries): boolean {
-    if (this.interchangeable.has(id)) return true;
+    if (this.loose.has(id)) return true;
     if ((this.certainText(id, found) ?? text) !== text) return false;
     found.certain.set(id, text);
     return true;

@@ -1,7 +1,7 @@
 /**
  * A secret that the provider generated, such as a password, has no live value during replay. Core gets a stand-in for
  * it, and sends that back in later requests. So the stand-ins are put into the recorded calls before any matching.
- * Secrets that the configuration supplies stay masked, and match whatever the live value is.
+ * Secrets that the configuration supplies stay masked, and take the live value.
  */
 
 import type { DecodedCall } from "../model/records.js";
@@ -9,14 +9,31 @@ import { expand } from "../secrets/encodings.js";
 import { fillTemplates, standIn } from "../secrets/stand-ins.js";
 import { joinLiterals, masked, secretsIn, secretsOfValue } from "../values/template.js";
 import { textOfBytes } from "../values/text.js";
-import { type Part, string, type Value } from "../values/value.js";
+import { leavesWhere, type Part, string, type Value } from "../values/value.js";
 
-/** For each secret, who sent it first. `calls` are in the order in which they happened. */
-function originsOfSecrets(calls: readonly DecodedCall[]): Map<number, "core" | "provider"> {
-  const origins = new Map<number, "core" | "provider">();
+/**
+ * Who supplies a secret. It is `unclear` if a provider first returned it within a longer string, in answer to a request
+ * with secrets. It may then have been inside one of those, as in a JSON document, and core may send it by itself too.
+ */
+export type SecretOrigins = ReadonlyMap<number, "core" | "provider" | "unclear">;
+
+/** The secrets that are a value from start to end, in any encoding. */
+function wholeValuesIn(messages: readonly Value[]): Set<number> {
+  const isWhole = (leaf: Value): boolean => leaf.kind !== "string" || leaf.template?.length === 1;
+  return new Set(
+    messages.flatMap((message) => leavesWhere(message, isWhole)).flatMap(({ leaf }) => secretsOfValue(leaf)),
+  );
+}
+
+/** `calls` are in the order in which they happened. */
+export function originsOfSecrets(calls: readonly DecodedCall[]): SecretOrigins {
+  const origins = new Map<number, "core" | "provider" | "unclear">();
   for (const { request, response } of calls) {
-    for (const id of request.flatMap(secretsOfValue)) origins.set(id, origins.get(id) ?? "core");
-    for (const id of response.flatMap(secretsOfValue)) origins.set(id, origins.get(id) ?? "provider");
+    const sent = request.flatMap(secretsOfValue);
+    for (const id of sent) origins.set(id, origins.get(id) ?? "core");
+    const returned = response.flatMap(secretsOfValue).filter((id) => !origins.has(id));
+    const generated = returned.length > 0 && sent.length > 0 ? wholeValuesIn(response) : new Set(returned);
+    for (const id of returned) origins.set(id, generated.has(id) ? "provider" : "unclear");
   }
   return origins;
 }
@@ -29,9 +46,8 @@ function simplify(template: readonly Part[]): Value {
   return masked(joinLiterals(template.map(asLiteral)));
 }
 
-/** The calls with a stand-in for each secret that first appears in a response. */
-export function withProviderStandIns(calls: readonly DecodedCall[]): readonly DecodedCall[] {
-  const origins = originsOfSecrets(calls);
+/** The calls with a stand-in for each secret that a provider generated. */
+export function withProviderStandIns(calls: readonly DecodedCall[], origins: SecretOrigins): readonly DecodedCall[] {
   if (origins.size === 0) return calls;
 
   const fillPart = (part: Part): Part => {

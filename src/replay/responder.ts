@@ -103,7 +103,7 @@ export class Responder {
   ) {
     this.index = new CallIndex(fixture.calls, [...fixture.ignore, ...ignore]);
     this.used = new Set(progress.used);
-    this.secrets = new LiveSecrets(new Map(Object.entries(progress.secrets)), this.index.interchangeableSecrets());
+    this.secrets = new LiveSecrets(new Map(Object.entries(progress.secrets)), this.index.looseSecrets());
     for (const candidate of this.index.candidates) {
       if (this.used.has(candidate.call.id)) this.markUsed(candidate);
     }

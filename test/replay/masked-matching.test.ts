@@ -2,7 +2,7 @@
 import { expect, test } from "vitest";
 import { Responder } from "../../src/replay/responder.js";
 import { describeMiss } from "../../src/replay/unmatched.js";
-import { callOf, create, fixtureOf, plan, secret } from "../fixture/scripted-fixture.js";
+import { callOf, create, fixtureOf, plan, readData, secret } from "../fixture/scripted-fixture.js";
 import { SCRIPTED } from "../support/scripted.js";
 
 const planOf = (config: object) => plan(null, config, config);
@@ -72,6 +72,25 @@ test("a masked key is paired with the live one that has its value", () => {
 test("a masked call does not take a request that another has in clear, however often that comes", () => {
   const { ask } = replaying(planOf({ name: secret(1) }), planOf({ name: "open" }));
   expect(["open", "open", "hidden"].map((name) => ask(planOf({ name })))).toEqual([2, 2, 1]);
+});
+
+test("a secret that a provider first gives back from inside another may come from the configuration later", () => {
+  const { ask } = replaying(
+    readData(secret(1), template("pw=", 2)),
+    planOf({ name: secret(2) }),
+    planOf({ tags: { a: template("pw=", 2) } }),
+  );
+  const live = [
+    readData('{"pw":"real"}', null),
+    planOf({ name: "real" }),
+    planOf({ tags: { a: "pw=TfwireStandIn00002" } }),
+  ];
+  expect(live.map(ask)).toEqual([1, 2, 3]);
+});
+
+test("a secret that a provider generated matches only its stand-in", () => {
+  const { ask } = replaying(readData(secret(1), secret(2)), planOf({ name: secret(2) }));
+  expect(["other", "TfwireStandIn00002"].map((name) => ask(planOf({ name })))).toEqual([null, 2]);
 });
 
 test("without the configuration's marks, a message shows no live value, and with --reveal it shows all", () => {
