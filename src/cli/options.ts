@@ -6,6 +6,12 @@ export function collect(value: string, earlier: readonly string[] = []): string[
   return [...earlier, value];
 }
 
+/** An empty value is most often a shell variable that was not set. */
+function collectNotEmpty(value: string, earlier?: readonly string[]): string[] {
+  if (value === "") throw new InvalidArgumentError("It is empty.");
+  return collect(value, earlier);
+}
+
 /** Parses an option's value. Fifteen digits always fit a JavaScript number exactly. */
 export function wholeNumber(value: string): number {
   if (!/^\d{1,15}$/.test(value)) throw new InvalidArgumentError("It must be a whole number.");
@@ -17,7 +23,9 @@ export function dbOption(): Option {
 }
 
 export function notSecretOption(): Option {
-  return new Option("--not-secret <value>", "never mask this value; a recording remembers it").argParser(collect);
+  return new Option("--not-secret <value>", "never mask this value; a recording remembers it").argParser(
+    collectNotEmpty,
+  );
 }
 
 /** Gives a command its summary and the examples that end its help. */

@@ -29,6 +29,8 @@ export interface MarkedPlace {
   readonly sources: readonly MarkSource[];
   /** Set if the value is a string template. */
   readonly pieces?: readonly MarkPiece[];
+  /** Literals that some instances or elements have here in place of the marked value. */
+  readonly openTexts?: readonly string[];
 }
 
 /** A block whose values reach a provider, or a call of a provider's function. */

@@ -4,6 +4,7 @@
  * Secrets that the configuration supplies stay masked, and take the live value.
  */
 
+import { only } from "../collections.js";
 import type { DecodedCall } from "../model/records.js";
 import { expand } from "../secrets/encodings.js";
 import { fillTemplates, standIn } from "../secrets/stand-ins.js";
@@ -14,15 +15,18 @@ import { leavesWhere, type Part, string, type Value } from "../values/value.js";
 /**
  * Who supplies a secret. It is `unclear` if a provider first returned it within a longer string, in answer to a request
  * with secrets. It may then have been inside one of those, as in a JSON document, and core may send it by itself too.
+ * A number is `unclear` as well, since core may turn its stand-in into a string.
  */
 export type SecretOrigins = ReadonlyMap<number, "core" | "provider" | "unclear">;
 
-/** The secrets that are a value from start to end, in any encoding. */
-function wholeValuesIn(messages: readonly Value[]): Set<number> {
-  const isWhole = (leaf: Value): boolean => leaf.kind !== "string" || leaf.template?.length === 1;
-  return new Set(
-    messages.flatMap((message) => leavesWhere(message, isWhole)).flatMap(({ leaf }) => secretsOfValue(leaf)),
-  );
+function isOneSecret(template: readonly Part[] | undefined): boolean {
+  const part = only(template);
+  return typeof part === "object" && ("secret" in part || ("of" in part && isOneSecret(part.of)));
+}
+
+/** The secrets of the leaves that pass a test. */
+function secretsWhere(messages: readonly Value[], test: (leaf: Value) => boolean): Set<number> {
+  return new Set(messages.flatMap((message) => leavesWhere(message, test)).flatMap(({ leaf }) => secretsOfValue(leaf)));
 }
 
 /** `calls` are in the order in which they happened. */
@@ -32,8 +36,13 @@ export function originsOfSecrets(calls: readonly DecodedCall[]): SecretOrigins {
     const sent = request.flatMap(secretsOfValue);
     for (const id of sent) origins.set(id, origins.get(id) ?? "core");
     const returned = response.flatMap(secretsOfValue).filter((id) => !origins.has(id));
-    const generated = returned.length > 0 && sent.length > 0 ? wholeValuesIn(response) : new Set(returned);
-    for (const id of returned) origins.set(id, generated.has(id) ? "provider" : "unclear");
+    if (returned.length === 0) continue;
+    const wholeStrings = secretsWhere(response, (leaf) => leaf.kind === "string" && isOneSecret(leaf.template));
+    const notStrings = secretsWhere(response, (leaf) => leaf.kind === "secret");
+    for (const id of returned) {
+      const hasOneStandIn = !notStrings.has(id) && (sent.length === 0 || wholeStrings.has(id));
+      origins.set(id, hasOneStandIn ? "provider" : "unclear");
+    }
   }
   return origins;
 }

@@ -8,6 +8,7 @@ import { looksLikeName } from "../secrets/common-values.js";
 import type { Marks } from "../secrets/marks.js";
 import { Masker } from "../secrets/masker.js";
 import { SecretSet } from "../secrets/secret-set.js";
+import { hasStandIn } from "../secrets/stand-ins.js";
 import type { Change } from "../values/diff.js";
 import { formatPath } from "../values/path.js";
 import { hasPlaceholder, secretsOfValue } from "../values/template.js";
@@ -51,6 +52,9 @@ const SIBLINGS_ADVICE =
 
 const SECRETS_RULE =
   "A secret may have another value than was recorded. But the text around it must match, and secrets that were equal must be equal again.";
+
+const STAND_IN_ADVICE =
+  "A live value was made from the stand-in for a masked secret. If that value is public, export with --not-secret.";
 
 const UNKNOWN_MARKS_NOTE =
   "Every live value is masked, since the configuration does not show which are sensitive. Reveal secrets to see them.";
@@ -102,6 +106,7 @@ function describeDifferences(differences: readonly Change[], mask: ChangeMasker)
     );
   if (byPath.size > lines.length) lines.push(`  and at ${byPath.size - lines.length} more paths`);
   if (differences.some(({ before }) => before && secretsOfValue(before).length > 0)) lines.push(SECRETS_RULE);
+  if (differences.some(({ after }) => after && hasStandIn(after))) lines.push(STAND_IN_ADVICE);
   return { paths: [...byPath.keys()], lines };
 }
 

@@ -8,13 +8,20 @@ import { requestOf } from "../protocol/messages.js";
 import type { ProviderSchema } from "../protocol/schema.js";
 import { type Place, SIDES, valuesIn } from "../protocol/slots.js";
 import { formatPath, isElement, type Path, stepName, truncateAtSet } from "../values/path.js";
-import { childrenOf, forEachLeaf, isContainer, isNull, type Value } from "../values/value.js";
+import { childrenOf, forEachLeaf, isContainer, isNull, leafTexts, type Value } from "../values/value.js";
 import { type DeclaredPlace, DeclaredPlaces, type Marking } from "./declared-places.js";
 import { KnownValues } from "./known-values.js";
 import { keyPlaceName, type MarkedText, type Marks, markedTextOf, marksFor } from "./marks.js";
 import { mayHoldOpenTexts, openTextsIn } from "./open-texts.js";
 import type { PlaceTree } from "./place-tree.js";
-import { IN_MARKED_SET, MARKED_IN_CONFIGURATION, MARKED_KEY, MARKING_BLOCK, OF_OTHER_BLOCK } from "./reasons.js";
+import {
+  IN_MARKED_SET,
+  MARKED_IN_CONFIGURATION,
+  MARKED_KEY,
+  MARKING_BLOCK,
+  MAY_HOLD_ATTRIBUTE,
+  OF_OTHER_BLOCK,
+} from "./reasons.js";
 import { agreedPieces, mayStartSecret } from "./text-pieces.js";
 
 /** What the configuration says about the values of one call. */
@@ -28,7 +35,8 @@ type Nodes = readonly PlaceTree<DeclaredPlace>[];
 /** A leaf, or a key of the container at `path`, with the places of the configuration that it lies in. */
 interface Visit extends MarkedText {
   readonly path: Path;
-  readonly isKey: boolean;
+  /** Set for a key. It is the member that has the key. */
+  readonly keyOf?: Value;
   /** Set for an unknown string whose start is known. */
   readonly prefix?: string;
   readonly places: readonly DeclaredPlace[];
@@ -47,11 +55,11 @@ function visitsIn(root: Value, rootNodes: Nodes, typeName: string, marks: Marks)
     if (places.length === 0 && nodes.length === 0) return;
     const marked = isContainer(value) ? undefined : markedTextOf(typeName, path, value);
     const prefix = value.kind === "unknown" ? value.refinements.prefix : undefined;
-    if (marked && places.length > 0) visits.push({ ...marked, path, isKey: false, prefix, places });
+    if (marked && places.length > 0) visits.push({ ...marked, path, prefix, places });
     for (const [step, child] of childrenOf(value)) {
       const key = stepName(step);
       if (key && places.length > 0 && (value.kind === "map" || !marks.isSchemaName(key))) {
-        visits.push({ text: key, place: keyPlaceName(typeName, path), path, isKey: true, places });
+        visits.push({ text: key, place: keyPlaceName(typeName, path), path, keyOf: child, places });
       }
       const childNodes = nodes.flatMap((node) => node.follow(step));
       walk(child, [...path, step], childNodes, places);
@@ -71,7 +79,9 @@ function nodesFor(tree: PlaceTree<DeclaredPlace> | undefined, { field, index, co
 
 /** A record for each leaf of the sets that `marked` has a record in. */
 function restOfSets(value: Value, typeName: string, marked: readonly [Visit, SecretRecord][]): SecretRecord[] {
-  const inSets = marked.filter(([{ path }, { reason }]) => reason !== OF_OTHER_BLOCK && path.some(isElement));
+  const inSets = marked.filter(
+    ([{ path }, { reason }]) => (reason === MARKED_IN_CONFIGURATION || reason === MARKED_KEY) && path.some(isElement),
+  );
   const recordsBySet = new Map(inSets.map(([{ path }, record]) => [formatPath(truncateAtSet(path)), record]));
   const records: SecretRecord[] = [];
   if (recordsBySet.size === 0) return records;
@@ -81,6 +91,24 @@ function restOfSets(value: Value, typeName: string, marked: readonly [Visit, Sec
     if (text) records.push({ ...text, reason: IN_MARKED_SET, origin: cause.origin, blocks: cause.blocks });
   });
   return records;
+}
+
+/** `ofCall` are the markings of `declared` that can be of the call's own block. */
+function markingRecords(
+  visit: Visit,
+  declared: DeclaredPlace,
+  ofCall: readonly Marking[],
+  isConfig: boolean,
+): SecretRecord[] {
+  const { text, place, keyOf, prefix } = visit;
+  const markings = keyOf ? ofCall : ofCall.filter(({ openTexts }) => !openTexts.has(text));
+  if (markings.length === 0) return [{ text, place, reason: OF_OTHER_BLOCK }];
+
+  const record = { text, place, origin: only(markings)?.origin, blocks: declared.blocksKey };
+  if (keyOf) return [{ ...record, reason: MARKED_KEY }];
+  const templates = markings.map(({ template }) => template);
+  if (prefix && !templates.some((template) => mayStartSecret(prefix, template))) return [];
+  return [{ ...record, reason: MARKED_IN_CONFIGURATION, pieces: isConfig ? agreedPieces(text, templates) : undefined }];
 }
 
 export class DeclaredMarks {
@@ -157,26 +185,25 @@ export class DeclaredMarks {
       });
   }
 
-  private recordsOf(
-    { text, place, places, isKey, prefix }: Visit,
-    markingsOf: MarkingFilter,
-    isConfig: boolean,
-  ): SecretRecord[] {
-    return places.flatMap((declared): SecretRecord[] => {
-      const isHeld = (origin: string): boolean => this.valuesByOrigin.get(origin)?.areIn(text) ?? false;
-      const heldOrigin = isKey ? undefined : declared.possibleOrigins.find(isHeld);
-      if (heldOrigin) return [{ text, place, reason: MARKED_IN_CONFIGURATION, origin: heldOrigin }];
-      if (declared.markings.length === 0) return [];
-      const markings = markingsOf(declared);
-      if (markings.length === 0) return [{ text, place, reason: OF_OTHER_BLOCK }];
-
-      const record = { text, place, origin: only(markings)?.origin, blocks: declared.blocksKey };
-      if (isKey) return [{ ...record, reason: MARKED_KEY }];
-      const templates = markings.map(({ template }) => template);
-      if (prefix && !templates.some((template) => mayStartSecret(prefix, template))) return [];
-      const pieces = isConfig ? agreedPieces(text, templates) : undefined;
-      return [{ ...record, reason: MARKED_IN_CONFIGURATION, pieces }];
+  private recordsOf(visit: Visit, markingsOf: MarkingFilter, isConfig: boolean): SecretRecord[] {
+    return visit.places.flatMap((declared) => {
+      const held = this.possibleRecords(visit, declared);
+      return [
+        ...held,
+        ...(declared.markings.length > 0 ? markingRecords(visit, declared, markingsOf(declared), isConfig) : []),
+      ];
     });
+  }
+
+  /** Where only some values are sensitive, their text tells which. A key is sensitive if a value below it is. */
+  private possibleRecords({ text, place, keyOf }: Visit, declared: DeclaredPlace): SecretRecord[] {
+    if (declared.possibleOrigins.length === 0 && !declared.mayHoldAttribute) return [];
+    const texts = keyOf ? leafTexts(keyOf) : [text];
+    const origin = declared.possibleOrigins.find((each) =>
+      texts.some((one) => this.valuesByOrigin.get(each)?.areIn(one)),
+    );
+    if (origin) return [{ text, place, origin, reason: keyOf ? MARKED_KEY : MARKED_IN_CONFIGURATION }];
+    return declared.mayHoldAttribute && !keyOf ? [{ text, place, reason: MAY_HOLD_ATTRIBUTE }] : [];
   }
 
   private newBlockRecords({ blocksKey, markings }: DeclaredPlace): SecretRecord[] {

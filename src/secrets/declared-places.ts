@@ -16,6 +16,7 @@ export interface Marking {
   /** What it is made from, such as `var.password`. */
   readonly origin: string;
   readonly template: TextTemplate | undefined;
+  readonly openTexts: ReadonlySet<string>;
 }
 
 /** What all the blocks of one type say about one path. */
@@ -24,8 +25,10 @@ export interface DeclaredPlace {
   readonly markings: readonly Marking[];
   /** Names the set of those blocks. It is absent if they are not resources, and so no call has their address. */
   readonly blocksKey: string | undefined;
-  /** The sources that some values there hold unchanged. */
+  /** The variables that some values there hold unchanged. */
   readonly possibleOrigins: readonly string[];
+  /** Whether some values there hold a resource's sensitive attribute unchanged. */
+  readonly mayHoldAttribute: boolean;
 }
 
 /** Whether the schema flags the attribute at `names`, or anything above or below it. */
@@ -96,18 +99,19 @@ export class DeclaredPlaces {
       tree.add(atPath[0]?.place.path ?? [], {
         markings,
         blocksKey: addressesAndOrigins.length > 0 ? hash("sha1", addressesAndOrigins.join()) : undefined,
-        possibleOrigins: unique(possible.map(({ origin }) => origin)),
+        possibleOrigins: unique(possible.filter(({ path }) => !path).map(({ origin }) => origin)),
+        mayHoldAttribute: this.maybeSensitive(possible).some(({ path }) => path),
       });
     }
     return tree;
   }
 
-  private markingOf(address: string | undefined, { sources, pieces }: MarkedPlace): Marking | undefined {
+  private markingOf(address: string | undefined, { sources, pieces, openTexts }: MarkedPlace): Marking | undefined {
     const certain = sources.filter((source) => !source.isPossible && this.isSensitive(source));
     if (certain.length === 0) return undefined;
     // If some of the configuration was not read, an interpolation may be sensitive for a reason that is not known.
     const template = pieces && this.marks.isComplete ? this.templateOf(pieces) : undefined;
-    return { address, origin: unique(certain.map(nameOf)).join(", "), template };
+    return { address, origin: unique(certain.map(nameOf)).join(", "), template, openTexts: new Set(openTexts) };
   }
 
   private templateOf(pieces: readonly MarkPiece[]): TextTemplate {

@@ -21,6 +21,11 @@ function isOrdinary(text: string): boolean {
   );
 }
 
+function looksLikePassword(text: string): boolean {
+  const mixesLettersAndDigits = /\d/.test(text) && /[a-z]/i.test(text);
+  return text.length >= MIN_PASSWORD_LENGTH && mixesLettersAndDigits && !/\s/.test(text) && !isOrdinary(text);
+}
+
 /**
  * The lines of a secret, which stay as they are when it is indented or cut up. A script or a manifest can be secret
  * just for one value in it, so only what the user has declared secret has all of its lines searched for.
@@ -32,7 +37,7 @@ function linesOf({ text, reason }: Secret): string[] {
   return lines
     .map((line) => line.trim())
     .filter((line) => line.length >= MIN_SEARCH_LENGTH && !isCommonValue(line) && !PEM_BOUNDARY.test(line))
-    .filter((line) => isDeclared || ENCODED_LINE.test(line));
+    .filter((line) => isDeclared || ENCODED_LINE.test(line) || looksLikePassword(line));
 }
 
 /** Many APIs change the case of what they are given. */
@@ -47,10 +52,8 @@ function credentialsInJson({ text }: Secret): string[] {
   forEachLeaf(valueFromJson(parseJsonDocument(text) ?? null), (leaf, path) => {
     if (leaf.kind !== "string" || isCommonValue(leaf.value)) return;
     const { value } = leaf;
-    const looksRandom =
-      value.length >= MIN_PASSWORD_LENGTH && /\d/.test(value) && /[a-z]/i.test(value) && !/\s/.test(value);
     const isNamedSo = isCredentialName(stepName(path.at(-1) ?? 0) ?? "");
-    if (isNamedSo || (looksRandom && !isOrdinary(value))) found.push(value);
+    if (isNamedSo || looksLikePassword(value)) found.push(value);
   });
   return found;
 }

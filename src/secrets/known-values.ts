@@ -1,4 +1,5 @@
-/** Tells whether a text holds one of the values of a sensitive variable. */
+/** Tells whether a text holds one of the values of a sensitive variable or attribute. */
+import { parseNumber } from "../values/number.js";
 import { isCommonValue, isResourceName, looksLikeName } from "./common-values.js";
 import { MIN_SEARCH_LENGTH, Needles } from "./needles.js";
 
@@ -8,10 +9,13 @@ export class KnownValues {
   private readonly ordinary = new Needles<true>();
 
   constructor(texts: readonly string[]) {
-    this.all = new Set(texts.filter((text) => text !== ""));
+    // Core converts `007` to 7 where it needs a number.
+    const numbers = texts.flatMap((text) => parseNumber(text) ?? []);
+    this.all = new Set([...texts, ...numbers].filter((text) => text !== ""));
     this.short = [...this.all].filter((text) => text.length < MIN_SEARCH_LENGTH);
     for (const text of this.all) {
-      if (isCommonValue(text) || looksLikeName(text) || isResourceName(text)) this.ordinary.add(text, true);
+      if (isCommonValue(text) || looksLikeName(text) || isResourceName(text) || /^\d+$/.test(text))
+        this.ordinary.add(text, true);
     }
   }
 

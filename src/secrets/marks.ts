@@ -9,7 +9,7 @@ import { replaceInvalidBytes } from "../values/text.js";
 import { memberTypes, type Type } from "../values/type.js";
 import { forEachLeaf, NULL, type Value, valueAt } from "../values/value.js";
 import { isCredentialName } from "./credential-names.js";
-import { CREDENTIAL_KEY, EPHEMERAL_RESULT } from "./reasons.js";
+import { CREDENTIAL_KEY, EPHEMERAL_RESULT, SENSITIVE_ATTRIBUTE } from "./reasons.js";
 
 /** What is known about the secret places in the Terraform value of one message field. */
 export interface Marks {
@@ -140,7 +140,7 @@ export function marksFor(context: CallContext, field: string, request: AnyReques
 
   const reason = (path: Path, leaf: Value): string | undefined => {
     const members = membersAlong(block, path).map(({ member }) => member);
-    if (members.some(({ sensitive }) => sensitive)) return "sensitive attribute";
+    if (members.some(({ sensitive }) => sensitive)) return SENSITIVE_ATTRIBUTE;
     if (members.some(({ writeOnly }) => writeOnly)) return "write-only attribute";
     const byName = leaf.kind === "string" ? credentialReason(path) : undefined;
     return markReason(path, leaf) ?? ephemeralReason(path, leaf) ?? byName;

@@ -9,6 +9,9 @@ export const DECLARED_PUBLIC = "declared public";
 /** The value of a sensitive variable, or a literal in `sensitive()`. */
 export const DECLARED_SENSITIVE = "declared sensitive";
 
+/** A value that the schema flags sensitive. */
+export const SENSITIVE_ATTRIBUTE = "sensitive attribute";
+
 /** A value that core marks sensitive. The record's `place` is its `placeName`. */
 export const MARKED_BY_CORE = "marked in state or plan";
 
@@ -20,6 +23,9 @@ export const IN_MARKED_SET = "in a set with a sensitive value";
 
 /** A key within a value that the configuration marks as a whole. The record's `place` is its `keyPlaceName`. */
 export const MARKED_KEY = "key of a sensitive value";
+
+/** A value at a place where some hold a sensitive attribute. It is marked if its text shows that it is one of them. */
+export const MAY_HOLD_ATTRIBUTE = "may hold a sensitive attribute";
 
 /** Not a secret: a value at a place that some block marks, in a call that cannot be that block's. */
 export const OF_OTHER_BLOCK = "of another block";

@@ -1,7 +1,9 @@
 /** Decides from a recording's records which texts are secret, and how widely each is masked. */
+
 import { append, groupBy, only, unique } from "../collections.js";
 import type { OpenText, SecretRecord } from "../model/records.js";
 import { isCommonValue, isResourceName, looksLikeName } from "./common-values.js";
+import { KnownValues } from "./known-values.js";
 import { markKey, typeNameAt } from "./marks.js";
 import { Needles } from "./needles.js";
 import { withoutOtherBlocks } from "./own-blocks.js";
@@ -17,9 +19,11 @@ import {
   MARKED_IN_CONFIGURATION,
   MARKED_KEY,
   MARKING_BLOCK,
+  MAY_HOLD_ATTRIBUTE,
   NAMED_BY_USER,
   PLAIN_SETTING,
   REPLACES_MARKED_VALUE,
+  SENSITIVE_ATTRIBUTE,
 } from "./reasons.js";
 
 /**
@@ -107,6 +111,18 @@ class Selector {
   }
 }
 
+/** Settles the records of places that may hold a sensitive attribute, now that those attributes are known. */
+function withHeldAttributes(records: readonly SecretRecord[]): readonly SecretRecord[] {
+  if (!records.some(({ reason }) => reason === MAY_HOLD_ATTRIBUTE)) return records;
+  const attributes = new KnownValues(
+    records.filter(({ reason }) => reason === SENSITIVE_ATTRIBUTE).map(({ text }) => text),
+  );
+  return records.flatMap((record) => {
+    if (record.reason !== MAY_HOLD_ATTRIBUTE) return [record];
+    return attributes.areIn(record.text) ? [{ ...record, reason: MARKED_IN_CONFIGURATION }] : [];
+  });
+}
+
 /** The pieces of a text, if nothing makes all of it secret. */
 function openPiecesOf(records: readonly SecretRecord[]): readonly string[] | undefined {
   if (!records.every(({ reason }) => WHOLE_STRING_REASONS.has(reason))) return undefined;
@@ -167,7 +183,7 @@ export function selectSecrets(all: readonly SecretRecord[], readOpenTexts: () =>
   const textsWith = (wanted: string): string[] => all.filter(({ reason }) => reason === wanted).map(({ text }) => text);
   const named = new Set(textsWith(NAMED_BY_USER));
   const publicTexts = new Set(textsWith(DECLARED_PUBLIC).filter((text) => !named.has(text)));
-  const records = withoutOtherBlocks(all);
+  const records = withHeldAttributes(withoutOtherBlocks(all));
   const { marks, plainSettings, recordsByText: candidates } = new Selector(records);
 
   const piecesByText = new Map<string, readonly string[]>();

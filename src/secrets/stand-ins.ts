@@ -39,6 +39,11 @@ export function standInsIn(value: Value): number[] {
   return unique(matches.map((match) => Number(match[1])));
 }
 
+/** Whether a value holds a stand-in, perhaps in another case. */
+export function hasStandIn(value: Value): boolean {
+  return /TfwireStandIn\d/i.test(formatNotation(value));
+}
+
 function fillKey(key: string, fill: TemplateFiller): string {
   const filled = hasPlaceholder(key) ? fill(parsePlaceholders(key)) : undefined;
   return filled?.kind === "string" ? filled.value : key;

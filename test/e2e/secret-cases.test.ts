@@ -56,7 +56,9 @@ test("public-value: --not-secret frees an id that does not look like a name, unt
     (await made.calls("method:apply", "type=random_pet", ...flags))[0].response.new_state.id;
   const id = await idOf("--reveal");
   expect(await idOf()).toBe("‹secret:1›");
-  expect((await made.tfwire("secrets", "--not-secret", id)).stderr).toContain("has declared 1 value public");
+  expect((await made.tfwire("secrets", "--not-secret", id)).stderr).toContain(
+    "has 1 value that --not-secret declared public",
+  );
 
   const replayed = await replayOf(made, "public-value");
   replayed.write("main.tf", made.read("main.tf"));

@@ -93,6 +93,11 @@ test("a secret that a provider generated matches only its stand-in", () => {
   expect(["other", "TfwireStandIn00002"].map((name) => ask(planOf({ name })))).toEqual([null, 2]);
 });
 
+test("a masked number that a provider generated may come back as a string", () => {
+  const { ask } = replaying(create({}, { size: { $secret: 1 } }), planOf({ name: secret(1) }));
+  expect([create({}, { size: 0 }), planOf({ name: "1" })].map(ask)).toEqual([1, 2]);
+});
+
 test("without the configuration's marks, a message shows no live value, and with --reveal it shows all", () => {
   const { answer, liveCall } = replaying(planOf({ name: "old", tags: {} }));
   const asked = planOf({ name: "new", tags: { "K3y!": "x", team: "y" } });

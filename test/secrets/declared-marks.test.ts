@@ -223,3 +223,21 @@ test("a sensitive variable is found in another case, and the password in a secre
     /^‹secret:\d› \{"pw": "‹secret:\d›", "mode": "standalone"\}$/,
   );
 });
+
+test.each([
+  ["a short sensitive attribute", 'scripted_thing.b.secrets["k"]', "k9z!"],
+  ["a number in the form that core gives it", "tonumber(var.s)", "482913"],
+  ["a value that is computed from a secret", "strrev(var.s)", "31928400"],
+])("among the values of for_each, %s is masked, and a literal is not", (_name, expression, text) => {
+  const blocks =
+    resource("a", `for_each = { a = "open", b = ${expression} }\nname = each.value`) + resource("b", "size = 1");
+  const calls = [plan({ name: "open" }), plan({ name: text }), plan({ size: 1, secrets: { k: "k9z!" } })];
+  const [open, hidden] = masked(secretVariable("00482913") + blocks, calls).configs;
+  expect([open.name, hidden.name]).toEqual(["open", expect.stringMatching(/^<\d>$/)]);
+});
+
+test("among the values of for_each, a sensitive map has its keys masked, and another does not", () => {
+  const source = `variable "s" {\n sensitive = true\n default = { Key9 = "hunter22" }\n}\n${resource("a", 'for_each = { a = { team = "x" }, b = var.s }\ntags = each.value')}`;
+  const { configs } = masked(source, [plan({ tags: { team: "x" } }), plan({ tags: { Key9: "hunter22" } })]);
+  expect(configs.map(({ tags }) => tags)).toEqual([{ team: "x" }, { "<1>": "<2>" }]);
+});

@@ -49,7 +49,12 @@ test.each([
   ['jsonencode({ a = "b", c = var.pw })', ["x var.pw"]],
   ['[{ a = "b", c = var.pw }][*].a', []],
   ['[{ a = "b", c = var.pw }].*.c', ["x.* var.pw"]],
-  ['{ for k, v in { a = "b", c = var.pw } : k => v }', ["x.* var.pw?"]],
+  ['{ for k, v in { a = "b", c = var.pw } : k => v }', ["x.c var.pw"]],
+  ['{ for e in [{ k = "a", v = var.plain }, { k = "b", v = upper(var.pw) }] : e.k => e.v }', ["x.b var.pw"]],
+  ['[for k, v in { z = var.pw, a = "b" } : v]', ["x.1 var.pw"]],
+  ['[for v in ["a", var.pw] : v if var.plain]', ["x.* var.pw?"]],
+  ['[for v in (var.plain ? ["a", var.pw] : [var.pw]) : v]', ["x.* var.pw?"]],
+  ['[for v in var.pw : "same"][0]', ["x var.pw"]],
   ["{ for k in [var.pw] : k => 1 }", ["x var.pw"]],
   ["try(var.plain.a, var.pw)", ["x var.pw"]],
 ])("the marks of %s", (expression, expected) => {
@@ -69,12 +74,12 @@ test("nested and dynamic blocks are lists, and what is only for core has no plac
       }
     }
     provisioner "local-exec" { command = var.pw }`;
-  expect(placesOf(body)).toEqual(["rule.1.key var.pw", "env.*.value var.pw?"]);
+  expect(placesOf(body)).toEqual(["rule.1.key var.pw", "env.1.value var.pw"]);
 });
 
 test("a resource hands on the marks of its arguments, and names the attributes that its schema may flag", () => {
   const others = `resource "d_e" "f" {\n  count = 2\n  tags = { a = var.pw }\n}\nresource "terraform_data" "g" { input = var.pw }`;
-  const body = `a = d_e.f[0].tags["a"]\nb = upper(one(d_e.f[*].rule[0].key))\nc = terraform_data.g.output\nd = length(d_e.f)`;
+  const body = `a = resource.d_e.f[0].tags["a"]\nb = upper(one(d_e.f[*].rule[0].key))\nc = terraform_data.g.output\nd = length(d_e.f)`;
   expect(placesOf(body, others)).toEqual(["a var.pw,d_e.f.tags.a", "b d_e.f.rule.key", "c var.pw"]);
 });
 
@@ -120,6 +125,41 @@ test("providers, their functions, actions and the source of a sensitive output h
   ]);
 });
 
+test("a variable whose type is a set is marked whole, since its elements change places", () => {
+  const read = readAll({
+    "main.tf": `${PASSWORD}module "m" {\n source = "./m"\n given = { keys = ["z", var.pw], list = ["z", var.pw] }\n}`,
+    "m/main.tf": `variable "given" { type = object({ keys = optional(set(string)), list = list(string) }) }
+      resource "a_b" "c" { x = var.given }`,
+    ...manifest({ m: "m" }),
+  });
+  expect(placesIn(read)).toEqual(["module.m.a_b.c x.keys var.pw", "module.m.a_b.c x.list.1 var.pw"]);
+});
+
+test("an element of another resource's list may be any of them, since the list may be a set", () => {
+  const other = 'resource "d_e" "f" { keys = ["z", var.pw] }';
+  expect(placesOf("x = upper(tolist(d_e.f.keys)[0])", other)).toEqual(["x var.pw,d_e.f.keys"]);
+});
+
+test("a template file that calls sensitive() marks its result", () => {
+  const read = readAll({
+    "main.tf": 'resource "a_b" "c" {\n x = templatefile("${path.module}/a.tpl", {})\n y = templatefile("b.tpl", {})\n}',
+    "a.tpl": '${sensitive(file("token"))}',
+    "b.tpl": "${nonsensitive(a)}",
+  });
+  expect(placesIn(read)).toEqual(["a_b.c x sensitive()"]);
+});
+
+test("in a test with overrides, an attribute's text cannot tell instances apart, since it may never cross the wire", () => {
+  const files = {
+    "main.tf": 'data "d_e" "f" {}\nresource "a_b" "c" {\n for_each = { a = data.d_e.f.x, b = "b" }\n x = each.value\n}',
+  };
+  const withOverride = { ...files, "a.tftest.hcl": "override_data { target = data.d_e.f }" };
+  expect([files, withOverride].flatMap((each) => placesIn(readAll(each, "terraform test")))).toEqual([
+    "a_b.c x data.d_e.f.x?",
+    "a_b.c x data.d_e.f.x",
+  ]);
+});
+
 test("JSON syntax and override files give marks too", () => {
   const rule = { dynamic: { env: { for_each: ["${var.pw}"], content: { value: "${env.value}" } } } };
   const read = readAll({
@@ -129,7 +169,7 @@ test("JSON syntax and override files give marks too", () => {
     }),
     "override.tf": 'variable "pw" { sensitive = true }\nresource "a_b" "c" { y = var.pw }',
   });
-  expect(placesIn(read)).toEqual(["a_b.c x var.pw", "a_b.c rule.env.*.value var.pw", "a_b.c y var.pw"]);
+  expect(placesIn(read)).toEqual(["a_b.c x var.pw", "a_b.c rule.env.0.value var.pw", "a_b.c y var.pw"]);
   expect(valuesIn(read)).toEqual(["var.pw=${not.a.template}"]);
 });
 

@@ -68,7 +68,8 @@ function run(resource: string | undefined, options: ReadingOptions): Promise<voi
     else if (listed.length > 0) await print(table(COLUMNS, listed.flatMap(rowsOf), widthOf()));
 
     if (listed.length === 0) remark("nothing is masked in these sessions");
-    if (secrets.publicCount > 0) remark(`--not-secret has declared ${count(secrets.publicCount, "value")} public`);
+    if (secrets.publicCount > 0)
+      remark(`this recording has ${count(secrets.publicCount, "value")} that --not-secret declared public`);
     const unmarked = unmarkedIn(recording, exported.calls);
     if (unmarked.length > 0) remark(unmarkedWarning(unmarked, unmarked.length));
   });

@@ -26,7 +26,10 @@ const TOP_LEVEL_BLOCKS = new Map([
   ["output", 1],
   ["locals", 0],
   ["terraform", 0],
-  // These two are in test files.
+  // These are in test files.
+  ["mock_provider", 1],
+  ["override_resource", 0],
+  ["override_data", 0],
   ["run", 1],
   ["variables", 0],
 ]);
@@ -43,7 +46,14 @@ const NESTED_BLOCKS = new Map([
   ["check", new Map([["data", 2]])],
   ["action", new Map([["config", 0]])],
   ["terraform", new Map([["required_providers", 0]])],
-  ["run", new Map([["variables", 0]])],
+  [
+    "run",
+    new Map([
+      ["variables", 0],
+      ["override_resource", 0],
+      ["override_data", 0],
+    ]),
+  ],
 ]);
 
 /** In these arguments a string holds an expression, and not a template. */

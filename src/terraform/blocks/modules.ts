@@ -77,6 +77,10 @@ export class ParsedModules {
     );
   }
 
+  directoryOf(key: ModuleKey): string {
+    return this.sources.get(key.join("."))?.directory ?? "";
+  }
+
   /** Reads a configuration file or a test file, in the syntax that its name implies. */
   parse(path: string, text: string): ParsedFile {
     const parsed = path.endsWith(".json") ? parseJsonFile(text, this.native) : this.native.parseFile(text);

@@ -1,17 +1,20 @@
 /** Works out the flow of an expression. */
+import { groupBy } from "../../collections.js";
 import type { Expression, Loop } from "../blocks/syntax.js";
 import {
-  anyKeyOf,
   anyMemberOf,
   deepSources,
   derivedFrom,
   distinctSources,
+  entriesOf,
   type Flow,
   indexInto,
   type LazyFlow,
   lazy,
+  listOf,
   memberOf,
   OPEN,
+  oneOf,
   type Source,
   union,
   withSources,
@@ -24,6 +27,8 @@ export interface Scope {
   resolve(names: readonly string[]): Flow;
   /** Returns the flow of `sensitive(value)`. */
   markSensitive(value: Flow): Flow;
+  /** Whether the template file at this path calls `sensitive`. */
+  callsSensitive(path: Expression | undefined): boolean;
   /** Is told of each call of a provider's function. */
   noteFunctionCall(name: string, args: readonly Flow[]): void;
 }
@@ -45,9 +50,7 @@ export function withNames(scope: Scope, flows: ReadonlyMap<string | undefined, L
 }
 
 /** The object that `each` is in a block with `for_each`, and that the iterator is in a `dynamic` block. */
-export function iteratorOver(collection: LazyFlow): Flow {
-  const key = lazy(() => anyKeyOf(collection()));
-  const value = lazy(() => anyMemberOf(collection()));
+export function iteratorOf(key: LazyFlow, value: LazyFlow): Flow {
   return { sources: [], members: new Map(Object.entries({ key, value })) };
 }
 
@@ -66,33 +69,67 @@ function templateFlow(parts: readonly Expression[], scope: Scope): Flow {
   return { sources, pieces: pieces.length <= MAX_PIECES ? pieces : undefined };
 }
 
-function lazyMembers(members: Iterable<readonly [string, Expression]>, scope: Scope): Map<string, LazyFlow> {
-  return new Map(Array.from(members, ([key, member]) => [key, lazy(() => evaluate(member, scope))]));
-}
-
 /** A key cannot carry a mark, so core marks the whole object in its place. */
-function objectFlow({ members, computed }: Expression & { kind: "object" }, scope: Scope): Flow {
-  const known: Flow = { sources: [], members: lazyMembers(members, scope) };
-  const others = computed.map(([keyExpression, value]): Flow => {
-    const key = evaluate(keyExpression, scope);
-    const member = lazy(() => evaluate(value, scope));
-    const shape = key.text === undefined ? { others: member } : { members: new Map([[key.text, member]]) };
-    return { ...derivedFrom([key]), ...shape };
-  });
-  return union([known, ...others]);
+function objectOf(entries: readonly { key: Flow; value: LazyFlow }[]): Flow {
+  const valuesByKey = groupBy(entries, ({ key }) => key.text);
+  const oneOfValues = (ofKey: typeof entries): LazyFlow => lazy(() => oneOf(ofKey.map(({ value }) => value())));
+  const members = new Map<string, LazyFlow>();
+  // A key that is not known can turn out to be any of the others.
+  const unknown = valuesByKey.get(undefined) ?? [];
+  for (const [key, ofKey] of valuesByKey) if (key !== undefined) members.set(key, oneOfValues([...ofKey, ...unknown]));
+  const { sources } = derivedFrom(entries.map(({ key }) => key));
+  return { sources, members, others: unknown.length > 0 ? oneOfValues(unknown) : undefined };
 }
 
-/** The body is worked out once, for an element that could be any of the collection's. */
+function objectFlow({ members, computed }: Expression & { kind: "object" }, scope: Scope): Flow {
+  const known = Array.from(members, ([text, value]): [Expression, Expression] => [{ kind: "text", text }, value]);
+  const entries = [...known, ...computed].map(([key, value]) => ({
+    key: evaluate(key, scope),
+    value: lazy(() => evaluate(value, scope)),
+  }));
+  return { ...objectOf(entries), isExact: computed.length === 0 };
+}
+
+function exactList(items: readonly LazyFlow[]): Flow {
+  return {
+    sources: [],
+    members: new Map(items.map((item, index) => [String(index), item])),
+    isList: true,
+    isExact: true,
+  };
+}
+
+/** The body is worked out for each known member of the collection, and once for all the others. */
 function loopFlow(loop: Loop, outer: Scope): Flow {
-  const iterator = iteratorOver(lazy(() => evaluate(loop.collection, outer)));
-  const names = new Map([
-    [loop.keyName, () => memberOf(iterator, "key")],
-    [loop.valueName, () => memberOf(iterator, "value")],
-    [loop.iteratorName, () => iterator],
-  ]);
-  const scope = withNames(outer, names);
-  const deciding = [loop.key, loop.condition].flatMap((each) => (each ? [evaluate(each, scope)] : []));
-  return { ...derivedFrom(deciding), others: lazy(() => evaluate(loop.value, scope)), isList: !loop.key };
+  const collection = evaluate(loop.collection, outer);
+  const rounds = entriesOf(collection).map(({ key, value }) => {
+    const names = new Map([
+      [loop.keyName, () => key],
+      [loop.valueName, () => value],
+      [
+        loop.iteratorName,
+        () =>
+          iteratorOf(
+            () => key,
+            () => value,
+          ),
+      ],
+    ]);
+    const scope = withNames(outer, names);
+    return {
+      key: loop.key ? evaluate(loop.key, scope) : OPEN,
+      condition: loop.condition ? evaluate(loop.condition, scope) : OPEN,
+      value: lazy(() => evaluate(loop.value, scope)),
+    };
+  });
+  const values = rounds.map(({ value }) => value);
+  let result = listOf(lazy(() => oneOf(values.map((value) => value()))));
+  if (loop.key) result = objectOf(rounds);
+  else if (collection.isExact && !loop.condition) result = exactList(values);
+
+  // A resource's attribute is left out here, since its members name the parts of it that they are.
+  const ofCollection = collection.sources.filter(({ path }) => !path);
+  return withSources(result, [...ofCollection, ...derivedFrom(rounds.map(({ condition }) => condition)).sources]);
 }
 
 function callFlow({ name, args: expressions, isExpanded }: Expression & { kind: "call" }, scope: Scope): Flow {
@@ -104,6 +141,8 @@ function callFlow({ name, args: expressions, isExpanded }: Expression & { kind: 
   }
   const builtInName = name.replace(/^core::/, "");
   if (builtInName === "sensitive") return scope.markSensitive(args[0] ?? OPEN);
+  if (builtInName === "templatefile" && scope.callsSensitive(expressions[0]))
+    return scope.markSensitive(derivedFrom(args));
   const providerFunction = PROVIDER_FUNCTION.exec(name)?.[1];
   if (providerFunction) scope.noteFunctionCall(providerFunction, args);
   return functionResult(builtInName, args);
@@ -123,10 +162,8 @@ export function evaluate(expression: Expression, scope: Scope): Flow {
       return derivedFrom([scope.resolve(expression.name.split("."))]);
     case "member":
       return indexInto(evaluate(expression.of, scope), evaluate(expression.key, scope));
-    case "tuple": {
-      const items = expression.items.map((item, index) => [String(index), item] as const);
-      return { sources: [], members: lazyMembers(items, scope), isList: true };
-    }
+    case "tuple":
+      return exactList(expression.items.map((item) => lazy(() => evaluate(item, scope))));
     case "object":
       return objectFlow(expression, scope);
     case "call":

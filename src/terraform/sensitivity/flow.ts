@@ -26,8 +26,12 @@ export interface Flow {
   /** What any other member is like. */
   readonly others?: LazyFlow;
   readonly isList?: boolean;
+  /** Whether the value has each of `members` for certain, and no others. */
+  readonly isExact?: boolean;
   /** The text of a literal. */
   readonly text?: string;
+  /** For one of several values: the literals among them, which are not marked. */
+  readonly openTexts?: readonly string[];
   /** For a string template: its literal text, and the sources of each interpolation. */
   readonly pieces?: readonly (string | readonly Source[])[];
 }
@@ -87,11 +91,15 @@ export function derivedFrom(operands: readonly Flow[]): Flow {
 /** The same value, marked as a whole by further sources. Its literal text is then no longer open. */
 export function withSources(flow: Flow, sources: readonly Source[]): Flow {
   if (sources.length === 0) return flow;
-  return { ...flow, sources: distinctSources([...flow.sources, ...sources]), pieces: undefined };
+  return { ...flow, sources: distinctSources([...flow.sources, ...sources]), pieces: undefined, openTexts: undefined };
 }
 
 export function listOf(element: LazyFlow): Flow {
   return { sources: [], others: element, isList: true };
+}
+
+function openTextsOf({ sources, text, openTexts = [] }: Flow): readonly string[] {
+  return text !== undefined && sources.length === 0 ? [text] : openTexts;
 }
 
 /** A value that has the marks of all of these, as the result of a conditional and of `merge` has. */
@@ -100,7 +108,10 @@ export function union(flows: readonly Flow[]): Flow {
   const sources = distinctSources(relevant.flatMap((flow) => flow.sources));
   const structured = relevant.filter((flow) => !isOpaque(flow));
   if (flows.length === 1) return flows[0] ?? OPEN;
-  if (structured.length === 0) return { sources, pieces: relevant.length === 1 ? relevant[0]?.pieces : undefined };
+  if (structured.length === 0) {
+    const openTexts = unique(flows.flatMap(openTextsOf));
+    return { sources, openTexts, pieces: relevant.length === 1 ? relevant[0]?.pieces : undefined };
+  }
 
   const unionOf = (pick: (flow: Flow) => LazyFlow | undefined): LazyFlow =>
     lazy(() => union(structured.flatMap((flow) => pick(flow)?.() ?? [])));
@@ -142,6 +153,22 @@ function inherited({ sources }: Flow, key: string | undefined): Source[] {
 export function memberOf(flow: Flow, key: string): Flow {
   const member = flow.members?.get(key) ?? flow.others;
   return withSources(member?.() ?? OPEN, inherited(flow, key));
+}
+
+/** Each known member with its key, and then any other. The members of an object are in the order of their keys. */
+export function entriesOf(flow: Flow): { key: Flow; value: Flow }[] {
+  const keys = [...(flow.members?.keys() ?? [])];
+  const known = (flow.isList ? keys : keys.sort(compareBytes)).map((text) => ({
+    // The members of a list that is not exact may stand at other indexes.
+    key: { ...anyKeyOf(flow), text: flow.isList && !flow.isExact ? undefined : text },
+    value: memberOf(flow, text),
+  }));
+  if (flow.members && !flow.others) return known;
+  return [...known, { key: anyKeyOf(flow), value: anyMemberOf({ ...flow, members: undefined }) }];
+}
+
+function compareBytes(a: string, b: string): number {
+  return Buffer.compare(Buffer.from(a), Buffer.from(b));
 }
 
 /** A member whose key is not known. */

@@ -1,14 +1,25 @@
 /** Follows references within one call of a module, and through the inputs and outputs of the modules that it calls. */
+
 import { ensure, groupBy } from "../../collections.js";
 import { parseAddress } from "../../model/address.js";
 import type { MarkedBlock } from "../../model/marks.js";
 import type { ModuleKey, ParsedModules } from "../blocks/modules.js";
-import { type Block, blocksOfType, isRepeated, isSwitchedOn, localAddress, RESOURCE_TYPES } from "../blocks/syntax.js";
+import {
+  type Block,
+  blocksOfType,
+  type Expression,
+  isRepeated,
+  isSwitchedOn,
+  localAddress,
+  RESOURCE_TYPES,
+} from "../blocks/syntax.js";
 import { providerType } from "../provider-address.js";
 import { blockValue } from "./block-value.js";
 import type { MarkCollector } from "./collector.js";
-import { evaluate, iteratorOver, type Scope, withNames } from "./evaluate.js";
-import { derivedFrom, type Flow, type LazyFlow, lazy, memberOf, OPEN, union } from "./flow.js";
+import { evaluate, iteratorOf, type Scope, withNames } from "./evaluate.js";
+import { anyKeyOf, anyMemberOf, derivedFrom, type Flow, type LazyFlow, lazy, memberOf, OPEN, union } from "./flow.js";
+import { callsSensitive } from "./template-files.js";
+import { convertedByProvider, convertedTo } from "./type-conversion.js";
 
 /** The root module, or one call of another. */
 export interface ModuleCall {
@@ -22,6 +33,10 @@ export interface ModuleCall {
 /** Core hides an ephemeral value just as it hides a sensitive one. */
 export function isDeclaredSensitive(declarations: readonly Block[]): boolean {
   return declarations.some((block) => isSwitchedOn(block, "sensitive") || isSwitchedOn(block, "ephemeral"));
+}
+
+export function declaredType(declarations: readonly Block[]): Expression | undefined {
+  return declarations.findLast((block) => block.arguments.has("type"))?.arguments.get("type")?.value;
 }
 
 /** The name by which an expression refers to a block. */
@@ -53,6 +68,8 @@ export class ModuleFlows {
     this.scope = {
       resolve: (names) => this.resolve(names),
       markSensitive: (value) => collector.markSensitive(value, "sensitive()"),
+      callsSensitive: (path) =>
+        callsSensitive(path, { module: modules.directoryOf(call.key), root: modules.directoryOf([]) }),
       noteFunctionCall: (name, args) => {
         const block = { subject: "function", name } as const;
         for (const [index, value] of args.entries()) collector.addBlock(block, value, ["arguments", index]);
@@ -111,6 +128,8 @@ export class ModuleFlows {
   }
 
   private resolve(names: readonly string[]): Flow {
+    // `resource.TYPE.NAME` is another way to write `TYPE.NAME`.
+    if (names[0] === "resource") return this.resolve(names.slice(1));
     const length = names[0] === "data" || names[0] === "ephemeral" ? 3 : 2;
     return names.slice(length).reduce(memberOf, this.named(names.slice(0, length).join("."))());
   }
@@ -139,7 +158,7 @@ export class ModuleFlows {
       const output = lazy(() => memberOf(value, "input"));
       return union([value, { sources: [], members: new Map([["output", output]]) }]);
     }
-    return { ...value, sources: [{ origin, path: [], relation: "copy" }] };
+    return { ...convertedByProvider(value), sources: [{ origin, path: [], relation: "copy" }] };
   }
 
   private childOf(name: string, blocks: readonly Block[]): ModuleFlows {
@@ -147,7 +166,11 @@ export class ModuleFlows {
       const variable: ModuleCall["variable"] = (variableName, declarations) => {
         const isGiven = blocks.some((block) => block.arguments.has(variableName));
         const value = isGiven ? this.argumentOf(blocks, variableName) : this.argumentOf(declarations, "default");
-        return this.withDeclaredMark(value, `${name}.var.${variableName}`, declarations);
+        return this.withDeclaredMark(
+          convertedTo(value, declaredType(declarations)),
+          `${name}.var.${variableName}`,
+          declarations,
+        );
       };
       const key = [...this.call.key, blocks[0]?.labels[0] ?? ""];
       return new ModuleFlows({ key, prefix: `${this.call.prefix}${name}.`, variable }, this.modules, this.collector);
@@ -178,7 +201,11 @@ export class ModuleFlows {
         const forEach = args.get("for_each");
         return forEach ? [evaluate(forEach.value, this.scope)] : [];
       });
-    const each = iteratorOver(lazy(() => union(collections())));
+    const collection = lazy(() => union(collections()));
+    const each = iteratorOf(
+      lazy(() => anyKeyOf(collection())),
+      lazy(() => anyMemberOf(collection())),
+    );
     return withNames(this.scope, new Map([["each", () => each]]));
   }
 }

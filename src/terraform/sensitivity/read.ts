@@ -1,4 +1,5 @@
 /** Finds what core will mark sensitive, from the declarations in a configuration and the references to them. */
+
 import { ensure } from "../../collections.js";
 import { parseAddress } from "../../model/address.js";
 import type { ConfigurationMarks, SensitiveValue } from "../../model/marks.js";
@@ -10,8 +11,9 @@ import { blockValue } from "./block-value.js";
 import { MarkCollector } from "./collector.js";
 import { evaluate, type Scope } from "./evaluate.js";
 import { type Flow, type LazyFlow, lazy, memberOf, OPEN, union, withSources } from "./flow.js";
-import { isDeclaredSensitive, ModuleFlows } from "./module-flows.js";
+import { declaredType, isDeclaredSensitive, ModuleFlows } from "./module-flows.js";
 import { TestFiles } from "./test-files.js";
+import { convertedTo } from "./type-conversion.js";
 import { RootVariables } from "./variables.js";
 
 export interface Sensitivity {
@@ -23,7 +25,7 @@ export interface Sensitivity {
 
 /** The root modules of one command. Only `terraform test` has more than one. */
 class RootFlows {
-  readonly collector = new MarkCollector();
+  readonly collector: MarkCollector;
   readonly declarations: readonly Block[];
   private readonly roots: readonly ModuleFlows[];
   private readonly testFiles: TestFiles;
@@ -32,9 +34,10 @@ class RootFlows {
 
   constructor(workspace: Workspace, given: VariableArguments, modules: ParsedModules) {
     const variable = (name: string): Flow => this.variable(name);
+    this.testFiles = new TestFiles(workspace, modules);
+    this.collector = new MarkCollector({ seesEveryResource: !this.testFiles.hasMocks });
     this.declarations = modules.rootKeys.flatMap((key) => blocksOfType(modules.blocksOf(key), "variable"));
     this.roots = modules.rootKeys.map((key) => new ModuleFlows({ key, prefix: "", variable }, modules, this.collector));
-    this.testFiles = new TestFiles(workspace, modules);
     this.variables = new RootVariables(workspace, given, modules);
   }
 
@@ -66,7 +69,7 @@ class RootFlows {
     const given = this.roots
       .slice(0, 1)
       .flatMap((root) => fromTests.map((each) => evaluate(each, this.testScope(root))));
-    const value = union([OPEN, ...given]);
+    const value = convertedTo(union([OPEN, ...given]), declaredType(this.declarationsOf(name)));
     if (!this.isSensitive(name)) return value;
 
     const origin = `var.${name}`;

@@ -12,6 +12,8 @@ const TEST_FILE = /\.(tftest|tofutest)\.(hcl|json)$/;
 /** All files count together, since a call does not say which of them it was made for. */
 export class TestFiles {
   readonly providers: readonly Block[];
+  /** Whether core makes up the values of some resources, which then never cross the wire. */
+  readonly hasMocks: boolean;
   private readonly variableBlocks: readonly Block[];
   private readonly assignments: readonly Block[];
 
@@ -25,6 +27,7 @@ export class TestFiles {
       .flatMap((path) => modules.parse(path, readText(path)).blocks);
     const blocksOfRuns = blocksOfType(blocks, "run").flatMap((run) => run.blocks);
     this.providers = blocksOfType(blocks, "provider");
+    this.hasMocks = [...blocks, ...blocksOfRuns].some(({ type }) => /^(?:mock|override)_/.test(type));
     this.variableBlocks = blocksOfType(blocks, "variable");
     this.assignments = blocksOfType([...blocks, ...blocksOfRuns], "variables");
   }
