@@ -14,11 +14,17 @@ const ENCODED_LINE = /^[\w+/=-]{20,4096}$/;
 const PEM_BOUNDARY = /^-----(?:BEGIN|END) /;
 /** A shorter word with a digit in it is more often a version or a size than a password. */
 const MIN_PASSWORD_LENGTH = 8;
+/** A capital letter that does not start a word of three letters or more. */
+const IRREGULAR_CAPITAL = /[A-Z](?![a-z]{2})/;
+
+/** Whether a text is a name in lower case, in upper case or with capitalised words. A random mix of cases is not one. */
+function looksLikeNameInAnyCase(text: string): boolean {
+  const hasRegularCase = text === text.toUpperCase() || !IRREGULAR_CAPITAL.test(text);
+  return hasRegularCase && looksLikeName(text.toLowerCase());
+}
 
 function isOrdinary(text: string): boolean {
-  return (
-    text.length < MIN_SEARCH_LENGTH || isCommonValue(text) || looksLikeName(text.toLowerCase()) || isResourceName(text)
-  );
+  return text.length < MIN_SEARCH_LENGTH || isCommonValue(text) || looksLikeNameInAnyCase(text) || isResourceName(text);
 }
 
 function looksLikePassword(text: string): boolean {

@@ -215,6 +215,16 @@ test("the lines of a sensitive variable are found after a provider has indented 
   );
 });
 
+test.each([
+  ["ZKZaxXcbHl7", true],
+  ["OrdersReplica2", false],
+  ["ORDERS-DB-2", false],
+])("the line %s of a computed secret counts as a password: %s", (line, isMasked) => {
+  const source = resource("a", 'name = sensitive(file("lines.txt"))');
+  const { masker } = masked(source, [plan({ name: `first\n${line}\n` })]);
+  expect(masker.text(`  ${line}`).includes(line)).toBe(!isMasked);
+});
+
 test("a sensitive variable is found in another case, and the password in a secret JSON document in another layout", () => {
   const source =
     secretVariable("Xk9pQ2vT") + resource("a", 'name = jsonencode({ pw = strrev(var.s), mode = "standalone" })');
