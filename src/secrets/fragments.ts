@@ -17,10 +17,10 @@ const MIN_PASSWORD_LENGTH = 8;
 /** A capital letter that does not start a word of three letters or more. */
 const IRREGULAR_CAPITAL = /[A-Z](?![a-z]{2})/;
 
-/** Whether a text is a name in lower case, in upper case or with capitalised words. A random mix of cases is not one. */
+/** Whether a text is a name whose words are in lower case, in upper case or capitalised. A random mix is not one. */
 function looksLikeNameInAnyCase(text: string): boolean {
-  const hasRegularCase = text === text.toUpperCase() || !IRREGULAR_CAPITAL.test(text);
-  return hasRegularCase && looksLikeName(text.toLowerCase());
+  const hasRegularCase = (word: string): boolean => word === word.toUpperCase() || !IRREGULAR_CAPITAL.test(word);
+  return looksLikeName(text.toLowerCase()) && text.split(/[-_.]/).every(hasRegularCase);
 }
 
 function isOrdinary(text: string): boolean {

@@ -253,14 +253,26 @@ describe("a recording that cannot be written", () => {
   });
 
   test("reaches the limit on file size: what came before is kept, and the gap is marked", async () => {
-    const big = 'resource "random_pet" "b" {\n keepers = { a = join("", [for i in range(1000) : sha512(i)]) }\n}\n';
+    // A batch is written or dropped whole, so the large value waits until the first calls are in the file.
+    const big = `resource "terraform_data" "first_calls" {
+  provisioner "local-exec" {
+    command = "until test -e recorded; do sleep 0.1; done"
+  }
+}
+resource "random_pet" "b" {
+  keepers = { a = join("", [for i in range(1000) : sha512("\${i}\${terraform_data.first_calls.id}")]) }
+}
+`;
     const made = await configured(ONE_PET + big);
     // Core's own files fit under the limit.
-    await expectRunUnharmed(made, /not everything was recorded: .*limit on file size/, [
+    const running = expectRunUnharmed(made, /not everything was recorded: .*limit on file size/, [
       "sh",
       "-c",
       `trap '' XFSZ; ulimit -f 1200; exec ${made.recorded(...APPLY).join(" ")}`,
     ]);
+    await eventually(async () => expect((await made.tfwire("calls")).stdout).toContain("GetProviderSchema"));
+    made.write("recorded", "");
+    await running;
     expect(await made.json("sessions")).toMatchObject([{ gap: expect.stringContaining("Some traffic is missing") }]);
     expect(await made.tfwire("calls", "method:schema")).toMatchObject({
       status: 0,

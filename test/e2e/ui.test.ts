@@ -64,7 +64,7 @@ test("run --ui: what is typed for a sensitive variable is masked in mid-run and 
 }
 variable "b_open" {}
 resource "time_sleep" "slow" {
-  create_duration = "4s"
+  create_duration = "10s"
   triggers        = { loud = upper(var.a_secret), copy = nonsensitive(var.a_secret), open = var.b_open }
 }
 `);
@@ -79,7 +79,7 @@ resource "time_sleep" "slow" {
   await terminal.waitFor(/ 1\/1\nfilter/);
   await terminal.press("Enter");
   const screen = await terminal.waitFor(
-    /pending[\s\S]*"copy"\].*‹secret:\d›[\s\S]*"loud"\].*‹secret:\d›[\s\S]*"open"\].*shown-value/,
+    /pending[\s\S]*copy = "‹secret:\d›"\s+loud = "‹secret:\d›"\s+open = "shown-value"/,
   );
   expect(screen).not.toContain("CANARY-TYPED");
   await terminal.waitFor(/exit 0/);

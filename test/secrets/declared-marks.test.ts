@@ -218,7 +218,7 @@ test("the lines of a sensitive variable are found after a provider has indented 
 test.each([
   ["ZKZaxXcbHl7", true],
   ["OrdersReplica2", false],
-  ["ORDERS-DB-2", false],
+  ["orders-DB-2", false],
 ])("the line %s of a computed secret counts as a password: %s", (line, isMasked) => {
   const source = resource("a", 'name = sensitive(file("lines.txt"))');
   const { masker } = masked(source, [plan({ name: `first\n${line}\n` })]);
