@@ -18,7 +18,7 @@ while :; do
       echo "tfwire: --provider cannot work: $tfwire_too_few_files" >&2
       exit 125
       ;;
-    --db | --only) shift 2 ;;
+    --db | --only | --not-secret) shift 2 ;;
     -*) shift ;;
     *) break ;;
   esac

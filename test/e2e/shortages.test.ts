@@ -87,6 +87,15 @@ describe("with a low ulimit -n", () => {
 
   test.each([
     ["tfwire", (prefix: string[]) => limited(20, [...prefix, "terraform", ...APPLY])],
+    [
+      "tfwire with options",
+      (prefix: string[]) => {
+        const withOptions = prefix.flatMap((word) =>
+          word === "run" ? [word, "--not-secret", "a", "--only", "b"] : word,
+        );
+        return limited(20, [...withOptions, "terraform", ...APPLY]);
+      },
+    ],
     ["a script", (prefix: string[]) => [...prefix, ...limited(20, ["terraform", ...APPLY])]],
   ])("set for %s, under which Node cannot start", async (_name, commandFor) => {
     const { status, stderr } = await expectSameAsDirect(configured, (made, prefix) => made.exec(commandFor(prefix)));
