@@ -20,7 +20,7 @@ const REGIONS = [
 const MAX_NAME_LENGTH = 63;
 /** Letters with perhaps a small number after them, or a number. A random string is seldom either. */
 const WORD = /^(?:[a-z]{1,16}\d{0,2}|\d{1,4})$/;
-const RESOURCE_NAME = /^arn:[\w:/+=,.@-]{1,2048}$/;
+const ARN = /^arn:[\w:/+=,.@-]{1,2048}$/;
 
 export function isCommonValue(text: string): boolean {
   if (text.length > MAX_NAME_LENGTH) return false;
@@ -33,6 +33,10 @@ export function looksLikeName(text: string): boolean {
 }
 
 /** Whether a text is an ARN, which names an object and grants no access to it. */
-export function isResourceName(text: string): boolean {
-  return RESOURCE_NAME.test(text);
+export function isArn(text: string): boolean {
+  return ARN.test(text);
+}
+
+export function isNameOrArn(text: string): boolean {
+  return looksLikeName(text) || isArn(text);
 }

@@ -3,7 +3,7 @@ import { parseJsonDocument } from "../values/json.js";
 import { valueFromJson } from "../values/json-value.js";
 import { stepName } from "../values/path.js";
 import { forEachLeaf } from "../values/value.js";
-import { isCommonValue, isResourceName, looksLikeName } from "./common-values.js";
+import { isArn, isCommonValue, looksLikeName } from "./common-values.js";
 import { isCredentialName } from "./credential-names.js";
 import { MIN_SEARCH_LENGTH } from "./needles.js";
 import { DECLARED_SENSITIVE, NAMED_BY_USER } from "./reasons.js";
@@ -24,7 +24,7 @@ function looksLikeNameInAnyCase(text: string): boolean {
 }
 
 function isOrdinary(text: string): boolean {
-  return text.length < MIN_SEARCH_LENGTH || isCommonValue(text) || looksLikeNameInAnyCase(text) || isResourceName(text);
+  return text.length < MIN_SEARCH_LENGTH || isCommonValue(text) || looksLikeNameInAnyCase(text) || isArn(text);
 }
 
 function looksLikePassword(text: string): boolean {

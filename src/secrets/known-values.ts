@@ -1,6 +1,6 @@
 /** Tells whether a text holds one of the values of a sensitive variable or attribute. */
 import { parseNumber } from "../values/number.js";
-import { isCommonValue, isResourceName, looksLikeName } from "./common-values.js";
+import { isCommonValue, isNameOrArn } from "./common-values.js";
 import { MIN_SEARCH_LENGTH, Needles } from "./needles.js";
 
 export class KnownValues {
@@ -14,8 +14,7 @@ export class KnownValues {
     this.all = new Set([...texts, ...numbers].filter((text) => text !== ""));
     this.short = [...this.all].filter((text) => text.length < MIN_SEARCH_LENGTH);
     for (const text of this.all) {
-      if (isCommonValue(text) || looksLikeName(text) || isResourceName(text) || /^\d+$/.test(text))
-        this.ordinary.add(text, true);
+      if (isCommonValue(text) || isNameOrArn(text) || /^\d+$/.test(text)) this.ordinary.add(text, true);
     }
   }
 

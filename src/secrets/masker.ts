@@ -10,6 +10,7 @@ import { renameAttributes, type Type } from "../values/type.js";
 import { asBuffer, type Bound, entryStep, itemStep, type Part, type Refinements, type Value } from "../values/value.js";
 import { holdsResourceData, leafText, type Marks, marksFor, pathInValue } from "./marks.js";
 import { type Masked, type MaskedFields, notSecret } from "./masked.js";
+import { HOLDS_SECRET } from "./secret-search.js";
 import type { SecretSet, TextKind } from "./secret-set.js";
 
 /** The marks of a value that is not resource data, and so has no schema. */
@@ -71,7 +72,7 @@ export class Masker {
     // A key has no template beside it, so its placeholders cannot stand for an encoding.
     const isPlain = (part: Part): boolean => typeof part === "string" || "secret" in part;
     if (template?.every(isPlain)) return checked(masked(template).value);
-    return checked(placeholder(this.secrets.idOf(key, reason ?? "holds a secret")));
+    return checked(placeholder(this.secrets.idOf(key, reason ?? HOLDS_SECRET)));
   }
 
   /** Masks the type of the dynamic value at `path`, which repeats the keys of its objects. */

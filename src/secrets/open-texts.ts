@@ -3,7 +3,7 @@ import type { OpenText } from "../model/records.js";
 import type { Place } from "../protocol/slots.js";
 import type { Path } from "../values/path.js";
 import { forEachLeaf, type Value } from "../values/value.js";
-import { isResourceName, looksLikeName } from "./common-values.js";
+import { isArn, looksLikeName } from "./common-values.js";
 import { MIN_SEARCH_LENGTH } from "./needles.js";
 
 /** A validation is left out because the plan has the same configuration, and so is an apply. */
@@ -32,7 +32,7 @@ export function openTextsIn(
   forEachLeaf(value, (leaf, path) => {
     if (leaf.kind !== "string" || leaf.value.length < MIN_SEARCH_LENGTH) return;
     const mayBeName = !isAnswer || (path.length === 1 && path[0] === "id");
-    const isIdentifier = isResourceName(leaf.value) || (mayBeName && looksLikeName(leaf.value));
+    const isIdentifier = isArn(leaf.value) || (mayBeName && looksLikeName(leaf.value));
     if (isIdentifier && !isMarked(path, leaf))
       found.push({ text: leaf.value, returnedBy: isAnswer ? call : undefined });
   });

@@ -25,7 +25,7 @@ type DecodedSearch = (decoded: string) => Span[];
 
 /** How many layers of encoding are removed. JSON in base64 in JSON is three. */
 const MAX_LAYERS = 3;
-/** The content of gzip data has as many layers again. This is how often that can happen. */
+/** How many times gzip data within gzip data is unpacked. The count of layers starts again inside each. */
 const MAX_GZIP_DEPTH = 3;
 
 const MIN_BASE64_LENGTH = 8;

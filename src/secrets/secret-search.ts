@@ -11,7 +11,8 @@ import { findShapes, type Shape } from "./shapes.js";
 /** Gives the template for text that the search has found to be secret. */
 export type NewSecret = (text: string, reason: string) => readonly Part[] | undefined;
 
-const HOLDS_SECRET = "holds a secret";
+/** The reason for text that is masked whole, because it cannot be rebuilt from the secret in it. */
+export const HOLDS_SECRET = "holds a secret";
 
 const CACHED_SHORT_TEXTS = 20_000;
 /** Only a few long texts are cached, to save memory. That is enough for one call, which repeats its values. */

@@ -1,8 +1,8 @@
 /** Decides from a recording's records which texts are secret, and how widely each is masked. */
 
-import { append, groupBy, only, unique } from "../collections.js";
+import { append, groupBy } from "../collections.js";
 import type { OpenText, SecretRecord } from "../model/records.js";
-import { isCommonValue, isResourceName, looksLikeName } from "./common-values.js";
+import { isCommonValue, isNameOrArn } from "./common-values.js";
 import { KnownValues } from "./known-values.js";
 import { markKey, typeNameAt } from "./marks.js";
 import { Needles } from "./needles.js";
@@ -25,6 +25,7 @@ import {
   REPLACES_MARKED_VALUE,
   SENSITIVE_ATTRIBUTE,
 } from "./reasons.js";
+import { commonSplit } from "./text-pieces.js";
 
 /**
  * Where a secret is masked: only at the `place` that made it one, also in `prose` such as logs and diagnostics, or
@@ -126,9 +127,9 @@ function withHeldAttributes(records: readonly SecretRecord[]): readonly SecretRe
 /** The pieces of a text, if nothing makes all of it secret. */
 function openPiecesOf(records: readonly SecretRecord[]): readonly string[] | undefined {
   if (!records.every(({ reason }) => WHOLE_STRING_REASONS.has(reason))) return undefined;
-  const splits = records.flatMap(({ pieces }) => (pieces ? [pieces] : []));
-  const agree = only(unique(splits.map((pieces) => JSON.stringify(pieces)))) !== undefined;
-  return agree && splits[0]?.[1] !== records[0]?.text ? splits[0] : undefined;
+  const pieces = commonSplit(records.map((record) => record.pieces));
+  const isAllSecret = pieces?.[1] === records[0]?.text;
+  return isAllSecret ? undefined : pieces;
 }
 
 /** Of some secrets, those that the configuration uses openly as a name or in one, or that a provider gave as an id. */
@@ -136,7 +137,7 @@ function openlyUsed(
   recordsByText: ReadonlyMap<string, SecretRecord[]>,
   readOpenTexts: () => readonly OpenText[],
 ): Set<string> {
-  const names = [...recordsByText.keys()].filter((text) => looksLikeName(text) || isResourceName(text));
+  const names = [...recordsByText.keys()].filter(isNameOrArn);
   const used = new Set<string>();
   if (names.length === 0) return used;
   const needles = new Needles<string>();
@@ -163,7 +164,7 @@ function reachOf(text: string, records: readonly SecretRecord[], isOpenlyUsed: b
     reason === IN_MARKED_SET || (reason === MARKED_BY_CORE && placesInSets.has(place));
   const others = records.filter((record) => !isOnlyInSet(record));
   if (others.some(({ reason }) => !HINT_REASONS.has(reason))) return "everywhere";
-  return others.length > 0 && !looksLikeName(text) && !isResourceName(text) ? "prose" : "place";
+  return others.length > 0 && !isNameOrArn(text) ? "prose" : "place";
 }
 
 /** The record that says most about why a text is secret. */

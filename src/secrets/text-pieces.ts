@@ -1,5 +1,5 @@
 /** Finding the sensitive pieces of a string that a template of the configuration has made. */
-import { only, unique } from "../collections.js";
+import { unique } from "../collections.js";
 import { splitAtLiterals } from "../values/split-text.js";
 
 /** A string template with at least one sensitive interpolation. */
@@ -24,6 +24,13 @@ function piecesOf(text: string, { literals, isSensitive }: TextTemplate): string
   return pieces;
 }
 
+/** The pieces, if all of `splits` that have any have the same. */
+export function commonSplit(splits: readonly (readonly string[] | undefined)[]): readonly string[] | undefined {
+  const given = splits.filter((pieces) => pieces !== undefined);
+  const distinct = unique(given.map((pieces) => JSON.stringify(pieces)));
+  return distinct.length === 1 ? given[0] : undefined;
+}
+
 /**
  * `templates` has one entry for each block that the text may come from, which is undefined if that block does not use a
  * template. The text is one secret piece, unless all that can have made it cut it in the same way.
@@ -31,9 +38,7 @@ function piecesOf(text: string, { literals, isSensitive }: TextTemplate): string
 export function agreedPieces(text: string, templates: readonly (TextTemplate | undefined)[]): readonly string[] {
   const whole = ["", text, ""];
   if (templates.includes(undefined)) return whole;
-  const splits = templates.map((template) => template && piecesOf(text, template)).filter((each) => each !== undefined);
-  const agree = only(unique(splits.map((pieces) => JSON.stringify(pieces)))) !== undefined;
-  return (agree && splits[0]) || whole;
+  return commonSplit(templates.map((template) => template && piecesOf(text, template))) ?? whole;
 }
 
 /** Whether the known start of an unknown string can reach past the first literal of the template that made it. */

@@ -28,7 +28,7 @@ interface OpenFile {
 
 interface FlushOptions {
   readonly giveUpIfLocked: boolean;
-  /** The last flush has only sessions and launches. Core has ended by then, so it may use the disk's reserve. */
+  /** The last flush has only rows of `KEPT_TABLES`. Core has ended by then, so it may use the disk's reserve. */
   readonly isLast?: boolean;
 }
 
@@ -102,7 +102,7 @@ export class WriteQueue {
   async close(): Promise<void> {
     const deadline = Date.now() + CLOSE_TIMEOUT_MS;
     while (!this.flush({ giveUpIfLocked: Date.now() > deadline })) await sleep(CLOSE_RETRY_MS);
-    // If that flush failed, the sessions and launches are still queued, with the marks for the gap.
+    // If that flush failed, the rows of `KEPT_TABLES` are still queued, with the marks for the gap.
     while (!this.flush({ giveUpIfLocked: Date.now() > deadline, isLast: true })) await sleep(CLOSE_RETRY_MS);
     clearTimeout(this.timer);
     if (!this.file) return;
@@ -166,7 +166,7 @@ export class WriteQueue {
     return { db, write: batchWriter(db), inode: statSync(this.path).ino };
   }
 
-  /** Queues the sessions and launches of a failed batch again, and marks a gap in each session that lost a row. */
+  /** Queues the kept rows of a failed batch again, and marks a gap in each session that lost a row. */
   private dropTraffic(writes: readonly Write[], error: unknown): void {
     // They go in front of any rows that are held, which may refer to them.
     const kept = writes.filter(isKept).map((write) => [write.row, write] as const);

@@ -9,7 +9,7 @@ import { isNull, leafTexts, type Value } from "../values/value.js";
 import { isShowJson, shownInstances, shownSensitiveVariables } from "./show-json.js";
 import { stateInstances } from "./state-file.js";
 
-/** What tfwire keeps of a state or plan file. Outputs, backend settings and other variables are not part of it. */
+/** What tfwire keeps of a state or plan file. It has no outputs or backend settings, and only sensitive variables. */
 export interface FileContents extends Pick<Snapshot, "kind" | "digest"> {
   readonly instances: readonly Instance[];
   /** The values of a plan's sensitive variables. */

@@ -127,3 +127,8 @@ export function isRepeated({ arguments: args }: Block): boolean {
 export function localAddress({ type, labels }: Block): string {
   return (type === "resource" ? labels : [type, ...labels]).join(".");
 }
+
+/** The `type` of a variable. There are several declarations if one is overridden, and the last type counts. */
+export function declaredType(declarations: readonly Block[]): Argument | undefined {
+  return declarations.findLast((block) => block.arguments.has("type"))?.arguments.get("type");
+}

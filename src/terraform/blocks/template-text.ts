@@ -1,4 +1,4 @@
-/** The text between the interpolations of a quoted string or a heredoc, as HCL reads it. */
+/** The text between the interpolations of a heredoc, as HCL reads it. */
 
 const LEADING_SPACE = /^[^\S\n]*/;
 

@@ -7,7 +7,7 @@ import type { ModuleKey, ParsedModules } from "../blocks/modules.js";
 import {
   type Block,
   blocksOfType,
-  type Expression,
+  declaredType,
   isRepeated,
   isSwitchedOn,
   localAddress,
@@ -33,10 +33,6 @@ export interface ModuleCall {
 /** Core hides an ephemeral value just as it hides a sensitive one. */
 export function isDeclaredSensitive(declarations: readonly Block[]): boolean {
   return declarations.some((block) => isSwitchedOn(block, "sensitive") || isSwitchedOn(block, "ephemeral"));
-}
-
-export function declaredType(declarations: readonly Block[]): Expression | undefined {
-  return declarations.findLast((block) => block.arguments.has("type"))?.arguments.get("type")?.value;
 }
 
 /** The name by which an expression refers to a block. */
@@ -167,7 +163,7 @@ export class ModuleFlows {
         const isGiven = blocks.some((block) => block.arguments.has(variableName));
         const value = isGiven ? this.argumentOf(blocks, variableName) : this.argumentOf(declarations, "default");
         return this.withDeclaredMark(
-          convertedTo(value, declaredType(declarations)),
+          convertedTo(value, declaredType(declarations)?.value),
           `${name}.var.${variableName}`,
           declarations,
         );

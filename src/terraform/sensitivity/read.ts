@@ -4,14 +4,14 @@ import { ensure } from "../../collections.js";
 import { parseAddress } from "../../model/address.js";
 import type { ConfigurationMarks, SensitiveValue } from "../../model/marks.js";
 import type { ParsedModules } from "../blocks/modules.js";
-import { type Block, blocksOfType } from "../blocks/syntax.js";
+import { type Block, blocksOfType, declaredType } from "../blocks/syntax.js";
 import type { VariableArguments } from "../variable-arguments.js";
 import type { Workspace } from "../workspace.js";
 import { blockValue } from "./block-value.js";
 import { MarkCollector } from "./collector.js";
 import { evaluate, type Scope } from "./evaluate.js";
 import { type Flow, type LazyFlow, lazy, memberOf, OPEN, union, withSources } from "./flow.js";
-import { declaredType, isDeclaredSensitive, ModuleFlows } from "./module-flows.js";
+import { isDeclaredSensitive, ModuleFlows } from "./module-flows.js";
 import { TestFiles } from "./test-files.js";
 import { convertedTo } from "./type-conversion.js";
 import { RootVariables } from "./variables.js";
@@ -69,7 +69,7 @@ class RootFlows {
     const given = this.roots
       .slice(0, 1)
       .flatMap((root) => fromTests.map((each) => evaluate(each, this.testScope(root))));
-    const value = convertedTo(union([OPEN, ...given]), declaredType(this.declarationsOf(name)));
+    const value = convertedTo(union([OPEN, ...given]), declaredType(this.declarationsOf(name))?.value);
     if (!this.isSensitive(name)) return value;
 
     const origin = `var.${name}`;

@@ -6,7 +6,7 @@ import { leafTexts, type Value } from "../../values/value.js";
 import { parseJsonVariables } from "../blocks/json-syntax.js";
 import type { ParsedModules } from "../blocks/modules.js";
 import type { NativeSyntax } from "../blocks/native-syntax.js";
-import type { Block, Expression } from "../blocks/syntax.js";
+import { type Block, declaredType, type Expression } from "../blocks/syntax.js";
 import { readOptionalText } from "../optional-file.js";
 import type { VariableArguments } from "../variable-arguments.js";
 import type { Workspace } from "../workspace.js";
@@ -39,7 +39,7 @@ function textsInValue(value: Value): VariableTexts {
 
 /** Core takes text from the command line or the environment as it is, unless the variable's type calls for HCL. */
 function textsInArgument(text: string, declarations: readonly Block[], native: NativeSyntax): VariableTexts {
-  const type = declarations.findLast((block) => block.arguments.has("type"))?.arguments.get("type");
+  const type = declaredType(declarations);
   const isPrimitive = !type || /^"?(string|number|bool)"?$/.test(type.written());
   if (isPrimitive) return { texts: [text.normalize("NFC")], areAll: true };
   const expression = native.parseExpression(text)?.value;
