@@ -12,7 +12,7 @@ import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isExpected } from "../src/errors.js";
 import { ANY_LOOPBACK_PORT, connectTo, listen } from "../src/plugin/sockets.js";
-import { condaClient, ETCD, installAt, KUBERNETES, MOTO, POSTGRESQL, program } from "./toolbox.js";
+import { condaClient, ETCD, installAt, KUBERNETES, MOTO, POSTGRESQL, program, VAULT } from "./toolbox.js";
 import { isOutOfReach, UNPRIVILEGED_ID } from "./unprivileged.js";
 
 export interface RunningServer {
@@ -43,6 +43,35 @@ export async function startObjectStore(): Promise<RunningServer> {
     else if (body) objects.set(JSON.parse(body).id, body);
     const answer = request.method === "GET" ? read(id) : body || "{}";
     response.writeHead(answer ? 200 : 404, { "content-type": "application/json" }).end(answer ?? "{}");
+  });
+  return {
+    env: { TF_VAR_port: await listenAnywhere(server) },
+    close: async () => server.close().closeAllConnections(),
+  };
+}
+
+/** Like `startObjectStore`, but it drops the fields that are null, and counts an object's writes in `revision`. */
+export async function startNullDroppingStore(): Promise<RunningServer> {
+  const objects = new Map<string, { revision: number }>();
+  const server = createServer(async (request, response) => {
+    const body = await text(request);
+    const sent = body ? JSON.parse(body, (_key, value) => value ?? undefined) : undefined;
+    const id = sent?.id ?? request.url?.split("/").at(-1);
+    if (sent) objects.set(id, { ...sent, revision: (objects.get(id)?.revision ?? 0) + 1 });
+    const answer = objects.get(id);
+    if (request.method === "DELETE") objects.delete(id);
+    response.writeHead(answer ? 200 : 404, { "content-type": "application/json" }).end(JSON.stringify(answer ?? null));
+  });
+  return {
+    env: { TF_VAR_port: await listenAnywhere(server) },
+    close: async () => server.close().closeAllConnections(),
+  };
+}
+
+/** Answers every path at once, except for `/stuck`, which it never answers. */
+export async function startSilentServer(): Promise<RunningServer> {
+  const server = createServer((request, response) => {
+    if (request.url !== "/stuck") response.writeHead(200, { "content-type": "text/plain" }).end("ok");
   });
   return {
     env: { TF_VAR_port: await listenAnywhere(server) },
@@ -112,7 +141,10 @@ async function startProcess(
   return { port, stop };
 }
 
-export async function startPostgres(): Promise<RunningServer> {
+/** With `trust`, it asks for no password. */
+export async function startPostgres(
+  authentication: "scram-sha-256" | "trust" = "scram-sha-256",
+): Promise<RunningServer> {
   const uid = UNPRIVILEGED_ID;
   const directory = mkdtempSync(join(tmpdir(), "postgres-"));
   const data = join(directory, "data");
@@ -125,7 +157,7 @@ export async function startPostgres(): Promise<RunningServer> {
   if (uid) chownSync(directory, uid, uid);
   execFileSync(
     join(prefix, "bin/initdb"),
-    ["-D", data, "-U", "postgres", "-A", "scram-sha-256", "--no-sync", `--pwfile=${password}`],
+    ["-D", data, "-U", "postgres", "-A", authentication, "--no-sync", `--pwfile=${password}`],
     { uid, gid: uid, cwd: directory },
   );
   const { port, stop } = await startProcess(
@@ -148,7 +180,24 @@ export async function startMoto(): Promise<RunningServer> {
   };
 }
 
-const KUBERNETES_TOKEN = "test-admin-token";
+export const VAULT_TOKEN = "test-root-token";
+
+/** Starts Vault in development mode, which keeps everything in memory and has a KV engine at `secret/`. */
+export async function startVault(): Promise<RunningServer> {
+  const { port, stop } = await startProcess(program(VAULT), (port) => [
+    "server",
+    "-dev",
+    "-dev-no-store-token",
+    `-dev-root-token-id=${VAULT_TOKEN}`,
+    `-dev-listen-address=127.0.0.1:${port}`,
+  ]);
+  // It accepts connections before it has mounted that engine.
+  const engine = `http://127.0.0.1:${port}/v1/secret/config`;
+  while (!(await fetch(engine, { headers: { "x-vault-token": VAULT_TOKEN } })).ok) await sleep(STARTUP_POLL_MS);
+  return { env: { TF_VAR_port: port }, close: stop };
+}
+
+export const KUBERNETES_TOKEN = "test-admin-token";
 
 /** The API server accepts connections some seconds before it has made the `default` namespace. */
 async function hasDefaultNamespace(port: string): Promise<boolean> {

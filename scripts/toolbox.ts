@@ -18,13 +18,22 @@ const PROVIDER_VERSIONS: Readonly<Record<string, readonly string[]>> = {
   null: ["3.3.0", "2.1.2"],
   time: ["0.14.0", "0.9.1"],
   local: ["2.9.0"],
-  tls: ["4.3.0"],
+  tls: ["4.3.0", "4.0.4", "3.1.0"],
+  http: ["3.6.0"],
   archive: ["2.8.0"],
   cloudinit: ["2.4.0"],
   kubernetes: ["3.1.0"],
   restapi: ["3.0.0"],
   postgresql: ["1.26.0"],
   template: ["2.2.0"],
+};
+
+const HEAVY_PROVIDER_VERSIONS: Readonly<Record<string, readonly string[]>> = {
+  aws: ["6.46.0"],
+  helm: ["3.1.2", "3.0.2", "3.0.0", "2.17.0"],
+  kubectl: ["2.1.3"],
+  kubernetes: ["2.27.0"],
+  vault: ["5.9.0", "5.8.0"],
 };
 
 export const TERRAFORM = "terraform=1.15.5";
@@ -37,9 +46,13 @@ export const MOTO = "moto=5.1.22";
 export const GO = "go-nocgo=1.26.3";
 export const ETCD = "etcd=3.4.16";
 export const KUBERNETES = "kubernetes-server=1.34.3";
+export const VAULT = "vault=2.0.1";
 export const CURRENT_NODE = "nodejs=26.10.0";
 
 export const providerPackage = (name: string, version: string): string => `terraform-provider-${name}=${version}`;
+
+const packagesOf = (versionsByName: Readonly<Record<string, readonly string[]>>): string[] =>
+  Object.entries(versionsByName).flatMap(([name, versions]) => versions.map((each) => providerPackage(name, each)));
 
 export const TEST_PACKAGES: readonly string[] = [
   TERRAFORM,
@@ -50,13 +63,17 @@ export const TEST_PACKAGES: readonly string[] = [
   POSTGRESQL,
   TMUX,
   TERRAGRUNT,
-  ...Object.entries(PROVIDER_VERSIONS).flatMap(([name, versions]) =>
-    versions.map((version) => providerPackage(name, version)),
-  ),
+  ...packagesOf(PROVIDER_VERSIONS),
 ];
 
 /** The aws provider alone is 1.3 GB. */
-export const HEAVY_PACKAGES: readonly string[] = [MOTO, ETCD, KUBERNETES, providerPackage("aws", "6.46.0")];
+export const HEAVY_PACKAGES: readonly string[] = [
+  MOTO,
+  ETCD,
+  KUBERNETES,
+  VAULT,
+  ...packagesOf(HEAVY_PROVIDER_VERSIONS),
+];
 
 /** The path of micromamba, mamba or conda, whichever is found first. */
 export function condaClient(): string | undefined {

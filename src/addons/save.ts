@@ -12,7 +12,7 @@ const save: AddonFactory = ({ session }) => {
     launchSecured: (launch, tls) => launches.get(launch)?.secured(tls),
     launchFailed: (launch, reason) => launches.get(launch)?.failed(reason),
     outputPrinted: (launch, stream, lines) => launches.get(launch)?.output(stream, lines),
-    launchEnded: (launch, exit, at) => launches.get(launch)?.end(exit, at),
+    launchEnded: (launch, exit, at) => launches.get(launch)?.end(exit, at, launch.usage),
 
     callStarted: (call) => {
       const launch = launches.get(call.launch);

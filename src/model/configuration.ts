@@ -34,6 +34,11 @@ export interface ResourceBlock {
   readonly source: SourceLine;
   /** What its expressions name, such as `var.size` or `random_id.other`, as it is written in its module. */
   readonly references: readonly string[];
+  /**
+   * For a data source, the full addresses of the blocks and module calls in its `depends_on`, and in that of each module
+   * call above it. Absent in a recording of format 3 or older.
+   */
+  readonly dependsOn?: readonly string[];
   /** The arguments of its `lifecycle` block that are switches or lists of names, as they are written. */
   readonly lifecycle: Readonly<Record<string, string>>;
   /** Whether it, or a module call above it, has `count` or `for_each`. */

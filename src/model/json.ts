@@ -80,6 +80,8 @@ function launchJson(launch: Launch): Printable {
     exit_status: launch.exitCode,
     signal,
     error,
+    cpu_ms: launch.usage?.cpuMs,
+    peak_memory_bytes: launch.usage?.peakMemoryBytes,
   };
 }
 

@@ -1,6 +1,7 @@
 /**
  * The places that core marks sensitive, as the configuration shows them before any call is made.
- * terraform/sensitivity/ finds them, and secrets/declared-marks.ts applies them to calls.
+ * terraform/sensitivity/ finds them, and secrets/declared-marks.ts applies them to calls. Any attribute of a resource
+ * may turn out to be sensitive, so the places also tell analysis/causes/ what a value is made from.
  */
 import type { Subject } from "../protocol/methods.js";
 
@@ -15,6 +16,8 @@ export interface MarkSource {
   readonly path?: readonly string[];
   /** Set if only some instances or elements hold the source, and then hold it unchanged. */
   readonly isPossible?: true;
+  /** Set for a function such as `timestamp()`, whose result differs in every run. It is never sensitive. */
+  readonly isVolatile?: true;
 }
 
 /** A name or a key, an index, or null for any key or index. */

@@ -53,6 +53,13 @@ export interface TlsFacts {
   readonly provider?: TlsLeg;
 }
 
+/** What a provider's process has used. */
+export interface Usage {
+  /** On all cores, in user and kernel mode, with the child processes that have ended. */
+  readonly cpuMs: number;
+  readonly peakMemoryBytes: number;
+}
+
 /** One provider process, or one connection to a provider that was already running. */
 export interface Launch extends Exit {
   readonly id: number;
@@ -71,6 +78,8 @@ export interface Launch extends Exit {
   readonly tls: TlsFacts;
   /** Why the proxy could not connect core to the provider. */
   readonly error: string | null;
+  /** Null while the process runs, and if tfwire could not measure it. */
+  readonly usage: Usage | null;
 }
 
 /** One gRPC call from core to a provider, without its messages. */

@@ -2,7 +2,7 @@
  * What the proxy tells addons, and what they can ask of it. Both engines, the splice and the interceptor, emit
  * these events in the order in which things happened. Times are milliseconds since the epoch.
  */
-import type { Exit, OutputStream, TlsFacts } from "../model/records.js";
+import type { Exit, OutputStream, TlsFacts, Usage } from "../model/records.js";
 import type { Frame } from "../protocol/framing.js";
 import type { Method } from "../protocol/methods.js";
 import type { Side } from "../protocol/slots.js";
@@ -20,6 +20,8 @@ export interface LaunchDetails {
 /** One provider process, or one connection to a provider that was already running. */
 export interface LiveLaunch extends LaunchDetails {
   readonly startedAt: number;
+  /** What its process had used when it was last measured. */
+  readonly usage: Usage | undefined;
   /** Makes a call with an empty request, on a connection that core does not see. The answer goes to `answerFetched`. */
   fetch(method: Method): Promise<void>;
   /** Holds core's next requests until `work` is done, or for 30 seconds at most. */

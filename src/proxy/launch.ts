@@ -1,6 +1,6 @@
 import type { Socket } from "node:net";
 import { errorCode, reasonOf } from "../errors.js";
-import type { Exit, OutputStream } from "../model/records.js";
+import type { Exit, OutputStream, Usage } from "../model/records.js";
 import { describeTls } from "../plugin/tls.js";
 import type { Method } from "../protocol/methods.js";
 import { debug, logFailure, tryOrLog } from "../system/debug.js";
@@ -32,6 +32,7 @@ export class ProxiedLaunch implements LiveLaunch {
   readonly mutualTls: boolean;
   readonly startedAt = now();
   readonly output: Readonly<Record<OutputStream, OutputLines>>;
+  usage: Usage | undefined;
   /** Set while an addon holds core's requests. */
   hold: Promise<unknown> | undefined;
   /** Whether the provider has sent any HTTP/2. The engines set it. */

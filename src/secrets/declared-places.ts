@@ -74,7 +74,8 @@ export class DeclaredPlaces {
   }
 
   /** Undefined if the schema that would tell was not recorded. */
-  private isSensitive({ origin, path }: MarkSource): boolean | undefined {
+  private isSensitive({ origin, path, isVolatile }: MarkSource): boolean | undefined {
+    if (isVolatile) return false;
     const resource = path && parseAddress(origin);
     if (!path || !resource) return true;
     const kind = resource.mode === "managed" ? "resource" : resource.mode;

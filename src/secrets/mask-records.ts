@@ -84,6 +84,7 @@ export function maskLaunch(masker: Masker, launch: Launch): MaskedFields<Launch>
     exitCode: launch.exitCode,
     signal: notSecret(launch.signal),
     error: maskOptional(masker, launch.error),
+    usage: launch.usage,
   };
 }
 

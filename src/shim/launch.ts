@@ -21,6 +21,7 @@ import { Listener } from "../proxy/listener.js";
 import { splice } from "../proxy/splice.js";
 import { logFailure } from "../system/debug.js";
 import { assertRoom, MIN_FREE_BYTES } from "../system/private-directory.js";
+import { usageOf } from "../system/process-usage.js";
 import { isAlive, sendSignal, UNKNOWN_EXIT } from "../system/processes.js";
 import { Latch, now } from "../system/timers.js";
 import { describeMissedLaunch, markDeclined } from "./decline.js";
@@ -85,6 +86,12 @@ export class ShimmedLaunch {
   providerExited(exit: Exit): void {
     this.exit = exit;
     this.forgetProviderPid();
+  }
+
+  /** The system forgets what a process has used as it ends, so this is called for as long as the provider runs. */
+  measureUsage(): void {
+    if (this.exit || this.closing) return;
+    this.launch.usage = usageOf(this.file.providerPid) ?? this.launch.usage;
   }
 
   readOutput(): void {

@@ -143,6 +143,7 @@ export class ShimServer {
   private poll(): void {
     for (const [shimPid, launch] of this.launches) {
       launch.readOutput();
+      launch.measureUsage();
       this.checkRoomForLog(launch);
       // A shim that has just exited may have a report in the FIFO, which the next turn of the event loop reads.
       if (launch.isAbandoned) void nextTurn().then(() => this.endLaunch(shimPid));

@@ -63,6 +63,8 @@ export const MIGRATIONS: readonly string[] = [
   `CREATE TABLE declared_values (
      id INTEGER PRIMARY KEY AUTOINCREMENT, session INTEGER REFERENCES sessions ON DELETE CASCADE,
      is_secret INTEGER NOT NULL, origin TEXT, text BLOB NOT NULL);`,
+
+  "ALTER TABLE launches ADD usage TEXT",
 ];
 
 export function pragmaNumber(db: Database, name: string): number {

@@ -37,7 +37,7 @@ export interface OutdatedGroup {
  */
 const SESSION_PARTS: readonly string[] = [
   `SELECT session, json_group_array(json_array(
-       id, ready_at, ended_at, handshake, exit_code, signal, error,
+       id, ready_at, ended_at, handshake, exit_code, signal, error, usage,
        (SELECT max(id) FROM calls WHERE launch = l.id AND id <= (SELECT max(call) FROM index_calls)),
        (SELECT max(id) FROM output WHERE launch = l.id)))
    FROM launches l GROUP BY session`,

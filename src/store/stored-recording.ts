@@ -34,7 +34,7 @@ const PAGE_SIZE = 1000;
 /** A record as SQLite returns it, where the members named in `Columns` have another type. */
 type RowOf<Record, Columns> = Omit<Record, keyof Columns> & Columns;
 type SessionRow = RowOf<Omit<Session, "live">, { command: string; test: string | null; recorderPid: number | null }>;
-type LaunchRow = RowOf<Launch, { tls: string | null; mutualTls: number }>;
+type LaunchRow = RowOf<Launch, { tls: string | null; mutualTls: number; usage: string | null }>;
 type CallRow = RowOf<
   Call,
   { method: string; failed: number | null; ambiguous: number | null; source: string | null; test: string | null }
@@ -109,10 +109,15 @@ export class StoredRecording implements Recording {
     const { where, values } = whereClause([isIn("session", sessions)]);
     const rows = this.sql<LaunchRow>(
       `SELECT id, session, provider, binary, version, ${TIME_COLUMNS}, ready_at AS readyAt, handshake,
-         mutual_tls AS mutualTls, tls, ${EXIT_COLUMNS}, error
+         mutual_tls AS mutualTls, tls, ${EXIT_COLUMNS}, error, usage
        FROM launches ${where} ORDER BY id`,
     ).all(values);
-    return rows.map((row) => ({ ...row, mutualTls: row.mutualTls === 1, tls: JSON.parse(row.tls ?? "{}") }));
+    return rows.map((row) => ({
+      ...row,
+      mutualTls: row.mutualTls === 1,
+      tls: JSON.parse(row.tls ?? "{}"),
+      usage: parseOptional(row.usage),
+    }));
   }
 
   *calls(scope: CallScope = {}): Iterable<Call> {

@@ -6,7 +6,7 @@ import { attempt, TfwireError } from "../errors.js";
 import type { Configuration } from "../model/configuration.js";
 import type { CoreLog } from "../model/core-log.js";
 import type { SensitiveValue } from "../model/marks.js";
-import type { CoreName, Exit, Launch, OutputStream, Session, Snapshot, TlsFacts } from "../model/records.js";
+import type { CoreName, Exit, Launch, OutputStream, Session, Snapshot, TlsFacts, Usage } from "../model/records.js";
 import type { TestStep } from "../model/tests.js";
 import { MESSAGES } from "../protocol/descriptors.generated.js";
 import type { Frame } from "../protocol/framing.js";
@@ -158,8 +158,13 @@ export class LaunchWriter {
     return blob;
   }
 
-  end({ exitCode, signal }: Exit, at: number): void {
-    this.queue.update(this.row, { ended_at: at, exit_code: exitCode, signal });
+  end({ exitCode, signal }: Exit, at: number, usage?: Usage): void {
+    this.queue.update(this.row, {
+      ended_at: at,
+      exit_code: exitCode,
+      signal,
+      usage: usage ? JSON.stringify(usage) : null,
+    });
   }
 }
 

@@ -23,6 +23,8 @@ interface ModuleCall {
   /** The names of the calls that lead to it. */
   readonly path: readonly string[];
   readonly isRepeated: boolean;
+  /** What this call and those above it have in `depends_on`. */
+  readonly dependsOn: readonly string[];
   /** The text that the call gives a variable. Undefined if the variable has its default. */
   readonly input: (variable: string) => TextPattern | undefined;
 }
@@ -31,15 +33,30 @@ function traversalsIn({ arguments: args, blocks }: Block): string[][] {
   return [...[...args.values()].flatMap((argument) => argument.traversals()), ...blocks.flatMap(traversalsIn)];
 }
 
+/** The block or named value that a traversal starts at. */
+function referenceIn(names: readonly string[]): string {
+  return names.slice(0, RESOURCE_TYPES.has(names[0] ?? "") ? 3 : 2).join(".");
+}
+
 /** `declared` has the module's resources. It tells them from the variables of `for` expressions and `dynamic` blocks. */
 function referencesOf(block: Block, declared: ReadonlySet<string>): string[] {
   const references = traversalsIn(block).flatMap((names) => {
     const [first = ""] = names;
-    const reference = names.slice(0, RESOURCE_TYPES.has(first) ? 3 : 2).join(".");
+    const reference = referenceIn(names);
     const isNamedValue = names.length > 1 && ["var", "local", "module"].includes(first);
     return isNamedValue || declared.has(reference) ? [reference] : [];
   });
   return unique(references).sort();
+}
+
+function addressIn(call: ModuleCall, localName: string): string {
+  return [...call.path.map((name) => `module.${name}`), localName].join(".");
+}
+
+/** What a block in `call` waits for because of `depends_on`. */
+function dependsOnOf(block: Block, call: ModuleCall): string[] {
+  const own = block.arguments.get("depends_on")?.traversals() ?? [];
+  return [...call.dependsOn, ...own.map((names) => addressIn(call, referenceIn(names)))];
 }
 
 function lifecycleOf({ blocks }: Block): Record<string, string> {
@@ -83,7 +100,7 @@ class ConfigurationReader {
   readAll(): ResourceBlock[] {
     // A root module's variables can be set in many ways, so none of them is known.
     return this.modules.rootKeys.flatMap((key) =>
-      this.readModule({ key, path: [], isRepeated: false, input: () => ANY_TEXT }),
+      this.readModule({ key, path: [], isRepeated: false, dependsOn: [], input: () => ANY_TEXT }),
     );
   }
 
@@ -99,9 +116,10 @@ class ConfigurationReader {
 
     const own = resources.map(
       (block): ResourceBlock => ({
-        address: [...call.path.map((name) => `module.${name}`), localAddress(block)].join("."),
+        address: addressIn(call, localAddress(block)),
         source: { file: relative(this.workspace.directory, block.file), line: block.line },
         references: referencesOf(block, declared),
+        dependsOn: block.type === "data" ? dependsOnOf(block, call) : undefined,
         lifecycle: lifecycleOf(block),
         isRepeated: call.isRepeated || isRepeated(block),
         arguments: hasOverrides ? undefined : [...block.arguments.keys()],
@@ -126,6 +144,7 @@ class ConfigurationReader {
       key: [...caller.key, name],
       path: [...caller.path, name],
       isRepeated: caller.isRepeated || isRepeated(block),
+      dependsOn: dependsOnOf(block, caller),
       input,
     });
   }

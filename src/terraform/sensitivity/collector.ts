@@ -37,9 +37,9 @@ export class MarkCollector {
   }
 
   private storedSources(sources: readonly Source[]): readonly MarkSource[] {
-    const stored = sources.map(({ origin, path, relation }): MarkSource => {
+    const stored = sources.map(({ origin, path, relation, isVolatile }): MarkSource => {
       const isPossible = relation === "possible" && (!path || this.options.seesEveryResource);
-      return { origin, path, isPossible: isPossible || undefined };
+      return { origin, path, isPossible: isPossible || undefined, isVolatile };
     });
     return distinctSources(stored);
   }

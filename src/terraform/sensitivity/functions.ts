@@ -12,6 +12,7 @@ import {
   listOf,
   OPEN,
   oneOf,
+  type Source,
   union,
   withSources,
 } from "./flow.js";
@@ -25,12 +26,19 @@ const oneElement: FunctionFlow = ([collection = OPEN, ...rest]) =>
   withSources(anyMemberOf(collection), derivedFrom(rest).sources);
 const sameElements: FunctionFlow = (args) => listOf(lazy(() => oneElement(args)));
 
+/** The result differs in every run. The empty path keeps the function from counting as a sensitive source. */
+function volatile(name: string): [string, FunctionFlow] {
+  const source: Source = { origin: `${name}()`, path: [], relation: "derived", isVolatile: true };
+  return [name, (args) => withSources(derivedFrom(args), [source])];
+}
+
 function flattened(flow: Flow): Flow {
   return flow.isList ? flattened(anyMemberOf(flow)) : flow;
 }
 
 const FUNCTIONS: ReadonlyMap<string, FunctionFlow> = new Map(
   Object.entries<FunctionFlow>({
+    ...Object.fromEntries(["bcrypt", "plantimestamp", "timestamp", "uuid"].map(volatile)),
     tobool: same,
     tolist: same,
     tomap: same,
