@@ -9,6 +9,8 @@ import { exactKey } from "../values/equality.js";
 import { flagOf, NULL } from "../values/value.js";
 import { type EvidenceOf, evidenceIn } from "./addresses/evidence.js";
 import { adviceFor } from "./advice.js";
+import { Instances } from "./causes/instances.js";
+import { PlannedChanges } from "./changes/planned-changes.js";
 import { RULES } from "./rules/index.js";
 import type { RuleDefinition } from "./rules/rule.js";
 import { type LocatedObservation, runRules } from "./run-rules.js";
@@ -48,9 +50,9 @@ export function analyse(sources: Sources, rules: readonly RuleDefinition[] = RUL
 
   const launches = new Map(sources.launches.map((launch) => [launch.id, launch]));
   const sessions = new Map(sources.sessions.map((session) => [session.id, session]));
-  const findingOf = ({ observation, launch, call, calls }: LocatedObservation): Finding => {
+  const findingOf = ({ observation, launch, call, calls, isAboutType }: LocatedObservation): Finding => {
     const { session, provider, startedAt } = launches.get(launch) as Launch;
-    const placement = placements.get(call ?? 0);
+    const placement = isAboutType ? undefined : placements.get(call ?? 0);
     const testRun = call === null ? evidenceOf(session).tests.at(startedAt) : testRuns.get(call);
     // If the call at fault is a guess, so is its address.
     const address = flagOf(detailOf(observation, "guess")) ? null : (placement?.address ?? null);
@@ -63,7 +65,7 @@ export function analyse(sources: Sources, rules: readonly RuleDefinition[] = RUL
       story: placement?.story ?? null,
       address,
       likelyAddress: address === null && placement ? bestAddress(placement) : null,
-      source: placement?.source ?? null,
+      source: placements.get(call ?? 0)?.source ?? null,
       test: testRun ?? sessions.get(session)?.test ?? null,
       call,
       calls,
@@ -71,7 +73,8 @@ export function analyse(sources: Sources, rules: readonly RuleDefinition[] = RUL
     };
   };
 
-  const byRules = mergeRepeats(runRules({ rules, linked, sources, resourceOf }).map(findingOf));
+  const changes = new PlannedChanges(new Instances(linked, placements, sources, evidenceOf));
+  const byRules = mergeRepeats(runRules({ rules, linked, sources, changes, resourceOf }).map(findingOf));
   const byRulesBySession = groupBy(byRules, ({ session }) => session);
   const entriesBySession = groupBy(sources.entries, ({ session }) => session);
   const findings = sources.sessions.flatMap((session) => {

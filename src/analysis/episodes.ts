@@ -1,6 +1,7 @@
 /**
  * Splits a story into episodes, one for each plan, and builds the table of values that `tfwire show` prints for each.
  */
+
 import { groupBy } from "../collections.js";
 import { compareNames, type Story, type StoryStep } from "../model/findings.js";
 import type { Recording } from "../model/recording.js";
@@ -8,8 +9,10 @@ import type { Call, DecodedCall } from "../model/records.js";
 import { memberAt } from "../protocol/block.js";
 import type { FieldName } from "../protocol/message-view.js";
 import type { AnyRequest, AnyResponse } from "../protocol/messages.generated.js";
+import { requestOf, responseOf } from "../protocol/messages.js";
 import { subjectBlock } from "../protocol/slots.js";
 import { diff } from "../values/diff.js";
+import { same } from "../values/equality.js";
 import { formatPath, isWithin, type Path, truncateAtSet } from "../values/path.js";
 import { childrenOf, entriesOf, isNull, NULL, type Value, valueAt } from "../values/value.js";
 import { type Action, actionOf, forcingPaths } from "./rules/action.js";
@@ -34,6 +37,8 @@ export interface Episode {
   readonly action: Action | "read" | "open" | null;
   /** The whole object in each column. */
   readonly values: ColumnValues;
+  /** The identity that the object had before, and each other one that a call then returned. */
+  readonly identities: readonly { readonly label: string; readonly value: Value }[];
   /** The paths at which the columns do not all agree. */
   readonly rows: readonly EpisodeRow[];
 }
@@ -87,9 +92,13 @@ function episodeOf(recording: Recording, calls: readonly Call[]): Episode {
   let plannedAction: Episode["action"] = null;
   let forcing: Path[] = [];
   let lastPlan: DecodedCall | undefined;
+  const identities: Episode["identities"][number][] = [];
   for (const call of calls) {
     const decoded = recording.decode(call);
     fillColumns(values, call.step, decoded);
+    for (const identity of identitiesIn(decoded)) {
+      if (!same(identity.value, identities.at(-1)?.value ?? NULL)) identities.push(identity);
+    }
     if (call.step === "plan" || call.step === "re-plan") lastPlan = decoded;
 
     const isSuccessfulPlan = call.step === "plan" && call.status === "OK" && !call.failed;
@@ -114,7 +123,16 @@ function episodeOf(recording: Recording, calls: readonly Call[]): Episode {
       turnedUnknown: cells.planned?.kind === "unknown" && isNull(cells.config) && isComputed,
     };
   });
-  return { calls, action, values, rows };
+  return { calls, action, values, identities, rows };
+}
+
+function identitiesIn(decoded: DecodedCall): Episode["identities"] {
+  const { id, step } = decoded.call;
+  const identities = [
+    { label: "stored", value: requestOf(decoded).current_identity.identity_data },
+    { label: `from ${step} ${id}`, value: responseOf(decoded).new_identity.identity_data },
+  ];
+  return identities.filter(({ value }) => !isNull(value));
 }
 
 /** Puts a call's values into their columns. They replace those of earlier calls, unless they are null. */

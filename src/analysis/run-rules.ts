@@ -1,11 +1,16 @@
 /** Runs each kind of check on the calls that it is about. */
+
 import { groupBy } from "../collections.js";
 import { parseCoreCommand } from "../model/command-line.js";
 import type { Observation } from "../model/findings.js";
 import type { Session } from "../model/records.js";
+import { withCause } from "./causes/index.js";
+import { settledActionOf } from "./changes/action.js";
+import type { PlannedChanges } from "./changes/planned-changes.js";
 import { checkAnswer } from "./rules/answers.js";
 import { checkFinalPlan, wentOnAfter } from "./rules/final-plan.js";
 import { RULES } from "./rules/index.js";
+import { markedUnused } from "./rules/legacy-sdk.js";
 import { observationOf } from "./rules/observe.js";
 import {
   atCall,
@@ -23,6 +28,7 @@ export interface LocatedObservation extends Location {
 
 export interface RuleRun extends LinkedSessions {
   readonly rules: readonly RuleDefinition[];
+  readonly changes: PlannedChanges;
   /** The address of a call's resource, or its type if the address is not known. */
   readonly resourceOf: (call: number) => string;
 }
@@ -30,13 +36,8 @@ export interface RuleRun extends LinkedSessions {
 /** Everything that the rules find, by kind of check. Repeats are not yet merged. */
 export function runRules(run: RuleRun): LocatedObservation[] {
   const inAnswers = checkAnswers(run);
-  return [
-    ...checkLaunches(run),
-    ...inAnswers,
-    ...checkReplans(run, inAnswers),
-    ...checkSessions(run),
-    ...checkStories(run),
-  ];
+  const found = [...checkLaunches(run), ...inAnswers, ...checkReplans(run, inAnswers), ...checkSessions(run)];
+  return [...found.map((each) => withCause(each, run.changes)), ...checkChanges(run)];
 }
 
 /** Calls `runCheck` for each rule, and collects what is reported. */
@@ -64,7 +65,7 @@ function checkLaunches({ rules, sources }: RuleRun): LocatedObservation[] {
   });
 }
 
-function checkAnswers({ rules, linked, sources }: RuleRun): LocatedObservation[] {
+function checkAnswers({ rules, linked, sources, changes }: RuleRun): LocatedObservation[] {
   const importCommands = sources.sessions.filter(({ command }) => parseCoreCommand(command).subcommand === "import");
   const cores = coresBySession(sources);
   const importSessions = new Set(importCommands.map(({ id }) => id));
@@ -83,7 +84,11 @@ function checkAnswers({ rules, linked, sources }: RuleRun): LocatedObservation[]
       isImportCommand: importSessions.has(entry.session),
     };
     const found = checkAnswer(sources.decode(entry.id), options, rules);
-    return found.map((observation) => ({ ...atCall(entry), observation }));
+    const isUnused = step === "plan" && settledActionOf(entry, changes.instances) === "NoOp";
+    return found.map((observation) => ({
+      ...atCall(entry),
+      observation: isUnused ? markedUnused(observation) : observation,
+    }));
   });
 }
 
@@ -115,13 +120,7 @@ function checkSessions({ rules, linked, sources }: RuleRun): LocatedObservation[
   return collect(rules, (checks, report) => checks.sessions?.({ linked, sources }, report));
 }
 
-function checkStories({ rules, linked, sources }: RuleRun): LocatedObservation[] {
-  const storyRules = rules.filter(({ checks }) => checks.story);
-  const inOrder = [...linked.links.values()].sort((a, b) => a.entry.id - b.entry.id);
-  const stories = groupBy(inOrder, ({ history }) => history.root);
-  return [...stories.values()].flatMap((links) => {
-    const found = collect(storyRules, (checks, report) => checks.story?.({ links, sources }, report));
-    // Several findings can trace back to one call. List them in the order in which they showed, not by rule.
-    return found.sort((a, b) => (a.calls.at(-1) ?? 0) - (b.calls.at(-1) ?? 0));
-  });
+function checkChanges({ rules, changes }: RuleRun): LocatedObservation[] {
+  const changeRules = rules.filter(({ checks }) => checks.change);
+  return changes.all.flatMap((change) => collect(changeRules, (checks, report) => checks.change?.(change, report)));
 }

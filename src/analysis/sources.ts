@@ -26,6 +26,8 @@ export interface Sources extends Pick<Recording, "output"> {
    * counts as written at the end of that session. The default is the last of `sessions`.
    */
   readonly newestSession?: number;
+  /** The time of the analysis. Without it, no call counts as hanging now. */
+  readonly now?: number;
   call(id: number): Call;
   decode(id: number): DecodedCall;
   /** What a fixture says about a launch's crash, in place of the provider's log. */

@@ -1,8 +1,7 @@
-import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import { inheritance } from "../host/inheritance.js";
 import { logFailure } from "../system/debug.js";
-import { packageFile } from "../system/package-file.js";
+import { packageVersion } from "../system/package-file.js";
 import { EXIT, reportFailure } from "./output.js";
 
 type LoadCommand = () => Promise<{ register(program: Command): void }>;
@@ -12,10 +11,9 @@ type Commands = Readonly<Record<string, Readonly<Record<string, LoadCommand>>>>;
 
 /** The program with only the command `name`. If there is no such command, it has all of them, for the help. */
 async function createProgram(commands: Commands, name = ""): Promise<Command> {
-  const { version }: { version: string } = JSON.parse(readFileSync(packageFile("package.json"), "utf8"));
   const program = new Command("tfwire")
     .description("Shows what Terraform or OpenTofu and a provider said to each other, and who broke the rules.")
-    .version(version)
+    .version(packageVersion())
     .enablePositionalOptions()
     .exitOverride()
     .showHelpAfterError("Add --help to see how it is used.")

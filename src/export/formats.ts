@@ -10,8 +10,8 @@ import { otlpJson } from "./otlp.js";
 /** Produces the text of a file in pieces, so that a format can be written without holding all of it in memory. */
 type Format = (recording: ShownRecording, extract: Extract, options: FixtureOptions) => Iterable<string>;
 
-function* jsonLines(_recording: ShownRecording, { calls, decode }: Extract): Generator<string> {
-  for (const call of calls) yield `${printJson(callJson(decode(call)))}\n`;
+function* jsonLines(recording: ShownRecording, { calls, decode }: Extract): Generator<string> {
+  for (const call of calls) yield `${printJson(callJson(decode(call), recording.exchanges(call)))}\n`;
 }
 
 /** By the name that `--format` takes. */

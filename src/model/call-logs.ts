@@ -18,12 +18,12 @@ import {
 } from "./request-matching.js";
 import { soleOwners, wordsOfCall, wordsOfLine } from "./words.js";
 
-export interface CallLogLine extends LogLine {
+export interface CallLogLine extends PrintedLine {
   /** Whether the line could be another call's: it has no request id, or the id's match to the call is not certain. */
   readonly guess: boolean;
 }
 
-type LogSource = Pick<Recording, "output" | "decode">;
+export type LogSource = Pick<Recording, "output" | "decode">;
 
 /** How far to read past the end of a call, because lines can be slightly out of order. */
 const READ_AHEAD_MS = 200;
@@ -52,16 +52,16 @@ function callsDuring(span: Span, calls: readonly Call[]): Call[] {
   return calls.filter((call) => overlap(span, spanOf(call)));
 }
 
-/** The calls that are matched together with `call`. They are the same for each of them, so no two get one request. */
-function batchOf(call: Call, sameKind: readonly Call[]): Call[] {
-  let batch: Call[] = [];
-  for (const each of sameKind) {
-    const isNewBatch = batch.length === BATCH_SIZE || !overlap(spanOfAll(batch), spanOf(each));
-    if (isNewBatch && each.id > call.id) break;
-    if (isNewBatch) batch = [];
-    batch.push(each);
+/** Divides calls of one kind into those that are matched together, so that no two of them get one request. */
+export function batchesOf(sameKind: readonly Call[]): [Call, ...Call[]][] {
+  const batches: [Call, ...Call[]][] = [];
+  for (const call of sameKind) {
+    const batch = batches.at(-1);
+    const fitsBatch = batch && batch.length < BATCH_SIZE && overlap(spanOfAll(batch), spanOf(call));
+    if (fitsBatch) batch.push(call);
+    else batches.push([call]);
   }
-  return batch;
+  return batches;
 }
 
 /** The part of a provider's log around some calls of one method and type, with its requests matched to calls. */
@@ -136,7 +136,7 @@ export function recordedCulprit(recording: Recording, session: number, launch: n
 /** The lines that a provider logged for one call. */
 export function callLogs(recording: Recording, call: Call): CallLogLine[] {
   const sameKind = [...recording.calls({ launch: call.launch })].filter((each) => kindOf(each) === kindOf(call));
-  const batch = batchOf(call, sameKind);
+  const batch = batchesOf(sameKind).find((each) => each.some(({ id }) => id === call.id)) ?? [];
   // The call that is named for a crash must be the one that gets the request that panicked.
   const mayHaveCrashed = batch.some(({ status }) => isUnanswered(status));
   const culprit = mayHaveCrashed ? recordedCulprit(recording, call.session, call.launch)?.call : undefined;

@@ -42,6 +42,11 @@ function impliedName(program: string, version: string | undefined): CoreName | u
   return fileName === "tofu" ? "opentofu" : "terraform";
 }
 
+/** Such as `Terraform 1.15.5`. */
+export function describeCore({ name, version }: Core): string {
+  return `${name ? DISPLAY_NAMES[name] : "Terraform or OpenTofu"} ${version ?? "(version not known)"}`;
+}
+
 /** A pre-release counts as the release that it leads to. */
 function isBefore(version: string, other: string): boolean {
   return compareNames(version, other) < 0;

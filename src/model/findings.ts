@@ -3,6 +3,7 @@ import { optionalNotation, toNotation } from "../values/notation.js";
 import { formatPath, type Path } from "../values/path.js";
 import type { Value } from "../values/value.js";
 import type { ResourceMode } from "./address.js";
+import { type Cause, causeJson } from "./cause.js";
 import { addressText, type Subject, subjectJson } from "./subject.js";
 
 /** Worst first. A `tolerated` finding is an error that Terraform ignores because the resource uses the legacy SDK. */
@@ -46,6 +47,11 @@ export interface Observation {
   readonly expected?: Evidence;
   readonly actual?: Evidence;
   readonly prior?: Evidence;
+  /** The value at `path` in each stage that led to a plan: `config`, `stored`, `read`, `planned` and `re-planned`. */
+  readonly values?: readonly Evidence[];
+  readonly cause?: Cause;
+  /** What to do about it, if that follows from its cause. */
+  readonly advice?: string;
   /** Further facts, such as a panic or an exit status. They are values so that they can be masked. */
   readonly details?: Readonly<Record<string, Value>>;
 }
@@ -62,7 +68,7 @@ export interface Finding extends Observation, Subject {
   /** The call that it happened in, which is one of `calls`. */
   readonly call: number | null;
   readonly calls: readonly number[];
-  /** The usual cause and fix. */
+  /** What to do about it. It is empty if the evidence does not tell. */
   readonly advice: string;
 }
 
@@ -133,11 +139,13 @@ export function bySeverity(a: Observation, b: Observation): number {
 }
 
 /** A finding as `explain --json` prints it. */
-export function findingJson(finding: Finding): Printable {
+export function findingJson(finding: Finding): Readonly<Record<string, Printable | undefined>> {
   const { rule, severity, blame, provider, calls, message, advice, title, session, launch } = finding;
   const path = (each: Path | undefined): string | undefined => each && formatPath(each);
   const shown = (evidence: Evidence | undefined): Printable | undefined => evidence && optionalNotation(evidence.value);
   const details = Object.entries(finding.details ?? {}).map(([name, value]) => [name, toNotation(value)]);
+  // The stage `re-planned` is the member `replanned`.
+  const values = finding.values?.map((stage) => [stage.label.replace("-", ""), shown(stage)]);
   return {
     rule,
     severity,
@@ -152,6 +160,8 @@ export function findingJson(finding: Finding): Printable {
     expected: shown(finding.expected) ?? null,
     actual: shown(finding.actual) ?? null,
     prior: shown(finding.prior),
+    values: values && Object.fromEntries(values),
+    cause: finding.cause && causeJson(finding.cause),
     calls,
     message,
     advice,

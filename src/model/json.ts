@@ -1,10 +1,12 @@
 /** Sessions, calls, stories and changes in the form that `--json` prints. These field names are released. */
+
 import type { Side } from "../protocol/slots.js";
 import type { Change } from "../values/diff.js";
 import type { Printable } from "../values/json.js";
 import { type NotationOptions, optionalNotation, toNotation } from "../values/notation.js";
 import { formatPath } from "../values/path.js";
 import { type Story, storyName } from "./findings.js";
+import { type Exchange, exchangeJson } from "./http.js";
 import type { TestRun } from "./recording.js";
 import { type DecodedCall, durationOf, type Launch, type Session, type TlsLeg } from "./records.js";
 import { subjectJson } from "./subject.js";
@@ -34,8 +36,8 @@ export function sideJson(decoded: DecodedCall, side: Side, options?: NotationOpt
   return messages[0] ?? null;
 }
 
-/** A call as `calls --json` prints it. */
-export function callJson(decoded: DecodedCall): Printable {
+/** A call as `calls --json` prints it. `show --json` has the bodies of its HTTP exchanges too. */
+export function callJson(decoded: DecodedCall, http: readonly Exchange[] = [], { hasBodies = false } = {}): Printable {
   const { call } = decoded;
   return {
     id: call.id,
@@ -53,6 +55,7 @@ export function callJson(decoded: DecodedCall): Printable {
     duration_ms: roundMs(durationOf(call)),
     request: sideJson(decoded, "request"),
     response: sideJson(decoded, "response"),
+    http: http.length > 0 ? http.map((exchange) => exchangeJson(exchange, { hasBodies })) : undefined,
   };
 }
 

@@ -16,6 +16,8 @@ export interface PrintedLine extends LogLine {
   /** The line was written between this time and `at`. */
   readonly earliestAt: number;
   readonly isInCrashReport: boolean;
+  /** The line as it was written. */
+  readonly text: string;
 }
 
 /** A recorder reads a provider's output every 100 ms, and later than that when the machine is busy. */
@@ -26,7 +28,7 @@ function splitLines(text: string): string[] {
 }
 
 /** What a provider printed after its handshake, which go-plugin sends through a gRPC stream. */
-function* streamedLines(recording: Recording, launch: number): Generator<LogLine> {
+function* streamedLines(recording: Pick<Recording, "calls" | "decode">, launch: number): Generator<LogLine> {
   for (const call of recording.calls({ launch })) {
     if (call.method.kind !== "StreamStdio") continue;
     for (const message of recording.decode(call).response) {
@@ -62,7 +64,7 @@ export function* printedLines(
       latestTimestamp[stream] = Math.max(latestTimestamp[stream], entry.at ?? 0);
       const at = entry.at ?? Math.max(nextAt, latestTimestamp[stream]);
       const earliestAt = entry.at ?? Math.max(at - MAX_READ_DELAY_MS, latestTimestamp[stream]);
-      yield { ...entry, level, launch, stream, at, earliestAt, isInCrashReport: isInCrashReport[stream] };
+      yield { ...entry, level, launch, stream, at, earliestAt, isInCrashReport: isInCrashReport[stream], text: line };
     }
   }
 }
@@ -81,7 +83,10 @@ function timedLines(text: string, readAt: number): { line: string; entry: LogEnt
 }
 
 /** Every line that a launch printed. */
-export function* launchLogs(recording: Recording, launch: number): Generator<LogLine> {
+export function* launchLogs(
+  recording: Pick<Recording, "output" | "calls" | "decode">,
+  launch: number,
+): Generator<LogLine> {
   yield* printedLines(recording, launch);
   yield* streamedLines(recording, launch);
 }

@@ -1,6 +1,7 @@
 import type { ProviderSchema } from "../protocol/schema.js";
 import type { CoreLog } from "./core-log.js";
 import type { Finding, Severity, Story } from "./findings.js";
+import type { Exchange } from "./http.js";
 import type { AnnotatedValue, Call, DecodedCall, Launch, OutputChunk, Session } from "./records.js";
 import type { TestStep } from "./tests.js";
 
@@ -64,6 +65,8 @@ export interface Recording {
   schemas(launch: number): ProviderSchema;
   /** `since` leaves out chunks that were read before that time. */
   output(launch: number, since?: number): Iterable<OutputChunk>;
+  /** The HTTP exchanges that are certainly a call's. Undefined if the log of its launch has none at all. */
+  exchanges(call: Call): Exchange[] | undefined;
   /** The facts from core's log. Undefined if core wrote none. */
   coreLog(session: number): CoreLog | undefined;
   /** In the order in which they began. Only a session of `terraform test` has any. */

@@ -8,10 +8,15 @@ export interface TestStep {
   readonly step?: number | string;
 }
 
+/** Such as `step 2` or `run first`. */
+export function formatStep(test: TestStep | null): string | undefined {
+  if (test?.step === undefined) return undefined;
+  return `${typeof test.step === "number" ? "step" : "run"} ${test.step}`;
+}
+
 /** Such as `TestAccThing, step 2` or `tests/a.tftest.hcl, run first`. */
-export function formatTest({ name, step }: TestStep): string {
-  if (step === undefined) return name;
-  return `${name}, ${typeof step === "number" ? "step" : "run"} ${step}`;
+export function formatTest(test: TestStep): string {
+  return [test.name, formatStep(test) ?? []].flat().join(", ");
 }
 
 /** The names by which a user can ask for it: its test's, and `NAME/STEP`. */

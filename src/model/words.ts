@@ -9,7 +9,7 @@ const SHORT_NUMBER = /^[\d_-]{1,7}$/;
 /** The fields that the logging libraries fill in. Those about HTTP hold the provider's traffic, and are not among them. */
 const LIBRARY_FIELD = /^(?:@|tf_(?!http_))/;
 
-function wordsIn(text: string): string[] {
+export function wordsIn(text: string): string[] {
   return (text.match(WORD) ?? []).filter((word) => !SHORT_NUMBER.test(word));
 }
 

@@ -1,66 +1,29 @@
 /** Findings as text, for `tfwire explain`, `tfwire verify` and the UI. */
+import type { CitedFinding } from "../analysis/citations.js";
+import { type Group, groupFindings } from "../analysis/digest.js";
 import type { Category } from "../analysis/rules/legacy-sdk.js";
 import { groupBy, unique } from "../collections.js";
+import { chainOf } from "../model/cause.js";
 import { formatSource } from "../model/configuration.js";
 import { bySeverity, detailOf, type Finding, SEVERITIES, type Severity } from "../model/findings.js";
 import { addressText } from "../model/subject.js";
 import { formatTest } from "../model/tests.js";
-import { type Change, diff } from "../values/diff.js";
-import { truncateAtSet } from "../values/path.js";
-import { isContainer, textOf, type Value } from "../values/value.js";
+import { textOf } from "../values/value.js";
 import { SEVERITY_STYLES } from "./call.js";
-import { CELL_LENGTH, changeLines } from "./changes.js";
-import { fields, table, wrap } from "./layout.js";
+import { CELL_LENGTH } from "./changes.js";
+import { causeLines, citationLines, outputLines, stageTable, valueLinesOf } from "./evidence.js";
+import { prose, table, wrap } from "./layout.js";
 import { bold, dim, indent, joinSections, type Line, line, linesOf, span } from "./styled.js";
 import { count } from "./units.js";
 import { inlineValue, pathLabel } from "./value.js";
 
-/** Prose is hard to read when it is wider. */
-const PROSE_WIDTH = 110;
-const MAX_OUTPUT_LINES = 16;
 const MAX_LISTED_CALLS = 8;
-/** A longer value is cut short. `tfwire show` prints all of it. */
-const MAX_VALUE_CHARACTERS = 600;
-
-/** The details that hold what a provider printed. */
-const OUTPUT_DETAILS = ["printed", "panic", "stderr"] as const;
+/** This many values of one plan, or more, go in a table if they have the same cause. */
+const MIN_TABLE_ROWS = 3;
 
 /** What a finding is about: a resource's address, or else its type, or else the provider. */
 export function findingSubject(finding: Finding): string {
   return addressText(finding) ?? (finding.typeName || finding.provider);
-}
-
-function prose(lines: readonly Line[], width: number): Line[] {
-  return lines.flatMap((each) => wrap(each, Math.min(width, PROSE_WIDTH)));
-}
-
-/** The changes that two containers have inside sets. */
-function changesInSets(before: Value | undefined, after: Value | undefined): Change[] {
-  if (!before || !after || !isContainer(before) || !isContainer(after)) return [];
-  return diff(before, after).filter(({ path }) => truncateAtSet(path).length < path.length);
-}
-
-/** The values of a finding. A path cannot point into a set, so for sets this lists the elements that differ. */
-function evidenceLines({ expected, actual, prior }: Finding, width: number): Line[] {
-  const changes = changesInSets(expected?.value, actual?.value);
-  if (expected && actual && changes.length > 0) return changeLines(changes, [expected.label, actual.label], width);
-  const shown = [expected, actual, prior].filter((evidence) => evidence !== undefined);
-  return fields(
-    shown.map(({ label, value }) => [label, inlineValue(value, MAX_VALUE_CHARACTERS)]),
-    width,
-  );
-}
-
-function outputLines(finding: Finding): Line[] {
-  return OUTPUT_DETAILS.flatMap((name) => {
-    const text = textOf(detailOf(finding, name));
-    const lines = text ? linesOf(text) : [];
-    if (lines.length === 0) return [];
-    const shown = lines.slice(0, MAX_OUTPUT_LINES);
-    const hiddenCount = lines.length - shown.length;
-    if (hiddenCount > 0) shown.push([dim(`… ${hiddenCount} more lines: tfwire logs --level error`)]);
-    return [[dim(name)], ...indent(shown)];
-  });
 }
 
 /** Such as `Call 3`, or `Calls 3, 4`. */
@@ -101,18 +64,50 @@ export function findingHeading(finding: Finding): Line {
   );
 }
 
-/** One group from `groupFindings`, under one heading. Leave out its test where a heading above has named that. */
-export function findingGroupLines(group: readonly Finding[], width: number, { namesTest = true } = {}): Line[] {
-  const [first] = group as [Finding];
-  const testLines = first.test && namesTest ? prose([line(dim("In "), formatTest(first.test))], width - 2) : [];
-  const body = group.flatMap((finding) => [
-    ...prose(linesOf(finding.message), width - 2),
-    ...indent([...evidenceLines(finding, width - 4), ...outputLines(finding)]),
-  ]);
-  return [
-    ...wrap(findingHeading(first), width, 2),
-    ...indent([...testLines, ...body, ...prose([locationLine(group), line(first.advice)], width - 2)]),
+function messageLines({ message }: Finding, width: number): Line[] {
+  return linesOf(message).flatMap((each) => prose(each, width));
+}
+
+/** Findings that have one cause, and then that cause. */
+function linesOfOneCause(findings: readonly CitedFinding[], width: number): Line[] {
+  const [first] = findings as [CitedFinding];
+  const isTable = findings.length >= MIN_TABLE_ROWS && first.values !== undefined;
+  const values = isTable
+    ? [
+        ...messageLines({ ...first, message: `${first.message} The same goes for the others here.` }, width),
+        ...indent(stageTable(findings, width - 2)),
+      ]
+    : findings.flatMap((finding) => [
+        ...messageLines(finding, width),
+        ...indent([...valueLinesOf(finding, width - 2), ...outputLines(finding)]),
+      ]);
+  const cited = findings.find(({ http }) => http) ?? first;
+  return [...values, ...causeLines(first.cause, width), ...citationLines(cited, width)];
+}
+
+/**
+ * One group under one heading, with at most `limit` of its findings. Leave out its test where a heading above has named
+ * that.
+ */
+export function findingGroupLines(
+  group: Group<CitedFinding>,
+  width: number,
+  { namesTest = true, limit = Number.POSITIVE_INFINITY } = {},
+): Line[] {
+  const [first] = group;
+  const shown = group.slice(0, limit);
+  const byCause = groupBy(shown, ({ call, cause }) =>
+    JSON.stringify([call, chainOf(cause).map(({ message }) => message)]),
+  );
+  const inProse = (each: Line): Line[] => prose(each, width - 2);
+  const body = [
+    ...(first.test && namesTest ? inProse(line(dim("In "), formatTest(first.test))) : []),
+    ...[...byCause.values()].flatMap((findings) => linesOfOneCause(findings, width - 2)),
+    ...(group.length > limit ? [[dim(`And ${group.length - limit} more, which \`tfwire explain --all\` lists.`)]] : []),
+    ...inProse(locationLine(group)),
+    ...unique(shown.map(({ advice }) => advice).filter(Boolean)).flatMap((advice) => inProse(line(advice))),
   ];
+  return [...wrap(findingHeading(first), width, 2), ...indent(body)];
 }
 
 /** The categories of tolerated findings that do no harm, with the title of each one's table. */
@@ -152,15 +147,6 @@ function harmlessLines(title: string, findings: readonly Finding[], width: numbe
   ];
 }
 
-/** Groups the findings that share a call, rule, severity and blame. The most serious come first. */
-export function groupFindings(findings: readonly Finding[]): Finding[][] {
-  const groups = groupBy(
-    findings.toSorted(bySeverity),
-    ({ launch, call, rule, severity, blame }) => `${launch} ${call} ${rule} ${severity} ${blame}`,
-  );
-  return [...groups.values()];
-}
-
 /** The most serious first. Those that are tolerated and harmless go in tables at the end. */
 function linesOfOneTest(findings: readonly Finding[], width: number): Line[] {
   const byHarmlessTitle = groupBy(findings, harmlessTitleOf);
@@ -173,15 +159,29 @@ function linesOfOneTest(findings: readonly Finding[], width: number): Line[] {
   return joinSections(sections);
 }
 
-/** All findings. Those of a test come under a heading for each of its steps, and the worst step comes first. */
-export function findingsLines(findings: readonly Finding[], width: number): Line[] {
-  const byTest = groupBy(findings.toSorted(bySeverity), ({ test }) => test?.name);
-  const steps = [...byTest.values()].flatMap((ofTest) => [...groupBy(ofTest, ({ test }) => test && formatTest(test))]);
+/** Puts the items of a test under a heading for each of its steps, in the order in which they first appear. */
+export function byTestStep<Item>(
+  items: readonly Item[],
+  findingOf: (item: Item) => Finding,
+  width: number,
+  linesOfStep: (items: readonly Item[], width: number) => Line[],
+): Line[] {
+  const headingOf = (item: Item): string | null => {
+    const { test } = findingOf(item);
+    return test && formatTest(test);
+  };
+  const byTest = groupBy(items, (item) => findingOf(item).test?.name);
+  const steps = [...byTest.values()].flatMap((ofTest) => [...groupBy(ofTest, headingOf)]);
   return joinSections(
     steps.map(([heading, ofStep]) =>
-      heading ? [[bold(heading)], ...indent(linesOfOneTest(ofStep, width - 2))] : linesOfOneTest(ofStep, width),
+      heading ? [[bold(heading)], ...indent(linesOfStep(ofStep, width - 2))] : linesOfStep(ofStep, width),
     ),
   );
+}
+
+/** All findings, with none folded into another. The worst step of a test comes first. */
+export function findingsLines(findings: readonly CitedFinding[], width: number): Line[] {
+  return byTestStep(findings.toSorted(bySeverity), (finding) => finding, width, linesOfOneTest);
 }
 
 export function countBySeverity(findings: readonly Finding[]): Map<Severity, number> {

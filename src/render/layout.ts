@@ -4,7 +4,7 @@ import { sum } from "../collections.js";
 import { type Line, line, plainText, type Span, span } from "./styled.js";
 
 /** ASCII and the symbols that tfwire draws with. Each takes one cell, so the width of such text is its length. */
-const SINGLE_CELL_TEXT = /^[ -~‹›…→·─│▁-█▏▸▾●✗]*$/;
+const SINGLE_CELL_TEXT = /^[ -~‹›…→↳·─│▁-█▏▸▾●✗]*$/;
 
 /** No character takes more UTF-16 code units per cell than this. It limits how much of a long text is measured. */
 const MAX_CODE_UNITS_PER_CELL = 16;
@@ -108,6 +108,14 @@ export function wrap(spans: Line, width: number, hangingIndent = 0): Line[] {
     lines.push(head);
     rest = [{ text: " ".repeat(margin) }, ...withoutLeadingSpace(tail)];
   }
+}
+
+/** Prose is hard to read when it is wider. */
+const PROSE_WIDTH = 110;
+
+/** Like `wrap`, but also in a wide terminal, and in a pipe. */
+export function prose(spans: Line, width: number, hangingIndent = 0): Line[] {
+  return wrap(spans, Math.min(width, PROSE_WIDTH), hangingIndent);
 }
 
 export interface Column {

@@ -110,6 +110,10 @@ function episodeLines(episode: Episode, width: number): Line[] {
     ...wrap([dim(label + calls.join(", "))], width - 2, label.length),
     ...episodeTable(episode, width - 2),
     ...episodeLegend(episode),
+    ...fields(
+      episode.identities.map(({ label, value }) => [`identity ${label}`, inlineValue(value, CELL_LENGTH)]),
+      width - 2,
+    ),
   ];
   return [episodeHeading(episode), ...indent(body)];
 }

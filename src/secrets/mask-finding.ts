@@ -1,4 +1,5 @@
 /** Masking the values, paths and message of a finding. */
+import type { Cause } from "../model/cause.js";
 import type { Evidence, Finding } from "../model/findings.js";
 import type { DecodedCall } from "../model/records.js";
 import { SIDES, valuesIn } from "../protocol/slots.js";
@@ -6,9 +7,21 @@ import { quote } from "../values/json.js";
 import { type Path, truncateAtSet } from "../values/path.js";
 import { leavesWhere, NULL, textOf, type Value, valueAt } from "../values/value.js";
 import { leafText, type Marks } from "./marks.js";
-import { maskSubject } from "./mask-records.js";
+import { maskAddress, maskSubject } from "./mask-records.js";
 import { type MaskedFields, notSecret } from "./masked.js";
 import { type Masker, NO_MARKS } from "./masker.js";
+
+function maskCause(masker: Masker, { kind, certain, message, address, path, call, cause }: Cause): MaskedFields<Cause> {
+  return {
+    kind,
+    certain,
+    message: masker.text(message),
+    address: address === undefined ? undefined : maskAddress(masker, address),
+    path: path && masker.path(path, NO_MARKS),
+    call,
+    cause: cause && maskCause(masker, cause),
+  };
+}
 
 /** Masks a finding by the marks of `decoded`, the call in which it happened. */
 export function maskFinding(masker: Masker, finding: Finding, decoded: DecodedCall | undefined): MaskedFields<Finding> {
@@ -17,11 +30,10 @@ export function maskFinding(masker: Masker, finding: Finding, decoded: DecodedCa
   const marks = decoded ? masker.marks(decoded, field) : NO_MARKS;
   const innerMarks = decoded && innerPath ? marksInsideString(marks, maskedStringsAt(masker, decoded, path)) : marks;
 
-  const maskEvidence = (evidence: Evidence | undefined): MaskedFields<Evidence> | undefined =>
-    evidence && {
-      label: notSecret(evidence.label),
-      value: evidence.value && masker.value(evidence.value, innerMarks, [...path, ...(innerPath ?? [])]),
-    };
+  const maskEvidence = ({ label, value }: Evidence): MaskedFields<Evidence> => ({
+    label: notSecret(label),
+    value: value && masker.value(value, innerMarks, [...path, ...(innerPath ?? [])]),
+  });
   return {
     rule: finding.rule,
     severity: finding.severity,
@@ -31,9 +43,11 @@ export function maskFinding(masker: Masker, finding: Finding, decoded: DecodedCa
     path: finding.path && masker.path(finding.path, marks),
     innerPath: innerPath && masker.path(innerPath, innerMarks, path),
     corePath: finding.corePath && masker.path(finding.corePath, marks),
-    expected: maskEvidence(finding.expected),
-    actual: maskEvidence(finding.actual),
-    prior: maskEvidence(finding.prior),
+    expected: finding.expected && maskEvidence(finding.expected),
+    actual: finding.actual && maskEvidence(finding.actual),
+    prior: finding.prior && maskEvidence(finding.prior),
+    values: finding.values?.map(maskEvidence),
+    cause: finding.cause && maskCause(masker, finding.cause),
     details: details && Object.fromEntries(Object.entries(details).map(([name, value]) => [name, masker.value(value)])),
     session: finding.session,
     launch: finding.launch,

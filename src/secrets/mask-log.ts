@@ -1,6 +1,10 @@
 /** Masking what a provider printed. */
 
 import { attempt } from "../errors.js";
+import { HTTP_MARKER } from "../protocol/http-log.js";
+import { quote } from "../values/json.js";
+import { isCredentialName } from "./credential-names.js";
+import { NAMED_LIKE_CREDENTIAL, withheld } from "./mask-http.js";
 import { type Masked, notSecret } from "./masked.js";
 import type { Masker } from "./masker.js";
 
@@ -30,11 +34,18 @@ function isJsonObject(line: string): boolean {
 
 function maskJsonLine(masker: Masker, line: string): string {
   const tokens = line.match(JSON_TOKEN) ?? [];
-  const shown = tokens.map((token, index) => {
+  const hasHeaders = HTTP_MARKER.test(line);
+  const shownTokens = tokens.map((token, index) => {
     const isStructuralValue = tokens[index - 1] === ":" && STRUCTURAL_KEYS.has(tokens[index - 2] ?? "");
-    return isStructuralValue ? token : masker.text(token);
+    if (isStructuralValue) return token;
+    const name = tokens[index - 1] === ":" && token.startsWith('"') ? (tokens[index - 2] ?? "") : "";
+    const shown = masker.text(token);
+    // The SDK logs each HTTP header as a field, and a header may hold a credential that core has never seen.
+    return hasHeaders && isCredentialName(name)
+      ? quote(withheld(masker, shown.slice(1, -1), NAMED_LIKE_CREDENTIAL))
+      : shown;
   });
-  return shown.join("");
+  return shownTokens.join("");
 }
 
 /**

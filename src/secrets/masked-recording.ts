@@ -1,11 +1,13 @@
 import type { CoreLog } from "../model/core-log.js";
 import type { Finding, Severity, Story } from "../model/findings.js";
+import type { Exchange } from "../model/http.js";
 import type { CallScope, FindingScope, MarkCoverage, Recording, StoryScope, TestRun } from "../model/recording.js";
 import type { AnnotatedValue, Call, DecodedCall, Launch, OutputChunk, Session } from "../model/records.js";
 import type { ProviderSchema } from "../protocol/schema.js";
 import { mayMatchPlaceholder } from "../values/template.js";
 import { maskAnnotated } from "./mask-bytes.js";
 import { maskFinding } from "./mask-finding.js";
+import { exchangeMasker } from "./mask-http.js";
 import { maskLog } from "./mask-log.js";
 import {
   maskCall,
@@ -88,6 +90,14 @@ export class MaskedRecording implements ShownRecording {
       if (!this.isIndexedAt(launch, at)) return;
       yield { stream, at, text: maskLog(this.currentMasker(), text) };
     }
+  }
+
+  exchanges(call: Call): MaskedFields<Exchange>[] | undefined {
+    if (!this.isIndexedAt(call.launch, call.endedAt ?? Number.MAX_VALUE)) return [];
+    const exchanges = this.inner.exchanges(call);
+    if (!exchanges?.length) return exchanges && [];
+    const decoded = this.inner.decode(call);
+    return exchanges.map(exchangeMasker(this.currentMasker(), decoded));
   }
 
   coreLog(session: number): MaskedFields<CoreLog> | undefined {

@@ -65,6 +65,7 @@ function analyseGroup(recording: StoredRecording, group: OutdatedGroup, entries:
     entries,
     snapshots,
     newestSession,
+    now: Date.now(),
     call,
     decode: (id) => decodedCalls.get(id, () => recording.decode(call(id))),
     knownCulprit: (launch) => recording.contents.knownCulprit?.(launch),

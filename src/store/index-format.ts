@@ -4,8 +4,8 @@ import { RULES_VERSION } from "../analysis/rules/index.js";
 import type { Finding } from "../model/findings.js";
 import type { Database } from "./database.js";
 
-/** Raise this with any change to decoding, secrets, linking or the tables below. */
-const INDEXER_VERSION = 6;
+/** Raise this with any change to decoding, secrets, linking, causes or the tables below. */
+const INDEXER_VERSION = 7;
 
 /** An index of any other version is dropped and built again. */
 export const INDEX_VERSION: string = `${INDEXER_VERSION}/${RULES_VERSION}`;

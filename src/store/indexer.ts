@@ -13,11 +13,11 @@ export type { Progress };
 
 /**
  * Text that changes whenever anything that the analysis reads does. It is the number of writes so far, followed by
- * the sessions that are live, because a recorder that dies writes nothing.
+ * the sessions that are live, because a recorder that dies writes nothing. Neither does a call that hangs.
  */
 export function revisionOf(recording: StoredRecording): string {
   const writes = recording.queryNumber("SELECT number FROM revision");
-  return [writes, ...recording.liveSessionIds()].join(" ");
+  return [writes, ...recording.liveSessionIds().map((id) => id + recording.hangingState(id))].join(" ");
 }
 
 function writesIn(revision: string): number {

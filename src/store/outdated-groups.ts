@@ -85,7 +85,8 @@ function currentStates(
 
   const states = new Map<number, SessionState>();
   for (const session of sessions) {
-    const sessionHash = hashOf([session, parts.map((part) => part.get(session.id)), idsOf(givenSnapshots)]);
+    const hanging = session.live ? recording.hangingState(session.id) : "";
+    const sessionHash = hashOf([session, hanging, parts.map((part) => part.get(session.id)), idsOf(givenSnapshots)]);
     const saved = analysed.get(session.id);
     const matches = saved?.sessionHash === sessionHash ? saved.matchesGivenFiles : Number(matchesGivenFiles(session));
     states.set(session.id, { session: session.id, sessionHash, matchesGivenFiles: matches });

@@ -1,7 +1,11 @@
 import { gunzipSync } from "node:zlib";
+import { isHanging, waitingStep } from "../analysis/hanging.js";
+import { Cache } from "../cache.js";
+import { exchangesByCall } from "../model/call-exchanges.js";
 import type { Configuration } from "../model/configuration.js";
 import type { CoreFact, CoreLog } from "../model/core-log.js";
 import { compareNames, type Finding, type Severity, type Story } from "../model/findings.js";
+import type { Exchange } from "../model/http.js";
 import type { CallScope, FindingScope, MarkCoverage, Recording, StoryScope, TestRun } from "../model/recording.js";
 import type { AnnotatedValue, Call, DecodedCall, Launch, OutputChunk, Session, Snapshot } from "../model/records.js";
 import { methodAt } from "../protocol/methods.js";
@@ -30,6 +34,8 @@ const CALL_COLUMNS = `c.id, l.session, c.launch, l.provider, c.method, coalesce(
 
 /** A connection cannot write while it steps through a query, so calls are read in pages of this many. */
 const PAGE_SIZE = 1000;
+/** Calls are read in id order, and those of providers that ran at the same time take turns. */
+const LAUNCHES_KEPT = 64;
 
 /** A record as SQLite returns it, where the members named in `Columns` have another type. */
 type RowOf<Record, Columns> = Omit<Record, keyof Columns> & Columns;
@@ -85,6 +91,7 @@ function callFrom(row: CallRow): Call {
 /** A recording as it is in SQLite, with nothing masked. `updateIndex` fills in types, stories and findings. */
 export class StoredRecording implements Recording {
   readonly sql: Statements;
+  private readonly exchangesOfLaunches = new Cache<string, ReadonlyMap<number, Exchange[]> | undefined>(LAUNCHES_KEPT);
 
   constructor(
     readonly db: Database,
@@ -169,6 +176,19 @@ export class StoredRecording implements Recording {
     for (let row = next.get(launch, since, 0); row; row = next.get(launch, since, row.id)) {
       yield { stream: row.stream, at: row.at, text: gunzipSync(row.data).toString() };
     }
+  }
+
+  exchanges({ id, launch }: Call): Exchange[] | undefined {
+    // A launch's log is read again only when it has grown, or when more of its calls have ended or been indexed.
+    const progress = this.sql<unknown[]>(
+      `SELECT id, ended_at, (SELECT max(id) FROM output WHERE launch = l.id), (SELECT max(call) FROM index_calls),
+         iif(ended_at IS NULL, (SELECT number FROM revision), NULL)
+       FROM launches l WHERE id = ?`,
+    );
+    const byCall = this.exchangesOfLaunches.get(String(progress.raw().get(launch)), () =>
+      exchangesByCall(this, launch),
+    );
+    return byCall && (byCall.get(id) ?? []);
   }
 
   coreLog(session: number): CoreLog | undefined {
@@ -283,6 +303,17 @@ export class StoredRecording implements Recording {
        WHERE ended_at IS NULL AND recorder_pid IS NOT NULL ORDER BY id`,
     ).all();
     return unended.filter(({ recorderPid }) => isAlive(recorderPid)).map(({ id }) => id);
+  }
+
+  /** Text that changes when a call of a live session begins to hang, and now and then while the oldest one does. */
+  hangingState(session: number): string {
+    const pending = this.sql<Pick<CallRow, "method" | "startedAt">>(
+      `SELECT c.method, c.started_at AS startedAt FROM launches l CROSS JOIN calls c ON c.launch = l.id
+       WHERE l.session = ? AND l.ended_at IS NULL AND c.status IS NULL ORDER BY c.id`,
+    ).all(session);
+    const now = Date.now();
+    const hanging = pending.filter(({ method, startedAt }) => isHanging(methodAt(method), now - startedAt));
+    return hanging[0] ? `(${hanging.length},${waitingStep(now - hanging[0].startedAt)})` : "";
   }
 
   /** A snapshot's instances are unpacked only when they are asked for. */

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -12,4 +13,9 @@ export function packageFile(path: string): string {
 /** The absolute path of one of the programs of src/bin, as scripts/bundle.ts has built it. */
 export function entryPoint(name: string): string {
   return packageFile(`dist/bin/${name}`);
+}
+
+export function packageVersion(): string {
+  const { version }: { version: string } = JSON.parse(readFileSync(packageFile("package.json"), "utf8"));
+  return version;
 }

@@ -73,7 +73,7 @@ function diffSets(before: readonly Value[], after: readonly Value[], path: Path)
 }
 
 /** The JSON object or array that a string value holds, if it holds one. */
-function jsonDocumentIn(value: Value | undefined): Value | undefined {
+export function jsonDocumentIn(value: Value | undefined): Value | undefined {
   const json = value?.kind === "string" ? parseJsonDocument(value.value) : undefined;
   return json === undefined ? undefined : valueFromJson(json);
 }

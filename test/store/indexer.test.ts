@@ -1,4 +1,4 @@
-import { describe, expect, test, vi } from "vitest";
+import { afterAll, beforeEach, describe, expect, test, vi } from "vitest";
 import { analyse } from "../../src/analysis/analyse.js";
 import { readEntries } from "../../src/store/call-index.js";
 import { IndexWriter } from "../../src/store/index-writer.js";
@@ -41,6 +41,11 @@ function afterFindingGroups(action: () => void) {
     return groups;
   });
 }
+
+// The scripted calls start at the time 1. With the real time, each one that is pending would hang.
+const setClock = (now: number) => vi.spyOn(Date, "now").mockReturnValue(now);
+beforeEach(() => void setClock(2));
+afterAll(() => vi.restoreAllMocks());
 
 test("at every read, the index equals a rebuilt one, and its stories are those of linking all sessions at once", () => {
   const check = (commands) => {
@@ -114,6 +119,21 @@ describe("what is analysed again", () => {
       expect(analysedGroups(recording)).toEqual([[2]]);
     }
     expect(recording.results()).toEqual(recording.rebuiltResults());
+  });
+
+  test("a session with a call that hangs, whenever the time waited has grown by a tenth", () => {
+    const recording = new ScriptedRecording().record(createIn("/a"));
+    const writes = recording.writes(planIn("/b"));
+    while (!recording.stored.call(5)) writes.next();
+    updateIndex(recording.stored);
+    const analysedAt = (now) => {
+      setClock(now);
+      return analysedGroups(recording);
+    };
+    expect([2999, 3001, 3200, 60_001].map(analysedAt)).toEqual([[], [[2]], [], [[2]]]);
+    expect(recording.stored.findings()).toMatchObject([
+      { rule: "unfinished-call", severity: "note", call: 5, details: { waited_ms: { value: "60000" } } },
+    ]);
   });
 
   test("a session whose recorder has died, although nothing was written", () => {

@@ -8,7 +8,7 @@ import { StoryView } from "../views/story.js";
 import type { Host, Row, Screen } from "../views/view.js";
 import { DiffTab } from "./diff-tab.js";
 import type { CurrentCall, Tab } from "./tab.js";
-import { BytesTab, DiagnosticsTab, LogsTab } from "./text-tabs.js";
+import { BytesTab, DiagnosticsTab, HttpTab, LogsTab } from "./text-tabs.js";
 import { ValuesTab } from "./values-tab.js";
 
 /** Marks a call so that the diffs of other calls compare with it, or unmarks it if it is marked already. */
@@ -51,6 +51,7 @@ export class CallView implements Screen {
       new BytesTab(host, currentCall),
       new DiagnosticsTab(host, currentCall),
       new LogsTab(host, currentCall),
+      new HttpTab(host, currentCall),
     ];
     const initial = initialTab(this.call, focus);
     this.tabIndex = this.tabs.findIndex(({ title }) => title === initial);

@@ -85,7 +85,7 @@ export class CallsView extends View {
       return {
         cells: cells.filter(isShown),
         path: bestAddress(call) ?? call.typeName,
-        value: () => printJson(callJson(source.recording.decode(call))),
+        value: () => printJson(callJson(source.recording.decode(call), source.recording.exchanges(call))),
         open: () => this.host.push(new CallView(this.host, call.id)),
       };
     };

@@ -5,6 +5,7 @@ import { type CoreFactOf, type CoreLog, factsOfKind, type Walk } from "../../mod
 import type { TestStep } from "../../model/tests.js";
 import type { CallEntry, Sources } from "../sources.js";
 import { Blocks } from "./blocks.js";
+import { changesByWalk, type WalkChanges } from "./settled-changes.js";
 import { TestRuns } from "./test-runs.js";
 
 /** What core's log and the configuration say about one session. Either may be missing. */
@@ -13,6 +14,7 @@ export class SessionEvidence {
   readonly tests: TestRuns;
   private readonly walks: readonly CoreFactOf<"walk">[];
   private readonly moves: readonly CoreFactOf<"move">[];
+  private walkChanges: readonly WalkChanges[] | undefined;
 
   constructor(
     readonly log: CoreLog | undefined,
@@ -29,6 +31,12 @@ export class SessionEvidence {
     if (time > (this.log?.until ?? 0) || this.tests.mayOverlapAt(time)) return undefined;
     const latest = this.walks.findLast(({ at }) => at <= time);
     return latest && { walk: latest.walk, startedAt: latest.at };
+  }
+
+  /** The changes of the latest plan walk that had begun by a time, if the log shows them. */
+  changesAt(time: number): WalkChanges | undefined {
+    this.walkChanges ??= changesByWalk(this.log);
+    return this.walkAt(time) && this.walkChanges.findLast(({ startedAt }) => startedAt <= time);
   }
 
   /** The file and run block of a call in `terraform test`. */

@@ -7,8 +7,8 @@ import type { AnyRequest, AnyResponse } from "../../protocol/messages.generated.
 import type { Messages } from "../../protocol/messages.js";
 import type { CallContext, Place } from "../../protocol/slots.js";
 import type { Value } from "../../values/value.js";
+import type { ExplainedChange } from "../changes/explain.js";
 import type { CallEntry, Sources } from "../sources.js";
-import type { Link } from "../stories/histories.js";
 import type { Linked } from "../stories/link.js";
 
 export interface RuleDefinition<Name extends string = string, Detail extends string = string> {
@@ -28,8 +28,8 @@ export interface RuleDefinition<Name extends string = string, Detail extends str
   readonly imitates?: readonly string[];
   /** When the rule is raised, in Markdown, for the table in docs/findings.md. */
   readonly documentation: string;
-  /** The usual cause and fix. */
-  readonly advice: string;
+  /** The fix, if the rule alone tells it. A finding with a cause has the advice of that instead. */
+  readonly advice?: string;
   /** Advice for particular cases. The first that applies replaces `advice`. */
   readonly specialAdvice?: readonly SpecialAdvice[];
   /** The name and meaning of each detail. Details become members of the finding's JSON. */
@@ -57,8 +57,8 @@ export interface Checks<Detail extends string> {
   readonly replan?: (plans: PlanAndReplan, report: Report<Detail>) => void;
   /** One provider process and its calls. */
   readonly launch?: (launch: LaunchCalls, report: ReportAt<Detail>) => void;
-  /** The calls of one resource instance. */
-  readonly story?: (story: StoryCalls, report: ReportAt<Detail>) => void;
+  /** Each value that a plan changes in an existing object, with where it first changed and why. */
+  readonly change?: (change: ExplainedChange, report: ReportAt<Detail>) => void;
   /** All the sessions that were linked together. */
   readonly sessions?: (sessions: LinkedSessions, report: ReportAt<Detail>) => void;
 }
@@ -98,6 +98,8 @@ export interface Location {
   readonly launch: number;
   /** The call at fault, if there is one. */
   readonly call: number | null;
+  /** Whether it is about all the instances that the calls are of. `call` is then only an example. */
+  readonly isAboutType?: boolean;
   /** All the calls involved, including that one. */
   readonly calls: readonly number[];
 }
@@ -172,12 +174,6 @@ export interface LaunchCalls {
   readonly launch: Launch;
   readonly session: Session;
   readonly entries: readonly CallEntry[];
-  readonly sources: Sources;
-}
-
-export interface StoryCalls {
-  /** In the order of the calls. */
-  readonly links: readonly Link[];
   readonly sources: Sources;
 }
 

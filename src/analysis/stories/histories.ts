@@ -34,6 +34,8 @@ export class ObjectHistory {
   exists = true;
   /** The fingerprint of the configuration that the object was last applied with. */
   appliedConfig: string | undefined;
+  /** The fingerprint of the state that the latest call returned, or that the latest session started from. */
+  latestState: string | undefined;
   private parent: ObjectHistory | undefined;
   /** Up to date only in a root. */
   private hasOnlyPlans = false;

@@ -65,6 +65,13 @@ function preferExisting(histories: readonly ObjectHistory[]): ObjectHistory[] {
   return existing.length > 0 ? existing : newestFirst.slice(0, 1);
 }
 
+/** The same objects, with those that pass `test` first. */
+function preferring(histories: readonly ObjectHistory[], test: (history: ObjectHistory) => boolean): ObjectHistory[] {
+  return histories.length < 2
+    ? [...histories]
+    : [...histories.filter(test), ...histories.filter((each) => !test(each))];
+}
+
 /** Follows each object from call to call: the state that one call returns is the state that the next one is sent. */
 export class ObjectTracker {
   readonly links: Links = new Map();
@@ -142,10 +149,13 @@ export class ObjectTracker {
    */
   readStartState(instances: readonly Instance[], session: number): void {
     for (const { key, count, addresses } of groupIdentical(instances)) {
-      const histories = this.candidates(key).slice(0, count);
+      const histories = this.candidatesInFile(key, addresses).slice(0, count);
       while (key.mode === "managed" && histories.length < count) histories.push(this.addObject(key));
       const evidence = { session, atEnd: false, addresses };
-      for (const history of histories) history.addressEvidence.push(evidence);
+      for (const history of histories) {
+        history.addressEvidence.push(evidence);
+        history.latestState = key.state;
+      }
     }
   }
 
@@ -153,7 +163,8 @@ export class ObjectTracker {
   readEndState(instances: readonly Instance[], session: number, isUnchanged: boolean): void {
     for (const { key, count, addresses } of groupIdentical(instances)) {
       const evidence = { session, atEnd: true, isUnchanged, addresses };
-      for (const history of this.candidates(key).slice(0, count)) history.addressEvidence.push(evidence);
+      const candidates = isUnchanged ? this.candidatesInFile(key, addresses) : this.candidates(key);
+      for (const history of candidates.slice(0, count)) history.addressEvidence.push(evidence);
     }
   }
 
@@ -178,7 +189,9 @@ export class ObjectTracker {
   private link(entry: CallEntry, history: ObjectHistory, step: StoryStep): void {
     const { id, typeName, facts } = entry;
     this.links.set(id, new Link(entry, history, step));
-    if (facts.to) this.remember(history, { typeName, state: facts.to });
+    if (!facts.to) return;
+    this.remember(history, { typeName, state: facts.to });
+    history.latestState = facts.to;
   }
 
   private remember(history: ObjectHistory, { typeName, state }: Omit<ObjectKey, "mode">): void {
@@ -199,7 +212,18 @@ export class ObjectTracker {
 
   /** The objects of the current workspace that a call with this state can concern, the most likely first. */
   private candidates(key: ObjectKey): ObjectHistory[] {
-    return preferExisting(this.everHad(key).filter(({ workspaceKey }) => workspaceKey === this.workspace));
+    const existing = preferExisting(this.everHad(key).filter(({ workspaceKey }) => workspaceKey === this.workspace));
+    // Two resources that manage one object take on each other's states in turn.
+    return preferring(existing, ({ latestState }) => latestState === key.state);
+  }
+
+  /** A plan stores nothing, so a state file can be older than an object's latest state. Its address then tells more. */
+  private candidatesInFile(key: ObjectKey, addresses: readonly string[]): ObjectHistory[] {
+    const address = only(addresses);
+    return preferring(
+      this.candidates(key),
+      ({ addressEvidence }) => only(addressEvidence.at(-1)?.addresses) === address,
+    );
   }
 
   /** The object that a call concerns. If several have the same state, each gets one call of a method in a launch. */

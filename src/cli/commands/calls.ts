@@ -33,7 +33,7 @@ function* matchingCalls(
 }
 
 function* jsonLines(recording: Recording, calls: Iterable<Call>): Generator<string> {
-  for (const call of calls) yield printJson(callJson(recording.decode(call)));
+  for (const call of calls) yield printJson(callJson(recording.decode(call), recording.exchanges(call)));
 }
 
 function* linesWithValues(recording: Recording, calls: Iterable<Call>): Generator<Line> {

@@ -1,17 +1,41 @@
+import { isAbsolute, join, relative } from "node:path";
 import { type Command, Option } from "commander";
-import { bySeverity, type Finding, findingJson, SEVERITIES } from "../../model/findings.js";
+import { type CitedFinding, citedFindingJson, citing } from "../../analysis/citations.js";
+import { type Digest, digestOf, unfolded } from "../../analysis/digest.js";
+import { bySeverity, type Finding } from "../../model/findings.js";
 import type { Recording } from "../../model/recording.js";
+import type { Session } from "../../model/records.js";
 import { requireStories } from "../../model/selection.js";
 import { isWithinTest } from "../../model/tests.js";
+import { sessionVerdict } from "../../model/verdict.js";
+import { digestLines, harmlessSummary } from "../../render/digest.js";
 import { countBySeverity, countsSummary, findingsLines, findingsSummary } from "../../render/findings.js";
+import { junitReport } from "../../render/reports/junit.js";
+import { markdownReport } from "../../render/reports/markdown.js";
+import type { Report } from "../../render/reports/report.js";
+import { sarifReport } from "../../render/reports/sarif.js";
 import { formatSessions } from "../../render/units.js";
+import { packageVersion } from "../../system/package-file.js";
 import { printJson } from "../../values/json.js";
+import { type FailOn, failsOn, parseFailOn } from "../fail-on.js";
 import { describe } from "../options.js";
 import { EXIT, print, remark, widthOf } from "../output.js";
 import { type ReadingOptions, withReadingOptions, withRecording, withTestOption } from "../reading.js";
 
+const REPORTS = { markdown: markdownReport, sarif: sarifReport, junit: junitReport } as const;
+
 interface Options extends ReadingOptions {
-  readonly failOn: "error" | "tolerated" | "never";
+  readonly failOn: FailOn;
+  readonly format: "text" | keyof typeof REPORTS;
+  readonly all?: boolean;
+}
+
+/** The findings that the command line asks about, and the sessions that they are from. */
+interface Selection {
+  readonly recording: Recording;
+  readonly sessions: readonly Session[];
+  readonly resource: string | undefined;
+  readonly findings: readonly CitedFinding[];
 }
 
 /** The findings about an address, a module or a type. With no `resource`, all of them. */
@@ -21,14 +45,8 @@ function findingsAbout(recording: Recording, findings: Finding[], resource: stri
   return findings.filter(({ story, typeName }) => (story !== null && stories.has(story)) || typeName === resource);
 }
 
-/** Whether any finding is as severe as `--fail-on` names, or worse. */
-function shouldFail(findings: readonly Finding[], failOn: Options["failOn"]): boolean {
-  if (failOn === "never") return false;
-  return findings.some(({ severity }) => SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(failOn));
-}
-
 /** For when the chosen sessions have no findings: says whether the rest of the recording has any. */
-function otherSessionsNote(recording: Recording, resource: string | undefined): string {
+function otherSessionsNote({ recording, resource }: Selection): string {
   const counts =
     resource === undefined
       ? recording.findingCounts()
@@ -36,20 +54,76 @@ function otherSessionsNote(recording: Recording, resource: string | undefined): 
   return counts.size > 0 ? `; other sessions have ${countsSummary(counts)} (--session all)` : "";
 }
 
-function run(resource: string | undefined, options: Options): Promise<void> {
-  return withRecording(options, async (recording, sessions) => {
-    const { test } = options;
-    const inScope = recording
-      .findings({ sessions })
-      .filter((each) => test === undefined || isWithinTest(each.test, test));
-    const findings = findingsAbout(recording, inScope, resource).sort(bySeverity);
-    process.exitCode = shouldFail(findings, options.failOn) ? EXIT.findings : EXIT.ok;
-    if (options.json) return print(findings.map((finding) => printJson(findingJson(finding))));
+/** No finding is good news only if the commands have succeeded, and all that they did was recorded. */
+function isWell({ recording, sessions }: Selection): boolean {
+  const hasCalls = sessions.some(({ id }) => recording.sessionCallCount(id) > 0);
+  return hasCalls && sessions.every((session) => sessionVerdict(session) === "success" && !session.gap);
+}
 
-    await print(findingsLines(findings, widthOf()));
-    const scope = sessions.length > 0 ? formatSessions(sessions) : "a recording with no sessions";
-    const elsewhere = findings.length === 0 && test === undefined ? otherSessionsNote(recording, resource) : "";
-    remark(`${findingsSummary(findings)} in ${scope}${elsewhere}`);
+/** Someone who asks about one resource wants to know all about its changes. */
+function digestFor({ findings, resource }: Selection): Digest<CitedFinding> {
+  const digest = digestOf(findings);
+  return resource === undefined ? digest : { ...digest, topics: [...digest.topics, ...digest.ordinary], ordinary: [] };
+}
+
+async function printText(selection: Selection, { all, test }: Options): Promise<void> {
+  const { findings, sessions } = selection;
+  const digest = digestFor(selection);
+  const scope = sessions.length > 0 ? formatSessions(sessions.map(({ id }) => id)) : "a recording with no sessions";
+  if (findings.length === 0) {
+    const elsewhere = test === undefined ? otherSessionsNote(selection) : "";
+    return remark(`${isWell(selection) ? "all is well: " : ""}no findings in ${scope}${elsewhere}`);
+  }
+  if (!all && digest.harmless.length === findings.length) {
+    const verdict = isWell(selection) ? `All is well in ${scope}` : `No finding in ${scope} needs attention`;
+    return print([`${verdict}: there are only ${harmlessSummary(digest.harmless)}.`]);
+  }
+  await print(all ? findingsLines(findings, widthOf()) : digestLines(digest, widthOf()));
+  remark(`${findingsSummary(findings)} in ${scope}`);
+}
+
+function reportOf(selection: Selection, { all, failOn, test }: Options): Report {
+  const { recording, sessions, findings } = selection;
+  const fails = failsOn(failOn);
+  const digest = all ? unfolded(findings) : digestFor(selection);
+  // A report must show each finding that fails the command, even a harmless one.
+  const failing = unfolded(digest.harmless.filter(fails)).topics;
+  const directories = new Map(sessions.map(({ id, directory }) => [id, directory]));
+  const tests = sessions.flatMap((session) =>
+    [session.test ?? [], recording.testRuns(session.id).map((run) => run.test)].flat(),
+  );
+  return {
+    tfwireVersion: packageVersion(),
+    sessions,
+    launches: recording.launches([...directories.keys()]),
+    tests: tests.filter((each) => test === undefined || isWithinTest(each, test)),
+    digest: {
+      ...digest,
+      topics: [...digest.topics, ...failing],
+      harmless: digest.harmless.filter((each) => !fails(each)),
+    },
+    fails,
+    fileOf: ({ session, source }) => {
+      const directory = directories.get(session) ?? "";
+      const fromHere = isAbsolute(directory) ? relative(process.cwd(), directory) : "";
+      // A recording from another machine has a directory that means nothing here.
+      return source ? join(fromHere.startsWith("..") ? "" : fromHere, source.file) : undefined;
+    },
+  };
+}
+
+function run(resource: string | undefined, options: Options): Promise<void> {
+  return withRecording(options, async (recording, sessionIds) => {
+    const { test, format, failOn, json } = options;
+    const inScope = recording
+      .findings({ sessions: sessionIds })
+      .filter((each) => test === undefined || isWithinTest(each.test, test));
+    const findings = findingsAbout(recording, inScope, resource).sort(bySeverity).map(citing(recording));
+    const sessions = recording.sessions().filter(({ id }) => sessionIds.includes(id));
+    const selection = { recording, sessions, resource, findings };
+    process.exitCode = findings.some(failsOn(failOn)) ? EXIT.findings : EXIT.ok;
+    if (json) return print(findings.map((finding) => printJson(citedFindingJson(finding))));
+    return format === "text" ? printText(selection, options) : print([REPORTS[format](reportOf(selection, options))]);
   });
 }
 
@@ -58,15 +132,26 @@ export function register(program: Command): void {
     withReadingOptions(
       describe(
         program.command("explain"),
-        "say what went wrong, where, and whose fault it is",
+        "say what went wrong or will change, and why",
         "tfwire explain",
-        "tfwire explain module.db --fail-on tolerated",
+        "tfwire explain module.db --format markdown",
+        "tfwire explain --fail-on error,perpetual-diff",
       )
         .argument("[resource]", "only this address, module or type")
+        .option("-a, --all", "list every finding by itself, also the harmless ones")
         .addOption(
-          new Option("--fail-on <severity>", "exit with 1 on a finding of this severity or worse")
-            .choices(["error", "tolerated", "never"])
-            .default("error"),
+          new Option("--format <format>", "print a report")
+            .choices(["text", ...Object.keys(REPORTS)])
+            .default("text")
+            .conflicts("json"),
+        )
+        .addOption(
+          new Option(
+            "--fail-on <names>",
+            "exit with 1 on these: error, tolerated, note (or worse), names of rules, or never",
+          )
+            .argParser(parseFailOn)
+            .default(["error"], "error"),
         ),
     ),
   ).action(run);

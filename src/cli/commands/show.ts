@@ -9,8 +9,9 @@ import type { AnnotatedValue, Call } from "../../model/records.js";
 import { requireCall, requireStories } from "../../model/selection.js";
 import { callLines, callTitle } from "../../render/call.js";
 import { hexLines } from "../../render/hex.js";
+import { httpLines } from "../../render/http.js";
 import { storyLines } from "../../render/story.js";
-import { BLANK, joinSections } from "../../render/styled.js";
+import { BLANK, bold, indent, joinSections } from "../../render/styled.js";
 import { type Printable, printJson } from "../../values/json.js";
 import { toNotation } from "../../values/notation.js";
 import { formatPath } from "../../values/path.js";
@@ -47,11 +48,12 @@ function episodeRowJson({ path, cells, forcesReplacement, turnedUnknown }: Episo
   };
 }
 
-function episodeJson({ calls, action, rows }: Episode): Printable {
+function episodeJson({ calls, action, identities, rows }: Episode): Printable {
   return {
     action,
     calls: calls.map(({ id, session, step, ambiguous }) => ({ id, session, step, ambiguous })),
     changes: rows.map(episodeRowJson),
+    identities: identities.length > 0 ? identities.map(({ value }) => toNotation(value)) : undefined,
   };
 }
 
@@ -62,8 +64,11 @@ function lengthLimit({ full }: Options): number | undefined {
 
 function showValues(recording: Recording, call: Call, options: Options): Promise<void> {
   const decoded = recording.decode(call);
-  if (options.json) return print([printJson(callJson(decoded))]);
-  return print(callLines(decoded, widthOf(), lengthLimit(options)));
+  const exchanges = recording.exchanges(call) ?? [];
+  if (options.json) return print([printJson(callJson(decoded, exchanges, { hasBodies: true }))]);
+  const http =
+    exchanges.length > 0 ? [BLANK, [bold("HTTP")], ...indent(httpLines(exchanges, lengthLimit(options)))] : [];
+  return print([...callLines(decoded, widthOf(), lengthLimit(options)), ...http]);
 }
 
 function showBytes(recording: Recording, call: Call, options: Options): Promise<void> {

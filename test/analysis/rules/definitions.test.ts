@@ -117,7 +117,8 @@ describe("handshake", () => {
 
 describe("inconsistent-final-plan", () => {
   /** The findings of a saved plan and of the calls that apply it. */
-  const planThenApply = (planned, ...applying) => findingsOf(command("plan", planned), command("apply", ...applying));
+  const planThenApply = (planned, ...applying) =>
+    findingsOf(command("plan", planned), command("apply", ...applying)).filter(({ rule }) => rule !== "planned-change");
 
   test("a re-plan that changes a known value", () => {
     const config = { name: "a" };
@@ -502,7 +503,7 @@ describe("perpetual-diff", () => {
       { path: ".name", inner_path: ".a", expected: 1, actual: 2 },
     ]);
     expect(applyThenPlan('{"a": 1}', '{"a":1}')).toMatchObject([
-      { blame: "provider", message: expect.stringContaining("the same JSON") },
+      { blame: "provider", cause: { kind: "respelled", message: expect.stringContaining("JSON layout") } },
     ]);
   });
 
@@ -514,7 +515,9 @@ describe("perpetual-diff", () => {
 
   test("an empty plan, or an update after the configuration changed, is no perpetual diff", () => {
     expect(applyThenPlan("web", "web")).toEqual([]);
-    expect(applyThenPlan("web", "web", "db")).toEqual([]);
+    expect(applyThenPlan("web", "web", "db")).toMatchObject([
+      { rule: "planned-change", blame: "input", cause: { kind: "configuration", certain: true } },
+    ]);
   });
 });
 
@@ -545,13 +548,13 @@ describe("replacement", () => {
     ]);
   });
 
-  test("a replacement that the configuration caused", () => {
+  test("with no earlier configuration, nobody is blamed, and the advice is what to record", () => {
     expect(upgradeThenPlan({ stored: "a", upgraded: "a", configured: "b" })).toMatchObject([
       {
         rule: "replacement",
-        blame: "input",
+        blame: "unknown",
         calls: [2],
-        advice: expect.stringContaining("cannot change this in place"),
+        advice: expect.stringContaining("record `terraform apply`"),
       },
     ]);
   });

@@ -8,7 +8,6 @@ export const diagnostic = defineRule({
   revision: 1,
   severity: "error",
   documentation: "The provider returned an error or a warning. A warning is a note.",
-  advice: "This is the provider's own message. `tfwire show` on the call gives the values that it was about.",
   details: { summary: "the diagnostic's summary, without its detail" },
   checks: {
     response({ context, response }, report) {

@@ -33,15 +33,6 @@ export const inconsistentFinalPlan = defineRule({
   imitates: ["objchange.AssertObjectCompatible", "terraform.NodeApplyableResourceInstance.checkPlannedChange"],
   documentation:
     "The plan made during apply contradicts the approved plan. If the configuration changed too, the blame is `input`. It is a note if `ignore_changes` hides the change in a resource of the legacy SDK.",
-  advice:
-    "Usually the first plan promised a known value that depends on an unknown input, the clock or chance. Plan it as unknown until everything that it depends on is known.",
-  specialAdvice: [
-    {
-      when: ({ blame }) => blame === "input",
-      advice:
-        "Something that the configuration reads changed after the plan: a file, the clock, a data source or another resource's result. Plan again, or make that input stable.",
-    },
-  ],
   details: DETAILS,
   checks: {
     replan(plans, report) {

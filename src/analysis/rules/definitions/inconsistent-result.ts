@@ -14,13 +14,11 @@ const WORDING: Wording = {
 
 export const inconsistentResult = defineRule({
   name: "inconsistent-result",
-  revision: 2,
+  revision: 3,
   severity: "error",
   title: "Provider produced inconsistent result after apply",
   imitates: ["objchange.AssertObjectCompatible", "terraform.NodeAbstractResourceInstance.apply"],
   documentation: "The result of an apply contradicts its plan.",
-  advice:
-    "Usually Create or Update overwrites a planned value with a default or with the API's spelling of it. Keep the planned value, or plan the attribute as unknown.",
   specialAdvice: TOLERATED_ADVICE,
   details: TOLERATED_DETAILS,
   checks: {

@@ -16,8 +16,7 @@ export const invalidObject = defineRule({
   ],
   documentation:
     "The object from an apply or a read does not fit the schema, holds an unknown or a write-only value, is null when it must exist, or is not null after a delete.",
-  advice:
-    "Usually a computed attribute that was never set, or a value of the wrong type. Set every attribute to a known value or to null, and write-only ones to null.",
+  advice: "Set every attribute to a known value of its type or to null, and write-only ones to null.",
   undecodableIn: "other",
   checks: {
     answer: {

@@ -12,7 +12,7 @@ import { type Answer, defineRule, type Problem } from "../rule.js";
 
 export const invalidPlan = defineRule({
   name: "invalid-plan",
-  revision: 3,
+  revision: 4,
   severity: "error",
   title: "Provider produced invalid plan",
   imitates: [
@@ -22,8 +22,6 @@ export const invalidPlan = defineRule({
   ],
   documentation:
     "A plan contradicts the configuration, does not fit the schema, keeps a write-only value, is not null for a destroy, or has a path in `requires_replace` that does not exist.",
-  advice:
-    "Usually a plan modifier or default that overwrites a configured or unknown value. Return the configuration's value as it is, or make the attribute Computed and set it only when it is not configured.",
   specialAdvice: TOLERATED_ADVICE,
   details: TOLERATED_DETAILS,
   undecodableIn: "PlanResourceChange",

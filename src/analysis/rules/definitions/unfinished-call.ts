@@ -1,5 +1,9 @@
+import type { Evidence } from "../../../model/findings.js";
+import { requestOf } from "../../../protocol/messages.js";
 import { isUnanswered, PENDING } from "../../../protocol/status.js";
-import { NULL, number, string, textOf } from "../../../values/value.js";
+import { formatPath } from "../../../values/path.js";
+import { childrenOf, isNull, NULL, number, string, textOf } from "../../../values/value.js";
+import { isHanging } from "../../hanging.js";
 import type { CallEntry } from "../../sources.js";
 import {
   commandSignal,
@@ -8,19 +12,18 @@ import {
   possiblyFailedCalls,
   wasDroppedBeforeShutdown,
 } from "../launch-failures.js";
-import { atCall, defineRule, type LaunchCalls } from "../rule.js";
+import { atCall, type DetailedProblem, defineRule, type LaunchCalls } from "../rule.js";
 
 const KILLED_WITH_TEST = "the command was ended by SIGKILL, as when the process of an acceptance test ends";
 
 export const unfinishedCall = defineRule({
   name: "unfinished-call",
-  revision: 7,
+  revision: 8,
   severity: "error",
   blame: "unknown",
   documentation:
-    "A call was never answered, and no crash explains that. Terraform gave up or was killed, the terminal was closed, or a provider whose process tfwire cannot see went away.",
-  advice:
-    "Usually a retry loop or a request with no time limit that ignores Stop. The last lines that the provider logged for this call show where it waited.",
+    "A call was never answered, and no crash explains that. Terraform gave up or was killed, the terminal was closed, or a provider whose process tfwire cannot see went away. Or the call hung until an interrupt ended it. While a call [hangs](causes.md#slow-and-stuck), it is a note.",
+  advice: "The last lines that the provider logged for this call show where it waited.",
   specialAdvice: [
     {
       when: ({ message }) => message.includes(KILLED_WITH_TEST),
@@ -60,14 +63,57 @@ export const unfinishedCall = defineRule({
         report(
           {
             message: `${call.method.name} ${outcome}. ${ending}.`,
+            values: requestValues(entry, launchCalls),
             details: { waited_ms: waitedMs === null ? NULL : number(waitedMs), cut_off_by: cut && string(cut.by) },
           },
           atCall(entry),
         );
       }
+      for (const { entry, problem } of hangingCalls(launchCalls)) report(problem, atCall(entry));
     },
   },
 });
+
+/** The configuration in a call's request, or else the object that it is about. */
+function requestValues({ id }: CallEntry, { sources }: LaunchCalls): Evidence[] | undefined {
+  const { config, current_state, prior_state } = requestOf(sources.decode(id));
+  const value = [config, current_state, prior_state].find((each) => !isNull(each));
+  return value && [{ label: "request", value }];
+}
+
+/** Names the time limits that a request could have had. */
+function unsetLimits([request]: readonly Evidence[] = []): string {
+  const unset = childrenOf(request?.value ?? NULL).filter(
+    ([name, value]) => /timeout/.test(`${name}`) && isNull(value),
+  );
+  return unset.length > 0 ? ` The request has no ${unset.map(([name]) => formatPath([name])).join(" and no ")}.` : "";
+}
+
+/** The calls that hang now, and those that hung until core was interrupted and the provider gave them up. */
+function hangingCalls(launchCalls: LaunchCalls): { entry: CallEntry; problem: DetailedProblem<"waited_ms"> }[] {
+  const { entries, session, sources } = launchCalls;
+  const stoppedAt = entries.find(({ method }) => method.kind === "StopProvider")?.startedAt;
+  return entries.flatMap((entry) => {
+    const { status, method, startedAt, endedAt, facts } = entry;
+    const isWaiting = status === PENDING && session.live;
+    const wasGivenUp = facts.failed && stoppedAt !== undefined && (endedAt ?? 0) >= stoppedAt;
+    const until = isWaiting ? sources.now : stoppedAt;
+    if ((!isWaiting && !wasGivenUp) || until === undefined || !isHanging(method, until - startedAt)) return [];
+    const waitedMs = Math.round(until - startedAt);
+    const waited = `${(waitedMs / 1000).toFixed(1)} s`;
+    const values = requestValues(entry, launchCalls);
+    const what = isWaiting
+      ? `has had no answer for ${waited}`
+      : `had had no answer for ${waited} when core was interrupted`;
+    const message = `${method.name} ${what}.${unsetLimits(values)}`;
+    return [
+      {
+        entry,
+        problem: { severity: isWaiting ? "note" : "error", message, values, details: { waited_ms: number(waitedMs) } },
+      },
+    ];
+  });
+}
 
 /** What a signal that ends a command usually means. */
 const SIGNAL_CAUSES: Readonly<Record<string, string>> = {
