@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { markdownTable, withSection } from "../scripts/markdown.js";
 import { ROOT } from "../scripts/toolbox.js";
+import { causes } from "./causes.js";
 import type { Table } from "./measure.js";
 import { firstRead, logs, replay, scaling, show } from "./reading.js";
 import { footprint, overhead, recorderCpu } from "./recording.js";
@@ -19,6 +20,7 @@ const TABLES: Readonly<Record<string, (only?: string) => Promise<Table>>> = {
   cpu: recorderCpu,
   footprint,
   scaling,
+  causes,
   sets,
   secrets,
   logs,

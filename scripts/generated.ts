@@ -2,10 +2,12 @@
  * The files that are derived from tables in the code. `npm run generate` writes them, and a test checks that they are
  * current.
  */
+
 import { join } from "node:path";
 import { z } from "zod";
 import { RULES } from "../src/analysis/rules/index.js";
 import { FIXTURE_SHAPE } from "../src/fixture/format.js";
+import { CAUSE_KINDS } from "../src/model/cause.js";
 import { FILTER_FIELDS } from "../src/model/filter.js";
 import { BINDINGS, CONTEXTS, keyLabel } from "../ui/keys.js";
 import { compileDescriptors, readProto } from "./compile-proto.js";
@@ -46,6 +48,13 @@ function ruleTable(): string {
   return markdownTable(["Rule", "Usual severity", "Found when, and further JSON members"], rows);
 }
 
+function causeTable(): string {
+  return markdownTable(
+    ["`cause.kind`", "The value"],
+    Object.entries(CAUSE_KINDS).map(([kind, meaning]) => [asCode(kind), meaning]),
+  );
+}
+
 /** Each file's whole content, by its path in the project. */
 export function generatedFiles(): Map<string, string> {
   const descriptors = readProto(join(ROOT, "proto"));
@@ -55,6 +64,7 @@ export function generatedFiles(): Map<string, string> {
     ["docs/fixture.schema.json", `${JSON.stringify(z.toJSONSchema(FIXTURE_SHAPE, { io: "input" }), null, 2)}\n`],
     ["docs/ui.md", withSection("docs/ui.md", "keys", keyTable())],
     ["docs/findings.md", withSection("docs/findings.md", "rules", ruleTable())],
+    ["docs/causes.md", withSection("docs/causes.md", "causes", causeTable())],
     ["docs/reading.md", withSection("docs/reading.md", "filters", filterTable())],
   ]);
 }

@@ -2,8 +2,10 @@
  * Installs the tests' tools. `--heavy` adds those of the heavy suite, and `--go` adds Go and the test provider's modules.
  * `--current-node` adds the current release of Node, and prints its prefix.
  */
+
 import { join } from "node:path";
 import { runGoTool } from "./go.js";
+import { installReportSchemas } from "./report-schemas.js";
 import { CURRENT_NODE, condaClient, GO, HEAVY_PACKAGES, install, program, TEST_PACKAGES } from "./toolbox.js";
 
 const client = condaClient();
@@ -22,5 +24,6 @@ on PATH, and install providers in the usual way. Those that need more will fail,
 Terraform 1.5, 0.13 and 0.12, Terragrunt, PostgreSQL, moto, Go, the restapi and postgresql providers, and a
 provider's binary by itself.`);
 }
+installReportSchemas();
 if (isGo) runGoTool("go", "mod", "download");
 if (isCurrentNode) console.log(join(program(CURRENT_NODE, "node"), "../.."));

@@ -1,4 +1,4 @@
-/** Makes the fixtures in recordings/ again from real runs, and the README's screen from one of them. */
+/** Makes the fixtures in recordings/ again from real runs, and the README's example and screen. */
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { withSection } from "./markdown.js";
@@ -29,6 +29,22 @@ async function writeScreen(sandbox: Sandbox): Promise<void> {
   }
 }
 
+/** The first finding of `explain`, for a replacement that a deferred data source causes. */
+async function writeExample(): Promise<void> {
+  const sandbox = new Sandbox({ scenario: "causes/deferred-data-replaces", name: "example" });
+  try {
+    await sandbox.init();
+    await sandbox.must(sandbox.recorded(...APPLY));
+    await sandbox.must(sandbox.recorded(...APPLY, "-var", "release=2"));
+    const { stdout } = await sandbox.must(["tfwire", "explain", "random_pet.server"]);
+    const codeBlock = ["```console", "$ tfwire explain random_pet.server", stdout.trimEnd(), "```"].join("\n");
+    writeFileSync(join(ROOT, "README.md"), withSection("README.md", "example", codeBlock));
+  } finally {
+    sandbox.remove();
+  }
+}
+
+await writeExample();
 for (const [scenario, steps] of Object.entries(STEPS)) {
   const sandbox = new Sandbox({ scenario });
   try {

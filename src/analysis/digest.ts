@@ -38,7 +38,9 @@ export function isChange({ rule }: Finding): boolean {
 /** Whether a finding is tolerated, and changes no value that anything uses. */
 export function isHarmless(finding: Finding): boolean {
   if (finding.severity !== "tolerated") return false;
-  return textOf(detailOf(finding, "category")) !== "change" || flagOf(detailOf(finding, "unused"));
+  // The SDK lets a provider normalise a configured value in its plan, and core then stores that.
+  const isNormalised = finding.rule === "invalid-plan" && finding.cause?.kind === "respelled";
+  return isNormalised || textOf(detailOf(finding, "category")) !== "change" || flagOf(detailOf(finding, "unused"));
 }
 
 function isAskedFor(finding: Finding): boolean {
@@ -77,7 +79,9 @@ function repeatKey(group: Group): string {
   if (cause?.kind === "unknown-setting") return JSON.stringify([...common, provider, formatPath(cause.path ?? [])]);
   const summaries = group.map((finding) => textOf(detailOf(finding, "summary")));
   if (rule === "diagnostic" && severity === "note") return JSON.stringify([...common, provider, summaries]);
-  const block = parseAddress(bestAddress(first) ?? "")?.block;
+  // One edit, such as a new tag, often changes the same argument of many resources.
+  const isOneEdit = isAskedFor(first) && rule === "planned-change" && cause?.kind !== "upstream";
+  const block = isOneEdit ? provider : parseAddress(bestAddress(first) ?? "")?.block;
   // A tolerated finding is about the provider's code for a type, whichever block uses it.
   const subject = severity === "tolerated" ? first.typeName : (block ?? first.calls[0] ?? first.launch);
   const isAboutValues = first.path !== undefined && rule !== "diagnostic" && rule !== "crash";

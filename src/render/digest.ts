@@ -5,7 +5,7 @@ import { unique } from "../collections.js";
 import type { Finding } from "../model/findings.js";
 import { byTestStep, findingGroupLines, findingSubject } from "./findings.js";
 import { prose, table } from "./layout.js";
-import { bold, dim, indent, joinSections, type Line, line } from "./styled.js";
+import { bold, dim, indent, joinSections, type Line, line, plainText } from "./styled.js";
 import { count, formatSessions } from "./units.js";
 import { inlineValue, pathLabel } from "./value.js";
 
@@ -23,21 +23,28 @@ function verbOf({ rule, path }: Finding): string {
 }
 
 /** What a change is due to, in a few words. */
-function reasonOf(group: Group): Line {
-  const [{ path = [], innerPath, cause, expected, actual }] = group;
+function reasonOf(group: Group, repeats: readonly Group[]): Line {
+  const [{ path = [], innerPath, cause }] = group;
   if (path.length === 0) return line(cause?.message ?? "");
   const others = group.length > 1 && dim(` (and ${group.length - 1} more)`);
   if (cause?.kind === "upstream") return line(pathLabel(path, innerPath), dim(" comes from "), cause.address, others);
-  const [before, after] = [expected, actual].map((side) => inlineValue(side?.value, MAX_VALUE_CHARACTERS));
+  const valuesOf = ([{ expected, actual }]: Group): Line =>
+    line(
+      inlineValue(expected?.value, MAX_VALUE_CHARACTERS),
+      dim(" → "),
+      inlineValue(actual?.value, MAX_VALUE_CHARACTERS),
+    );
+  const values = valuesOf(group);
+  const areAllAlike = repeats.every((repeat) => plainText(valuesOf(repeat)) === plainText(values));
   const origin = cause?.kind === "configuration" && dim(" changed in the configuration");
-  return line(pathLabel(path, innerPath), origin, dim(": "), before, dim(" → "), after, others);
+  return line(pathLabel(path, innerPath), origin, areAllAlike && line(dim(": "), values), others);
 }
 
 /** One group in one row. */
-function rowOf(group: Group, { margin = "", repeatCount = 0 } = {}): Line[] {
+function rowOf(group: Group, repeats: readonly Group[] = [], margin = ""): Line[] {
   const [first] = group;
-  const subject = line(margin, findingSubject(first), repeatCount > 0 && dim(` and ${repeatCount} more`));
-  if (isChange(first)) return [line(verbOf(first)), subject, reasonOf(group)];
+  const subject = line(margin, findingSubject(first), repeats.length > 0 && dim(` and ${repeats.length} more`));
+  if (isChange(first)) return [line(verbOf(first)), subject, reasonOf(group, repeats)];
   return [line(first.severity), subject, line(first.message.split("\n", 1)[0])];
 }
 
@@ -80,8 +87,8 @@ export function topicLines(topic: Topic<CitedFinding>, width: number, { namesTes
 
 function ordinaryLines(topics: readonly Topic[], width: number): Line[] {
   const rows = topics.flatMap(({ findings, repeats, consequences }) => [
-    rowOf(findings, { repeatCount: repeats.length }),
-    ...consequences.filter(([first]) => isChange(first)).map((group) => rowOf(group, { margin: "↳ " })),
+    rowOf(findings, repeats),
+    ...consequences.filter(([first]) => isChange(first)).map((group) => rowOf(group, [], "↳ ")),
   ]);
   const heading = line(bold("Changes that were asked for"), dim("  (--all has their values)"));
   return [heading, ...indent(rowLines(rows, MAX_ORDINARY_ROWS, width - 2))];
@@ -106,7 +113,7 @@ export function digestLines({ topics, ordinary, harmless }: Digest<CitedFinding>
   const remarks = [...httpSwitches(topics), ...(harmless.length > 0 ? [`And ${harmlessSummary(harmless)}.`] : [])];
   const sections = [
     ofTopics,
-    ordinary.length > 0 ? ordinaryLines(ordinary, width) : [],
+    byTestStep(ordinary, ({ findings }) => findings[0], width, ordinaryLines),
     remarks.flatMap((remark) => prose([dim(remark)], width)),
   ];
   return joinSections(sections.filter(({ length }) => length > 0));

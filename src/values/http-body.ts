@@ -11,7 +11,7 @@ export type BodyVisitor = (text: string, names: readonly string[]) => string;
 /** A string with the colon that makes it a key, a bracket, or a bare word such as a number. */
 const JSON_TOKEN = /("[^"\\]*(?:\\.[^"\\]*)*"?)(\s{0,8}:)?|[[\]{}]|[^"[\]{},:\s][^"[\]{},\s]*/gs;
 const JSON_SYMBOLS: ReadonlySet<string> = new Set(["{", "}", "[", "]", "true", "false", "null"]);
-const XML_TOKEN = /<!\[CDATA\[|\]\]>|<[^<>]*>?|[^<]+/g;
+const XML_TOKEN = /<!\[CDATA\[|\]\]>|<[^<>]*>?|[^<]+?(?=<|\]\]>|$)/g;
 const XML_NAME = /^<(\/?)([\w:.-]+)/;
 const XML_ATTRIBUTE = / ([\w:.-]{1,64})="([^"]*)"/g;
 const XML_ENTITIES: Readonly<Record<string, string>> = { lt: "<", gt: ">", amp: "&", quot: '"', apos: "'" };

@@ -17,7 +17,15 @@ function standInReason(live: DecodedCall): string | undefined {
   const { method, failed } = live.call;
   if (!failed && method.kind !== "ImportResourceState") return undefined;
   const request = requestOf(live);
-  const standIns = standInsIn(list([request.config, request.fieldValue("id"), ...request.arguments]));
+  const standIns = standInsIn(
+    list([
+      request.config,
+      request.current_state,
+      request.raw_state.json,
+      request.fieldValue("id"),
+      ...request.arguments,
+    ]),
+  );
   if (standIns.length === 0) return undefined;
   const variables = standIns.map(secretVariable).join(", ");
   return `${method.name} ${failed ? "refuses" : "has"} a stand-in for a masked value, which ${variables} would supply`;

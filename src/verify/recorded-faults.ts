@@ -2,11 +2,12 @@
 
 import { adviceFor } from "../analysis/advice.js";
 import { isCompatible } from "../analysis/rules/compatibility.js";
-import type { DetailNamesByRule, Finding, Observation } from "../model/findings.js";
+import { chainOf } from "../model/cause.js";
+import { type DetailNamesByRule, detailOf, type Finding, type Observation } from "../model/findings.js";
 import type { Call, DecodedCall } from "../model/records.js";
 import { requestOf } from "../protocol/messages.js";
 import { formatPath } from "../values/path.js";
-import { NULL, string, type Value } from "../values/value.js";
+import { flagOf, NULL, string, type Value } from "../values/value.js";
 
 export interface Outcome {
   /** The live findings, a `fixed` note for each recorded fault that is gone, and the recorded notes that still apply. */
@@ -16,10 +17,17 @@ export interface Outcome {
 }
 
 /** An error in some call, a perpetual diff or a replacement, unless the configuration is to blame or the call has no answer. */
-function isProviderFault({ rule, severity, blame, call }: Finding): boolean {
-  if (blame === "input" || rule === "unfinished-call") return false;
+function isProviderFault(finding: Finding): boolean {
+  const { rule, severity, blame, call, cause } = finding;
+  const mayBeMeant = !cause && flagOf(detailOf(finding, "first_seen"));
+  if (blame === "input" || mayBeMeant || rule === "unfinished-call") return false;
   const isNeedlessChange = rule === "perpetual-diff" || rule === "replacement";
   return isNeedlessChange || (severity === "error" && call !== null);
+}
+
+/** Whether a plan is at fault only for an object that another version of the provider has written. */
+function needsRecordedObject({ severity, cause }: Finding): boolean {
+  return severity === "note" && chainOf(cause).some(({ kind }) => kind === "upgrade");
 }
 
 function fixedNote(fault: Finding, refusal: Finding | undefined): Finding {
@@ -29,10 +37,11 @@ function fixedNote(fault: Finding, refusal: Finding | undefined): Finding {
     rule: "fixed",
     severity: "note",
     title: undefined,
+    cause: undefined,
     message: `Fixed, ${how}. The recorded fault: ${fault.message}`,
     details: { fixed_rule: string(fault.rule) } satisfies Record<DetailNamesByRule["fixed"], Value>,
   };
-  return { ...finding, advice: adviceFor(finding) };
+  return { ...finding, advice: adviceFor({ ...finding, advice: undefined }) };
 }
 
 export class RecordedFaults {
@@ -70,8 +79,15 @@ export class RecordedFaults {
     this.hasSameAction.set(id, hasSameAction);
   }
 
-  /** Combines the findings of the live calls with the recorded faults. `sent` has the ids of the calls that were sent. */
-  outcome(liveFindings: readonly Finding[], sent: ReadonlySet<number>): Outcome {
+  /**
+   * Combines the findings of the live calls with the recorded faults. `sent` has the ids of the calls that were sent,
+   * and `applied` those of the stories whose object the live build has made or changed.
+   */
+  outcome(
+    liveFindings: readonly Finding[],
+    sent: ReadonlySet<number>,
+    applied: ReadonlySet<number | null> = new Set(),
+  ): Outcome {
     const liveErrors = liveFindings.filter(({ severity }) => severity === "error");
     const allRefusals = new Set<Finding>();
     const notes: Finding[] = [];
@@ -81,11 +97,13 @@ export class RecordedFaults {
       for (const refusal of refusals) allRefusals.add(refusal);
       const otherErrors = liveErrors.filter((error) => !refusals.includes(error));
       const wasSent = fault.call !== null && sent.has(fault.call);
+      const wasPlanned = sent.has(fault.calls.at(-1) ?? 0) && !applied.has(fault.story);
+      const isFixed = needsRecordedObject(fault) ? wasPlanned : wasSent || refusals.length > 0;
 
       if (this.isStillThere(fault, otherErrors)) {
         // An error that is still there has a live finding. A note has none, so the recorded one is repeated.
         if (fault.severity === "note") notes.push(fault);
-      } else if (wasSent || refusals.length > 0) {
+      } else if (isFixed) {
         notes.push(fixedNote(fault, refusals[0]));
       } else {
         unchecked.push(fault);

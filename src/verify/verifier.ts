@@ -66,7 +66,7 @@ export class Verifier {
   readonly liveSecrets: SecretRecord[] = [];
   private readonly state = new LiveState();
   /** The stories whose object this run has created or changed. */
-  private readonly appliedStories = new Set<number | null>();
+  readonly appliedStories = new Set<number | null>();
   /** Each story's last live plan with its recorded id, for comparison with the re-plan that core makes during apply. */
   private readonly plans = new Map<number | null, { id: number; live: DecodedCall }>();
   /** The stories that have diverged from the recording. Their remaining calls are skipped. */

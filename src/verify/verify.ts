@@ -135,6 +135,9 @@ async function sendCalls(
       await client.close();
     }
   };
+  // A recorded provider that never started has no calls, but the build must still show that it starts.
+  if (calls.length === 0) await (await ProviderClient.launch(binary, { cwd, env, address: provider })).close();
+
   try {
     for (const [index, decoded] of calls.entries()) {
       if (!finished.has(decoded.call.launch)) await send(decoded);
@@ -185,7 +188,7 @@ export async function verifyFixture(path: string, options: VerifyOptions): Promi
     const finding = toFinding(observed);
     return options.reveal ? finding : maskFinding(masker, finding, observed.live);
   });
-  const { findings, unchecked } = faults.outcome(mergeRepeats(liveFindings), verifier.sent);
+  const { findings, unchecked } = faults.outcome(mergeRepeats(liveFindings), verifier.sent, verifier.appliedStories);
   return {
     provider,
     passed: findings.every(({ severity }) => severity !== "error"),

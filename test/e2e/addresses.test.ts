@@ -119,7 +119,9 @@ describe("every instance of lifecycle is named", () => {
     ]);
     expect(await made.calls("method:apply", "type:time_offset", `test=${file}/second`)).toHaveLength(1);
     expect((await made.tfwire("sessions")).stdout).toMatch(/run first +\d+\n.*run second +\d+\n/);
-    expect((await made.tfwire("explain")).stdout).toMatch(/^tests\/a\.tftest\.hcl, run second\n {2}note /);
+    expect((await made.tfwire("explain")).stdout).toMatch(
+      /^tests\/a\.tftest\.hcl, run second\n {2}Changes that were asked for/,
+    );
     expect(await made.findings("--test", `${file}/first`)).toEqual([]);
   });
 });

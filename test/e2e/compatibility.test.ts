@@ -63,6 +63,16 @@ test("v3.db opens with its marked places, its sensitive variables and its public
   expect((await made.tfwire("export", "--db", "v3.db", "--require-marks", "-o", "f.json")).status).toBe(0);
 });
 
+// This one was written with recording format 4.
+test("v4.db opens with what its providers used, and with what its values are made from", async () => {
+  const made = copyOf("v4.db");
+  const [{ launches }] = await made.json("sessions", "--db", "v4.db");
+  expect(launches.some(({ peak_memory_bytes: bytes }) => bytes > 2 ** 20)).toBe(true);
+  expect(await made.findings("--db", "v4.db")).toMatchObject([
+    { address: "random_id.stamp", cause: { kind: "volatile-input", certain: true } },
+  ]);
+});
+
 // v1-wrap holds what that release's `tfwire wrap random --write` left, with a name such as @NODE@ for each path.
 test("a standing shim of the first release records, is not recorded twice under run, and can be unwrapped", async () => {
   const made = await configured();

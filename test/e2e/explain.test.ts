@@ -36,7 +36,7 @@ test("bug-inconsistent-result", async () => {
 test("bug-final-plan", async () => {
   const made = await (await scenario("bug-final-plan")).record(...APPLY);
   const { stderr } = await made.run(...APPLY, "-var", "days=40");
-  const findings = await made.findings();
+  const findings = await made.errors();
   expect(findings.map(({ path, expected, actual }) => [path, expected, actual])).toEqual([
     [".day", 1, 10],
     [".month", 1, 2],
@@ -48,6 +48,7 @@ test("bug-final-plan", async () => {
     rule: "inconsistent-final-plan",
     blame: "provider",
     address: "time_offset.expiry",
+    cause: { kind: "unknown-input", certain: true, path: ".offset_days" },
   });
   expect(titles(findings)).toEqual(errorTitles(stderr));
 

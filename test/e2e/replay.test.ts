@@ -172,8 +172,9 @@ test("every reading command gives for a fixture what it gives for the recording"
   expect(stable(fromFixture)).toEqual(stable(calls));
   for (const args of [["explain"], ["show", "local_file.manifest"], ["diff", "--sessions", "1", "2"]]) {
     const [expected, actual] = await both(...args);
-    // A fixture has relative directories, and of the configuration only the source lines.
-    const comparable = ({ directory, references, lifecycle, ...rest }) => (args[0] === "diff" ? rest.resource : rest);
+    // A fixture has relative directories, and of the configuration only the source lines. Causes need the rest.
+    const comparable = ({ directory, references, lifecycle, cause, ...rest }) =>
+      args[0] === "diff" ? rest.resource : rest;
     expect(actual.map(comparable), args[0]).toEqual(expected.map(comparable));
   }
   expect((await made.json("stats", "--db", "fixture.json"))[0].calls).toBe(

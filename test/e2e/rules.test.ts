@@ -363,7 +363,8 @@ test("what the legacy SDK gets away with is tolerated, and sorted by how much it
     ["tolerated", ".ports", "default"],
     ["tolerated", ".name", "change"],
   ]);
-  expect((await made.tfwire("explain")).stdout).toMatch(
+  expect((await made.tfwire("explain")).stdout).toMatch(/\.name changed[\s\S]*\nAnd 2 harmless findings .*\n$/);
+  expect((await made.tfwire("explain", "--all")).stdout).toMatch(
     /\.name changed[\s\S]*Harmless: null against empty \(1\)[\s\S]*Harmless: defaults .* \(1\)/,
   );
 });
@@ -421,7 +422,7 @@ test("a value that an upgrade moves is traced to the upgrade", async () => {
   ]);
 });
 
-test("a healthy move, renewal, identity upgrade and dynamic attribute decode, and make no finding", async () => {
+test("a healthy move, renewal, identity upgrade and dynamic attribute decode, and break no rule", async () => {
   const renewAt = () => ({ seconds: Math.floor(Date.now() / 1000) });
   const overrides = {
     ...withIdentities,
@@ -444,7 +445,7 @@ test("a healthy move, renewal, identity upgrade and dynamic attribute decode, an
   made.edit("main.tf", /ephemeral "[\s\S]*/, MOVED);
   await made.record(...APPLY);
 
-  expect(await made.findings()).toEqual([]);
+  expect(await made.findings()).toMatchObject([{ rule: "planned-change", path: ".anything" }]);
   const calls = await made.calls("--reveal");
   const first = (method: string) => calls.find((call) => call.method === method);
   expect(first("ApplyResourceChange").response.new_state.anything).toEqual({ a: [1, "two"], b: [true] });

@@ -27,11 +27,18 @@ test("the tolerated findings are the ones that core logs, path for path", async 
     ),
   );
   // A finding that both the plan and the re-plan have is listed once, with both calls.
-  const found = (await made.json("explain", "--session", "1")).flatMap(({ rule, address, path, calls }) =>
-    calls.map(() => `${rule} ${address} ${path}`),
-  );
+  const found = (await made.json("explain", "--session", "1"))
+    .filter(({ severity }) => severity === "tolerated")
+    .flatMap(({ rule, address, path, calls }) => calls.map(() => `${rule} ${address} ${path}`));
   expect([warnings.length, logged.length]).toEqual([12, 64]);
   expect(found.sort()).toEqual(logged.sort());
+});
+
+test("the default output of a healthy apply and plan fits a screen", async () => {
+  const { made } = await aws();
+  const { stdout } = await made.tfwire("explain", "--session", "all");
+  expect(stdout.split("\n").length, stdout).toBeLessThan(24);
+  expect(stdout).toMatch(/\d+ harmless findings/);
 });
 
 test("everything decodes, nothing is an error, and no secret is shown", async () => {

@@ -15,21 +15,21 @@ import {
   VAULT_TOKEN,
 } from "../../scripts/servers.js";
 import { POSTGRESQL, program } from "../../scripts/toolbox.js";
-import { APPLY, type Project, project } from "./harness.js";
+import { APPLY, DESTROY, type Project, project } from "./harness.js";
 
-const PLAN = ["plan", "-no-color"];
+export const PLAN = ["plan", "-no-color"];
 
 /** A core command, or something that happens between two of them. */
 type Step = readonly string[] | ((made: Project) => unknown);
 
-const startTrustingPostgres = () => startPostgres("trust");
+export const startTrustingPostgres = () => startPostgres("trust");
 
 const upgradeProvider = (from: string, to: string) => async (made: Project) => {
   made.edit("main.tf", from, to);
   await made.init("-upgrade");
 };
 
-const sql = (statement: string) => (made: Project) =>
+export const sql = (statement: string) => (made: Project) =>
   made.must([
     program(POSTGRESQL, "psql"),
     `postgres://postgres@127.0.0.1:${made.env.TF_VAR_port}/postgres`,
@@ -54,6 +54,14 @@ const patchInCluster = (path: string, patch: object) => async (made: Project) =>
 };
 
 export const CASES: Record<string, { server?; steps: Step[] }> = {
+  "aws-deposed-detaches": {
+    server: startMoto,
+    steps: [APPLY, [...APPLY, "-var", "release=2"], [...PLAN, "-var", "release=2"]],
+  },
+  "aws-group-id-as-name": { server: startMoto, steps: [APPLY, PLAN] },
+  "aws-secret-name-held": { server: startMoto, steps: [APPLY, DESTROY, APPLY] },
+  "vault-ttl-seconds": { server: startVault, steps: [APPLY, PLAN] },
+  "vault-vhost-order": { server: startVault, steps: [APPLY, PLAN] },
   "aws-inline-rule-fight": { server: startMoto, steps: [APPLY, PLAN] },
   "aws-unknown-default-tag": { server: startMoto, steps: [APPLY] },
   "deferred-data-replaces": { steps: [APPLY, [...APPLY, "-var", "release=2"]] },
@@ -109,11 +117,11 @@ export const CASES: Record<string, { server?; steps: Step[] }> = {
 export const caseProject = (name: string, core?: string) => project({ scenario: join("causes", name), name, core });
 
 /** Records all of a case's commands. The recording `last.db` then has only the last of them. */
-export async function recordCase(name: string, core?: string) {
+export async function recordCase(name: string, { core = undefined, env = {} } = {}) {
   const { server, steps } = CASES[name];
   const made = await caseProject(name, core).init();
   const running = await server?.();
-  Object.assign(made.env, running?.env);
+  Object.assign(made.env, running?.env, env);
   let output = "";
   try {
     for (const step of steps) {
@@ -129,16 +137,21 @@ export async function recordCase(name: string, core?: string) {
     made,
     /** What the last command printed. */
     output,
-    /** The findings of the last command, with all commands recorded. */
-    whole: await made.json("explain", "--session", session),
+    /** The errors and notes of the last command, with all commands recorded. */
+    whole: await problemsIn(made, "--session", session),
     /** The same, with only that command recorded. */
-    alone: await made.json("explain", "--db", "last.db"),
+    alone: await problemsIn(made, "--db", "last.db"),
     text: (await made.tfwire("explain")).stdout,
-    textAlone: (await made.tfwire("explain", "--db", "last.db")).stdout,
   };
 }
 
 async function keepLastCommand(made: Project) {
   await made.must(["cp", ".tfwire/recording.db", "last.db"]);
   await made.must(["tfwire", "prune", "--db", "last.db", "--keep", "1"]);
+}
+
+/** On a busy machine any call can be slow, so only the cases that are about that look at such notes. */
+export async function problemsIn(made: Project, ...args: string[]) {
+  const findings = await made.json("explain", ...args);
+  return findings.filter(({ severity, rule }) => severity !== "tolerated" && rule !== "slow-calls");
 }

@@ -50,7 +50,14 @@ async function readingCommands(made: Project, hexCalls: number) {
   return [
     ...reading.flatMap((command) => [command, [...command, "--json"]]),
     ["calls", "--values"],
-    ...ids.filter((_id, index) => index % step === 0).map((id) => ["show", id, "--hex", "--full"]),
+    ["explain", "--all"],
+    ...["markdown", "sarif", "junit"].map((format) => ["explain", "--format", format]),
+    ...ids
+      .filter((_id, index) => index % step === 0)
+      .flatMap((id) => [
+        ["show", id, "--hex", "--full"],
+        ["show", id, "--full"],
+      ]),
     ...EXPORTS,
   ];
 }

@@ -5,8 +5,8 @@ import { parseAddress } from "../../model/address.js";
 import type { Cause } from "../../model/cause.js";
 import type { ResourceBlock } from "../../model/configuration.js";
 import { exactKey, fingerprint, same } from "../../values/equality.js";
-import type { Path } from "../../values/path.js";
-import { entriesOf, isWhollyKnown, NULL, type Value } from "../../values/value.js";
+import { formatPath, type Path } from "../../values/path.js";
+import { entriesOf, isWhollyKnown, NULL, textOf, unknownPaths, type Value, valueAt } from "../../values/value.js";
 import { isReplacement, type SettledChange } from "../addresses/settled-changes.js";
 import type { CallEntry } from "../sources.js";
 import { because, type Diagnosis } from "./diagnosis.js";
@@ -47,6 +47,9 @@ interface ChangedInputs {
   readonly all: readonly ChangedInput[];
   readonly byPrior: ReadonlyMap<string, ChangedInput[]>;
 }
+
+/** Two resources may have a shorter value by chance. */
+const MIN_TRACED_LENGTH = 4;
 
 const DEFERRAL_ADVICE =
   "Core reads a data source only during apply while anything that it depends on has a change pending. Remove that `depends_on`, also from the module call, or take the value from the resource itself.";
@@ -218,6 +221,37 @@ export function upstreamOfBlock(entry: CallEntry, neighbours: Neighbours): Diagn
   );
   const [cause] = causes;
   return cause && { cause: { ...cause, certain: block.references.length === 1 }, blame: "input" };
+}
+
+const unknownsByWalk = new WeakMap<PlanWalk, ReadonlyMap<string, { entry: CallEntry; path: Path }[]>>();
+
+/** Without a configuration, as in a fixture: one earlier resource had the prior value in an attribute that turns unknown. */
+export function upstreamByValue({ entry, prior }: Dependent, neighbours: Neighbours): Diagnosis | undefined {
+  const { instances } = neighbours;
+  const walk = instances.planWalkOf(entry);
+  const turningUnknown = (plan: CallEntry): { entry: CallEntry; path: Path; text: string }[] => {
+    const { before, after } = neighbours.outlookOf(plan);
+    return unknownPaths(after).map((path) => ({ entry: plan, path, text: textOf(valueAt(before, path)) }));
+  };
+  const byText =
+    unknownsByWalk.get(walk) ??
+    groupBy(
+      walk.links.flatMap((link) => turningUnknown(link.entry)),
+      ({ text }) => text,
+    );
+  unknownsByWalk.set(walk, byText);
+  const [source] = textOf(prior).length < MIN_TRACED_LENGTH ? [] : (byText.get(textOf(prior)) ?? []);
+  if (!source || source.entry.id >= entry.id) return undefined;
+  const message = `It had the value of ${instances.nameOf(source.entry)}${formatPath(source.path)}, which is unknown in this plan.`;
+  const cause: Cause = {
+    kind: "upstream",
+    certain: false,
+    message,
+    address: instances.addressOf(source.entry),
+    path: source.path,
+    call: source.entry.id,
+  };
+  return { cause: because(cause, neighbours.causeOfPlan(source.entry)), blame: "input" };
 }
 
 export function volatileInput({ inputs, isUnknown }: Pick<Dependent, "inputs" | "isUnknown">): Diagnosis | undefined {

@@ -46,7 +46,10 @@ export function ignoredBy(plan: CallEntry, instances: Instances): (path: Path) =
 function isPartOfDestroy({ plan }: PlanHistory, next: PlanHistory | undefined, instances: Instances): boolean {
   if (next?.plan.facts.action !== "delete" || next.plan.launch === plan.launch) return false;
   const hasReadAgain = next.refresh.some((entry) => isMethod(entry, "ReadResource"));
-  return !hasReadAgain && instances.planWalkOf(next.plan) === instances.planWalkOf(plan);
+  // `terraform test` cleans up without a refresh, right after a run block that may only have planned.
+  const testRunOf = (entry: CallEntry): unknown => instances.evidenceOf(entry.session).testRunOf(entry)?.step;
+  const isSameRun = testRunOf(next.plan) === testRunOf(plan);
+  return !hasReadAgain && isSameRun && instances.planWalkOf(next.plan) === instances.planWalkOf(plan);
 }
 
 /** Core follows a replacement with a plan for the new object. Without one, `ignore_changes` has undone it. */

@@ -5,7 +5,14 @@ import { isWhollyKnown, leafTexts, NULL } from "../../values/value.js";
 import { because, type Diagnosis } from "../causes/diagnosis.js";
 import { adopted, changedInUpgrade, otherVersion, outsideChange, returnedElsewhere } from "../causes/history-causes.js";
 import { ownerOfPart, secondOwner } from "../causes/other-object.js";
-import { inputsOfCall, type Neighbours, upstream, upstreamOfBlock, volatileInput } from "../causes/upstream.js";
+import {
+  inputsOfCall,
+  type Neighbours,
+  upstream,
+  upstreamByValue,
+  upstreamOfBlock,
+  volatileInput,
+} from "../causes/upstream.js";
 import { sameMeaning, VALUE_ADVICE, type ValueCause, valueCause } from "../causes/value-causes.js";
 import type { Stages } from "./stages.js";
 import { pairAt, type Transition, transitionOf, valueOrUnknownAt } from "./transitions.js";
@@ -65,8 +72,8 @@ export function diagnoseInput({ stages, path, neighbours }: ChangedValue): Diagn
     return { cause: { kind: "configuration", certain: true, message, call: settled.id }, blame: "input" };
   }
 
-  const ofBlock = upstreamOfBlock(plan, neighbours);
-  if (ofBlock) return ofBlock;
+  const likely = instances.blockOf(plan) ? upstreamOfBlock(plan, neighbours) : upstreamByValue(dependent, neighbours);
+  if (likely) return likely;
   const wasUnknown =
     previous?.applied && !isWhollyKnown(valueOrUnknownAt(instances.configOf(previous.plan), path) ?? NULL);
   const isAlone = !instances.planWalkOf(plan).hasSeveralChanges;

@@ -61,11 +61,12 @@ function suiteOf(
     errors: 0,
     time: 0,
   };
+  const version = element("property", { name: "tfwire", value: report.tfwireVersion });
   const output = [element("system-out", {}, escaped(others.join("\n\n"))), element("system-err", {})];
   return element(
     "testsuite",
     attributes,
-    lines([element("properties", {}), ...failures, ...passes.map((step) => testCase(step)), ...output]),
+    lines([element("properties", {}, version), ...failures, ...passes.map((step) => testCase(step)), ...output]),
   );
 }
 

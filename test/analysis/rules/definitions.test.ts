@@ -376,7 +376,9 @@ describe("invalid-plan", () => {
 
   test("a plan may keep the prior value, and fill in computed attributes", () => {
     const planned = { name: "a", id: UNKNOWN, size: 3 };
-    expect(findingsIn(plan({ prior: { name: "a" }, config: { name: "A" }, planned }))).toEqual([]);
+    expect(findingsIn(plan({ prior: { name: "a" }, config: { name: "A" }, planned }))).toMatchObject([
+      { rule: "planned-change", path: ".size" },
+    ]);
   });
 
   test("the legacy SDK may fill in a default, but may not return a write-only value", () => {
