@@ -52,6 +52,7 @@ const CAUSES_BESIDE_API: readonly CauseKind[] = ["other-object", "stale-computed
 const LIBRARY_MODULE = /^(?:sdk|tf_mux)\b/;
 const SAYS_GONE = /not.?found|no longer|does(?: not|n't) exist|removing|\] no \w|^no \w|\bgone\b/i;
 const SAYS_DIFFERENT = /drift|mismatch|normali[sz]|differs|changed from/i;
+const GAVE_UP = /timeout|timed out|deadline|throttl|rate.?limit|too many|attempts/i;
 const SAYS_WAITING = /throttl|retrying|waiting for|rate.?limited/i;
 /** The statuses that explain a failure even if later requests have succeeded. */
 const TELLING_STATUSES: readonly (number | null)[] = [409, 429];
@@ -75,7 +76,7 @@ function responseWith(texts: readonly string[], exchanges: readonly Exchange[]):
 }
 
 function exchangeBehindValue({ expected, actual }: Finding, exchanges: readonly Exchange[]): CitedExchange | undefined {
-  const last = exchanges.findLast((exchange) => !hasFailed(exchange));
+  const last = exchanges.at(-1);
   if (last && exchanges.every(({ responseBody }) => responseBody === "")) {
     return { exchange: last, reason: "is the last answer, and was logged without its body" };
   }
@@ -109,7 +110,7 @@ export function citedExchange(finding: Finding, exchanges: readonly Exchange[]):
   if (finding.rule !== "diagnostic") return exchangeBehindValue(finding, exchanges);
   // A provider often asks for something that it does not expect to be there, so an earlier 404 says nothing.
   const failed = hasFailed(last) ? last : exchanges.findLast(({ status }) => TELLING_STATUSES.includes(status));
-  if (failed) return { exchange: failed, reason: "failed" };
+  if (failed) return { exchange: failed, reason: "is the request that failed" };
   return finding.cause?.kind === "api-answer" ? { exchange: last, reason: "is the last answer" } : undefined;
 }
 
@@ -125,9 +126,10 @@ export function citedLine(finding: Finding, lines: readonly CallLogLine[]): Call
   if (isGone(finding)) return own.findLast(({ message }) => SAYS_GONE.test(message));
   if (finding.rule !== "diagnostic") return own.find(({ message }) => SAYS_DIFFERENT.test(message));
   const isNew = ({ message }: CallLogLine): boolean => !message.includes(textOf(detailOf(finding, "summary")));
-  return own.findLast(
-    (line) => isNew(line) && (["warn", "error"].includes(line.level) || SAYS_WAITING.test(line.message)),
-  );
+  // Providers also log that they wait when all is well, so such a line explains only an error that is about time.
+  const isTelling = ({ level, message }: CallLogLine): boolean =>
+    ["warn", "error"].includes(level) || (GAVE_UP.test(finding.message) && SAYS_WAITING.test(message));
+  return own.findLast((line) => isNew(line) && isTelling(line));
 }
 
 /** An error that has no other cause, and a request in its call that failed. */

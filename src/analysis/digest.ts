@@ -1,7 +1,7 @@
 /** Orders findings by what the user must act on, and folds those that say nothing new into the ones that do. */
 import { append, groupBy } from "../collections.js";
 import { parseAddress } from "../model/address.js";
-import { chainOf } from "../model/cause.js";
+import { type Cause, chainOf } from "../model/cause.js";
 import { detailOf, type Finding, type Rule } from "../model/findings.js";
 import { bestAddress } from "../model/subject.js";
 import { formatPath, isWithin } from "../values/path.js";
@@ -71,6 +71,11 @@ export function groupFindings<Each extends Finding>(findings: readonly Each[]): 
   return groups.sort(([a], [b]) => urgencyOf(a) - urgencyOf(b));
 }
 
+/** Equal for causes that one of them can stand for. Only its message says in which way a replacement was requested. */
+function causeKey({ kind, address, message }: Cause): unknown[] {
+  return [kind, parseAddress(address ?? "")?.block, kind === "requested" && !address && message];
+}
+
 /** Equal for groups that say the same about instances of one block, or that have one cause in the provider's settings. */
 function repeatKey(group: Group): string {
   const [first] = group;
@@ -86,7 +91,7 @@ function repeatKey(group: Group): string {
   const subject = severity === "tolerated" ? first.typeName : (block ?? first.calls[0] ?? first.launch);
   const isAboutValues = first.path !== undefined && rule !== "diagnostic" && rule !== "crash";
   const contents = group.map(({ path = [], cause, message }) =>
-    isAboutValues ? [formatPath(path), cause?.kind] : message,
+    isAboutValues ? [formatPath(path), cause && causeKey(cause)] : message,
   );
   return JSON.stringify([...common, subject, contents]);
 }

@@ -17,5 +17,5 @@ export function httpSwitchOf(provider: string, schemas: ProviderSchema): string 
   const variables = ["TF_LOG=trace", OWN_VARIABLES.get(type) ?? []].flat().join(" ");
   const setting = settings.find(({ name, type }) => type.kind === "bool" && DEBUG_SETTING.test(name));
   const inBlock = setting ? `, and try ${setting.name} = true in its provider block` : "";
-  return `The ${type} provider logged no HTTP. If it uses an HTTP API, record with ${variables}${inBlock}.`;
+  return `The ${type} provider logged no HTTP. If it uses an HTTP API, record with ${variables}${inBlock}. Some providers log none even then.`;
 }

@@ -27,7 +27,14 @@ function reasonOf(group: Group, repeats: readonly Group[]): Line {
   const [{ path = [], innerPath, cause }] = group;
   if (path.length === 0) return line(cause?.message ?? "");
   const others = group.length > 1 && dim(` (and ${group.length - 1} more)`);
-  if (cause?.kind === "upstream") return line(pathLabel(path, innerPath), dim(" comes from "), cause.address, others);
+  if (cause?.kind === "upstream") {
+    return line(
+      pathLabel(path, innerPath),
+      dim(cause.certain ? " comes from " : " likely comes from "),
+      cause.address,
+      others,
+    );
+  }
   const valuesOf = ([{ expected, actual }]: Group): Line =>
     line(
       inlineValue(expected?.value, MAX_VALUE_CHARACTERS),

@@ -3,7 +3,7 @@ import { analyse } from "../../src/analysis/analyse.js";
 import { digestOf, findingsOfTopic } from "../../src/analysis/digest.js";
 import { digestLines } from "../../src/render/digest.js";
 import { plainText } from "../../src/render/styled.js";
-import { apply, command, plan, sourcesOf } from "../support/analysis.js";
+import { apply, command, launch, plan, session, sourcesOf } from "../support/analysis.js";
 import { created, explained, of, planned } from "../support/planning.js";
 import { UNKNOWN } from "../support/scripted.js";
 
@@ -40,6 +40,20 @@ test("the instances of one block are one topic, and no finding is lost", () => {
   expect(digest.topics.map(({ repeats }) => repeats.length)).toEqual([4, 0]);
   expect(digest.topics.flatMap(findingsOfTopic)).toHaveLength(findings.length);
   expect(textOf(digest)).toContain(`The same for ${A}[1], ${A}[2], ${A}[3] and 1 more.`);
+});
+
+test("instances that are replaced for different reasons are not one topic", () => {
+  const successor = plan({ config: { name: "web" }, planned: { id: UNKNOWN, name: "web" } });
+  const calls = [0, 1].flatMap((index) =>
+    of(
+      `${A}[${index}]`,
+      planned({ stored: { id: `thing-${index}`, name: "web" }, config: { name: "web" } }),
+      successor,
+    ),
+  );
+  const named = session("plan", [launch(calls)], { command: ["terraform", "plan", `-replace=${A}[1]`] });
+  const actions = { [`${A}[0]`]: "DeleteThenCreate", [`${A}[1]`]: "DeleteThenCreate" };
+  expect(digestOf(explained([named], { actions })).ordinary).toHaveLength(2);
 });
 
 test("the changes that follow from one are under it, and are ordinary if the configuration asked for that one", () => {

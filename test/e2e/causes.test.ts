@@ -28,6 +28,21 @@ test.each([TERRAFORM, OPENTOFU])("deferred-data-replaces, on %s", async (core) =
   expect(text).toMatch(/^note {2}random_pet\.server {2}replacement/);
 });
 
+test("the apply of a saved plan is explained with the findings of that plan", async () => {
+  const made = await configured(`${requiring({ null: "3.3.0" })}
+    resource "null_resource" "stamped" {
+      triggers = { at = timestamp() }
+    }`);
+  await made.record(...APPLY);
+  await made.record("plan", "-out=saved");
+  await made.record("apply", "saved");
+  expect(await made.json("explain")).toMatchObject([
+    { rule: "replacement", session: 2, applied_in: 3, cause: { kind: "volatile-input" } },
+  ]);
+  expect(await made.tfwire("explain", "--fail-on", "replacement")).toMatchObject({ status: 1 });
+  expect(await made.json("explain", "--session", "3")).toEqual([]);
+});
+
 test("handshake-stdout-first", async () => {
   const made = caseProject("handshake-stdout-first");
   Object.assign(made.env, {

@@ -99,6 +99,8 @@ describe("two packages with parallel tests, subtests and a name in common", () =
       const { id: _, ...planned } = request.planned_state;
       const sent = await httpRequests(made, "--call", String(id));
       expect(sent.map(({ tf_http_req_body: body }) => JSON.parse(body))).toEqual([planned]);
+      const [{ http }] = await made.json("show", String(id));
+      expect(http.map(({ request_body: body }) => JSON.parse(body))).toEqual([planned]);
     }
     expect((await made.tfwire("logs")).stdout).not.toContain(TOKEN);
     expect((await made.tfwire("logs", "--reveal")).stdout).toContain(TOKEN);

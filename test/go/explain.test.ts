@@ -61,6 +61,7 @@ describe("a failing acceptance test is explained with its name, step, resource a
       });
     }
     expect(text).toMatch(/TestAccLifecycle.*step 2/);
+    expect(text).not.toContain("logged no HTTP");
   });
 
   test("a panic, which ends the test's process", async () => {

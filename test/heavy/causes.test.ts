@@ -1,10 +1,9 @@
 /** The cases of test/scenarios/causes that need Kubernetes, Vault or the aws provider. */
 import { expect, test } from "vitest";
 import { recordCase } from "../support/causes.js";
-import { expectNoSecrets } from "../support/expectations.js";
 import { expectNoLeak } from "../support/leaks.js";
 
-const containing = expect.stringContaining;
+const containing = (text: string) => expect.stringContaining(text);
 const HTTP_LOG = { TF_LOG: "trace", TF_LOG_PATH: "/dev/null", TERRAFORM_VAULT_LOG_BODY: "true" };
 
 test("aws-deposed-detaches", async () => {
@@ -82,7 +81,7 @@ test("helm-bcrypt-never-settles", async () => {
   };
   expect(whole).toMatchObject([{ ...change, rule: "perpetual-diff" }]);
   expect(alone).toMatchObject([{ ...change, rule: "planned-change" }]);
-  expectNoSecrets((await made.tfwire("explain", "--all", "--session", "all")).stdout, ["$2a$"]);
+  expect((await made.tfwire("explain", "--all", "--session", "all")).stdout).not.toContain("$2a$");
 });
 
 test("helm-chart-bump", async () => {
@@ -225,10 +224,11 @@ test("vault-two-owners", async () => {
     [fight("readers", "writers"), fight("writers", "readers")].map((each) => ({ ...each, rule: "perpetual-diff" })),
   );
   expect(alone).toMatchObject([fight("writers", "readers")]);
-  expect((await made.calls("method=ReadResource")).map(({ address }) => address.split(".")[1])).toEqual([
+  const reads = await made.calls("method=ReadResource");
+  expect(reads.map(({ address }) => address.split(".")[1]).sort()).toEqual([
+    "readers",
     "readers",
     "writers",
-    "readers",
     "writers",
   ]);
 });

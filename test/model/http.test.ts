@@ -198,6 +198,19 @@ describe("what a finding cites", () => {
     expect(indexOf(changed("a", "2"), exchange(200, '{"cpu":"20"}'))).toBe(-1);
   });
 
+  test("for a value that no response has, the last one, even if that is a failure", () => {
+    expect(indexOf(changed("sent", ""), exchange(200, '{"token":"t"}'), exchange(404, "{}"))).toBe(1);
+  });
+
+  test("a line about waiting explains only an error that is about time", () => {
+    const text = "[DEBUG] Waiting for the rate limit";
+    const cited = (message) =>
+      citedLine({ rule: "diagnostic", message, details: { summary: valueFrom(message) } }, [
+        { ...parseLogLine(text), text },
+      ]);
+    expect([cited("the name is taken"), cited("timed out")?.text]).toEqual([undefined, text]);
+  });
+
   test("the 404 of an object that is gone", () => {
     expect(indexOf({ cause: { kind: "vanished" } }, exchange(200), exchange(404), exchange(200))).toBe(1);
   });

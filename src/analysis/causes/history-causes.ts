@@ -10,7 +10,8 @@ import type { Transition } from "../changes/transitions.js";
 import { type CallEntry, succeeded } from "../sources.js";
 import { because, type Diagnosis } from "./diagnosis.js";
 import type { Instances } from "./instances.js";
-import { addressBeside, type Neighbours, pendingDependency } from "./upstream.js";
+import type { Neighbours } from "./neighbours.js";
+import { addressBeside, pendingDependency } from "./pending.js";
 
 /** The stored value is from an import or a move, and no apply has followed. */
 export function adopted({ adopted: link }: PlanHistory): Diagnosis | undefined {
@@ -95,9 +96,12 @@ export function returnedElsewhere(lost: readonly string[], { after }: Transition
 
 export function vanished(read: Transition, agreeing: CallEntry | undefined, ignoresChanges: boolean): Diagnosis {
   const remark = ignoresChanges ? " ignore_changes cannot stop that, because it does not apply to a create." : "";
-  const message = `The provider did not find the object, or takes it for another, so core drops it from the state.${remark}`;
+  const message = `The provider did not find the object, or no longer accepts it, so core drops it from the state.${remark}`;
   const cause: Cause = { kind: "vanished", certain: true, message, call: read.entry.id };
-  if (agreeing) return { cause: because(cause, outsideChange(read, agreeing).cause) };
+  if (agreeing) {
+    const since = `An earlier read (call ${agreeing.id}) still found it, so it was deleted outside Terraform or has expired.`;
+    return { cause: because(cause, { kind: "outside-change", certain: false, message: since, call: read.entry.id }) };
+  }
   const advice =
     "If the object was deleted outside Terraform, this is right. If it exists, the provider's Read looks in the wrong place, or is too strict.";
   return { cause, advice };

@@ -3,23 +3,13 @@ import { detailOf, type Observation, type Rule } from "../../model/findings.js";
 import { requestOf } from "../../protocol/messages.js";
 import { flagOf, isNull, textOf, valueAt } from "../../values/value.js";
 import type { LocatedObservation } from "../run-rules.js";
-import { type CallEntry, isMethod, succeeded } from "../sources.js";
-import {
-  changedInput,
-  differentResult,
-  failedUpgrade,
-  isSourceOf,
-  nullIdentity,
-  pathInError,
-  staleComputed,
-  unknownInput,
-  unknownSetting,
-  valueFromApi,
-  vanishedInApply,
-} from "./answer-causes.js";
+import { type CallEntry, isMethod } from "../sources.js";
+import { changedInput, differentResult, staleComputed, vanishedInApply } from "./answer-causes.js";
 import type { Diagnosis } from "./diagnosis.js";
+import { failedUpgrade, nullIdentity, pathInError, valueFromApi } from "./error-causes.js";
+import type { Neighbours } from "./neighbours.js";
 import { nameTaken } from "./other-object.js";
-import type { Neighbours } from "./upstream.js";
+import { isSourceOf, isUnknownAt, settingBehindError, unknownInput, unknownSetting } from "./unknown-causes.js";
 import { valueCause } from "./value-causes.js";
 
 /** An observation, with the call at fault and the first of the calls involved. */
@@ -43,8 +33,8 @@ function ofResult({ found: { path = [], actual }, entry, neighbours: { instances
 
 function ofPlan({ found, entry, neighbours }: Case): Diagnosis | undefined {
   if (!found.expected || !found.actual) return undefined;
-  const unknown = unknownInput(entry, found.path, neighbours);
-  if (unknown && unknown.cause.path === found.path) return unknown;
+  const { path } = found;
+  if (isUnknownAt(neighbours.instances.configOf(entry), path)) return unknownInput(entry, path, neighbours);
   const ofValues = valueCause({ before: found.expected.value, after: found.actual.value });
   // The other kinds are about what an API returns, and a plan asks no API.
   if (!ofValues || ofValues.kind === "not-returned" || ofValues.kind === "server-added") return undefined;
@@ -62,20 +52,12 @@ function ofDiagnostic({ found, entry, neighbours }: Case): Diagnosis | undefined
   const { instances } = neighbours;
   const { message, path } = found;
   if (isMethod(entry, "UpgradeResourceState")) return failedUpgrade(entry, path ?? pathInError(message), instances);
-  // The same call has worked before, in a launch that knew the setting.
-  const isSuccess = (other: CallEntry): boolean =>
-    other.id < entry.id &&
-    other.method.role !== "validate" &&
-    other.facts.to !== undefined &&
-    other.launch !== entry.launch &&
-    succeeded(other);
-  const earlier = instances.storyOf(entry).findLast((link) => link.step !== "upgrade" && isSuccess(link.entry))?.entry;
   return (
     nullIdentity(entry, message, instances) ??
     nameTaken(entry, message, instances) ??
     valueFromApi(entry, message, instances) ??
     (ABOUT_UNKNOWN.test(message) ? unknownInput(entry, path, neighbours) : undefined) ??
-    (entry.method.role === "validate" ? undefined : unknownSetting(entry, earlier, () => true, neighbours))
+    settingBehindError(entry, neighbours)
   );
 }
 

@@ -8,7 +8,7 @@ import { addressText, bestAddress } from "../../model/subject.js";
 import { requestOf } from "../../protocol/messages.js";
 import type { Value } from "../../values/value.js";
 import type { EvidenceOf } from "../addresses/evidence.js";
-import { type CallEntry, isMethod, type Sources } from "../sources.js";
+import { type CallEntry, isMethod, type Sources, succeeded } from "../sources.js";
 import type { Placement } from "../stories/assemble.js";
 import type { Link } from "../stories/histories.js";
 import type { Linked } from "../stories/link.js";
@@ -31,6 +31,7 @@ export class Instances {
   private readonly launches: ReadonlyMap<number, Launch>;
   private readonly sessions: ReadonlyMap<number, Session>;
   private readonly configurations: ReadonlyMap<number, CallEntry>;
+  private readonly readingLaunches: ReadonlySet<number>;
   private readonly planWalksByLaunch = new Map<number, () => PlanWalk>();
   /** For each type, its applies in their order. */
   private readonly appliesByType = new Map<string, Link[]>();
@@ -49,6 +50,8 @@ export class Instances {
     this.sessions = new Map(sources.sessions.map((session) => [session.id, session]));
     const configuring = sources.entries.filter((entry) => isMethod(entry, "ConfigureProvider"));
     this.configurations = new Map(configuring.map((entry) => [entry.launch, entry]));
+    const reads = sources.entries.filter((entry) => isMethod(entry, "ReadResource") && succeeded(entry));
+    this.readingLaunches = new Set(reads.map(({ launch }) => launch));
     for (const link of links) {
       const { id, launch, typeName, facts } = link.entry;
       if (isMethod(link.entry, "ApplyResourceChange")) append(this.appliesByType, typeName, link);
@@ -115,6 +118,11 @@ export class Instances {
   /** The call that configured the provider in a call's launch. */
   configurationOf({ launch }: CallEntry): CallEntry | undefined {
     return this.configurations.get(launch);
+  }
+
+  /** Whether the provider has read any object without an error in a call's launch. */
+  hasReadInLaunchOf({ launch }: CallEntry): boolean {
+    return this.readingLaunches.has(launch);
   }
 
   configOf({ id }: CallEntry): Value {

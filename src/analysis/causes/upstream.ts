@@ -1,32 +1,27 @@
 /** The causes that lie in what a value is made from: another resource, a data source, or a function. */
 
 import { ensure, groupBy, only } from "../../collections.js";
-import { parseAddress } from "../../model/address.js";
 import type { Cause } from "../../model/cause.js";
-import type { ResourceBlock } from "../../model/configuration.js";
+import { diff } from "../../values/diff.js";
 import { exactKey, fingerprint, same } from "../../values/equality.js";
 import { formatPath, type Path } from "../../values/path.js";
-import { entriesOf, isWhollyKnown, NULL, textOf, unknownPaths, type Value, valueAt } from "../../values/value.js";
-import { isReplacement, type SettledChange } from "../addresses/settled-changes.js";
+import {
+  entriesOf,
+  isWhollyKnown,
+  leafTexts,
+  NULL,
+  textOf,
+  unknownPaths,
+  type Value,
+  valueAt,
+} from "../../values/value.js";
+import { transitionOf } from "../changes/transitions.js";
 import type { CallEntry } from "../sources.js";
 import { because, type Diagnosis } from "./diagnosis.js";
 import { type Input, inputsAt, nameOfInput } from "./inputs.js";
 import type { Instances, PlanWalk } from "./instances.js";
-
-/** What an instance held before a command, and what the command's plan gives those that refer to it. */
-export interface Outlook {
-  /** Undefined for a data source whose earlier answer is not recorded. */
-  readonly before: Value | undefined;
-  readonly after: Value;
-}
-
-/** The other instances of a plan, which come before those that depend on them. */
-export interface Neighbours {
-  readonly instances: Instances;
-  /** `entry` is the plan of a resource or the read of a data source. */
-  outlookOf(entry: CallEntry): Outlook;
-  causeOfPlan(plan: CallEntry): Cause | undefined;
-}
+import type { Neighbours, Outlook } from "./neighbours.js";
+import { deferredInput, verbOf } from "./pending.js";
 
 /** A value in a request, whose cause is wanted. */
 export interface Dependent {
@@ -48,16 +43,15 @@ interface ChangedInputs {
   readonly byPrior: ReadonlyMap<string, ChangedInput[]>;
 }
 
+/** An input that has changed, and so may be why a value does. */
+interface Candidate {
+  readonly diagnosis: Diagnosis;
+  /** Whether the values themselves show that the one is made from the other. */
+  readonly isShownByValues: boolean;
+}
+
 /** Two resources may have a shorter value by chance. */
 const MIN_TRACED_LENGTH = 4;
-
-const DEFERRAL_ADVICE =
-  "Core reads a data source only during apply while anything that it depends on has a change pending. Remove that `depends_on`, also from the module call, or take the value from the resource itself.";
-
-/** The full address of what a block refers to by `name`. */
-export function addressBeside({ address }: ResourceBlock, name: string): string {
-  return (/^(?:module\.[^.]+\.)*/.exec(address)?.[0] ?? "") + name;
-}
 
 export function inputsOfCall(entry: CallEntry, path: Path, instances: Instances): Input[] {
   const block = instances.blockOf(entry);
@@ -69,6 +63,20 @@ function attributeAt(value: Value, names: readonly string[]): Value {
   const [name, ...rest] = names;
   if (name === undefined || !("entries" in value)) return value;
   return attributeAt(entriesOf(value).get(name) ?? NULL, rest);
+}
+
+/** A known value cannot come from one that has only turned unknown. */
+function hasOtherKnownValue(before: Value, after: Value): boolean {
+  if (fingerprint(before) === fingerprint(after)) return false;
+  return diff(before, after).some((change) => isWhollyKnown(change.after ?? NULL));
+}
+
+/** Whether `value` is a copy of `source`, or has its text somewhere. */
+function carries(value: Value | undefined, source: Value | undefined): boolean {
+  if (!value || !source) return false;
+  const text = textOf(source);
+  const hasText = text.length >= MIN_TRACED_LENGTH && leafTexts(value).some((each) => each.includes(text));
+  return hasText || same(value, source);
 }
 
 const changedInputsByWalk = new WeakMap<PlanWalk, Map<string, ChangedInputs>>();
@@ -83,22 +91,11 @@ function changedInputs(input: Input, { entry, isUnknown }: Dependent, neighbours
       const outlook = neighbours.outlookOf(link.entry);
       const before = outlook.before && attributeAt(outlook.before, input.names);
       const after = attributeAt(outlook.after, input.names);
-      const hasMoved = !before || fingerprint(before) !== fingerprint(after);
+      const hasMoved = !before || hasOtherKnownValue(before, after);
       return (isUnknown ? !isWhollyKnown(after) : hasMoved) ? [{ entry: link.entry, before, after }] : [];
     });
     return { all, byPrior: groupBy(all, ({ before }) => exactKey(before ?? NULL)) };
   });
-}
-
-function verbOf(action: string | undefined): string {
-  if (isReplacement(action) || action === "replace") return "is replaced";
-  if (action === "Read") return "is itself read only during apply";
-  const verbs: Readonly<Record<string, string>> = { create: "is created", update: "is updated", delete: "is deleted" };
-  return verbs[action?.toLowerCase() ?? ""] ?? "changed in its read";
-}
-
-function pendingChangesOf(block: string, entry: CallEntry, { instances }: Neighbours): readonly SettledChange[] {
-  return instances.evidenceOf(entry.session).changesAt(entry.startedAt)?.pending.get(block) ?? [];
 }
 
 /** A data source is read with other arguments than the last time. */
@@ -114,7 +111,7 @@ function changedArguments(read: CallEntry, instances: Instances): Cause | undefi
 }
 
 /** An input that the plan of its resource, or the read of its data source, has changed. */
-function changedInput(input: Input, dependent: Dependent, neighbours: Neighbours): Cause | undefined {
+function changedInput(input: Input, dependent: Dependent, neighbours: Neighbours): Candidate | undefined {
   const { instances } = neighbours;
   const { all, byPrior } = changedInputs(input, dependent, neighbours);
   const identified = only(all) ?? only(byPrior.get(exactKey(dependent.prior ?? NULL)));
@@ -125,7 +122,7 @@ function changedInput(input: Input, dependent: Dependent, neighbours: Neighbours
   const isData = entry.method.kind === "ReadDataSource";
   const action = instances.evidenceOf(entry.session).changesAt(entry.startedAt)?.actions.get(address);
   const what = isData
-    ? "a data source whose answer has moved"
+    ? "a data source whose answer has changed"
     : `and ${address} ${verbOf(action ?? entry.facts.action)}`;
   const cause: Cause = {
     kind: "upstream",
@@ -135,92 +132,64 @@ function changedInput(input: Input, dependent: Dependent, neighbours: Neighbours
     path: input.names,
     call: entry.id,
   };
-  return because(cause, isData ? changedArguments(entry, instances) : neighbours.causeOfPlan(entry));
-}
-
-/** A resource with a change pending that a block waits for. `block` may be a module call. `how` says why it waits. */
-export function pendingDependency(
-  block: string,
-  how: string,
-  entry: CallEntry,
-  neighbours: Neighbours,
-): Cause | undefined {
-  const { instances } = neighbours;
-  const changes = instances.evidenceOf(entry.session).changesAt(entry.startedAt);
-  const inModule = (): SettledChange | undefined =>
-    [...(changes?.pending ?? [])].find(([name]) => name?.startsWith(`${block}.`))?.[1][0];
-  const change = parseAddress(block) ? pendingChangesOf(block, entry, neighbours)[0] : inModule();
-  if (!change) return undefined;
-  const { address, action } = change;
-  const plan = instances.planOfAddress(address, entry);
-  const cause: Cause = {
-    kind: "upstream",
-    certain: true,
-    message: `It ${how} ${block}, and ${address} ${verbOf(action)}.`,
-    address,
-    call: plan?.id,
+  const behind = isData ? changedArguments(entry, instances) : neighbours.causeOfPlan(entry);
+  return {
+    diagnosis: { cause: because(cause, behind), blame: "input" },
+    isShownByValues: dependent.isUnknown ? carries(dependent.prior, before) : carries(dependent.value, after),
   };
-  return because(cause, plan && neighbours.causeOfPlan(plan));
 }
 
-/** Why core has put off reading a data source. */
-function reasonForDeferral(block: string, entry: CallEntry, neighbours: Neighbours): Diagnosis | undefined {
-  const { configuration, blocks } = neighbours.instances.evidenceOf(entry.session);
-  const dependsOn = blocks.declarationOf(block, entry.startedAt).block?.dependsOn ?? [];
-  const inputs = inputsAt(configuration, block, []).filter(({ isVolatile }) => !isVolatile);
-  for (const name of dependsOn) {
-    const cause = pendingDependency(name, "waits, through depends_on, for", entry, neighbours);
-    if (cause) return { cause, advice: DEFERRAL_ADVICE };
-  }
-  for (const { origin } of inputs) {
-    const cause = pendingDependency(origin, "refers to", entry, neighbours);
-    const advice =
-      "Core reads a data source only during apply while a resource that it refers to has a change pending. Take the value from that resource itself.";
-    if (cause) return { cause, advice };
-  }
-  return undefined;
-}
-
-/** An input from a data source that core reads only during apply. */
-function deferredInput(input: Input, { entry, isUnknown }: Dependent, neighbours: Neighbours): Diagnosis | undefined {
-  if (!isUnknown || parseAddress(input.origin)?.mode !== "data") return undefined;
-  const deferred = pendingChangesOf(input.origin, entry, neighbours);
-  const hasLog = neighbours.instances.evidenceOf(entry.session).changesAt(entry.startedAt) !== undefined;
-  const wasRead = neighbours.instances.planWalkOf(entry).byBlock.has(input.origin);
-  if (hasLog ? deferred.length === 0 : wasRead) return undefined;
-  const address = only(deferred)?.address ?? input.origin;
-  const reason = reasonForDeferral(input.origin, entry, neighbours);
-  const cause: Cause = {
-    kind: "upstream",
-    certain: hasLog,
-    message: `It comes from ${[address, ...input.names].join(".")}, which core reads only during apply.`,
-    address,
-    path: input.names,
-  };
-  return { cause: because(cause, reason?.cause), blame: "input", advice: reason?.advice };
-}
-
+/**
+ * The inputs of a value are all that its expression can reach. With an index such as `local.sizes[each.key]` those
+ * are more than it uses, so one that the values do not show is certain only if nothing else can be the cause.
+ */
 export function upstream(dependent: Dependent, neighbours: Neighbours): Diagnosis | undefined {
+  const { entry, inputs, isUnknown } = dependent;
   // A value also has the inputs of the arguments that it copies, and those come first. The nearest one is last.
-  for (const input of dependent.inputs.filter(({ isVolatile }) => !isVolatile).reverse()) {
-    const deferred = deferredInput(input, dependent, neighbours);
-    if (deferred) return deferred;
-    const cause = changedInput(input, dependent, neighbours);
-    if (cause) return { cause, blame: "input" };
-  }
-  return undefined;
+  const nearestFirst = inputs.filter(({ isVolatile }) => !isVolatile).reverse();
+  const candidates = nearestFirst.flatMap((input): Candidate[] => {
+    const deferred = isUnknown && deferredInput(input, entry, neighbours);
+    const candidate = deferred
+      ? { diagnosis: deferred, isShownByValues: true }
+      : changedInput(input, dependent, neighbours);
+    return candidate ? [candidate] : [];
+  });
+  const shown = candidates.find(({ isShownByValues }) => isShownByValues);
+  const { diagnosis } = shown ?? candidates[0] ?? {};
+  if (!diagnosis || shown) return diagnosis;
+  // A known value may also have changed with a variable or a file.
+  const isOnlyChoice = isUnknown
+    ? candidates.length === 1
+    : neighbours.instances.blockOf(entry)?.references.length === 1;
+  return isOnlyChoice ? diagnosis : { ...diagnosis, cause: { ...diagnosis.cause, certain: false } };
 }
 
-/** For an unknown value whose own inputs do not explain it: a resource that its block refers to has a change pending. */
-export function upstreamOfBlock(entry: CallEntry, neighbours: Neighbours): Diagnosis | undefined {
-  const block = neighbours.instances.blockOf(entry);
-  if (!block) return undefined;
-  const resources = block.references.filter((name) => parseAddress(name));
-  const causes = resources.flatMap(
-    (name) => pendingDependency(addressBeside(block, name), "refers to", entry, neighbours) ?? [],
-  );
-  const [cause] = causes;
-  return cause && { cause: { ...cause, certain: block.references.length === 1 }, blame: "input" };
+/** An input whose resource was applied after the call `settled`, as happens with `-target` or after a failure. */
+export function appliedInput(
+  dependent: Dependent,
+  settled: CallEntry,
+  { instances }: Neighbours,
+): Diagnosis | undefined {
+  const { entry, inputs, value, prior } = dependent;
+  for (const input of inputs) {
+    const source = only(instances.planWalkOf(entry).byBlock.get(input.origin))?.entry;
+    const story = source ? instances.storyOf(source) : [];
+    const lastWriteBefore = ({ id }: CallEntry): CallEntry | undefined =>
+      story.findLast((link) => link.entry.id < id && (link.step === "create" || link.step === "update"))?.entry;
+    const writtenBy = (write: CallEntry): Value =>
+      attributeAt(transitionOf(write, instances.sources).after, input.names);
+    const earlier = lastWriteBefore(settled);
+    const later = lastWriteBefore(entry);
+    if (!earlier || !later || same(writtenBy(earlier), writtenBy(later))) continue;
+    if (!carries(prior, writtenBy(earlier)) || !carries(value, writtenBy(later))) continue;
+    const address = instances.addressOf(later) ?? input.origin;
+    const message = `It comes from ${[address, ...input.names].join(".")}, which an apply has changed (call ${later.id}) without changing this resource.`;
+    return {
+      cause: { kind: "upstream", certain: true, message, address, path: input.names, call: later.id },
+      blame: "input",
+    };
+  }
+  return undefined;
 }
 
 const unknownsByWalk = new WeakMap<PlanWalk, ReadonlyMap<string, { entry: CallEntry; path: Path }[]>>();

@@ -172,16 +172,34 @@ export function valueCause(pair: ValuePair): ValueCause | undefined {
   return sameMeaning(pair) ?? notReturned(pair) ?? serverAdded(pair);
 }
 
-/** What the provider can do about each kind, and what the user can do meanwhile. */
-export const VALUE_ADVICE: Readonly<Record<ValueCauseKind, string>> = {
-  respelled:
-    "Write the value as the provider returns it. In the provider, keep the given spelling when the two mean the same.",
-  reordered:
-    "Write the elements in the order that comes back, if that is always the same. In the provider, make it a set, or keep the given order.",
-  "null-or-empty":
-    "In the provider, keep null as null and empty as empty. Until then, set the value explicitly, or put it in `ignore_changes`.",
-  "not-returned":
-    "In the provider, keep the given value if the API never returns it. Until then, use an argument that does come back, or put this one in `ignore_changes`.",
-  "server-added":
-    "Add what came back to the configuration, or put it in `ignore_changes`. In the provider, leave out what the API adds, or make the attribute computed.",
+/** For each kind: what the user can do in the configuration, and what the provider should do. */
+const REMEDIES: Readonly<Record<ValueCauseKind, { user: string; provider: string }>> = {
+  respelled: {
+    user: "Write the value as the provider returns it",
+    provider: "keep the given spelling when the two mean the same",
+  },
+  reordered: {
+    user: "Write the elements in the order that comes back, if that is always the same",
+    provider: "make it a set, or keep the given order",
+  },
+  "null-or-empty": { user: "Set the value explicitly", provider: "keep null as null and empty as empty" },
+  "not-returned": {
+    user: "Use an argument that does come back",
+    provider: "keep the given value if the API never returns it",
+  },
+  "server-added": {
+    user: "Add what came back to the configuration",
+    provider: "leave out what the API adds, or make the attribute computed",
+  },
 };
+
+/** For a result that core refuses. `ignore_changes` does not help against that. */
+export function adviceOnResult(kind: ValueCauseKind): string {
+  const { user, provider } = REMEDIES[kind];
+  return `${user}. In the provider, ${provider}.`;
+}
+
+export function adviceOnChange(kind: ValueCauseKind): string {
+  const { user, provider } = REMEDIES[kind];
+  return `${user}, or list the attribute in \`ignore_changes\`. In the provider, ${provider}.`;
+}

@@ -1,19 +1,15 @@
 /** Chooses the cause of one value that a plan changes. The kinds themselves are in causes/. */
+
 import { diff, isJsonRespelling } from "../../values/diff.js";
 import { formatPath, type Path } from "../../values/path.js";
 import { isWhollyKnown, leafTexts, NULL } from "../../values/value.js";
 import { because, type Diagnosis } from "../causes/diagnosis.js";
 import { adopted, changedInUpgrade, otherVersion, outsideChange, returnedElsewhere } from "../causes/history-causes.js";
+import type { Neighbours } from "../causes/neighbours.js";
 import { ownerOfPart, secondOwner } from "../causes/other-object.js";
-import {
-  inputsOfCall,
-  type Neighbours,
-  upstream,
-  upstreamByValue,
-  upstreamOfBlock,
-  volatileInput,
-} from "../causes/upstream.js";
-import { sameMeaning, VALUE_ADVICE, type ValueCause, valueCause } from "../causes/value-causes.js";
+import { upstreamOfBlock } from "../causes/pending.js";
+import { appliedInput, inputsOfCall, upstream, upstreamByValue, volatileInput } from "../causes/upstream.js";
+import { adviceOnChange, sameMeaning, type ValueCause, valueCause } from "../causes/value-causes.js";
 import type { Stages } from "./stages.js";
 import { pairAt, type Transition, transitionOf, valueOrUnknownAt } from "./transitions.js";
 
@@ -27,9 +23,18 @@ export interface ChangedValue {
 /** A shorter text may be anywhere in an object by chance. */
 const MIN_TRACED_LENGTH = 6;
 
+/** What else would give the same two values, for a cause that is only a guess. */
+const MAY_BE_OUTSIDE_CHANGE = "It may also have been changed outside Terraform.";
+const MAY_BE_EDIT = "No earlier configuration is recorded, so it may also just have been edited.";
+
 function fromValues(found: ValueCause, { entry }: Transition, certain: boolean): Diagnosis {
   const cause = { ...found, certain, call: entry.id };
-  return { cause, blame: certain ? "provider" : undefined, advice: VALUE_ADVICE[found.kind] };
+  return { cause, blame: certain ? "provider" : undefined, advice: adviceOnChange(found.kind) };
+}
+
+function withDoubt(diagnosis: Diagnosis, alternative: string): Diagnosis {
+  const { cause } = diagnosis;
+  return cause.certain ? diagnosis : { ...diagnosis, cause: { ...cause, message: `${cause.message} ${alternative}` } };
 }
 
 /** Adds that the provider's version has changed, which may be why a difference that it once accepted now counts. */
@@ -69,7 +74,8 @@ export function diagnoseInput({ stages, path, neighbours }: ChangedValue): Diagn
   if (!isUnknown) {
     if (!settled) return undefined;
     const message = `The configuration had another value in call ${settled.id}.`;
-    return { cause: { kind: "configuration", certain: true, message, call: settled.id }, blame: "input" };
+    const cause = { kind: "configuration", certain: true, message, call: settled.id } as const;
+    return appliedInput(dependent, settled, neighbours) ?? { cause, blame: "input" };
   }
 
   const likely = instances.blockOf(plan) ? upstreamOfBlock(plan, neighbours) : upstreamByValue(dependent, neighbours);
@@ -93,7 +99,12 @@ function diagnoseRead(read: Transition, changed: ChangedValue): Diagnosis | unde
   const pair = pairAt(read, path);
   const owner = secondOwner(plan, read, path, instances) ?? ownerOfPart(plan, read, path, instances);
   if (owner) return owner;
+  const isSameVersion = !otherVersion(stages.history, instances);
+  const agreeing = stages.agreeingRead(read, path);
   const spelling = sameMeaning(pair);
+  // An API that respells a value does so in every read, but one that has no order may return the given one by chance.
+  const isOutside = agreeing && isSameVersion && spelling?.kind !== "reordered" && !isRepeat(changed);
+  if (isOutside) return outsideChange(read, agreeing);
   if (spelling) {
     // Someone may have changed the case or the order on purpose, but not the layout of JSON.
     const isProviders = spelling.kind === "null-or-empty" || isJsonRespelling({ path, ...pair }) || isRepeat(changed);
@@ -103,10 +114,9 @@ function diagnoseRead(read: Transition, changed: ChangedValue): Diagnosis | unde
   const found = valueCause(pair);
   // Someone else may have added or removed a part, unless the same has happened after an earlier apply.
   const part = found && withOtherPlace(fromValues(found, read, isRepeat(changed)), read, changed);
-  if (otherVersion(stages.history, instances)) return withVersions(part, changed);
-  const agreeing = stages.agreeingRead(path);
+  if (!isSameVersion) return withVersions(part, changed);
   if (agreeing || stages.isComputedAt(path)) return outsideChange(read, agreeing);
-  return (applied ? undefined : adopted(stages.history)) ?? part;
+  return (applied ? undefined : adopted(stages.history)) ?? (part && withDoubt(part, MAY_BE_OUTSIDE_CHANGE));
 }
 
 /** Whether the last apply has already made this change to an existing object, with the same configuration. */
@@ -134,7 +144,8 @@ export function diagnoseOrigin(origin: Transition, changed: ChangedValue): Diagn
       const spelling = sameMeaning(pair);
       // Without an earlier configuration, the user may just have written the value in another way.
       const isCertain = stages.hasConfigChangedAt(path) === false;
-      return adopted(stages.history) ?? withVersions(spelling && fromValues(spelling, origin, isCertain), changed);
+      const diagnosis = spelling && withDoubt(fromValues(spelling, origin, isCertain), MAY_BE_EDIT);
+      return adopted(stages.history) ?? withVersions(diagnosis, changed);
     }
   }
 }

@@ -1,28 +1,28 @@
 /** Explains one plan that changes an existing object: which values change, where each first changed, and why. */
 
 import { unique } from "../../collections.js";
-import type { CauseKind } from "../../model/cause.js";
-import type { Blame } from "../../model/findings.js";
 import { insideJson } from "../../values/diff.js";
 import { formatPath, isWithin, type Path } from "../../values/path.js";
 import { bool, isWhollyKnown, NULL, number, string, textOf, valueAt } from "../../values/value.js";
 import type { Diagnosis } from "../causes/diagnosis.js";
 import { requested, tainted, vanished } from "../causes/history-causes.js";
+import type { Neighbours } from "../causes/neighbours.js";
 import { removedByOther } from "../causes/other-object.js";
-import type { Neighbours } from "../causes/upstream.js";
 import { forcingPaths } from "../rules/action.js";
 import { subjectOf } from "../rules/problems.js";
 import type { DetailedProblem, Location } from "../rules/rule.js";
 import type { CallEntry } from "../sources.js";
 import { type ChangeAction, ignoredBy } from "./action.js";
-import { type ChangedValue, diagnoseInput, diagnoseOrigin, isRepeat } from "./diagnose.js";
+import { isRepeat } from "./diagnose.js";
 import { followingCall } from "./history.js";
 import type { Stages } from "./stages.js";
+import { trace, WORDING } from "./trace.js";
 import { areEqual, changedPaths, pairAt, type Transition } from "./transitions.js";
 
 export const CHANGE_DETAILS = {
   origin: "the kind of call in which the value first changed: `apply`, `upgrade`, `read` or `plan`",
   first_seen: "true if the configuration differs from the stored state, and no earlier one is recorded",
+  applied_in: "the session that applied the plan, if it was saved and applied by a later command",
   deposed_destroy: "the call that destroyed the deposed object, if the new one has the same id",
 };
 
@@ -38,21 +38,8 @@ export interface ExplainedChange {
   readonly location: Location;
 }
 
-/** For each kind of transition: the labels of its two values, and how a message says that it changed a value. */
-const WORDING = {
-  apply: { before: "planned", after: "applied", verb: "was not stored as planned by the last apply" },
-  upgrade: { before: "stored", after: "upgraded", verb: "first changed in the state upgrade" },
-  read: { before: "sent", after: "read", verb: "first changed in the read" },
-  plan: { before: "prior", after: "planned", verb: "first changed in the plan" },
-} as const;
-
 /** A shorter id, such as `-`, is one that all objects of a type may have. */
 const MIN_ID_LENGTH = 3;
-
-const COMPUTED_ANEW = ", in which the provider computes it anew, perhaps from a file or its API";
-
-/** With these causes, a change comes from something that has happened once, and an apply ends it. */
-const PASSING_CAUSES: readonly (CauseKind | undefined)[] = ["outside-change", "upstream", "unknown-input", "upgrade"];
 
 function locationOf({ entry }: Transition, { plan }: Stages): Location {
   return { launch: plan.entry.launch, call: entry.id, calls: unique([entry.id, plan.entry.id]) };
@@ -68,63 +55,6 @@ function nextCommands({ history }: Stages, { instances }: Neighbours): string {
 
 function adviceOf(diagnosis: Diagnosis | undefined, next: string | undefined): string {
   return [diagnosis?.advice, !diagnosis?.cause.certain && next].filter(Boolean).join(" ");
-}
-
-/** Where a changed value comes from, in words, and what follows from that. */
-interface Trace {
-  readonly origin: Transition;
-  readonly verb: string;
-  readonly blame: Blame;
-  readonly diagnosis: Diagnosis | undefined;
-  readonly isPerpetual: boolean;
-  readonly isFirstSeen?: true;
-}
-
-function traceInput(changed: ChangedValue, diagnosis: Diagnosis): Trace {
-  const { stages, path } = changed;
-  const { kind } = diagnosis.cause;
-  const isUnknown = !isWhollyKnown(stages.configAt(path) ?? NULL);
-  const whenKnown = kind === "configuration" ? "changed in the configuration" : "is given a new value";
-  return {
-    origin: stages.plan,
-    verb: isUnknown ? "is unknown until the apply" : whenKnown,
-    blame: "input",
-    diagnosis,
-    isPerpetual: kind === "volatile-input" && stages.history.applied !== undefined,
-  };
-}
-
-function trace(changed: ChangedValue, isConfigAsApplied: boolean): Trace {
-  const { stages, path } = changed;
-  const hasConfigChanged = stages.hasConfigChangedAt(path);
-  const isUnknown = !isWhollyKnown(stages.configAt(path) ?? NULL);
-  const earlier = stages.originOf(path);
-  const mayBeInput = isUnknown || (hasConfigChanged ?? !earlier);
-  const ofInput = mayBeInput ? diagnoseInput(changed) : undefined;
-  if (ofInput) return traceInput(changed, ofInput);
-
-  const origin = earlier ?? stages.plan;
-  const isComputed = stages.isComputedAt(path);
-  const differsFromState =
-    !earlier && !isComputed && !areEqual(stages.configAt(path), valueAt(stages.plan.before, path));
-  if (differsFromState && (hasConfigChanged === undefined || stages.hasUnrecordedWriteAt(path))) {
-    const diagnosis = hasConfigChanged === undefined ? diagnoseOrigin(origin, changed) : undefined;
-    const verb = "differs between the configuration and the stored state";
-    return { origin, verb, blame: "unknown", diagnosis, isPerpetual: false, isFirstSeen: true };
-  }
-
-  const diagnosis = diagnoseOrigin(origin, changed);
-  // A provider may rightly compute a new value from something that is not in the configuration, such as a file.
-  const isKnown = isWhollyKnown(valueAt(stages.plan.after, path) ?? NULL);
-  const mayBeRight = !earlier && isComputed && isKnown && !diagnosis?.cause.certain && !isRepeat(changed);
-  const isProviders = origin.kind !== "read" && !mayBeRight && (earlier !== undefined || isConfigAsApplied);
-  return {
-    origin,
-    verb: `${WORDING[origin.kind].verb} (call ${origin.entry.id})${mayBeRight ? COMPUTED_ANEW : ""}`,
-    blame: diagnosis?.blame ?? (isProviders ? "provider" : "unknown"),
-    diagnosis,
-    isPerpetual: isConfigAsApplied && !mayBeRight && !PASSING_CAUSES.includes(diagnosis?.cause.kind),
-  };
 }
 
 /** Computed values change because of another change, so they are named only if there is no other. */
@@ -261,16 +191,19 @@ function destroyOfSuccessor({ history, plan }: Stages): CallEntry | undefined {
 }
 
 export function explainPlan(stages: Stages, action: ChangeAction, neighbours: Neighbours): ExplainedChange[] {
-  const changes = explainChanges(stages, action, neighbours);
-  const destroy = action === "replace" || action === "replace as asked" ? destroyOfSuccessor(stages) : undefined;
-  if (!destroy) return changes;
-  const warning = `The new object has the same id as the deposed one that call ${destroy.id} then destroyed, so it may be gone too.`;
-  return changes.map(({ problem, ...change }) => ({
+  const isReplaced = action === "replace" || action === "replace as asked";
+  const destroy = isReplaced ? destroyOfSuccessor(stages) : undefined;
+  const warning = destroy
+    ? ` The new object has the same id as the deposed one that call ${destroy.id} then destroyed, so it may be gone too.`
+    : "";
+  const replan = followingCall(stages.history, "re-plan");
+  const wasSaved = replan !== undefined && replan.session !== stages.plan.entry.session;
+  const details = {
+    applied_in: wasSaved ? number(replan.session) : undefined,
+    deposed_destroy: destroy && number(destroy.id),
+  };
+  return explainChanges(stages, action, neighbours).map(({ problem, ...change }) => ({
     ...change,
-    problem: {
-      ...problem,
-      message: `${problem.message} ${warning}`,
-      details: { ...problem.details, deposed_destroy: number(destroy.id) },
-    },
+    problem: { ...problem, message: problem.message + warning, details: { ...problem.details, ...details } },
   }));
 }

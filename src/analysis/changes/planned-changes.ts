@@ -6,7 +6,7 @@ import { responseOf } from "../../protocol/messages.js";
 import { formatPath } from "../../values/path.js";
 import type { Value } from "../../values/value.js";
 import type { Instances } from "../causes/instances.js";
-import type { Neighbours, Outlook } from "../causes/upstream.js";
+import type { Neighbours, Outlook } from "../causes/neighbours.js";
 import type { CallEntry } from "../sources.js";
 import { changeActionOf } from "./action.js";
 import { type ExplainedChange, explainPlan } from "./explain.js";

@@ -1,6 +1,6 @@
 /** An object in each stage that leads to a plan, and the call in which a value of it first changed. */
 import type { Evidence } from "../../model/findings.js";
-import { type Block, membersAlong } from "../../protocol/block.js";
+import type { Block } from "../../protocol/block.js";
 import { subjectBlock } from "../../protocol/slots.js";
 import { type Change, diff, jsonDocumentIn } from "../../values/diff.js";
 import type { Path } from "../../values/path.js";
@@ -8,7 +8,14 @@ import { isNull, type Value, valueAt } from "../../values/value.js";
 import type { Instances } from "../causes/instances.js";
 import { type CallEntry, succeeded } from "../sources.js";
 import { followingCall, type PlanHistory } from "./history.js";
-import { areEqual, changesAt, type Transition, transitionOf, valueOrUnknownAt } from "./transitions.js";
+import {
+  areEqual,
+  changesAt,
+  isLeftToProvider,
+  type Transition,
+  transitionOf,
+  valueOrUnknownAt,
+} from "./transitions.js";
 
 /** Leaves out attributes that are not set and that only one version of the schema has. */
 function diffConfigs(earlier: Value, later: Value): Change[] {
@@ -68,11 +75,8 @@ export class Stages {
     return earlier && later ? diffConfigs(earlier, later).length > 0 : !areEqual(earlier, later);
   }
 
-  /** Whether the provider chooses the value at `path`: it is in a computed attribute that is not configured. */
   isComputedAt(path: Path): boolean {
-    return membersAlong(this.block, path).some(
-      ({ member, depth }) => member.computed && isNull(this.configAt(path.slice(0, depth))),
-    );
+    return isLeftToProvider(this.block, this.config, path);
   }
 
   /** The first call before the plan that changed the value at `path`, among those that the prior state comes from. */
@@ -80,13 +84,17 @@ export class Stages {
     return [this.writerOfStored(path), ...this.refresh].find((each) => each && changesAt(each, path));
   }
 
-  /** An earlier read, since the last write, that returned what this refresh started from. */
-  agreeingRead(path: Path): CallEntry | undefined {
-    const lastRead = this.history.earlierRefreshes().findLast(({ method }) => method.kind === "ReadResource");
-    if (!lastRead) return undefined;
-    const read = this.transitionOf(lastRead);
-    const hasAgreed = !changesAt(read, path) && areEqual(valueAt(read.after, path), valueAt(this.stored, path));
-    return hasAgreed ? lastRead : undefined;
+  /**
+   * A read between the last write and `changing` that returned the value which `changing` started from. Only the
+   * first and the last one are looked at, because a recording may have hundreds.
+   */
+  agreeingRead(changing: Transition, path: Path): CallEntry | undefined {
+    const reads = this.history
+      .earlierRefreshes()
+      .filter(({ id, method }) => id < changing.entry.id && method.kind === "ReadResource");
+    const hasAgreed = (read: Transition): boolean =>
+      !changesAt(read, path) && areEqual(valueAt(read.after, path), valueAt(changing.before, path));
+    return [reads.at(-1), reads[0]].find((entry) => entry && hasAgreed(this.transitionOf(entry)));
   }
 
   /** Returns a function that gives the value in each stage: at `path`, or at a place inside the JSON that it holds. */

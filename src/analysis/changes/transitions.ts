@@ -1,4 +1,5 @@
 /** The calls that take an object and return a new value for it, and the places at which the two differ. */
+import { type Block, membersAlong } from "../../protocol/block.js";
 import { messagesOf } from "../../protocol/messages.js";
 import { subjectBlock } from "../../protocol/slots.js";
 import { diff } from "../../values/diff.js";
@@ -92,4 +93,11 @@ function haveElementsMoved(lists: ValuePair): boolean {
 export function changedPaths(pair: ValuePair): Path[] {
   const leaves = diff(pair.before, pair.after).map(({ path }) => truncateAtSet(path));
   return uniquePaths(leaves.map(movedListFinder(pair)));
+}
+
+/** Whether the provider chooses the value at `path`: it is in a computed attribute that is not configured. */
+export function isLeftToProvider(block: Block | undefined, config: Value, path: Path): boolean {
+  return membersAlong(block, path).some(
+    ({ member, depth }) => member.computed && isNull(valueOrUnknownAt(config, path.slice(0, depth))),
+  );
 }

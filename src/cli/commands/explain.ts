@@ -2,7 +2,8 @@ import { isAbsolute, join, relative } from "node:path";
 import { type Command, Option } from "commander";
 import { type CitedFinding, citedFindingJson, citing } from "../../analysis/citations.js";
 import { type Digest, digestOf, unfolded } from "../../analysis/digest.js";
-import { bySeverity, type Finding } from "../../model/findings.js";
+import { parseCoreCommand } from "../../model/command-line.js";
+import { bySeverity, detailOf, type Finding } from "../../model/findings.js";
 import type { Recording } from "../../model/recording.js";
 import type { Session } from "../../model/records.js";
 import { requireStories } from "../../model/selection.js";
@@ -17,6 +18,7 @@ import { sarifReport } from "../../render/reports/sarif.js";
 import { formatSessions } from "../../render/units.js";
 import { packageVersion } from "../../system/package-file.js";
 import { printJson } from "../../values/json.js";
+import { textOf } from "../../values/value.js";
 import { type FailOn, failsOn, parseFailOn } from "../fail-on.js";
 import { describe } from "../options.js";
 import { EXIT, print, remark, widthOf } from "../output.js";
@@ -43,6 +45,17 @@ function findingsAbout(recording: Recording, findings: Finding[], resource: stri
   if (resource === undefined) return findings;
   const stories = new Set(requireStories(recording, resource).map(({ id }) => id));
   return findings.filter(({ story, typeName }) => (story !== null && stories.has(story)) || typeName === resource);
+}
+
+/** The findings about the saved plans that the sessions have applied. Those belong to the command that made the plan. */
+function findingsOfSavedPlans(recording: Recording, ids: readonly number[]): Finding[] {
+  const appliesSavedPlan = ({ id, command }: Session): boolean => {
+    const { subcommand, operands } = parseCoreCommand(command);
+    return ids.includes(id) && subcommand === "apply" && operands.length > 0;
+  };
+  if (!recording.sessions().some(appliesSavedPlan)) return [];
+  const isApplied = (finding: Finding): boolean => ids.includes(Number(textOf(detailOf(finding, "applied_in"))));
+  return recording.findings().filter((finding) => !ids.includes(finding.session) && isApplied(finding));
 }
 
 /** For when the chosen sessions have no findings: says whether the rest of the recording has any. */
@@ -72,7 +85,9 @@ async function printText(selection: Selection, { all, test }: Options): Promise<
   const scope = sessions.length > 0 ? formatSessions(sessions.map(({ id }) => id)) : "a recording with no sessions";
   if (findings.length === 0) {
     const elsewhere = test === undefined ? otherSessionsNote(selection) : "";
-    return remark(`${isWell(selection) ? "all is well: " : ""}no findings in ${scope}${elsewhere}`);
+    const hasFailed = sessions.some((session) => sessionVerdict(session) === "failure");
+    const failure = hasFailed ? "; a command failed, but no call to a provider shows why" : "";
+    return remark(`${isWell(selection) ? "all is well: " : ""}no findings in ${scope}${failure}${elsewhere}`);
   }
   if (!all && digest.harmless.length === findings.length) {
     const verdict = isWell(selection) ? `All is well in ${scope}` : `No finding in ${scope} needs attention`;
@@ -115,11 +130,13 @@ function reportOf(selection: Selection, { all, failOn, test }: Options): Report 
 function run(resource: string | undefined, options: Options): Promise<void> {
   return withRecording(options, async (recording, sessionIds) => {
     const { test, format, failOn, json } = options;
-    const inScope = recording
-      .findings({ sessions: sessionIds })
-      .filter((each) => test === undefined || isWithinTest(each.test, test));
+    const ofPlans = options.session === undefined ? findingsOfSavedPlans(recording, sessionIds) : [];
+    const inScope = [...ofPlans, ...recording.findings({ sessions: sessionIds })].filter(
+      (each) => test === undefined || isWithinTest(each.test, test),
+    );
     const findings = findingsAbout(recording, inScope, resource).sort(bySeverity).map(citing(recording));
-    const sessions = recording.sessions().filter(({ id }) => sessionIds.includes(id));
+    const covered = new Set([...sessionIds, ...ofPlans.map(({ session }) => session)]);
+    const sessions = recording.sessions().filter(({ id }) => covered.has(id));
     const selection = { recording, sessions, resource, findings };
     process.exitCode = findings.some(failsOn(failOn)) ? EXIT.findings : EXIT.ok;
     if (json) return print(findings.map((finding) => printJson(citedFindingJson(finding))));

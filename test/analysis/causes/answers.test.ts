@@ -73,6 +73,20 @@ describe("a provider's error", () => {
     ]);
   });
 
+  test("an unknown setting stays a guess if the provider can read another object without it", () => {
+    const other = { id: "thing-2", name: "db" };
+    const reading = of("scripted_thing.b", read({ sent: other, returned: other }));
+    const failing = command("plan", configure(UNKNOWN), ...reading, ...failingRead("forbidden"));
+    const working = command("apply", configure("north"), ...of(A, created({ name: "web" })));
+    expect(errorsOf(working, failing)).toMatchObject([{ blame: "unknown", cause: { certain: false } }]);
+  });
+
+  test("an error about a user's identity is not one about the object's", () => {
+    const request = { ...THING_TYPE, current_state: thing(STORED), current_identity: { identity_data: { id: "1" } } };
+    const [finding] = errorsIn(call("ReadResource", request, error("no identity-based policy allows this action")));
+    expect([finding.rule, finding.cause]).toEqual(["diagnostic", undefined]);
+  });
+
   test("one that the evidence does not explain has no cause and no advice", () => {
     const [finding] = errorsIn(configure("north"), ...failingRead("forbidden"));
     expect([finding.blame, finding.cause, finding.advice]).toEqual(["unknown", undefined, ""]);

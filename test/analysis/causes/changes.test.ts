@@ -92,6 +92,32 @@ describe("after an apply", () => {
     );
   });
 
+  test("so was one in another spelling, and both still are in the next plan or once they are in the state", () => {
+    for (const name of ["db", "WEB"]) {
+      const returned = { id: "thing-1", name };
+      const seen = [applied(), planOfA({}), planOfA({ returned })];
+      for (const next of [planOfA({ returned }), planOfA({ stored: returned })]) {
+        expect(explainedJson([...seen, next])).toMatchObject([
+          { rule: "planned-change", cause: { kind: "outside-change", certain: true } },
+        ]);
+      }
+    }
+  });
+
+  test("an object that is gone after a read has found it may also have expired", () => {
+    const [{ cause }] = explainedJson([applied(), planOfA({}), planOfA({ returned: null, result: WEB })]);
+    expect(cause).toMatchObject({ kind: "vanished", cause: { kind: "outside-change", certain: false } });
+  });
+
+  test("a replacement by way of a computed attribute is not the provider's fault", () => {
+    const stored = { ...STORED, size: 1 };
+    const renewal = planned({ stored, config: WEB, result: { ...stored, size: UNKNOWN }, requires_replace: [".size"] });
+    const successor = plan({ config: WEB, planned: { id: UNKNOWN, size: UNKNOWN, ...WEB } });
+    expect(explainedJson([applied(WEB, stored), command("plan", ...of(A, renewal, successor))])).toMatchObject([
+      { rule: "replacement", path: ".size", blame: "unknown" },
+    ]);
+  });
+
   test("a computed value that the plan changes once is not called perpetual", () => {
     const stored = { ...STORED, size: 1 };
     expect(explainedJson([applied(WEB, stored), planOfA({ stored, result: { ...stored, size: 2 } })])).toMatchObject([
@@ -169,6 +195,44 @@ describe("inputs", () => {
     const blocks = { [A]: {}, [B]: { inputs: { name: `${A}.size` } } };
     const [, dependent] = explainedJson([command("plan", ...replacingA, ...unknownName)], { blocks });
     expect(dependent.cause).toMatchObject({ kind: "unknown-input", path: ".name" });
+  });
+
+  test("a known value does not come from an input that is unknown", () => {
+    const blocks = { [A]: {}, [B]: { inputs: { name: `${A}.id` } } };
+    const first = command("apply", ...of(A, created(WEB)), ...of(B, created({ name: "s" }, { id: "2", name: "s" })));
+    const edited = of(B, planned({ stored: { id: "2", name: "s" }, config: { name: "xl" } }));
+    const [, dependent] = explainedJson([first, command("plan", ...replacingA, ...edited)], { blocks });
+    expect(dependent).toMatchObject({ address: B, cause: { kind: "configuration" } });
+  });
+
+  test("a known value that does not show its input is a guess, unless its block refers to nothing else", () => {
+    const isCertainWith = (...references) => {
+      const blocks = { [INFO]: {}, [A]: { references, inputs: { name: `${INFO}.value` } } };
+      const first = command("apply", ...readInfo("north"), ...of(A, created(WEB)));
+      const edited = of(A, planned({ stored: STORED, config: { name: "db" } }));
+      return explainedJson([first, command("plan", ...readInfo("south"), ...edited)], { blocks })[0].cause.certain;
+    };
+    expect([isCertainWith(INFO), isCertainWith(INFO, "var.size")]).toEqual([true, false]);
+  });
+
+  test("an input that an apply changed without this resource did not change in the configuration", () => {
+    const blocks = { [A]: {}, [B]: { inputs: { name: `${A}.name` } } };
+    const [north, south] = ["north", "south"].map((name) => ({ id: "thing-1", name }));
+    const stored = { id: "thing-2", name: "in north" };
+    const first = command(
+      "apply",
+      ...of(A, created({ name: "north" })),
+      ...of(B, created({ name: "in north" }, stored)),
+    );
+    const update = apply({ prior: north, config: { name: "south" }, planned: south, applied: south });
+    const next = command(
+      "plan",
+      ...of(A, planned({ stored: south, config: { name: "south" } })),
+      ...of(B, planned({ stored, config: { name: "in south" } })),
+    );
+    expect(explainedJson([first, command("apply", ...of(A, update)), next], { blocks })).toMatchObject([
+      { address: B, cause: { kind: "upstream", certain: true, address: A, path: ".name" } },
+    ]);
   });
 
   test("a deferred data source is followed through its depends_on", () => {

@@ -90,8 +90,8 @@ function describe(
   const size = `${(sizeBytes / 1024).toFixed(1)} KiB`;
   const amount =
     calls.length === 1
-      ? `1 call of ${seconds(medianMs)} for ${size}`
-      : `${calls.length} calls, with a median of ${seconds(medianMs)} for ${size} each`;
+      ? `1 call of ${seconds(medianMs)}, whose request and response have ${size}`
+      : `${calls.length} calls, with a median of ${seconds(medianMs)}, and of ${size} in request and response`;
   const sentences = [
     `Most of the time went to ${what}: ${amount}.`,
     `A provider was busy for ${busyPercent}% of the command.`,
