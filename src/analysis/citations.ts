@@ -11,7 +11,7 @@ import { type Exchange, exchangeJson, hasFailed } from "../model/http.js";
 import type { Recording } from "../model/recording.js";
 import type { Call } from "../model/records.js";
 import { HttpLogReader } from "../protocol/http-log.js";
-import { hasLevelPrefix } from "../protocol/log-lines.js";
+import { hasLevelPrefix, isJsonEntry } from "../protocol/log-lines.js";
 import { deepDiff } from "../values/diff.js";
 import { valuesInBody } from "../values/http-body.js";
 import type { Printable } from "../values/json.js";
@@ -48,7 +48,7 @@ const CAUSES_IN_CORE: readonly (CauseKind | undefined)[] = [
   "identity",
 ];
 /** With these, an exchange is worth citing, but not worth recording again for. */
-const CAUSES_BESIDE_API: readonly CauseKind[] = ["other-object", "stale-computed", "unknown-setting"];
+const CAUSES_BESIDE_API: readonly CauseKind[] = ["other-object", "outside-change", "stale-computed", "unknown-setting"];
 const LIBRARY_MODULE = /^(?:sdk|tf_mux)\b/;
 const SAYS_GONE = /not.?found|no longer|does(?: not|n't) exist|removing|\] no \w|^no \w|\bgone\b/i;
 const SAYS_DIFFERENT = /drift|mismatch|normali[sz]|differs|changed from/i;
@@ -85,8 +85,9 @@ function exchangeBehindValue({ expected, actual }: Finding, exchanges: readonly 
   const gained = textsOf([...whole, ...changes.map(({ after }) => after)]);
   const carrying = responseWith(gained, exchanges);
   if (carrying) return { exchange: carrying, reason: "has the value" };
-  if (gained.length > 0) return undefined;
   const withLost = responseWith(textsOf(changes.map(({ before }) => before)), exchanges);
+  if (gained.length > 0)
+    return withLost && { exchange: withLost, reason: "has the old value, and no response has the new one" };
   if (withLost) return { exchange: withLost, reason: "has what was sent" };
   return last && { exchange: last, reason: "is the last answer, and none has what was sent" };
 }
@@ -171,7 +172,7 @@ export function citing(recording: Recording): (finding: Finding) => CitedFinding
     if (finding.rule === "slow-calls") return finding;
     // A call's lines can start in the middle of a dump, which then looks like any other text.
     const lines = linesOf(call).filter(
-      ({ text }) => latest?.exchanges === undefined || text.startsWith('{"@') || hasLevelPrefix(text),
+      ({ text }) => latest?.exchanges === undefined || isJsonEntry(text) || hasLevelPrefix(text),
     );
     const line = citedLine(finding, lines);
     const isExplained = finding.cause?.certain && CAUSES_BESIDE_API.includes(finding.cause.kind);

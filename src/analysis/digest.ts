@@ -80,7 +80,8 @@ function causeKey({ kind, address, message }: Cause): unknown[] {
 function repeatKey(group: Group): string {
   const [first] = group;
   const { rule, severity, blame, test, cause, provider } = first;
-  const common = [rule, severity, blame, test, isAskedFor(first) && first.session];
+  // Each command has its own edits, but one step of a test can plan the same edit several times.
+  const common = [rule, severity, blame, test, isAskedFor(first) && !test && first.session];
   if (cause?.kind === "unknown-setting") return JSON.stringify([...common, provider, formatPath(cause.path ?? [])]);
   const summaries = group.map((finding) => textOf(detailOf(finding, "summary")));
   if (rule === "diagnostic" && severity === "note") return JSON.stringify([...common, provider, summaries]);

@@ -3,7 +3,7 @@
  * transport, those of the aws provider, and the plain dumps of the SDK's older transport. Headers are never kept,
  * because they hold credentials.
  */
-import type { LogEntry } from "./log-lines.js";
+import { isJsonEntry, type LogEntry } from "./log-lines.js";
 
 export interface LoggedHttpRequest {
   readonly side: "request";
@@ -104,7 +104,7 @@ export class HttpLogReader {
   /** The request or response that ends with this line, if one does. `text` is the line as it was written. */
   read(entry: LogEntry, text: string): LoggedHttp | undefined {
     // A line of a dump can be JSON too, if it is a body.
-    if (!text.startsWith('{"@')) return this.readLine(text);
+    if (!isJsonEntry(text)) return this.readLine(text);
     const fromFields = fromSdkFields(entry) ?? fromAwsFields(entry);
     if (fromFields || !entry.message.includes("---[ RE")) return fromFields;
     const found = entry.message.split(/\r?\n/).map((line) => this.readLine(line));

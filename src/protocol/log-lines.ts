@@ -44,6 +44,11 @@ function parseJsonObject(line: string): Record<string, unknown> | undefined {
   return line.startsWith("{") ? attempt([SyntaxError], () => JSON.parse(line)) : undefined;
 }
 
+/** Whether a line is a log entry in JSON, and not other JSON that a provider has printed. Its keys are in any order. */
+export function isJsonEntry(line: string): boolean {
+  return line.startsWith("{") && line.includes('"@message":');
+}
+
 /** Whether a plain line states its own level. */
 export function hasLevelPrefix(line: string): boolean {
   return PLAIN_LEVEL.test(line);

@@ -50,7 +50,8 @@ function reasonOf(group: Group, repeats: readonly Group[]): Line {
 /** One group in one row. */
 function rowOf(group: Group, repeats: readonly Group[] = [], margin = ""): Line[] {
   const [first] = group;
-  const subject = line(margin, findingSubject(first), repeats.length > 0 && dim(` and ${repeats.length} more`));
+  const otherCount = unique([group, ...repeats].map(([each]) => findingSubject(each))).length - 1;
+  const subject = line(margin, findingSubject(first), otherCount > 0 && dim(` and ${otherCount} more`));
   if (isChange(first)) return [line(verbOf(first)), subject, reasonOf(group, repeats)];
   return [line(first.severity), subject, line(first.message.split("\n", 1)[0])];
 }

@@ -41,6 +41,10 @@ test("the apply of a saved plan is explained with the findings of that plan", as
   ]);
   expect(await made.tfwire("explain", "--fail-on", "replacement")).toMatchObject({ status: 1 });
   expect(await made.json("explain", "--session", "3")).toEqual([]);
+
+  await made.must(["terraform", "plan", "-out=saved"]);
+  await made.must(["tfwire", "run", "--db", "alone.db", "--", "terraform", "apply", "saved"]);
+  expect((await made.tfwire("explain", "--db", "alone.db")).stderr).toContain("record the command that makes it");
 });
 
 test("handshake-stdout-first", async () => {

@@ -124,5 +124,5 @@ test("a healthy run says so in one line, and a failed one with no findings does 
   });
   made.write("bad.tf", 'output "a" { value = tonumber(random_pet.a.id) }\n');
   await made.run("plan");
-  expect((await made.tfwire("explain")).stderr).toBe("tfwire: no findings in session 2\n");
+  expect((await made.tfwire("explain")).stderr).toMatch(/^tfwire: no findings in session 2; a command failed/);
 });

@@ -4,7 +4,7 @@ import { dirname } from "node:path";
 import { describe, expect, test } from "vitest";
 import { OPENTOFU, program } from "../../scripts/toolbox.js";
 import { eventually, type Project, shared } from "../support/harness.js";
-import { go, goProject } from "./support.js";
+import { go, goProject, unasked } from "./support.js";
 
 /** The provider's token, from internal/acctest. */
 const TOKEN = "tok-5f1c9a7e3b2d4c68";
@@ -45,12 +45,12 @@ describe("two packages with parallel tests, subtests and a name in common", () =
     return { made, outcome };
   });
 
-  test("pass with their usual output and no finding, and leave nothing behind", async () => {
+  test("pass with their usual output and only the changes that they ask for, and leave nothing behind", async () => {
     const { made, outcome } = await passing();
     const direct = await made.must(goTest("./..."));
     expect(withoutTimes(outcome.stdout)).toBe(withoutTimes(direct.stdout));
     expect(outcome.stderr).toMatch(/^tfwire: recorded \d+ calls[^\n]*\n$/);
-    expect(await made.findings()).toEqual([]);
+    expect(unasked(await made.findings())).toEqual([]);
     expect(readdirSync(made.env.TMPDIR)).toEqual([]);
     await made.expectNothingLeft();
   });

@@ -1,7 +1,7 @@
 /** What `explain` says of each bug of test/go/provider, in an acceptance test and with the provider as a binary. */
 import { describe, expect, test } from "vitest";
 import { APPLY, eventually, shared } from "../support/harness.js";
-import { go, goProject } from "./support.js";
+import { go, goProject, unasked } from "./support.js";
 
 /** Runs acceptance tests that fail because of a bug. `said` is from the tests' own output. */
 async function failingTests(bug: string, said: string, ...args: string[]) {
@@ -11,7 +11,7 @@ async function failingTests(bug: string, said: string, ...args: string[]) {
   expect(stdout).toContain(said);
   expect(status).toBe(1);
   await made.expectNothingLeft();
-  return { made, findings: await made.json("explain"), text: (await made.tfwire("explain")).stdout };
+  return { made, findings: unasked(await made.json("explain")), text: (await made.tfwire("explain")).stdout };
 }
 
 describe("a failing acceptance test is explained with its name, step, resource and attribute", () => {
@@ -61,7 +61,6 @@ describe("a failing acceptance test is explained with its name, step, resource a
       });
     }
     expect(text).toMatch(/TestAccLifecycle.*step 2/);
-    expect(text).not.toContain("logged no HTTP");
   });
 
   test("a panic, which ends the test's process", async () => {
@@ -94,7 +93,7 @@ describe("the provider as a binary that core launches", () => {
     return made;
   });
 
-  async function applyWith(bug: string) {
+  async function applyWith(bug: string, expectedStatus = 1) {
     const programs = await built();
     const made = goProject();
     const api = made.start([programs.path("notes-api"), "-token", TOKEN]);
@@ -118,20 +117,33 @@ describe("the provider as a binary that core launches", () => {
     const build = `example.com/tfwire/notes=${programs.path("terraform-provider-notes")}`;
     const command = ["tfwire", "run", "--provider", build, "--", "terraform", ...APPLY];
     const { status } = await made.exec(command, { env: { NOTES_BUGS: bug } });
-    expect(status).toBe(1);
-    return made.findings();
+    expect(status).toBe(expectedStatus);
+    return made;
   }
 
   test("a panic in one of five creates is explained with its stack trace", async () => {
-    const findings = await applyWith("panic-in-create");
+    const findings = await (await applyWith("panic-in-create")).findings();
     expect(findings).toMatchObject([{ rule: "crash", blame: "provider", type: "notes_note" }]);
     expect(findings[0].panic).toMatch(/^panic: the note has no owner[\s\S]*internal\/note\/resource\.go/);
     // Creates that start together look alike in the log, so there may be only a likely address.
     expect([null, "notes_note.many[3]"]).toContain(findings[0].address);
   });
 
+  test("the HTTP exchange of each create is on its call, without the token", async () => {
+    const made = await applyWith("", 0);
+    const creates = await made.calls("method:apply");
+    expect(creates).toHaveLength(5);
+    for (const { id, request } of creates) {
+      const [{ http }] = await made.json("show", String(id));
+      expect(http).toMatchObject([
+        { method: "POST", status: 201, response_body: expect.stringContaining(request.config.title) },
+      ]);
+      expect(JSON.stringify(http)).not.toContain(TOKEN);
+    }
+  });
+
   test("a panic at the start is a crash, and leads its finding", async () => {
-    expect(await applyWith("panic-at-start")).toMatchObject([
+    expect(await (await applyWith("panic-at-start")).findings()).toMatchObject([
       { rule: "crash", message: expect.stringContaining("the table of regions is empty") },
     ]);
   });

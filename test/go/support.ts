@@ -14,3 +14,6 @@ export function goProject(core?: string) {
 
 /** The command line of a Go command in the provider's module. */
 export const go = (...args: string[]) => ["go", "-C", GO_PROVIDER, ...args];
+
+/** Leaves out the updates that the steps of a test ask for. */
+export const unasked = (findings) => findings.filter(({ cause }) => cause?.kind !== "configuration");

@@ -70,6 +70,12 @@ describe("the forms of log", () => {
     ]);
   });
 
+  test("the same with its keys in another order, as from an acceptance test", () => {
+    const reversed = (line) => JSON.stringify(Object.fromEntries(Object.entries(JSON.parse(line)).reverse()));
+    const lines = sdkExchange("t", 10, 13, "/v1/things/7").map(({ at, text }) => ({ at, text: reversed(text) }));
+    expect(inOneCall(lines)).toMatchObject([{ url: "/v1/things/7", status: 404 }]);
+  });
+
   test("the aws provider's fields, with a request that is sent again, and one that gets no answer", () => {
     const fields = { tf_req_id: "r", "rpc.method": "EC2/DescribeVpcs" };
     const request = (at) =>
@@ -196,6 +202,10 @@ describe("what a finding cites", () => {
   test("the response that has the value, and not one that has it as part of another", () => {
     expect(indexOf(changed("a", "2"), exchange(200, "<a><cpu>2</cpu></a>"), exchange(200, '{"cpu":"20"}'))).toBe(0);
     expect(indexOf(changed("a", "2"), exchange(200, '{"cpu":"20"}'))).toBe(-1);
+  });
+
+  test("the response that has the old value, if the provider has made the new one itself", () => {
+    expect(citedExchange(changed("Web", "web"), [exchange(200, '{"name":"Web"}')]).reason).toMatch(/has the old value/);
   });
 
   test("for a value that no response has, the last one, even if that is a failure", () => {

@@ -2,10 +2,10 @@ import { isAbsolute, join, relative } from "node:path";
 import { type Command, Option } from "commander";
 import { type CitedFinding, citedFindingJson, citing } from "../../analysis/citations.js";
 import { type Digest, digestOf, unfolded } from "../../analysis/digest.js";
-import { parseCoreCommand } from "../../model/command-line.js";
-import { bySeverity, detailOf, type Finding } from "../../model/findings.js";
+import { bySeverity, type Finding } from "../../model/findings.js";
 import type { Recording } from "../../model/recording.js";
 import type { Session } from "../../model/records.js";
+import { appliesUnrecordedPlan, findingsOfSavedPlans } from "../../model/saved-plans.js";
 import { requireStories } from "../../model/selection.js";
 import { isWithinTest } from "../../model/tests.js";
 import { sessionVerdict } from "../../model/verdict.js";
@@ -18,7 +18,6 @@ import { sarifReport } from "../../render/reports/sarif.js";
 import { formatSessions } from "../../render/units.js";
 import { packageVersion } from "../../system/package-file.js";
 import { printJson } from "../../values/json.js";
-import { textOf } from "../../values/value.js";
 import { type FailOn, failsOn, parseFailOn } from "../fail-on.js";
 import { describe } from "../options.js";
 import { EXIT, print, remark, widthOf } from "../output.js";
@@ -47,17 +46,6 @@ function findingsAbout(recording: Recording, findings: Finding[], resource: stri
   return findings.filter(({ story, typeName }) => (story !== null && stories.has(story)) || typeName === resource);
 }
 
-/** The findings about the saved plans that the sessions have applied. Those belong to the command that made the plan. */
-function findingsOfSavedPlans(recording: Recording, ids: readonly number[]): Finding[] {
-  const appliesSavedPlan = ({ id, command }: Session): boolean => {
-    const { subcommand, operands } = parseCoreCommand(command);
-    return ids.includes(id) && subcommand === "apply" && operands.length > 0;
-  };
-  if (!recording.sessions().some(appliesSavedPlan)) return [];
-  const isApplied = (finding: Finding): boolean => ids.includes(Number(textOf(detailOf(finding, "applied_in"))));
-  return recording.findings().filter((finding) => !ids.includes(finding.session) && isApplied(finding));
-}
-
 /** For when the chosen sessions have no findings: says whether the rest of the recording has any. */
 function otherSessionsNote({ recording, resource }: Selection): string {
   const counts =
@@ -73,6 +61,16 @@ function isWell({ recording, sessions }: Selection): boolean {
   return hasCalls && sessions.every((session) => sessionVerdict(session) === "success" && !session.gap);
 }
 
+/** For when there are no findings: says what the recording cannot show. */
+function caveatOf({ recording, sessions, resource }: Selection): string {
+  if (resource !== undefined) return "";
+  if (sessions.some((session) => sessionVerdict(session) === "failure")) {
+    return "; a command failed, but no call to a provider shows why";
+  }
+  const isUnexplained = sessions.some((session) => appliesUnrecordedPlan(recording, session));
+  return isUnexplained ? "; to see why a saved plan changes something, record the command that makes it" : "";
+}
+
 /** Someone who asks about one resource wants to know all about its changes. */
 function digestFor({ findings, resource }: Selection): Digest<CitedFinding> {
   const digest = digestOf(findings);
@@ -85,9 +83,8 @@ async function printText(selection: Selection, { all, test }: Options): Promise<
   const scope = sessions.length > 0 ? formatSessions(sessions.map(({ id }) => id)) : "a recording with no sessions";
   if (findings.length === 0) {
     const elsewhere = test === undefined ? otherSessionsNote(selection) : "";
-    const hasFailed = sessions.some((session) => sessionVerdict(session) === "failure");
-    const failure = hasFailed ? "; a command failed, but no call to a provider shows why" : "";
-    return remark(`${isWell(selection) ? "all is well: " : ""}no findings in ${scope}${failure}${elsewhere}`);
+    const verdict = isWell(selection) ? "all is well: " : "";
+    return remark(`${verdict}no findings in ${scope}${caveatOf(selection)}${elsewhere}`);
   }
   if (!all && digest.harmless.length === findings.length) {
     const verdict = isWell(selection) ? `All is well in ${scope}` : `No finding in ${scope} needs attention`;
