@@ -4,7 +4,7 @@
  */
 
 import { ensure, minBy } from "../collections.js";
-import { type CallLogLine, callLogs } from "../model/call-logs.js";
+import { type CallLogLine, callLogReader } from "../model/call-logs.js";
 import type { Cause, CauseKind } from "../model/cause.js";
 import { detailOf, type Finding, findingJson } from "../model/findings.js";
 import { type Exchange, exchangeJson, hasFailed } from "../model/http.js";
@@ -33,7 +33,7 @@ export interface CitedFinding extends Finding {
   readonly httpSwitch?: string;
 }
 
-/** Reading the lines of one call takes some milliseconds, so only this many calls get a line. */
+/** Matching the lines of a log to a call can take a fifth of a second, so only this many calls get a line. */
 const MAX_CALLS_WITH_LOG_LINES = 25;
 const MAX_LINE_LENGTH = 400;
 
@@ -150,10 +150,11 @@ function involvesApi(finding: Finding, { method }: Call): boolean {
 
 /** Returns a function that adds the citations to a finding of `recording`. */
 export function citing(recording: Recording): (finding: Finding) => CitedFinding {
+  const readLines = callLogReader(recording);
   const linesByCall = new Map<number, CallLogLine[]>();
   const linesOf = (call: Call): CallLogLine[] =>
     linesByCall.size < MAX_CALLS_WITH_LOG_LINES || linesByCall.has(call.id)
-      ? ensure(linesByCall, call.id, () => callLogs(recording, call))
+      ? ensure(linesByCall, call.id, () => readLines(call))
       : [];
   // The findings of one call are next to each other.
   let latest: { call: Call | undefined; exchanges?: Exchange[] | undefined } | undefined;

@@ -1,4 +1,5 @@
 /** Finds a call's lines in its provider's log, reading only the part of the log around the call. */
+import { ensure } from "../collections.js";
 import { isUnanswered } from "../protocol/status.js";
 import { flagOf } from "../values/value.js";
 import { detailOf } from "./findings.js";
@@ -133,12 +134,25 @@ export function recordedCulprit(recording: Recording, session: number, launch: n
   return { call: crash.call, guess: flagOf(detailOf(crash, "guess")) };
 }
 
+/** Returns a function that gives the lines which a provider logged for a call. Calls of one batch share the work. */
+export function callLogReader(recording: Recording): (call: Call) => CallLogLine[] {
+  const callsByLaunch = new Map<number, Call[]>();
+  const excerptsByBatch = new Map<number, LogExcerpt>();
+  return (call) => {
+    const ofLaunch = ensure(callsByLaunch, call.launch, () => [...recording.calls({ launch: call.launch })]);
+    const sameKind = ofLaunch.filter((each) => kindOf(each) === kindOf(call));
+    const batch = batchesOf(sameKind).find((each) => each.some(({ id }) => id === call.id)) ?? [call];
+    const excerpt = ensure(excerptsByBatch, batch[0].id, () => {
+      // The call that is named for a crash must be the one that gets the request that panicked.
+      const mayHaveCrashed = batch.some(({ status }) => isUnanswered(status));
+      const culprit = mayHaveCrashed ? recordedCulprit(recording, call.session, call.launch)?.call : undefined;
+      return new LogExcerpt(recording, batch, sameKind, culprit);
+    });
+    return excerpt.linesOf(call);
+  };
+}
+
 /** The lines that a provider logged for one call. */
 export function callLogs(recording: Recording, call: Call): CallLogLine[] {
-  const sameKind = [...recording.calls({ launch: call.launch })].filter((each) => kindOf(each) === kindOf(call));
-  const batch = batchesOf(sameKind).find((each) => each.some(({ id }) => id === call.id)) ?? [];
-  // The call that is named for a crash must be the one that gets the request that panicked.
-  const mayHaveCrashed = batch.some(({ status }) => isUnanswered(status));
-  const culprit = mayHaveCrashed ? recordedCulprit(recording, call.session, call.launch)?.call : undefined;
-  return new LogExcerpt(recording, [call, ...batch], sameKind, culprit).linesOf(call);
+  return callLogReader(recording)(call);
 }
