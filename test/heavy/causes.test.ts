@@ -1,6 +1,7 @@
 /** The cases of test/scenarios/causes that need Kubernetes, Vault or the aws provider. */
 import { expect, test } from "vitest";
 import { recordCase } from "../support/causes.js";
+import { expectNoSecrets } from "../support/expectations.js";
 import { expectNoLeak } from "../support/leaks.js";
 
 const containing = (text: string) => expect.stringContaining(text);
