@@ -31,6 +31,8 @@ export interface MatchInput {
   readonly addressInState: (link: Link) => string | null;
   /** Whether the call's object or configuration had this address at another time. */
   readonly hadAddress: (link: Link, address: string) => boolean;
+  /** Whether a call is certainly about the object of its history, and not about an identical one. */
+  readonly isInOwnHistory: (link: Link) => boolean;
   /** The calls that are certainly about one instance. */
   readonly companions: readonly (readonly Link[])[];
 }
@@ -164,10 +166,15 @@ class LogMatcher {
     return true;
   }
 
-  /** An address that the log does not allow is ignored. */
+  /**
+   * An address that the log does not allow is ignored. So is one that the configuration rules out, if the call may be in
+   * its history by chance.
+   */
   private agreeingWithState(link: Link, steps: readonly LoggedStep[]): readonly LoggedStep[] {
     const known = this.input.addressInState(link);
-    const agreeing = steps.filter(({ address }) => address === known);
+    const withAddress = steps.filter(({ address }) => address === known);
+    const needsCheck = withAddress.length > 0 && !this.input.isInOwnHistory(link);
+    const agreeing = needsCheck ? this.agreeingWithConfiguration(link, withAddress) : withAddress;
     return agreeing.length > 0 ? agreeing : steps;
   }
 

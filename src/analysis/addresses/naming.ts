@@ -24,11 +24,6 @@ export interface Naming extends Name {
   readonly goesByAddress: boolean;
 }
 
-interface Sharing extends Pick<MatchInput, "addressInState"> {
-  /** Whether a call is certainly about the object of its history, and not about an identical one. */
-  readonly isInOwnHistory: (link: Link) => boolean;
-}
-
 function nameInFixture({ entry: { known } }: Link): Name | undefined {
   const address = known && bestAddress(known);
   return address ? { address, isCertain: address === known?.address } : undefined;
@@ -45,7 +40,7 @@ function nameInLog(match: LogMatch | undefined, addressInState: string | null): 
 function shareWithinGroup(
   group: readonly Link[],
   names: Map<Link, Name>,
-  { isInOwnHistory, addressInState }: Sharing,
+  { isInOwnHistory, addressInState }: Pick<MatchInput, "isInOwnHistory" | "addressInState">,
 ): void {
   const named = group.filter((link) => names.has(link));
   const certain = named.filter((link) => isInOwnHistory(link) && names.get(link)?.isCertain);
@@ -71,7 +66,7 @@ function nameValidations(links: readonly Link[], names: Map<Link, Name>): void {
 }
 
 /** The calls of one session, and what state and plan files say about them. */
-interface SessionInput extends Omit<MatchInput, "companions"> {
+interface SessionInput extends Omit<MatchInput, "companions" | "isInOwnHistory"> {
   /** An address of another time than the call. It is the last resort, and only likely. */
   readonly formerAddress: (link: Link) => string | null;
 }
@@ -84,7 +79,7 @@ function nameCallsOfSession(input: SessionInput, evidence: SessionEvidence, sour
   const withoutValidations = links.filter(({ validates }) => !validates);
   const groups = groupByInstance(withoutValidations, evidence);
   const matches = matchWithLog(
-    { ...input, companions: groups.map((group) => group.filter(isInOwnHistory)) },
+    { ...input, isInOwnHistory, companions: groups.map((group) => group.filter(isInOwnHistory)) },
     evidence,
     sources,
   );

@@ -36,6 +36,10 @@ export class ObjectHistory {
   appliedConfig: string | undefined;
   /** The fingerprint of the state that the latest call returned, or that the latest session started from. */
   latestState: string | undefined;
+  /** The fingerprint of the configuration in the latest plan or apply. */
+  latestConfig: string | undefined;
+  /** The latest call that upgraded the stored state. */
+  latestUpgrade: CallEntry | undefined;
   private parent: ObjectHistory | undefined;
   /** Up to date only in a root. */
   private hasOnlyPlans = false;

@@ -50,8 +50,8 @@ export function link(sources: Sources, evidenceOf: EvidenceOf = evidenceIn(sourc
 }
 
 class Linker {
-  private readonly tracker = new ObjectTracker();
-  private readonly links = this.tracker.links;
+  private readonly tracker: ObjectTracker;
+  private readonly links: Links;
   private readonly plannedBy = new Map<Operation, Operation>();
   private readonly replans: Replan[] = [];
   private readonly possibleReplacements: PossibleReplacement[] = [];
@@ -61,6 +61,8 @@ class Linker {
     private readonly sources: Sources,
     private readonly evidenceOf: EvidenceOf,
   ) {
+    this.tracker = new ObjectTracker(sources);
+    this.links = this.tracker.links;
     this.entriesBySession = groupBy(sources.entries, ({ session }) => session);
   }
 

@@ -3,11 +3,14 @@ import { parseAddress } from "../../model/address.js";
 import type { Story, StoryStep } from "../../model/findings.js";
 import type { Instance } from "../../model/records.js";
 import { fingerprint } from "../../values/equality.js";
-import { type CallEntry, succeeded } from "../sources.js";
+import { type CallEntry, type Sources, succeeded } from "../sources.js";
 import { Link, type Links, ObjectHistory } from "./histories.js";
+import { chooseByConfig } from "./same-state.js";
 
 /** Shorter ids, such as `none` or `0`, are too common to identify an object. */
 const MIN_ID_LENGTH = 8;
+/** Configurations are compared only if at most this many objects have had a state, which keeps linking close to linear. */
+const MAX_COMPARED = 16;
 
 /** What an object is recognised by. */
 interface ObjectKey {
@@ -81,14 +84,19 @@ export class ObjectTracker {
   private readonly byId = new Map<string, ObjectHistory[]>();
   /** For each launch, method and state, the objects that have not had that call yet, oldest first. */
   private readonly awaitingCall = new Map<string, ObjectHistory[]>();
+  /** For each launch and method, the objects that have had that call, with whatever state. */
+  private readonly called = new Map<string, Set<ObjectHistory>>();
   /** Each launch, type and id that `findById` has been asked for. */
   private readonly idsLookedUp = new Set<string>();
   private workspace = "";
+
+  constructor(private readonly sources: Sources) {}
 
   /** `workspace` is the session's `workspaceKey`. Its calls are matched only with objects of that workspace. */
   beginSession(workspace: string): void {
     this.workspace = workspace;
     this.awaitingCall.clear();
+    this.called.clear();
     this.idsLookedUp.clear();
   }
 
@@ -99,6 +107,7 @@ export class ObjectTracker {
       case "UpgradeResourceState": {
         const history = this.objectFor(entry, priorStateKey(entry));
         this.link(entry, history, "upgrade");
+        history.latestUpgrade = entry;
         history.exists = true;
         break;
       }
@@ -189,6 +198,7 @@ export class ObjectTracker {
   private link(entry: CallEntry, history: ObjectHistory, step: StoryStep): void {
     const { id, typeName, facts } = entry;
     this.links.set(id, new Link(entry, history, step));
+    if (facts.config) history.latestConfig = facts.config;
     if (!facts.to) return;
     this.remember(history, { typeName, state: facts.to });
     history.latestState = facts.to;
@@ -228,16 +238,39 @@ export class ObjectTracker {
 
   /** The object that a call concerns. If several have the same state, each gets one call of a method in a launch. */
   private objectFor(entry: CallEntry, key: ObjectKey): ObjectHistory {
+    const called = ensure(this.called, `${entry.launch} ${entry.method.kind}`, () => new Set());
+    const history =
+      this.findByConfig(entry, key, called) ?? this.findByState(entry, key, called) ?? this.addObject(key);
+    called.add(history);
+    return history;
+  }
+
+  /** Chooses for a plan or an apply, if a few objects have had its prior state. `called` is as for `findByState`. */
+  private findByConfig(
+    entry: CallEntry,
+    key: ObjectKey,
+    called: ReadonlySet<ObjectHistory>,
+  ): ObjectHistory | undefined {
+    if (key.mode !== "managed" || entry.facts.config === undefined) return undefined;
+    const count = this.byState.get(textKey(key.typeName, key.state))?.size ?? 0;
+    if (count < 2 || count > MAX_COMPARED) return undefined;
+    const waiting = this.candidates(key).filter((history) => history.latestState === key.state && !called.has(history));
+    return chooseByConfig(entry, waiting, this.sources);
+  }
+
+  /** `called` has the objects that have had a call of this method in this launch. */
+  private findByState(entry: CallEntry, key: ObjectKey, called: ReadonlySet<ObjectHistory>): ObjectHistory | undefined {
     const { kind } = entry.method;
+    // An object can have got this state from its own call. The next call with that state is then about another object.
+    const candidates = (): ObjectHistory[] => preferring(this.candidates(key), (history) => !called.has(history));
     const callKey = `${entry.launch} ${kind} ${textKey(key.typeName, key.state)}`;
-    const next = ensure(this.awaitingCall, callKey, () => this.candidates(key).reverse()).pop();
+    const next = ensure(this.awaitingCall, callKey, () => candidates().reverse()).pop();
     if (next) return next;
 
     // An object gets these calls only once in a launch, so a further one must concern another object.
     const isOncePerObject =
       kind === "UpgradeResourceState" || kind === "ReadDataSource" || kind === "OpenEphemeralResource";
-    const known = isOncePerObject ? this.findById(entry) : this.candidates(key)[0];
-    return known ?? this.addObject(key);
+    return isOncePerObject ? this.findById(entry) : candidates()[0];
   }
 
   /**

@@ -102,6 +102,28 @@ test("the log outranks a state that it rules out", () => {
   expect(analysed({ calls: REFRESH, facts: visit(B, "upgrade", 0, 50), state: stateWith(A) }).names).toEqual([B, B]);
 });
 
+test.each([
+  ["x", "y"],
+  ["y", "x"],
+])("literals outrank the state for plans that have one prior state, with %s first", (...order) => {
+  // Two resources manage one object. Both blocks have been edited, so their stored states tell nothing.
+  const ofB = { ...STORED, name: "b" };
+  const refreshOfB = [
+    timed(upgrade({ stored: ofB, upgraded: ofB }), 8, 9),
+    timed(read({ sent: ofB, returned: STORED }), 9, 10),
+  ];
+  const plans = order.map((name) =>
+    timed(plan({ prior: STORED, config: { name }, planned: { ...STORED, name } }), 11, 20),
+  );
+  const { names } = analysed({
+    calls: [...REFRESH, ...refreshOfB, ...plans],
+    facts: TOGETHER,
+    blocks: [named(A, "x"), named(B, "y")],
+    state: [...stateWith(A), { address: B, typeName: "scripted_thing", attributes: valueFrom(thing(ofB)) }],
+  });
+  expect(names).toEqual([A, A, B, B, ...order.map((name) => (name === "x" ? A : B))]);
+});
+
 test("without a log, the configuration names a call that only one instance can have made", () => {
   const blocks = [named(A, "a"), { ...named(B, "b"), isRepeated: true }];
   expect(analysed({ calls: SWAPPED, blocks }).names).toEqual([null, A]);

@@ -107,6 +107,42 @@ describe("following an object by its state", () => {
   });
 });
 
+describe("two resources that manage one object, and have the same state after a refresh", () => {
+  const ofP = { ...X, id: "shared" };
+  const ofQ = { ...Y, id: "shared" };
+  const start = [stateFile({ p: ofP, q: ofQ })];
+  const calls = {
+    p: [upgrade(ofP), read(ofP, ofQ), plan(ofQ, X)],
+    q: [upgrade(ofQ), read(ofQ), plan(ofQ, Y)],
+  };
+  const ownersOf = (recording: ScriptedRecording) =>
+    recording
+      .results()
+      .calls.map(({ address }) => address?.at(-1) ?? "?")
+      .join("");
+
+  // Each letter stands for the next call of that resource.
+  const orders = Array.from({ length: 64 }, (_, bits) => bits.toString(2).padStart(6, "0"))
+    .map((digits) => digits.replaceAll("0", "p").replaceAll("1", "q"))
+    .filter((order) => order.split("p").length === 4);
+
+  test.each(orders)("keep their own calls in the order %s", (order) => {
+    const waiting = { p: [...calls.p], q: [...calls.q] };
+    const launch = [...order].map((name) => waiting[name].shift());
+    expect(ownersOf(record({ command: "plan", launches: [launch], start }))).toBe(order);
+  });
+
+  test.each([
+    [X, ofP, "p"],
+    [Y, ofQ, "q"],
+  ])("get the re-plan and the apply that have their configuration, %j", (config, result, name) => {
+    const other = { name: "z", id: "shared" };
+    const planWalk = [upgrade(ofP), upgrade(ofQ), read(ofP, other), read(ofQ, other), plan(other, X), plan(other, Y)];
+    const applyWalk = [plan(other, config), apply(other, config, result)];
+    expect(ownersOf(record({ launches: [planWalk, applyWalk], start }))).toBe(`pqpqpq${name}${name}`);
+  });
+});
+
 describe("data sources and ephemeral resources", () => {
   const config = { name: "x", value: null };
 
