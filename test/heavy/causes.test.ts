@@ -1,7 +1,9 @@
 /** The cases of test/scenarios/causes that need Kubernetes, Vault or the aws provider. */
 import { expect, test } from "vitest";
-import { recordCase } from "../support/causes.js";
+import { startVault } from "../../scripts/servers.js";
+import { caseProject, recordCase } from "../support/causes.js";
 import { expectNoSecrets } from "../support/expectations.js";
+import { APPLY } from "../support/harness.js";
 import { expectNoLeak } from "../support/leaks.js";
 
 const containing = (text: string) => expect.stringContaining(text);
@@ -232,6 +234,21 @@ test("vault-two-owners", async () => {
     "writers",
     "writers",
   ]);
+});
+
+test("vault-two-owners without depends_on, so that core works on both at once", async () => {
+  const made = await (await caseProject("vault-two-owners").init()).serve(startVault);
+  made.edit("main.tf", /depends_on.*/, "");
+  for (let round = 0; round < 5; round++) await made.record(...APPLY);
+
+  const plans = await made.calls("method=PlanResourceChange");
+  const ownerOf = ({ policy }) => (policy.includes("kv/a") ? "vault_policy.readers" : "vault_policy.writers");
+  expect(plans.map(({ address }) => address)).toEqual(plans.map(({ request }) => ownerOf(request.config)));
+  const findings = await made.findings();
+  expect(findings.filter(({ rule }) => rule === "perpetual-diff")).toHaveLength(4);
+  expect(new Set(findings.map(({ blame, cause }) => `${blame} ${cause?.kind}`))).toEqual(
+    new Set(["input other-object"]),
+  );
 });
 
 // The provider's order is random, and is now and then the configured one.

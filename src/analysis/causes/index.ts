@@ -2,13 +2,14 @@
 import { detailOf, type Observation, type Rule } from "../../model/findings.js";
 import { requestOf } from "../../protocol/messages.js";
 import { flagOf, isNull, textOf, valueAt } from "../../values/value.js";
+import { transitionOf } from "../changes/transitions.js";
 import type { LocatedObservation } from "../run-rules.js";
 import { type CallEntry, isMethod } from "../sources.js";
 import { changedInput, differentResult, staleComputed, vanishedInApply } from "./answer-causes.js";
 import type { Diagnosis } from "./diagnosis.js";
 import { failedUpgrade, nullIdentity, pathInError, valueFromApi } from "./error-causes.js";
 import type { Neighbours } from "./neighbours.js";
-import { nameTaken } from "./other-object.js";
+import { concurrentOwner, nameTaken } from "./other-object.js";
 import { isSourceOf, isUnknownAt, settingBehindError, unknownInput, unknownSetting } from "./unknown-causes.js";
 import { valueCause } from "./value-causes.js";
 
@@ -26,6 +27,8 @@ const ABOUT_UNKNOWN = /unknown value|value (?:is|was) unknown|must be known|not 
 
 function ofResult({ found: { path = [], actual }, entry, neighbours: { instances } }: Case): Diagnosis | undefined {
   if (path.length === 0) return isNull(actual?.value) ? vanishedInApply(entry) : undefined;
+  const owner = concurrentOwner(transitionOf(entry, instances.sources), path, instances);
+  if (owner) return owner;
   const ofValues = differentResult(entry, path, instances);
   const isSameMeaning = ofValues && !["not-returned", "server-added"].includes(ofValues.cause.kind);
   return isSameMeaning ? ofValues : (staleComputed(entry, path, instances) ?? ofValues);
@@ -88,6 +91,14 @@ function needsCause(found: Observation): boolean {
   return found.severity === "error";
 }
 
+/** A rule that has placed the blame keeps it, unless the answer at fault only reports another resource's write. */
+function blameFor(found: Observation, diagnosis: Diagnosis | undefined): Observation["blame"] {
+  const isSettled = found.blame !== "unknown" && diagnosis?.cause.kind !== "other-object";
+  if (isSettled) return found.blame;
+  const isProviders = found.rule === "diagnostic" && SDK_BLAMES_PROVIDER.test(found.message);
+  return diagnosis?.blame ?? (isProviders ? "provider" : found.blame);
+}
+
 export function withCause(located: LocatedObservation, neighbours: Neighbours): LocatedObservation {
   const { observation: found, call, calls } = located;
   const diagnose = DIAGNOSERS[found.rule];
@@ -95,8 +106,7 @@ export function withCause(located: LocatedObservation, neighbours: Neighbours): 
   const entry = neighbours.instances.entryOf(call);
   const first = neighbours.instances.entryOf(calls[0] ?? call);
   const diagnosis = diagnose({ found, entry, first, neighbours });
-  const isProviders = found.rule === "diagnostic" && SDK_BLAMES_PROVIDER.test(found.message);
-  const blame = found.blame === "unknown" ? (diagnosis?.blame ?? (isProviders ? "provider" : "unknown")) : found.blame;
+  const blame = blameFor(found, diagnosis);
   const observation = { ...found, blame, cause: diagnosis?.cause, advice: diagnosis?.advice };
   return { ...located, observation: withStoredValue(observation, entry, neighbours) };
 }

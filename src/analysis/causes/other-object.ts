@@ -6,11 +6,12 @@ import { diff } from "../../values/diff.js";
 import { fingerprint } from "../../values/equality.js";
 import { formatPath, type Path } from "../../values/path.js";
 import { isNull, leavesWhere, NULL, textOf, type Value, valueAt } from "../../values/value.js";
-import { pairAt, type Transition } from "../changes/transitions.js";
+import { areEqual, pairAt, type Transition } from "../changes/transitions.js";
 import { isEmpty } from "../rules/legacy-sdk.js";
 import { type CallEntry, succeeded } from "../sources.js";
 import type { Diagnosis } from "./diagnosis.js";
 import type { Instances } from "./instances.js";
+import { sameMeaning } from "./value-causes.js";
 
 /** A shorter text is too common to tie two resources together. */
 const MIN_TEXT_LENGTH = 3;
@@ -66,6 +67,15 @@ function writersIn(plan: CallEntry, instances: Instances): (text: string) => Cal
   return (text) => (writersOf(text).length > MAX_OWNERS ? [] : writersOf(text).filter(isOther));
 }
 
+function overwrittenBy(owner: CallEntry, { kind }: Transition, path: Path, instances: Instances): Diagnosis {
+  const message = `${instances.nameOf(owner)} has the same id, and the ${kind} returned the value that it is configured with. The two manage one object, and overwrite each other.`;
+  return {
+    cause: otherObject(owner, instances, { certain: true, message, path }),
+    blame: "input",
+    advice: "Manage the object with one resource, or give each resource an object of its own.",
+  };
+}
+
 /** Another resource of the same type has the same id, and a read has returned that one's value. */
 export function secondOwner(
   plan: CallEntry,
@@ -80,13 +90,7 @@ export function secondOwner(
     textOf(priorOf(other, instances), "id") === id &&
     fingerprint(valueAt(instances.configOf(other), path) ?? NULL) === returned;
   const owner = id === "" ? undefined : writersIn(plan, instances)(id).find(isOwner);
-  if (!owner) return undefined;
-  const message = `${instances.nameOf(owner)} has the same id, and the read returned the value that it is configured with. The two manage one object, and overwrite each other.`;
-  return {
-    cause: otherObject(owner, instances, { certain: true, message, path }),
-    blame: "input",
-    advice: "Manage the object with one resource, or give each resource an object of its own.",
-  };
+  return owner && overwrittenBy(owner, read, path, instances);
 }
 
 /** A read has returned a part that another resource, which refers to this object, is configured with. */
@@ -139,6 +143,22 @@ function appliesWith({ typeName }: CallEntry, instances: Instances): (key: strin
   const keysOf = (entry: CallEntry): string[] =>
     succeeded(entry) ? keysOfObject(objectOfApply(entry, instances)) : [];
   return lookUp(instances.appliesOfType(typeName), keysOf);
+}
+
+/** Another resource has written the same object during an apply, whose result therefore has that one's value. */
+export function concurrentOwner(apply: Transition, path: Path, instances: Instances): Diagnosis | undefined {
+  const { entry, after } = apply;
+  const returned = valueAt(after, path);
+  // An API that drops or respells a value does so without any other resource.
+  if (isNull(returned) || sameMeaning(pairAt(apply, path))) return undefined;
+  const withSameId = appliesWith(entry, instances)(`.id ${textOf(after, "id")}`);
+  const inLaunch = withSameId.filter(({ launch }) => launch === entry.launch);
+  const isOwner = (other: CallEntry): boolean =>
+    other.startedAt <= (entry.endedAt ?? entry.startedAt) &&
+    instances.storyIdOf(other) !== instances.storyIdOf(entry) &&
+    areEqual(valueAt(instances.configOf(other), path), returned);
+  const owner = inLaunch.length > MAX_OWNERS ? undefined : inLaunch.find(isOwner);
+  return owner && overwrittenBy(owner, apply, path, instances);
 }
 
 /** A read has found nothing, and the last write of its object was followed by the destroy of one that is the same. */

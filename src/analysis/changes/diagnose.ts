@@ -6,7 +6,7 @@ import { isWhollyKnown, leafTexts, NULL } from "../../values/value.js";
 import { because, type Diagnosis } from "../causes/diagnosis.js";
 import { adopted, changedInUpgrade, otherVersion, outsideChange, returnedElsewhere } from "../causes/history-causes.js";
 import type { Neighbours } from "../causes/neighbours.js";
-import { ownerOfPart, secondOwner } from "../causes/other-object.js";
+import { concurrentOwner, ownerOfPart, secondOwner } from "../causes/other-object.js";
 import { upstreamOfBlock } from "../causes/pending.js";
 import { appliedInput, inputsOfCall, upstream, upstreamByValue, volatileInput } from "../causes/upstream.js";
 import { adviceOnChange, sameMeaning, type ValueCause, valueCause } from "../causes/value-causes.js";
@@ -137,6 +137,8 @@ export function diagnoseOrigin(origin: Transition, changed: ChangedValue): Diagn
     case "upgrade":
       return changedInUpgrade(origin, neighbours.instances);
     case "apply": {
+      const owner = concurrentOwner(origin, path, neighbours.instances);
+      if (owner) return owner;
       const found = valueCause(pair);
       return withVersions(found && withOtherPlace(fromValues(found, origin, true), origin, changed), changed);
     }

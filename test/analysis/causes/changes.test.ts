@@ -324,6 +324,26 @@ describe("other objects", () => {
     ]);
   });
 
+  test("a second resource with the same id, whose value the apply has returned", () => {
+    const theirs = { id: "thing-1", name: "db" };
+    const findingsWith = (id) => {
+      const creates = [...of(B, created({ name: "db" }, { ...theirs, id })), ...of(A, created(WEB, theirs))];
+      return explainedJson([command("apply", ...creates), planOfA({ stored: theirs })]);
+    };
+    expect(findingsWith("thing-1")).toMatchObject([
+      { rule: "perpetual-diff", blame: "input", cause: { kind: "other-object", certain: true, address: B } },
+    ]);
+    expect(findingsWith("thing-2").map(({ blame, cause }) => [blame, cause])).toEqual([["provider", undefined]]);
+  });
+
+  test("the inconsistent result of such an apply is not the provider's fault", () => {
+    const theirs = { id: "thing-1", name: "db" };
+    const overwritten = apply({ config: WEB, planned: { ...WEB, id: UNKNOWN }, applied: theirs });
+    expect(explainedJson([command("apply", ...of(B, created({ name: "db" })), ...of(A, overwritten))])).toMatchObject([
+      { rule: "inconsistent-result", address: A, blame: "input", cause: { kind: "other-object", address: B } },
+    ]);
+  });
+
   test("a resource that manages a part of this one, but not one that merely has the same value", () => {
     const own = of(
       A,
