@@ -2,6 +2,7 @@ import { append, ensure, groupBy, only, unique } from "../../collections.js";
 import { parseAddress } from "../../model/address.js";
 import type { Story, StoryStep } from "../../model/findings.js";
 import type { Instance } from "../../model/records.js";
+import type { Method } from "../../protocol/methods.js";
 import { fingerprint } from "../../values/equality.js";
 import { type CallEntry, type Sources, succeeded } from "../sources.js";
 import { Link, type Links, ObjectHistory } from "./histories.js";
@@ -238,11 +239,15 @@ export class ObjectTracker {
 
   /** The object that a call concerns. If several have the same state, each gets one call of a method in a launch. */
   private objectFor(entry: CallEntry, key: ObjectKey): ObjectHistory {
-    const called = ensure(this.called, `${entry.launch} ${entry.method.kind}`, () => new Set());
+    const called = this.calledIn(entry.launch, entry.method.kind);
     const history =
       this.findByConfig(entry, key, called) ?? this.findByState(entry, key, called) ?? this.addObject(key);
     called.add(history);
     return history;
+  }
+
+  private calledIn(launch: number, kind: Method["kind"]): Set<ObjectHistory> {
+    return ensure(this.called, `${launch} ${kind}`, () => new Set());
   }
 
   /** Chooses for a plan or an apply, if a few objects have had its prior state. `called` is as for `findByState`. */
@@ -255,7 +260,10 @@ export class ObjectTracker {
     const count = this.byState.get(textKey(key.typeName, key.state))?.size ?? 0;
     if (count < 2 || count > MAX_COMPARED) return undefined;
     const waiting = this.candidates(key).filter((history) => history.latestState === key.state && !called.has(history));
-    return chooseByConfig(entry, waiting, this.sources);
+    // Core plans an object after it has read it. It does neither for one that a `removed` block forgets.
+    const read = this.calledIn(entry.launch, "ReadResource");
+    const refreshed = waiting.filter((history) => read.has(history));
+    return chooseByConfig(entry, refreshed.length > 0 ? refreshed : waiting, this.sources);
   }
 
   /** `called` has the objects that have had a call of this method in this launch. */

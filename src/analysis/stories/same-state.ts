@@ -26,7 +26,7 @@ export function chooseByConfig(
     history.latestUpgrade?.launch === entry.launch ? [{ history, upgrade: history.latestUpgrade }] : [],
   );
   const storedStates = unique(upgraded.map(({ upgrade }) => upgrade.facts.to));
-  if (storedStates.length < 2) return upgraded[0]?.history ?? candidates[0];
+  if (storedStates.length < 2) return candidates[0];
 
   const { config } = requestOf(sources.decode(entry.id));
   const differences = (upgrade: CallEntry): number =>

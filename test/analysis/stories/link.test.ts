@@ -94,6 +94,20 @@ describe("following an object by its state", () => {
     expect(storiesOf(recording)).toEqual({ "scripted_thing.p": "import, read" });
   });
 
+  test("from an import, while its former resource is forgotten", () => {
+    const imported = { imported_resources: [{ type_name: "scripted_thing", state: thing(X1) }] };
+    const importing = call("ImportResourceState", { type_name: "scripted_thing", id: X1.id }, imported);
+    const recording = record(creation("p", X, X1), {
+      launches: [[upgrade(X1), importing, read(X1), plan(X1, X)]],
+      start: [stateFile({ p: X1 })],
+      end: [stateFile({ q: X1 })],
+    });
+    expect(storiesOf(recording)).toEqual({
+      "scripted_thing.p": "plan, re-plan, create, upgrade",
+      "scripted_thing.q": "import, read, plan",
+    });
+  });
+
   test("through a move to another type", () => {
     const request = {
       source_type_name: "scripted_thing",
