@@ -10,7 +10,10 @@ const containing = (text: string) => expect.stringContaining(text);
 const HTTP_LOG = { TF_LOG: "trace", TF_LOG_PATH: "/dev/null", TERRAFORM_VAULT_LOG_BODY: "true" };
 
 test("aws-deposed-detaches", async () => {
-  const { whole, alone } = await recordCase("aws-deposed-detaches");
+  const { made, output, whole, alone } = await recordCase("aws-deposed-detaches");
+  // Unless both applies succeed, no object is deposed and there is nothing to explain.
+  expect((await made.json("sessions")).map(({ exit_status }) => exit_status)).toEqual([0, 0, 0]);
+  expect(output).toContain("job_logs will be created");
   const address = "aws_iam_role_policy_attachment.job_logs";
   expect(whole).toMatchObject([
     { rule: "perpetual-diff", address, cause: { kind: "other-object", certain: true, message: containing("deposed") } },
