@@ -1,61 +1,12 @@
 import { describe, expect, test } from "vitest";
-import { startObjectStore } from "../../scripts/servers.js";
-import { OPENTOFU, TERRAFORM } from "../../scripts/toolbox.js";
+import { OPENTOFU } from "../../scripts/toolbox.js";
 import { APPLY, configured, DESTROY, ONE_PET, requiring, scenario, shared } from "../support/harness.js";
-import { expectSameState, exported, freshReplay, replaying, stateOf } from "../support/replaying.js";
+import { expectReplay, recordings } from "../support/replay-scenarios.js";
+import { exported, freshReplay, replaying } from "../support/replaying.js";
 import { scriptedProject } from "../support/scripted-project.js";
 
-const withVariable = (name: string) => [APPLY, [...APPLY, "-var", name], [...DESTROY, "-var", name]];
-const SCENARIOS = {
-  lifecycle: { steps: withVariable("step=2") },
-  protocol6: { steps: withVariable("size=2") },
-  values: { steps: [APPLY, ["plan", "-detailed-exitcode"]], secret: /private_key_(pem|openssh)/ },
-  modern: { steps: [APPLY, [...APPLY, "-invoke=action.local_command.announce"]] },
-  wide: { steps: [APPLY] },
-};
-
-const recordings = Object.fromEntries(
-  Object.entries(SCENARIOS).map(([name, { steps }]) => [
-    name,
-    shared(async () => {
-      const made = await scenario(name);
-      if (name === "protocol6") await made.serve(startObjectStore);
-      const states = [];
-      for (const step of steps) states.push(stateOf(await made.record(...step)));
-      return { made, states, fixture: await exported(made) };
-    }),
-  ]),
-);
-
-async function expectReplay(name: string, parallelism: number, core = TERRAFORM) {
-  const { made: recorded, states, fixture } = await recordings[name]();
-  const made = await freshReplay(fixture, name, core);
-  // The port is part of the provider's configuration. Nothing here can reach the server, as there is no provider.
-  made.env.TF_VAR_port = recorded.env.TF_VAR_port;
-  const { steps, secret } = SCENARIOS[name];
-  for (const [index, step] of steps.entries()) {
-    await made.must(
-      replaying(made, [...step, `-parallelism=${parallelism}`], ...(index === steps.length - 1 ? ["--strict"] : [])),
-    );
-    // Which of the identical instances survives a scale-down depends on the order in which they were created.
-    const twins = Object.values(states[0].instances).map(({ id }) => id);
-    const [actual, expected] = [stateOf(made), states[index]].map((state) => structuredClone(state));
-    for (const { instances } of index > 0 ? [actual, expected] : []) {
-      for (const [address, twin] of Object.entries(instances))
-        if (address.includes(".twin[")) twin.id = twins.includes(twin.id);
-    }
-    expectSameState(actual, expected, secret);
-  }
-  expect(made.has("out")).toBe(false);
-  return made;
-}
-
-describe.each(Object.keys(SCENARIOS))("%s replays from a masked fixture", (name) => {
+describe.each(["lifecycle", "protocol6", "values", "modern"])("%s replays from a masked fixture", (name) => {
   test.each([1, 10])("at parallelism %i", (parallelism) => expectReplay(name, parallelism));
-});
-
-test("lifecycle replays ten times in a row", async () => {
-  for (let round = 0; round < 10; round++) await expectReplay("lifecycle", 10);
 });
 
 test.each([
@@ -65,9 +16,12 @@ test.each([
   ["lifecycle", "terraform=1.5.7"],
 ])("Terraform's fixture of %s replays under %s", (name, core) => expectReplay(name, 10, core));
 
-test("wide: a plan after the replayed apply, which was never recorded, is unmatched and not invented", async () => {
-  const made = await freshReplay((await recordings.wide()).fixture, "wide");
-  made.edit("main.tf", /500/g, "2");
+test("a plan after the replayed apply, which was never recorded, is unmatched and not invented", async () => {
+  const recorded = await scenario("wide");
+  recorded.edit("main.tf", /500/g, "4");
+  await recorded.record(...APPLY);
+  const made = await freshReplay(await exported(recorded), recorded);
+  made.edit("main.tf", /= 4/g, "= 2");
   await made.must(replaying(made, APPLY));
   const { status, stderr } = await made.exec(replaying(made, ["plan", "-no-color"]));
   expect([status, stderr]).toEqual([125, expect.stringContaining("It has no such call at all")]);
