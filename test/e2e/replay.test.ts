@@ -5,7 +5,10 @@ import { expectReplay, recordings } from "../support/replay-scenarios.js";
 import { exported, freshReplay, replaying } from "../support/replaying.js";
 import { scriptedProject } from "../support/scripted-project.js";
 
-describe.each(["lifecycle", "protocol6", "values", "modern"])("%s replays from a masked fixture", (name) => {
+/** `wide` takes minutes, so test/heavy/replay.test.ts replays it. */
+const SMALL_SCENARIOS = Object.keys(recordings).filter((name) => name !== "wide");
+
+describe.each(SMALL_SCENARIOS)("%s replays from a masked fixture", (name) => {
   test.each([1, 10])("at parallelism %i", (parallelism) => expectReplay(name, parallelism));
 });
 
@@ -18,6 +21,7 @@ test.each([
 
 test("a plan after the replayed apply, which was never recorded, is unmatched and not invented", async () => {
   const recorded = await scenario("wide");
+  // A few instances are enough here. The replay then creates only some of those that were recorded.
   recorded.edit("main.tf", /500/g, "4");
   await recorded.record(...APPLY);
   const made = await freshReplay(await exported(recorded), recorded);
