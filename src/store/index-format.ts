@@ -5,7 +5,7 @@ import type { Finding } from "../model/findings.js";
 import type { Database } from "./database.js";
 
 /** Raise this with any change to decoding, secrets, linking, causes or the tables below. */
-const INDEXER_VERSION = 7;
+const INDEXER_VERSION = 8;
 
 /** An index of any other version is dropped and built again. */
 export const INDEX_VERSION: string = `${INDEXER_VERSION}/${RULES_VERSION}`;

@@ -1,7 +1,7 @@
 /** Finds the calls of a session that are certainly about the same instance, whatever its address is. */
 import { groupBy } from "../../collections.js";
 import type { Link, ObjectHistory } from "../stories/histories.js";
-import type { SessionEvidence } from "./evidence.js";
+import type { EvidenceOf, SessionEvidence } from "./evidence.js";
 
 /** What the object tracker recognised a call's object by. Undefined for a call that starts from no object. */
 function recognisedBy({ entry, history, step }: Link): string | undefined {
@@ -24,6 +24,15 @@ export function findMixedHistories(links: readonly Link[], evidence: SessionEvid
   });
   const shared = [...sameCalls.values()].filter(({ length }) => length > 1);
   return new Set(shared.flat().map(({ history }) => history.root));
+}
+
+/** For each history that has ever been mixed, the last session in which it was. `links` are in id order. */
+export function lastMixedSessions(links: readonly Link[], evidenceOf: EvidenceOf): Map<ObjectHistory, number> {
+  const sessions = new Map<ObjectHistory, number>();
+  for (const [session, ofSession] of groupBy(links, ({ entry }) => entry.session)) {
+    for (const history of findMixedHistories(ofSession, evidenceOf(session))) sessions.set(history, session);
+  }
+  return sessions;
 }
 
 /**

@@ -4,11 +4,12 @@ import type { Story, StoryStep } from "../../model/findings.js";
 import type { Session } from "../../model/records.js";
 import type { Subject } from "../../model/subject.js";
 import { commonTest } from "../../model/tests.js";
+import { lastMixedSessions } from "../addresses/companions.js";
 import type { EvidenceOf } from "../addresses/evidence.js";
 import { type Naming, nameCalls } from "../addresses/naming.js";
 import type { Sources } from "../sources.js";
 import { markReplacementPlans } from "./forced-replacements.js";
-import type { Link, Links } from "./histories.js";
+import type { Link, Links, ObjectHistory } from "./histories.js";
 import {
   type AddressInState,
   addressOfCall,
@@ -63,6 +64,7 @@ class Assembler {
   private readonly histories: readonly HistoryCalls[];
   private readonly inState = new Map<Link, AddressInState>();
   private readonly namings: ReadonlyMap<Link, Naming>;
+  private readonly lastMixedSessions: ReadonlyMap<ObjectHistory, number>;
   private readonly placements = new Map<number, Placement>();
   private readonly sessions: ReadonlyMap<number, Session>;
   private readonly providers: ReadonlyMap<number, string>;
@@ -80,6 +82,7 @@ class Assembler {
       for (const link of calls) this.inState.set(link, addressOfCall(link, evidence));
     }
     this.namings = nameCalls(links, this.inState, evidenceOf, sources);
+    this.lastMixedSessions = lastMixedSessions(links, evidenceOf);
   }
 
   assemble(): Assembled {
@@ -88,8 +91,7 @@ class Assembler {
       const historyName = this.nameOfHistory(calls);
       const isInState = latestAddresses(calls, evidenceOfStory(calls)).length > 0;
       for (const link of calls) {
-        const naming = this.namings.get(link);
-        const name = naming?.goesByAddress ? this.nameByAddress(naming, link, historyName) : historyName;
+        const name = this.storyNameOf(link, historyName);
         // Each file of `terraform test` has a state of its own.
         const key = name.address
           ? [link.history.workspaceKey, this.runOf(link)?.name, name.address]
@@ -117,6 +119,24 @@ class Assembler {
     return { address, isCertain: address !== undefined, candidates: address ? [] : inState };
   }
 
+  /**
+   * Objects that are identical in some session may leave it with each other's histories. A history's later address
+   * therefore says nothing about its calls before that session, which go by their own.
+   */
+  private storyNameOf(link: Link, historyName: StoryName): StoryName {
+    const address = this.certainAddressOf(link);
+    const isMixedLater = (this.lastMixedSessions.get(link.history.root) ?? 0) > link.entry.session;
+    if (address !== null && isMixedLater) return { address, isCertain: true, candidates: [] };
+    const naming = this.namings.get(link);
+    return naming?.goesByAddress ? this.nameByAddress(naming, link, historyName) : historyName;
+  }
+
+  private certainAddressOf(link: Link): string | null {
+    const naming = this.namings.get(link);
+    if (naming) return naming.isCertain ? naming.address : null;
+    return this.inState.get(link)?.address ?? null;
+  }
+
   /** A managed resource's call stays with its history if the state agrees, since the instance may have moved later. */
   private nameByAddress(naming: Naming, link: Link, historyName: StoryName): StoryName {
     const staysWithHistory =
@@ -132,7 +152,7 @@ class Assembler {
     const { entry, step } = link;
     const naming = this.namings.get(link);
     const inState = this.inState.get(link);
-    const address = naming ? (naming.isCertain ? naming.address : null) : (inState?.address ?? null);
+    const address = this.certainAddressOf(link);
     // A call without evidence of its own is probably about the instance of the story that it has been linked to.
     const likelyAddress = address === null ? (naming?.address ?? storyName.address ?? null) : null;
     const name = address ?? likelyAddress;

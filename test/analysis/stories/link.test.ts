@@ -155,6 +155,26 @@ describe("two resources that manage one object, and have the same state after a 
     const applyWalk = [plan(other, config), apply(other, config, result)];
     expect(ownersOf(record({ launches: [planWalk, applyWalk], start }))).toBe(`pqpqpq${name}${name}`);
   });
+
+  test.each(orders)("keep their earlier calls once their stored states are the same, in the order %s", (order) => {
+    const same = [stateFile({ p: ofQ, q: ofQ })];
+    const creating = [
+      [plan(null, X), plan(null, Y)],
+      [...create(X, ofP), ...create(Y, ofQ)],
+    ];
+    const refreshing = [[upgrade(ofP), read(ofP, ofQ), ...refresh(ofQ)]];
+    const waiting = { p: [...refresh(ofQ), plan(ofQ, X)], q: [...refresh(ofQ), plan(ofQ, Y)] };
+    const planWalk = [...order].map((name) => waiting[name].shift());
+    const { stories, calls } = record(
+      { launches: creating, end: start },
+      { command: "refresh", launches: refreshing, start, end: same },
+      { launches: [planWalk, [plan(ofQ, X), apply(ofQ, X, ofP)]], start: same, end: start },
+    ).results();
+
+    const writes = calls.filter(({ step }) => step === "create" || step === "update");
+    const addresses = writes.map(({ story }) => stories.find(({ id }) => id === story).address);
+    expect(addresses).toEqual(["scripted_thing.p", "scripted_thing.q", "scripted_thing.p"]);
+  });
 });
 
 describe("data sources and ephemeral resources", () => {
