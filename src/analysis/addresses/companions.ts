@@ -14,7 +14,7 @@ function recognisedBy({ entry, history, step }: Link): string | undefined {
  * The histories that may hold the calls of more than one instance. If two objects look the same when core makes the
  * same call for both, the object tracker has to share those calls out between them by chance.
  */
-export function findMixedHistories(links: readonly Link[], evidence: SessionEvidence): Set<ObjectHistory> {
+function findMixedHistories(links: readonly Link[], evidence: SessionEvidence): Set<ObjectHistory> {
   const recognised = links.filter((link) => recognisedBy(link) !== undefined);
   const sameCalls = groupBy(recognised, (link) => {
     const { launch, startedAt, method, typeName } = link.entry;
@@ -26,13 +26,29 @@ export function findMixedHistories(links: readonly Link[], evidence: SessionEvid
   return new Set(shared.flat().map(({ history }) => history.root));
 }
 
-/** For each history that has ever been mixed, the last session in which it was. `links` are in id order. */
-export function lastMixedSessions(links: readonly Link[], evidenceOf: EvidenceOf): Map<ObjectHistory, number> {
-  const sessions = new Map<ObjectHistory, number>();
-  for (const [session, ofSession] of groupBy(links, ({ entry }) => entry.session)) {
-    for (const history of findMixedHistories(ofSession, evidenceOf(session))) sessions.set(history, session);
+/** The sessions in which each history is mixed, which means that it may hold the calls of more than one instance. */
+export class MixedHistories {
+  private readonly bySession = new Map<number, ReadonlySet<ObjectHistory>>();
+  private readonly lastSessions = new Map<ObjectHistory, number>();
+
+  /** `links` are in id order. */
+  constructor(links: readonly Link[], evidenceOf: EvidenceOf) {
+    for (const [session, ofSession] of groupBy(links, ({ entry }) => entry.session)) {
+      const mixed = findMixedHistories(ofSession, evidenceOf(session));
+      this.bySession.set(session, mixed);
+      for (const history of mixed) this.lastSessions.set(history, session);
+    }
   }
-  return sessions;
+
+  /** Whether a call's history is mixed in the call's own session. */
+  isMixedAt({ entry, history }: Link): boolean {
+    return this.bySession.get(entry.session)?.has(history.root) ?? false;
+  }
+
+  /** Whether a call's history is mixed in a later session. */
+  isMixedAfter({ entry, history }: Link): boolean {
+    return (this.lastSessions.get(history.root) ?? 0) > entry.session;
+  }
 }
 
 /**

@@ -13,7 +13,7 @@ import { bestAddress } from "../../model/subject.js";
 import type { Sources } from "../sources.js";
 import type { Link } from "../stories/histories.js";
 import type { AddressInState } from "../stories/state-addresses.js";
-import { findMixedHistories, groupByInstance } from "./companions.js";
+import { groupByInstance, type MixedHistories } from "./companions.js";
 import { ConfigurationNames, type Name } from "./configuration-names.js";
 import type { EvidenceOf, SessionEvidence } from "./evidence.js";
 import { type LogMatch, type MatchInput, matchWithLog } from "./log-match.js";
@@ -66,20 +66,18 @@ function nameValidations(links: readonly Link[], names: Map<Link, Name>): void {
 }
 
 /** The calls of one session, and what state and plan files say about them. */
-interface SessionInput extends Omit<MatchInput, "companions" | "isInOwnHistory"> {
+interface SessionInput extends Omit<MatchInput, "companions"> {
   /** An address of another time than the call. It is the last resort, and only likely. */
   readonly formerAddress: (link: Link) => string | null;
 }
 
 function nameCallsOfSession(input: SessionInput, evidence: SessionEvidence, sources: Sources): Map<Link, Naming> {
-  const { links, addressInState, formerAddress } = input;
+  const { links, addressInState, formerAddress, isInOwnHistory } = input;
   const { log, configuration } = evidence;
-  const mixed = findMixedHistories(links, evidence);
-  const isInOwnHistory = ({ ambiguous, history }: Link): boolean => !ambiguous && !mixed.has(history.root);
   const withoutValidations = links.filter(({ validates }) => !validates);
   const groups = groupByInstance(withoutValidations, evidence);
   const matches = matchWithLog(
-    { ...input, isInOwnHistory, companions: groups.map((group) => group.filter(isInOwnHistory)) },
+    { ...input, companions: groups.map((group) => group.filter(isInOwnHistory)) },
     evidence,
     sources,
   );
@@ -109,6 +107,7 @@ function nameCallsOfSession(input: SessionInput, evidence: SessionEvidence, sour
 export function nameCalls(
   links: readonly Link[],
   inState: ReadonlyMap<Link, AddressInState>,
+  mixed: MixedHistories,
   evidenceOf: EvidenceOf,
   sources: Sources,
 ): Map<Link, Naming> {
@@ -120,6 +119,7 @@ export function nameCalls(
   const addressOf = (link: Link): string | null => inState.get(link)?.address ?? null;
   const addressInState = (link: Link): string | null => (countsAsCurrent(link) ? addressOf(link) : null);
   const formerAddress = (link: Link): string | null => (countsAsCurrent(link) ? null : addressOf(link));
+  const isInOwnHistory = (link: Link): boolean => !link.ambiguous && !mixed.isMixedAt(link);
 
   const certainConfigs = new Set<string>();
   const configKey = ({ entry, history }: Link, address: string): string =>
@@ -130,7 +130,7 @@ export function nameCalls(
   const namings = new Map<Link, Naming>();
   // The newest session comes first, because an apply has more evidence than the plain plan before it.
   for (const [session, ofSession] of [...groupBy(links, ({ entry }) => entry.session)].reverse()) {
-    const input = { links: ofSession, addressInState, formerAddress, hadAddress };
+    const input = { links: ofSession, addressInState, formerAddress, hadAddress, isInOwnHistory };
     for (const [link, naming] of nameCallsOfSession(input, evidenceOf(session), sources)) {
       namings.set(link, naming);
       if (naming.isCertain && link.entry.facts.config) certainConfigs.add(configKey(link, naming.address));

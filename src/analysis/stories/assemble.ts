@@ -4,12 +4,12 @@ import type { Story, StoryStep } from "../../model/findings.js";
 import type { Session } from "../../model/records.js";
 import type { Subject } from "../../model/subject.js";
 import { commonTest } from "../../model/tests.js";
-import { lastMixedSessions } from "../addresses/companions.js";
+import { MixedHistories } from "../addresses/companions.js";
 import type { EvidenceOf } from "../addresses/evidence.js";
 import { type Naming, nameCalls } from "../addresses/naming.js";
 import type { Sources } from "../sources.js";
 import { markReplacementPlans } from "./forced-replacements.js";
-import type { Link, Links, ObjectHistory } from "./histories.js";
+import type { Link, Links } from "./histories.js";
 import {
   type AddressInState,
   addressOfCall,
@@ -64,7 +64,7 @@ class Assembler {
   private readonly histories: readonly HistoryCalls[];
   private readonly inState = new Map<Link, AddressInState>();
   private readonly namings: ReadonlyMap<Link, Naming>;
-  private readonly lastMixedSessions: ReadonlyMap<ObjectHistory, number>;
+  private readonly mixed: MixedHistories;
   private readonly placements = new Map<number, Placement>();
   private readonly sessions: ReadonlyMap<number, Session>;
   private readonly providers: ReadonlyMap<number, string>;
@@ -81,8 +81,8 @@ class Assembler {
       const evidence = evidenceOfStory(calls);
       for (const link of calls) this.inState.set(link, addressOfCall(link, evidence));
     }
-    this.namings = nameCalls(links, this.inState, evidenceOf, sources);
-    this.lastMixedSessions = lastMixedSessions(links, evidenceOf);
+    this.mixed = new MixedHistories(links, evidenceOf);
+    this.namings = nameCalls(links, this.inState, this.mixed, evidenceOf, sources);
   }
 
   assemble(): Assembled {
@@ -120,13 +120,12 @@ class Assembler {
   }
 
   /**
-   * Objects that are identical in some session may leave it with each other's histories. A history's later address
-   * therefore says nothing about its calls before that session, which go by their own.
+   * If two objects have the same state in a session, the tracker may swap their histories there. So a call from before
+   * that session goes to the story of its own address, and not to that of its history's latest address.
    */
   private storyNameOf(link: Link, historyName: StoryName): StoryName {
     const address = this.certainAddressOf(link);
-    const isMixedLater = (this.lastMixedSessions.get(link.history.root) ?? 0) > link.entry.session;
-    if (address !== null && isMixedLater) return { address, isCertain: true, candidates: [] };
+    if (address !== null && this.mixed.isMixedAfter(link)) return { address, isCertain: true, candidates: [] };
     const naming = this.namings.get(link);
     return naming?.goesByAddress ? this.nameByAddress(naming, link, historyName) : historyName;
   }
