@@ -25,4 +25,9 @@ export { formatPath, type Path, parsePath } from "./values/path.js";
 export { exact, type Plain, toValue } from "./values/plain.js";
 export { parseType, type Type } from "./values/type.js";
 export { get, textOf, UNKNOWN, type Value, valueAt } from "./values/value.js";
-export { type Verification, type VerifyOptions, verifyFixture } from "./verify/verify.js";
+// Verifying a build
+export type { ApplyPreview, PlannedAction, StandingObject } from "./verify/apply-preview.js";
+export type { UnsentCalls } from "./verify/live-calls.js";
+export type { JudgedFault } from "./verify/outcome.js";
+export type { Verification, VerifyOptions } from "./verify/verification.js";
+export { verifyFixture } from "./verify/verify.js";

@@ -153,10 +153,15 @@ export class LiveState {
 
     if (method.kind === "PlanResourceChange") {
       this.latestByStory.set(story, liveObject);
+      this.objects.delete(keyOf(recorded, NULL));
       return;
     }
     if (method.subject === "ephemeral") this.latestByStory.set(story, liveObject);
-    if (isNull(recordedState)) return;
+    if (isNull(recordedState)) {
+      // If the build finds an object that the recorded read did not, the next plan is for that object.
+      if (method.kind === "ReadResource") this.objects.set(keyOf(recorded, NULL), liveObject);
+      return;
+    }
 
     const key = keyOf(recorded, recordedState);
     if (method.kind === "UpgradeResourceState") {
@@ -183,6 +188,21 @@ export class LiveState {
       private: live.private ?? read.private,
       identity: live.identity,
     });
+  }
+
+  /** Accounts for a recorded apply that the build does not need. The object stays as it was in the live `plan`. */
+  skipApply(recorded: DecodedCall, plan: DecodedCall): void {
+    const request = requestOf(plan);
+    const fieldOf = (name: FieldName<AnyRequest>): Value | undefined =>
+      request.hasField(name) ? request.fieldValue(name) : undefined;
+    const recordedState = objectInResponse(recorded).state;
+    if (isNull(recordedState)) return;
+    this.objects.set(keyOf(recorded, recordedState), {
+      state: request.prior_state,
+      private: fieldOf(PRIOR_FIELDS.private),
+      identity: fieldOf(PRIOR_FIELDS.identity),
+    });
+    this.addChosenValues(recordedState, request.prior_state);
   }
 
   /** The live counterpart of the object that a recorded request is about. */

@@ -3,30 +3,16 @@ import { notChecked } from "../analysis/rules/definitions/verify.js";
 import { observationOf } from "../analysis/rules/observe.js";
 import type { Observation } from "../model/findings.js";
 import type { DecodedCall } from "../model/records.js";
-import { messagesOf, requestOf } from "../protocol/messages.js";
-import { standInsIn } from "../secrets/stand-ins.js";
-import { isNull, list } from "../values/value.js";
-
-/** The environment variable in which the user can supply the real value of a masked secret. */
-export function secretVariable(id: number): string {
-  return `TFWIRE_SECRET_${id}`;
-}
+import { diagnosticsIn } from "../protocol/diagnostics.js";
+import { messagesOf } from "../protocol/messages.js";
+import { isNull } from "../values/value.js";
+import type { SentCall } from "./live-calls.js";
+import { secretVariable } from "./supplied-secrets.js";
 
 /** A provider may well reject a stand-in, and cannot find an object to import by one. */
-function standInReason(live: DecodedCall): string | undefined {
+function standInReason({ live, standIns }: SentCall): string | undefined {
   const { method, failed } = live.call;
-  if (!failed && method.kind !== "ImportResourceState") return undefined;
-  const request = requestOf(live);
-  const standIns = standInsIn(
-    list([
-      request.config,
-      request.current_state,
-      request.raw_state.json,
-      request.fieldValue("id"),
-      ...request.arguments,
-    ]),
-  );
-  if (standIns.length === 0) return undefined;
+  if (standIns.length === 0 || (!failed && method.kind !== "ImportResourceState")) return undefined;
   const variables = standIns.map(secretVariable).join(", ");
   return `${method.name} ${failed ? "refuses" : "has"} a stand-in for a masked value, which ${variables} would supply`;
 }
@@ -38,13 +24,21 @@ function missingObjectReason(recorded: DecodedCall, live: DecodedCall): string |
   return wasFound(recorded) && !wasFound(live) ? "the recorded object does not exist here" : undefined;
 }
 
+/** Whether a live call failed with an error that the recorded one had too, which a stand-in then cannot have caused. */
+function hasRecordedError(recorded: DecodedCall, live: DecodedCall): boolean {
+  const summariesOf = ({ response }: DecodedCall): string[] =>
+    response.flatMap(diagnosticsIn).flatMap(({ isError, summary }) => (isError ? [summary] : []));
+  return summariesOf(live).some((summary) => summariesOf(recorded).includes(summary));
+}
+
 /**
- * A `not-checked` note if the live answer cannot fairly be compared with the healthy recorded one.
+ * A `not-checked` note if the live answer cannot fairly be compared with the recorded one.
  * `wasApplied` says whether this run created or changed the object, in which case a read must find it.
  */
-export function notCheckedNote(recorded: DecodedCall, live: DecodedCall, wasApplied: boolean): Observation | undefined {
-  let reason = standInReason(live);
-  if (!wasApplied) reason ??= missingObjectReason(recorded, live);
+export function notCheckedNote(recorded: DecodedCall, sent: SentCall, wasApplied: boolean): Observation | undefined {
+  if (hasRecordedError(recorded, sent.live)) return undefined;
+  let reason = standInReason(sent);
+  if (!wasApplied) reason ??= missingObjectReason(recorded, sent.live);
   if (reason === undefined) return undefined;
   return observationOf(notChecked, { message: `The rest of this story is not checked: ${reason}.` });
 }

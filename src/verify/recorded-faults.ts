@@ -1,65 +1,61 @@
-/** Follows the provider's faults in a fixture, to say of each whether the live build has fixed it. */
+/** Decides which of a fixture's findings are faults of the provider, and which recorded answers were good ones. */
 
-import { adviceFor } from "../analysis/advice.js";
-import { isCompatible } from "../analysis/rules/compatibility.js";
-import { chainOf } from "../model/cause.js";
-import { type DetailNamesByRule, detailOf, type Finding, type Observation } from "../model/findings.js";
+import { isChange } from "../analysis/digest.js";
+import { actionOf } from "../analysis/rules/action.js";
+import { append } from "../collections.js";
+import { type CauseKind, chainOf } from "../model/cause.js";
+import { detailOf, type Finding, type Observation } from "../model/findings.js";
 import type { Call, DecodedCall } from "../model/records.js";
 import { requestOf } from "../protocol/messages.js";
+import { same } from "../values/equality.js";
 import { formatPath } from "../values/path.js";
-import { flagOf, NULL, string, type Value } from "../values/value.js";
+import { textOf } from "../values/value.js";
+import { isWrite, type RecordedCalls } from "./recorded-calls.js";
 
-export interface Outcome {
-  /** The live findings, a `fixed` note for each recorded fault that is gone, and the recorded notes that still apply. */
-  readonly findings: Finding[];
-  /** The recorded faults whose call was not sent. */
-  readonly unchecked: Finding[];
+/** A change with one of these causes was asked for, or follows from something that the provider did not do. */
+const HARMLESS_CAUSES: readonly CauseKind[] = ["outside-change", "requested", "upstream", "configuration"];
+
+/** Whether the recording shows that a planned change is needless, and not only that it may be. */
+export function isNeedlessChange({ rule, blame, cause }: Finding): boolean {
+  if (rule === "perpetual-diff") return true;
+  return rule === "replacement" && (blame === "provider" || cause?.kind === "null-or-empty");
 }
 
-/** An error in some call, a perpetual diff or a replacement, unless the configuration is to blame or the call has no answer. */
+/** Whether a planned change may be needless. One with no cause that starts in the plan is most often an edit. */
+function isSuspectChange(finding: Finding): boolean {
+  const { cause } = finding;
+  return cause ? !HARMLESS_CAUSES.includes(cause.kind) : textOf(detailOf(finding, "origin")) !== "plan";
+}
+
 function isProviderFault(finding: Finding): boolean {
-  const { rule, severity, blame, call, cause } = finding;
-  const mayBeMeant = !cause && flagOf(detailOf(finding, "first_seen"));
-  if (blame === "input" || mayBeMeant || rule === "unfinished-call") return false;
-  const isNeedlessChange = rule === "perpetual-diff" || rule === "replacement";
-  return isNeedlessChange || (severity === "error" && call !== null);
-}
-
-/** Whether a plan is at fault only for an object that another version of the provider has written. */
-function needsRecordedObject({ severity, cause }: Finding): boolean {
-  return severity === "note" && chainOf(cause).some(({ kind }) => kind === "upgrade");
-}
-
-function fixedNote(fault: Finding, refusal: Finding | undefined): Finding {
-  const how = refusal ? `the configuration is now refused (${refusal.message})` : "it no longer happens";
-  const finding: Finding = {
-    ...fault,
-    rule: "fixed",
-    severity: "note",
-    title: undefined,
-    cause: undefined,
-    message: `Fixed, ${how}. The recorded fault: ${fault.message}`,
-    details: { fixed_rule: string(fault.rule) } satisfies Record<DetailNamesByRule["fixed"], Value>,
-  };
-  return { ...finding, advice: adviceFor({ ...finding, advice: undefined }) };
+  if (finding.blame === "input") return false;
+  if (isChange(finding)) return isNeedlessChange(finding) || isSuspectChange(finding);
+  return finding.severity === "error";
 }
 
 export class RecordedFaults {
-  private readonly faults: readonly Finding[];
+  /** The errors, and the changes that are or may be needless, unless the configuration is to blame. */
+  readonly all: readonly Finding[];
   /** The calls that are involved in a fault, or in any other error. */
   private readonly unhealthyCalls: ReadonlySet<number>;
-  private readonly notes: readonly Finding[];
-  private readonly callsById: ReadonlyMap<number | null, DecodedCall>;
-  /** For each unhealthy plan that was sent: whether the live plan has the recorded action. */
-  private readonly hasSameAction = new Map<number, boolean>();
+  /** The plans that have a faulty change, each with its faults. */
+  private readonly faultsByPlan = new Map<number, Finding[]>();
+  private readonly supersededLaunches: ReadonlySet<number>;
 
-  /** `findings` and `calls` are the fixture's. */
-  constructor(findings: readonly Finding[], calls: readonly DecodedCall[]) {
-    this.faults = findings.filter(isProviderFault);
-    this.notes = findings.filter(({ severity }) => severity === "note");
-    const errors = findings.filter(({ severity }) => severity === "error");
-    this.unhealthyCalls = new Set([...this.faults, ...errors].flatMap((finding) => finding.calls));
-    this.callsById = new Map(calls.map((decoded) => [decoded.call.id, decoded]));
+  constructor(private readonly recorded: RecordedCalls) {
+    this.all = recorded.findings.filter(isProviderFault);
+    const errors = recorded.findings.filter(({ severity }) => severity === "error");
+    const unhealthyCalls = new Set([...this.all, ...errors].flatMap((finding) => finding.calls));
+    for (const fault of this.all.filter(isChange)) {
+      for (const { call } of this.plansWith(fault)) {
+        append(this.faultsByPlan, call.id, fault);
+        unhealthyCalls.add(call.id);
+        const lastCall = recorded.before(call).at(-1)?.call;
+        if (lastCall?.step === "read") unhealthyCalls.add(lastCall.id);
+      }
+    }
+    this.unhealthyCalls = unhealthyCalls;
+    this.supersededLaunches = new Set(this.all.flatMap((fault) => this.launchesOfWriter(fault)));
   }
 
   /** Whether the recorded answer was a good one, so that a live answer which differs from it is a regression. */
@@ -67,69 +63,69 @@ export class RecordedFaults {
     return status === "OK" && !this.unhealthyCalls.has(id);
   }
 
+  /** The faults that are changes in this plan. */
+  changesIn({ id }: Call): readonly Finding[] {
+    return this.faultsByPlan.get(id) ?? [];
+  }
+
+  /**
+   * Whether an earlier version of the provider answered a call, and a fault needs an object as that version wrote it.
+   * Such a call is not sent: the build would write the object in its own way, and the fault could not happen.
+   */
+  isSuperseded({ launch }: Call): boolean {
+    return this.supersededLaunches.has(launch);
+  }
+
+  /** Whether a fault happened to an object that another version of the provider had written. */
+  needsRecordedObject(fault: Finding): boolean {
+    if (fault.rule === "perpetual-diff") return false;
+    return chainOf(fault.cause).some(({ kind }) => kind === "upgrade") || this.launchesOfWriter(fault).length > 0;
+  }
+
   /** Whether the recorded call had the same problem and core accepted it, as it may under `ignore_changes`. */
   wasAccepted({ id }: Call, { rule, path = [] }: Observation): boolean {
-    return this.notes.some(
-      (note) => note.call === id && note.rule === rule && formatPath(note.path ?? []) === formatPath(path),
+    return this.recorded.findings.some(
+      (note) =>
+        note.severity === "note" &&
+        note.call === id &&
+        note.rule === rule &&
+        formatPath(note.path ?? []) === formatPath(path),
     );
   }
 
-  /** Takes note of the live answer to an unhealthy plan. If the action is the same, the fault is still there. */
-  addPlanResult({ id }: Call, hasSameAction: boolean): void {
-    this.hasSameAction.set(id, hasSameAction);
+  /** The last of the calls that showed a fault. For a change, that is its plan. */
+  lastCallOf({ calls }: Finding): DecodedCall | undefined {
+    return this.recorded.get(Math.max(...calls));
   }
 
   /**
-   * Combines the findings of the live calls with the recorded faults. `sent` has the ids of the calls that were sent,
-   * and `applied` those of the stories whose object the live build has made or changed.
+   * The plan of a change, and the later ones with the same configuration and action. Those repeat the change, though
+   * they may have no finding, as with the plan that core makes before a destroy.
    */
-  outcome(
-    liveFindings: readonly Finding[],
-    sent: ReadonlySet<number>,
-    applied: ReadonlySet<number | null> = new Set(),
-  ): Outcome {
-    const liveErrors = liveFindings.filter(({ severity }) => severity === "error");
-    const allRefusals = new Set<Finding>();
-    const notes: Finding[] = [];
-    const unchecked: Finding[] = [];
-    for (const fault of this.faults) {
-      const refusals = liveErrors.filter((error) => this.isRefusalOf(error, fault));
-      for (const refusal of refusals) allRefusals.add(refusal);
-      const otherErrors = liveErrors.filter((error) => !refusals.includes(error));
-      const wasSent = fault.call !== null && sent.has(fault.call);
-      const wasPlanned = sent.has(fault.calls.at(-1) ?? 0) && !applied.has(fault.story);
-      const isFixed = needsRecordedObject(fault) ? wasPlanned : wasSent || refusals.length > 0;
-
-      if (this.isStillThere(fault, otherErrors)) {
-        // An error that is still there has a live finding. A note has none, so the recorded one is repeated.
-        if (fault.severity === "note") notes.push(fault);
-      } else if (isFixed) {
-        notes.push(fixedNote(fault, refusals[0]));
-      } else {
-        unchecked.push(fault);
-      }
-    }
-    return { findings: [...liveFindings.filter((finding) => !allRefusals.has(finding)), ...notes], unchecked };
+  private plansWith(fault: Finding): DecodedCall[] {
+    const first = this.recorded.ofStory(fault.story).find(({ call }) => {
+      return call.step === "plan" && fault.calls.includes(call.id);
+    });
+    if (!first) return [];
+    const isRepeat = (plan: DecodedCall): boolean =>
+      actionOf(plan) === actionOf(first) && same(requestOf(plan).config, requestOf(first).config);
+    const laterPlans = this.recorded.ofStory(fault.story).filter(({ call }) => {
+      return call.step === "plan" && call.id > first.call.id;
+    });
+    const end = laterPlans.findIndex((plan) => !isRepeat(plan));
+    return [first, ...(end < 0 ? laterPlans : laterPlans.slice(0, end))];
   }
 
-  private isStillThere(fault: Finding, liveErrors: readonly Finding[]): boolean {
-    const firstPlan = fault.calls.find((id) => this.hasSameAction.has(id));
-    if (firstPlan !== undefined && this.hasSameAction.get(firstPlan)) return true;
-    return liveErrors.some(({ story, call }) => story === fault.story || (call !== null && fault.calls.includes(call)));
-  }
-
-  /**
-   * Whether `error` is a validation's refusal of the configuration that caused `fault`. Refusing a configuration with
-   * a clear message is a fix for crashing on it. It is not a fix if the fault was an error diagnostic already.
-   */
-  private isRefusalOf(error: Finding, fault: Finding): boolean {
-    if (fault.rule === "diagnostic" || error.rule !== "diagnostic" || error.typeName !== fault.typeName) return false;
-    const isValidation = this.callsById.get(error.call)?.call.method.role === "validate";
-    return isValidation && isCompatible(this.configOf(error), this.configOf(fault));
-  }
-
-  private configOf(finding: Finding): Value {
-    const call = this.callsById.get(finding.call);
-    return call ? requestOf(call).config : NULL;
+  /** If another version last wrote the fault's object: that version's launches before the fault. */
+  private launchesOfWriter(fault: Finding): number[] {
+    const { recorded } = this;
+    const last = this.lastCallOf(fault);
+    if (!last || fault.rule === "perpetual-diff") return [];
+    const write = recorded.before(last.call).findLast(({ call }) => isWrite(call));
+    const writerVersion = write ? recorded.versionOf(write.call.launch) : null;
+    if (!write || writerVersion === recorded.versionOf(last.call.launch)) return [];
+    return recorded.launches
+      .filter(({ session, version }) => version === writerVersion && session < last.call.session)
+      .map(({ id }) => id);
   }
 }

@@ -24,7 +24,7 @@ export interface Regression {
 
 const CHANGED_ANSWER = { rule: "changed-answer" } as const;
 
-const ACTION_NAMES: Readonly<Record<Action, string>> = {
+export const ACTION_NAMES: Readonly<Record<Action, string>> = {
   create: "a create",
   update: "an update",
   replace: "a replacement",
@@ -44,7 +44,7 @@ function causesOfAction(plan: DecodedCall, forcing: readonly Path[]): Change[] {
   return knownChanges.length > 0 ? knownChanges : changes;
 }
 
-function changedAction(recorded: DecodedCall, live: DecodedCall): Regression[] {
+export function changedAction(recorded: DecodedCall, live: DecodedCall): Regression[] {
   const recordedAction = actionOf(recorded);
   const liveAction = actionOf(live);
   const summary = `The plan was ${ACTION_NAMES[recordedAction]}, and is now ${ACTION_NAMES[liveAction]}`;

@@ -61,7 +61,10 @@ test("handshake-stdout-first", async () => {
     status: 2,
     stderr: expect.stringContaining("handshake"),
   });
-  expect(await verify(providerBinary("null", "3.3.0"))).toMatchObject({ status: 0 });
+  expect(await verify(providerBinary("null", "3.3.0"))).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining("Fixed, the build starts"),
+  });
 });
 
 test("http-hang is a finding while it hangs, and after the interrupt", async () => {
@@ -207,9 +210,8 @@ test("tls-upgrade-empty-subject", async () => {
   for (const version of ["4.0.4", "4.3.0"]) {
     const rules = async (...args: string[]) =>
       (await made.json("verify", "--provider", providerBinary("tls", version), ...args)).map(({ rule }) => rule);
-    expect(await rules("all.json", "--apply")).not.toContain("fixed");
-    expect(await rules("all.json")).not.toContain("fixed");
-    expect(new Set(await rules("last.json"))).toEqual(new Set(["not-checked", "replacement"]));
+    for (const args of [["all.json", "--apply"], ["all.json"], ["last.json"]])
+      expect(new Set(await rules(...args))).toEqual(new Set(["not-checked", "replacement"]));
   }
 });
 

@@ -1,5 +1,7 @@
-import { expect, test } from "vitest";
+import { existsSync } from "node:fs";
+import { describe, expect, test } from "vitest";
 import { providerBinary } from "../../scripts/toolbox.js";
+import { configure, fixtureText, secret } from "../fixture/scripted-fixture.js";
 import {
   APPLY,
   configured,
@@ -11,6 +13,8 @@ import {
   scenario,
 } from "../support/harness.js";
 import { exported } from "../support/replaying.js";
+import { fakePlugin, overrideWith } from "../support/scripted-project.js";
+import { creation } from "../verify/stories.js";
 
 async function verify(made: Project, fixture: string, provider: string, ...flags: string[]) {
   const binary = provider.includes("@") ? provider : providerBinary(...provider.split(" "));
@@ -40,8 +44,9 @@ test("bug-inconsistent-result fails on random 3.6.0 and passes on 3.6.1, with --
   expect(await verify(made, fixture, "random 3.6.0")).toMatchObject({
     status: 0,
     findings: [],
-    stderr: expect.stringContaining("1 recorded fault not checked"),
+    stderr: expect.stringMatching(/1 recorded fault not checked: that needs --apply\n.*\ntfwire: inconclusive: /s),
   });
+  expect(await verify(made, fixture, "random 3.6.1", "--strict")).toMatchObject({ status: 1, findings: [] });
 });
 
 test("bug-upgrade-replaces passes on 3.1.0, is a replacement on 3.4.1, and an update on 3.4.2", async () => {
@@ -61,6 +66,18 @@ test("bug-upgrade-replaces passes on 3.1.0, is a replacement on 3.4.1, and an up
   });
   const { status, findings } = await verify(made, fixture, "random 3.4.2");
   expect([status, ...new Set(findings.map(({ action }) => action))]).toEqual([1, "update"]);
+
+  made.edit("main.tf", "3.1.0", "3.4.1");
+  await (await made.init("-upgrade")).record("plan");
+  const upgraded = await exported(made);
+  expect(await verify(made, upgraded, "random 3.4.1", "--apply")).toMatchObject({
+    status: 1,
+    findings: [{ rule: "replacement", severity: "error" }],
+  });
+  expect(await verify(made, upgraded, "random 3.4.2", "--apply", "--strict")).toMatchObject({
+    status: 0,
+    findings: [{ rule: "fixed", fixed_rule: "replacement" }],
+  });
 });
 
 test("a crash fails, and passes as fixed on a build that refuses the configuration", async () => {
@@ -69,9 +86,52 @@ test("a crash fails, and passes as fixed on a build that refuses the configurati
     status: 1,
     findings: [{ rule: "crash", type: "random_string", panic: expect.stringMatching(/^panic: /) }],
   });
-  expect(await verify(made, fixture, "random 3.6.1", "--apply")).toMatchObject({
+  expect(await verify(made, fixture, "random 3.6.1", "--apply", "--strict")).toMatchObject({
     status: 0,
     findings: [{ rule: "fixed", fixed_rule: "crash" }],
+  });
+});
+
+test("a perpetual diff fails with --apply, which says what it creates and what it leaves", async () => {
+  const [made, fixture] = await failing("bug-perpetual-diff", APPLY, ["plan"]);
+  const { status, findings, stderr } = await verify(made, fixture, "time 0.14.0", "--apply");
+  expect([status, findings]).toMatchObject([1, [{ rule: "perpetual-diff", severity: "error" }]]);
+  expect(stderr).toContain("real objects:\n  create time_rotating.key\ntfwire: with no provider settings\n");
+  expect(stderr).toContain('left 1 object standing, in no state file:\n  time_rotating.key, id "2020-01-01T00:00:00Z"');
+});
+
+describe("with a scripted build", () => {
+  const scripted = (calls: object[], script: string) => {
+    const made = project();
+    made.write("fixture.json", fixtureText([calls]));
+    const binary = overrideWith(made, script);
+    return [
+      made,
+      (...flags: string[]) => made.tfwire("verify", "fixture.json", "--provider", binary, ...flags),
+    ] as const;
+  };
+
+  test.each([
+    ["exits at once", "exit 0"],
+    ["exits after its handshake", 'echo "1|6|unix|$PLUGIN_UNIX_SOCKET_DIR/none|grpc|"'],
+  ])("one that %s fails, even on a fixture with no call", async (_name, script) => {
+    const [, verifyWith] = scripted([], script);
+    expect(await verifyWith()).toMatchObject({ status: 2, stderr: expect.stringContaining("tfwire doctor") });
+  });
+
+  test("--isolate gives an empty environment and home, and the preview is masked and escaped", async () => {
+    const calls = [configure({ region: "\x1b[2J", api_key: secret(1) }), ...creation()];
+    const [made, verifyWith] = scripted(calls, `/usr/bin/env > seen; /bin/ls -A "$HOME" > files; ${fakePlugin()}`);
+    made.env.TFWIRE_SET_API_KEY = "CANARY-key";
+    const { status, stderr } = await verifyWith("--isolate", "--apply");
+    expect(status).toBe(0);
+    expect(stderr).toContain('  api_key = "‹secret:1›"\n  region = "\\u001b[2J"\n');
+    expect(made.read("seen")).not.toMatch(/SANDBOX|CANARY/);
+    expect(made.read("files")).toBe("");
+    expect(existsSync(/^HOME=(.*)/m.exec(made.read("seen"))[1])).toBe(false);
+
+    await verifyWith();
+    expect(made.read("seen")).toContain(`HOME=${made.env.HOME}\n`);
   });
 });
 

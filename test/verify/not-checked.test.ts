@@ -1,24 +1,57 @@
 import { expect, test } from "vitest";
-import { notCheckedNote } from "../../src/verify/not-checked.js";
-import { callOf, ERROR, read, validate } from "../fixture/scripted-fixture.js";
+import { ERROR, read, secret, validate } from "../fixture/scripted-fixture.js";
+import { verifyScripted } from "./scripted-build.js";
+import { CONFIG, creation, planCreate, STORED } from "./stories.js";
 
-const noteFor = (recorded: object, live: object, wasApplied = false) =>
-  notCheckedNote(callOf(recorded), callOf(live), wasApplied);
+const REFUSING = { ValidateResourceConfig: () => ERROR };
 
-test("an object that is not found is not checked, unless this run made it", () => {
-  expect(noteFor(read({}), read({}, null))).toMatchObject({
-    rule: "not-checked",
-    severity: "note",
-    blame: "unknown",
-    message: "The rest of this story is not checked: the recorded object does not exist here.",
+test("an object that is not found is not checked, unless this run made it", async () => {
+  const findingNothing = { ReadResource: () => ({ new_state: null }) };
+  const sessions = [creation(), [read(STORED)]];
+  expect(await verifyScripted(sessions, findingNothing, { read: true })).toMatchObject({
+    verdict: "inconclusive",
+    findings: [
+      {
+        rule: "not-checked",
+        severity: "note",
+        blame: "unknown",
+        message: "The rest of this story is not checked: the recorded object does not exist here.",
+      },
+    ],
   });
-  expect(noteFor(read({}), read({}, null), true)).toBeUndefined();
-  expect(noteFor(read({}, null), read({}, null))).toBeUndefined();
+  expect((await verifyScripted(sessions, findingNothing, { apply: true })).rules).toEqual(["changed-answer"]);
+  expect((await verifyScripted([[read(STORED, null)]], findingNothing, { read: true })).rules).toEqual([]);
 });
 
-test("an error is not held against the build if the request had a stand-in", () => {
-  const config = { name: "TfwireStandIn00004" };
-  expect(noteFor(validate(config), validate(config, ERROR)).message).toContain("TFWIRE_SECRET_4 would supply");
-  expect(noteFor(validate(config), validate(config))).toBeUndefined();
-  expect(noteFor(validate({}), validate({}, ERROR))).toBeUndefined();
+test("an error is not held against the build if the request had a stand-in", async () => {
+  const sessions = [[validate({ name: secret(4) })]];
+  expect((await verifyScripted(sessions, REFUSING)).findings).toMatchObject([
+    { rule: "not-checked", message: expect.stringContaining("TFWIRE_SECRET_4 would supply") },
+  ]);
+  expect((await verifyScripted(sessions)).verdict).toBe("passed");
+  expect((await verifyScripted([[validate(CONFIG)]], REFUSING)).verdict).toBe("failed");
+});
+
+test("a supplied secret is no stand-in, and is masked in findings", async () => {
+  const echoing = {
+    ValidateResourceConfig: ({ config }) => ({ diagnostics: [{ severity: "ERROR", summary: `bad ${config.name}` }] }),
+  };
+  const env = { TFWIRE_SECRET_4: "CANARY-supplied" };
+  expect((await verifyScripted([[validate({ name: secret(4) })]], echoing, { env })).findings).toMatchObject([
+    { rule: "diagnostic", message: expect.stringMatching(/^bad ‹secret:\d+›$/) },
+  ]);
+});
+
+test("a secret that the build has made itself is no stand-in", async () => {
+  const sessions = [creation(CONFIG, {}, secret(1)), [validate({ name: secret(1) })]];
+  const refusingSecond = { ValidateResourceConfig: ({ config }) => (config.name === "a" ? {} : ERROR) };
+  expect((await verifyScripted(sessions, refusingSecond)).rules).toEqual(["not-checked"]);
+  expect((await verifyScripted(sessions, refusingSecond, { apply: true })).rules).toEqual(["diagnostic"]);
+});
+
+test("a stand-in does not excuse the error that was recorded", async () => {
+  const sessions = [[{ ...planCreate({ name: secret(1) }), response: ERROR }]];
+  expect((await verifyScripted(sessions, { PlanResourceChange: () => ERROR })).judged).toEqual([
+    "diagnostic present: it still happens",
+  ]);
 });

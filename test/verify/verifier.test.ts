@@ -1,8 +1,10 @@
 import { expect, test } from "vitest";
 import { parseIgnoreRule } from "../../src/fixture/ignore-rules.js";
 import { formatPath } from "../../src/values/path.js";
+import { RecordedCalls } from "../../src/verify/recorded-calls.js";
 import { RecordedFaults } from "../../src/verify/recorded-faults.js";
 import { ProviderSettings } from "../../src/verify/settings.js";
+import { SuppliedSecrets } from "../../src/verify/supplied-secrets.js";
 import { Verifier } from "../../src/verify/verifier.js";
 import { callOf, configure, ERROR, fixtureOf, plan, read } from "../fixture/scripted-fixture.js";
 
@@ -11,12 +13,18 @@ async function verify(recorded: object[], live: object[], ...ignore: string[]) {
   const calls = fixtureOf([recorded]).calls.map((decoded) => ({ ...decoded, call: { ...decoded.call, story: 1 } }));
   const answers = live.map(callOf);
   const client = { protocol: 6, schemas: calls[0].context.schemas, call: async () => answers.shift() };
-  const faults = new RecordedFaults([], calls);
-  const verifier = new Verifier(ignore.map(parseIgnoreRule), faults, new ProviderSettings({}, {}), {});
+  const recordedCalls = new RecordedCalls(calls, []);
+  const verifier = new Verifier({
+    recorded: recordedCalls,
+    faults: new RecordedFaults(recordedCalls),
+    ignore: ignore.map(parseIgnoreRule),
+    settings: new ProviderSettings({}, {}),
+    secrets: new SuppliedSecrets({}),
+  });
   const statuses = [];
   for (const call of calls) statuses.push(await verifier.verify(call, client));
   const found = verifier.observed.map(({ observation: { rule, path = [] } }) => rule + formatPath(path));
-  return { found, sent: [...verifier.sent], statuses };
+  return { found, sent: [...verifier.calls.sent.keys()], statuses };
 }
 
 const PRIOR = { id: "a", size: 1 };
