@@ -4,7 +4,7 @@
  */
 import { defineRule } from "../rule.js";
 
-const ONLY_VERIFY = "Only from [`verify`](replay.md#verify)";
+const ONLY_VERIFY = "Only from [`verify`](verify.md)";
 
 export const changedAnswer = defineRule({
   name: "changed-answer",
