@@ -183,7 +183,7 @@ export class Masker {
     const reason = this.reasonAt(leaf, marks, path) ?? (leaf.kind === "number" ? this.reasonInside(text) : undefined);
     if (reason) return fromFields({ kind: "secret", id: this.secrets.idOf(text, reason), type });
     if (leaf.kind === "bool") return fromFields({ kind: "bool", value: leaf.value, type });
-    return fromFields({ kind: "number", value: checked(leaf.value), type });
+    return fromFields({ kind: "number", value: checked(leaf.value), encoding: checked(leaf.encoding), type });
   }
 
   /** The reason for the first secret that a number's digits hold. */
@@ -198,7 +198,7 @@ export class Masker {
     const reason = marks.reason(path, leaf);
     const maskBound = (bound: Bound | undefined): MaskedFields<Bound> | undefined => {
       if (!bound || reason || this.reasonInside(bound.value)) return undefined;
-      return { value: checked(bound.value), inclusive: bound.inclusive };
+      return { value: checked(bound.value), encoding: checked(bound.encoding), inclusive: bound.inclusive };
     };
     return {
       nullable,

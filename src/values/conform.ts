@@ -2,7 +2,7 @@ import { compareText } from "../collections.js";
 import { parseNumber } from "./number.js";
 import { checkDepth, type Path, ValueError } from "./path.js";
 import { memberType, type Type } from "./type.js";
-import { entryStep, itemStep, NULL, typeOf, type Value } from "./value.js";
+import { entryStep, itemStep, NULL, number, typeOf, type Value } from "./value.js";
 
 export interface ConformOptions {
   /** Set missing attributes to null. Without this, they are an error. */
@@ -42,8 +42,8 @@ export function conform(value: Value, type: Type, options: ConformOptions = {}, 
       break;
     case "number": {
       const text = value.kind === "number" || value.kind === "string" ? parseNumber(value.value) : undefined;
-      if (text !== undefined) return { kind: "number", value: text };
-      break;
+      if (text === undefined) break;
+      return value.kind === "number" ? { ...withoutType, kind: "number", value: text } : number(text);
     }
     case "list":
     case "set":

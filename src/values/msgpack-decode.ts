@@ -1,12 +1,11 @@
 import { attempt } from "../errors.js";
 import { checkTupleLength, completeEntries } from "./conform.js";
 import { JsonSyntaxError } from "./json.js";
-import { type Token, TokenReader, tokenText } from "./msgpack-tokens.js";
+import { type Token, TokenReader, tokenNumber, tokenText } from "./msgpack-tokens.js";
 import { decodeUnknown } from "./msgpack-unknown.js";
-import { parseNumber } from "./number.js";
 import { checkDepth, type Path, ValueError } from "./path.js";
 import { formatType, memberType, parseType, type Type } from "./type.js";
-import { bool, entryStep, itemStep, NULL, number, string, type Value } from "./value.js";
+import { bool, entryStep, itemStep, NULL, string, type Value } from "./value.js";
 
 /** What one range of bytes means. */
 export interface Annotation {
@@ -131,12 +130,10 @@ function readLeaf(token: Token, type: Type | undefined, path: Path): Value {
   if (token.kind === "ext") return decodeUnknown(token.code, token.data, path);
   const mayBe = (kind: Type["kind"]): boolean => type === undefined || type.kind === kind;
   if (token.kind === "bool" && mayBe("bool")) return bool(token.value);
-  if (token.kind === "number" && mayBe("number")) return number(token.value);
 
   const text = tokenText(token);
   if (text !== undefined && mayBe("string")) return string(text);
-  // A number that no integer or float holds exactly is sent as text.
-  const decimal = text !== undefined && mayBe("number") ? parseNumber(text) : undefined;
-  if (decimal !== undefined) return number(decimal);
+  const sent = mayBe("number") ? tokenNumber(token) : undefined;
+  if (sent) return { kind: "number", ...sent };
   throw mismatchError(token, type, path);
 }

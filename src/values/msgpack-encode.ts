@@ -2,7 +2,7 @@ import { Encoder, ExtData } from "@msgpack/msgpack";
 import { conform } from "./conform.js";
 import { printJson } from "./json.js";
 import { REFINED_UNKNOWN_EXTENSION, REFINEMENT_KEYS } from "./msgpack-unknown.js";
-import { asExactFloat, asInt64 } from "./number.js";
+import { type EncodedNumber, formatToSend, signedText } from "./number-encoding.js";
 import { type Path, ValueError } from "./path.js";
 import { bytesOfText, hasInvalidBytes } from "./text.js";
 import { type Type, typeToJson } from "./type.js";
@@ -21,6 +21,8 @@ const STR8 = 0xd9;
 
 /** It encodes the leaves. It cannot write a `str` that is not UTF-8, or a map with such keys or with integer keys. */
 const encoder = new Encoder({ useBigInt64: true });
+/** It writes every number as a float64, even a whole one. */
+const floatEncoder = new Encoder({ forceIntegerToFloat: true });
 
 /** Encodes a value of `type` as a DynamicValue's MessagePack. */
 export function encodeMsgpack(value: Value, type: Type): Uint8Array {
@@ -68,36 +70,45 @@ function writeValue(chunks: Uint8Array[], value: Value, path: Path): void {
 function encodeLeaf(value: Value, path: Path): Uint8Array {
   if (value.kind === "null") return encoder.encode(null);
   if (value.kind === "unknown") return encoder.encode(encodeUnknown(value.refinements));
-  if (value.kind === "number") return encoder.encode(encodableNumber(value.value));
+  if (value.kind === "number") return encodeNumber(value);
   if (value.kind === "bool") return encoder.encode(value.value);
   if (value.kind === "string" && !value.template) return encodeText(value.value);
   throw new ValueError(path, "a masked or undecodable value cannot be encoded");
 }
 
-/** An integer if the number fits int64, a float if one holds it exactly, and otherwise text. */
-function encodableNumber(text: string): number | bigint | string {
-  const integer = asInt64(text);
-  if (integer === undefined) return asExactFloat(text) ?? text;
+function encodeInteger(integer: bigint): Uint8Array {
   // The encoder gives every bigint nine bytes, so 32-bit integers go to it as numbers.
   const fits32Bits = integer >= -(2n ** 31n) && integer < 2n ** 32n;
-  return fits32Bits ? Number(integer) : integer;
+  return encoder.encode(fits32Bits ? Number(integer) : integer);
 }
 
-function encodableBound(bound: Bound | undefined): unknown {
-  return bound && [encodableNumber(bound.value), bound.inclusive];
+function encodeNumber(number: EncodedNumber): Uint8Array {
+  const text = signedText(number);
+  switch (formatToSend(number)) {
+    case "integer":
+      return encodeInteger(BigInt(text));
+    case "float":
+      return floatEncoder.encode(Number(text));
+    case "decimal":
+      return encodeText(text);
+  }
+}
+
+function encodeRefinement(refinement: boolean | number | string | Bound): Uint8Array {
+  if (typeof refinement === "string") return encodeText(refinement);
+  if (typeof refinement !== "object") return encoder.encode(refinement);
+  return Buffer.concat([header("array", 2), encodeNumber(refinement), encoder.encode(refinement.inclusive)]);
 }
 
 function encodeUnknown(refinements: Refinements): ExtData {
   const entries: Buffer[] = [];
-  const add = (key: number, refinement: unknown): void => {
-    if (refinement === undefined) return;
-    const data = typeof refinement === "string" ? encodeText(refinement) : encoder.encode(refinement);
-    entries.push(Buffer.concat([encoder.encode(key), data]));
+  const add = (key: number, refinement: Refinements[keyof Refinements]): void => {
+    if (refinement !== undefined) entries.push(Buffer.concat([encoder.encode(key), encodeRefinement(refinement)]));
   };
   add(REFINEMENT_KEYS.nullable, refinements.nullable);
   add(REFINEMENT_KEYS.prefix, refinements.prefix);
-  add(REFINEMENT_KEYS.min, encodableBound(refinements.min));
-  add(REFINEMENT_KEYS.max, encodableBound(refinements.max));
+  add(REFINEMENT_KEYS.min, refinements.min);
+  add(REFINEMENT_KEYS.max, refinements.max);
   add(REFINEMENT_KEYS.minLength, refinements.minLength);
   add(REFINEMENT_KEYS.maxLength, refinements.maxLength);
   if (entries.length === 0) return new ExtData(0, Uint8Array.of(0));

@@ -1,4 +1,5 @@
 import { numberFromFloat } from "./number.js";
+import { type EncodedNumber, numberSentAs } from "./number-encoding.js";
 import { type Path, ValueError } from "./path.js";
 import { textOfBytes } from "./text.js";
 import { asBuffer } from "./value.js";
@@ -7,6 +8,7 @@ import { asBuffer } from "./value.js";
 export type Token = { readonly format: string } & (
   | { readonly kind: "nil" }
   | { readonly kind: "bool"; readonly value: boolean }
+  /** The `value` of a number is canonical text, or `-0`. */
   | { readonly kind: "number" | "str"; readonly value: string }
   | { readonly kind: "bin"; readonly data: Buffer }
   | { readonly kind: "ext"; readonly code: number; readonly data: Buffer }
@@ -17,6 +19,13 @@ export type Token = { readonly format: string } & (
 export function tokenText(token: Token): string | undefined {
   if (token.kind === "str") return token.value;
   return token.kind === "bin" ? textOfBytes(token.data) : undefined;
+}
+
+/** The number in a token, if it has one. A number that no integer or float holds exactly is sent as text. */
+export function tokenNumber(token: Token): EncodedNumber | undefined {
+  if (token.kind === "number") return numberSentAs(token.format.startsWith("float") ? "float" : "integer", token.value);
+  const text = tokenText(token);
+  return text === undefined ? undefined : numberSentAs("decimal", text);
 }
 
 type Family = "bin" | "ext" | "float" | "uint" | "int" | "fixext" | "str" | "array" | "map";
@@ -96,7 +105,7 @@ export class TokenReader {
     const float = width === 8 ? buffer.readDoubleBE(at) : buffer.readFloatBE(at);
     const text = numberFromFloat(float);
     if (text === undefined) throw new ValueError(path, "NaN is not a Terraform number");
-    return text;
+    return Object.is(float, -0) ? "-0" : text;
   }
 
   private readExtension(format: string, length: number, path: Path): Token {

@@ -2,8 +2,7 @@
  * Unknown values in MessagePack, where they are extension values. This follows go-cty's `marshalUnknownValue` and
  * `unmarshalUnknownValue`.
  */
-import { type Token, TokenReader } from "./msgpack-tokens.js";
-import { parseNumber } from "./number.js";
+import { type Token, TokenReader, tokenNumber } from "./msgpack-tokens.js";
 import { type Path, ValueError } from "./path.js";
 import { type Bound, type Refinements, UNKNOWN, type Value } from "./value.js";
 
@@ -75,9 +74,9 @@ class RefinementReader {
   /** A bound is an array of a number and whether that number is included. */
   private readBound(): Bound {
     this.expect("array");
-    const value = parseNumber(this.expect("number", "str").value);
-    if (value === undefined) throw new ValueError(this.path, "a refinement's bound is not a number");
-    return { value, inclusive: this.expect("bool").value };
+    const limit = tokenNumber(this.expect("number", "str"));
+    if (!limit) throw new ValueError(this.path, "a refinement's bound is not a number");
+    return { ...limit, inclusive: this.expect("bool").value };
   }
 
   private expect<Kind extends Token["kind"]>(...kinds: Kind[]): Token & { kind: Kind } {

@@ -5,13 +5,17 @@
 import { type Json, JsonNumber, jsonAt, jsonText, type Printable, printJson } from "./json.js";
 import { valueFromJson } from "./json-value.js";
 import { isInfinite, parseNumber } from "./number.js";
+import { type EncodedNumber, type NumberFormat, numberSentAs, signedText } from "./number-encoding.js";
 import { type Path, ValueError } from "./path.js";
 import { masked } from "./template.js";
 import { typeFromJson, typeToJson } from "./type.js";
 import { asBuffer, type Bound, bytes, number, type Packing, type Part, type Refinements, type Value } from "./value.js";
 
 export interface NotationOptions {
-  /** Also write what is needed to encode the value again: dynamic types and the templates of masked strings. */
+  /**
+   * Also write what is needed to encode the value again: dynamic types, the templates of masked strings, and the format
+   * of a number that was not sent in its default one.
+   */
   readonly lossless?: boolean;
 }
 
@@ -42,11 +46,11 @@ function contentNotation(value: Value, options: NotationOptions): Printable {
     case "bool":
       return value.value;
     case "number":
-      return numberNotation(value.value);
+      return numberNotation(value, options);
     case "string":
       return value.template && options.lossless ? { $template: value.template } : value.value;
     case "unknown":
-      return { $unknown: refinementsNotation(value.refinements) };
+      return { $unknown: refinementsNotation(value.refinements, options) };
     case "secret":
       return { $secret: value.id };
     case "bytes":
@@ -63,20 +67,23 @@ function contentNotation(value: Value, options: NotationOptions): Printable {
   }
 }
 
-function numberNotation(text: string): Printable {
-  return isInfinite(text) ? { $number: text } : new JsonNumber(text);
+function numberNotation(sent: EncodedNumber, { lossless }: NotationOptions): Printable {
+  if (isInfinite(sent.value)) return { $number: sent.value };
+  if (lossless && sent.encoding) return { [`$${sent.encoding.format}`]: new JsonNumber(signedText(sent)) };
+  return new JsonNumber(sent.value);
 }
 
-function boundNotation(bound: Bound | undefined): Printable | undefined {
-  return bound && { value: numberNotation(bound.value), inclusive: bound.inclusive };
+function boundNotation(bound: Bound | undefined, options: NotationOptions): Printable | undefined {
+  return bound && { value: numberNotation(bound, options), inclusive: bound.inclusive };
 }
 
-function refinementsNotation({ nullable, prefix, min, max, minLength, maxLength }: Refinements): Printable {
+function refinementsNotation(refinements: Refinements, options: NotationOptions): Printable {
+  const { nullable, prefix, min, max, minLength, maxLength } = refinements;
   return {
     nullable,
     prefix,
-    min: boundNotation(min),
-    max: boundNotation(max),
+    min: boundNotation(min, options),
+    max: boundNotation(max, options),
     min_length: minLength,
     max_length: maxLength,
   };
@@ -116,9 +123,19 @@ function packedReader(packing: Packing): TagReader {
   return (body, path) => ({ kind: "packed", packing, content: fromNotation(body, path) });
 }
 
+function numberReader(format: NumberFormat): TagReader {
+  return (body) => {
+    const sent = body instanceof JsonNumber ? numberSentAs(format, body.text) : undefined;
+    return sent && { kind: "number", ...sent };
+  };
+}
+
 const TAG_READERS: ReadonlyMap<string, TagReader> = new Map<string, TagReader>([
   ["$unknown", readUnknown],
   ["$number", (body) => (body === "Infinity" || body === "-Infinity" ? number(body) : undefined)],
+  ["$integer", numberReader("integer")],
+  ["$float", numberReader("float")],
+  ["$decimal", numberReader("decimal")],
   ["$secret", (body) => (isCount(body) ? { kind: "secret", id: Number(body.text) } : undefined)],
   ["$bytes", (body) => (isBase64(body) ? bytes(Buffer.from(body, "base64")) : undefined)],
   ["$template", (body, path) => masked(readParts(body, path))],
@@ -172,7 +189,7 @@ function readRefinement(name: string, json: Json, path: Path): Refinements {
   if (name === "min" || name === "max") {
     const limit = fromNotation(jsonAt(json, "value") ?? null, path);
     const inclusive = jsonAt(json, "inclusive") === true;
-    if (limit.kind === "number") return { [name]: { value: limit.value, inclusive } };
+    if (limit.kind === "number") return { [name]: { value: limit.value, encoding: limit.encoding, inclusive } };
   }
   throw new ValueError(path, `the refinement ${JSON.stringify(name)} is unknown or malformed`);
 }

@@ -1,10 +1,10 @@
 /** The one representation of Terraform values and protocol messages, with functions to build and walk it. */
+import type { EncodedNumber } from "./number-encoding.js";
 import { ELEMENT, type Path, type Step, stepName } from "./path.js";
 import { BOOL, DYNAMIC, NUMBER, objectType, STRING, type Type } from "./type.js";
 
-/** One end of the range that an unknown number lies in. `value` is exact decimal text. */
-export interface Bound {
-  readonly value: string;
+/** One end of the range that an unknown number lies in. */
+export interface Bound extends EncodedNumber {
   readonly inclusive: boolean;
 }
 
@@ -29,8 +29,7 @@ type Content =
   | { readonly kind: "null" }
   | { readonly kind: "unknown"; readonly refinements: Refinements }
   | { readonly kind: "bool"; readonly value: boolean }
-  /** `value` is exact decimal text. */
-  | { readonly kind: "number"; readonly value: string }
+  | ({ readonly kind: "number" } & EncodedNumber)
   /** A masked string shows placeholders in `value`, and has the `template` that rebuilds it from its secrets. */
   | { readonly kind: "string"; readonly value: string; readonly template?: readonly Part[] }
   | { readonly kind: "list" | "set" | "tuple"; readonly items: readonly Value[] }
