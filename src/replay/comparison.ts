@@ -1,12 +1,14 @@
 /** Compares a live request with a recorded one, allowing for masked secrets and ignore rules. */
-import { minBy, unique } from "../collections.js";
+import { unique } from "../collections.js";
 import { type Change, subtractValues } from "../values/diff.js";
 import { same } from "../values/equality.js";
 import { ELEMENT, isWithin, type Path, type Step } from "../values/path.js";
 import { hasPlaceholder, parsePlaceholders } from "../values/template.js";
 import { isNull, NULL, type Part, type Value } from "../values/value.js";
 import { resourcePath } from "./comparable.js";
+import { DIFFERENCE_WEIGHT } from "./element-conditions.js";
 import { Discoveries, type LiveSecrets } from "./live-secrets.js";
+import { UnpairedElements, type Wanted } from "./unpaired-elements.js";
 
 /** A place where the live request may differ from the recorded one, because the value there is masked or ignored. */
 export interface AllowedDifference {
@@ -23,9 +25,6 @@ export interface ComparisonRules {
   /** Lets an unknown on either side match anything. Versions of core differ in what they know when they validate. */
   readonly unknownsMatch?: boolean;
 }
-
-/** When set elements are paired, one difference counts as much as this many conflicts with known secrets. */
-const DIFFERENCE_WEIGHT = 1000;
 
 type Entries = ReadonlyMap<string, Value>;
 
@@ -121,22 +120,35 @@ export class Comparison {
 
   /** The recorded entries, with each masked key replaced by a live key that it matches, if there is one. */
   private withLiveKeys(recorded: Entries, live: Entries, path: Path): Entries {
-    const { secrets } = this.rules;
+    if (![...recorded.keys()].some(hasPlaceholder)) return recorded;
+    const others = [...live].filter(([key]) => !recorded.has(key)).map(([key, value]) => ({ key, value }));
+    const unpaired = new UnpairedElements(others, this.rules);
     const renamed = new Map<string, Value>();
-    const isUnpaired = (key: string): boolean => live.has(key) && !recorded.has(key) && !renamed.has(key);
-    const findLiveKey = (template: readonly Part[], member: Value): string | undefined => {
-      // The key that the known secrets give is tried first. Of the others, the one whose value is most alike is taken.
-      const known = secrets.fill(template);
-      const fits = (key: string): boolean => isUnpaired(key) && secrets.match(template, key, new Discoveries());
-      const distance = (key: string): number => this.distance(member, live.get(key) ?? NULL, [...path, { key }]);
-      const key = fits(known) ? known : minBy([...live.keys()].filter(fits), distance);
-      return key !== undefined && this.matchText(template, key) ? key : undefined;
-    };
     for (const [key, member] of recorded) {
-      const liveKey = hasPlaceholder(key) ? findLiveKey(parsePlaceholders(key), member) : undefined;
+      const liveKey = hasPlaceholder(key) ? this.takeLiveKey(key, member, unpaired, path) : undefined;
       renamed.set(liveKey ?? key, member);
     }
     return renamed;
+  }
+
+  /** The key that the known secrets give is tried first. Of the others, the one whose value is most alike is taken. */
+  private takeLiveKey(maskedKey: string, member: Value, unpaired: UnpairedElements, path: Path): string | undefined {
+    const { secrets } = this.rules;
+    const template = parsePlaceholders(maskedKey);
+    const fits = (key: string): boolean => secrets.match(template, key, new Discoveries());
+    const wanted: Wanted = {
+      value: member,
+      key: template,
+      isIgnored: (inner) => this.isIgnored([...path, { key: maskedKey }, ...inner]),
+      distanceTo: ({ key = "", value }) =>
+        fits(key) ? this.distance(member, value, [...path, { key }]) : Number.POSITIVE_INFINITY,
+    };
+    const knownKey = secrets.fill(template);
+    const known = fits(knownKey) ? unpaired.withKey(knownKey) : undefined;
+    const partner = known ?? unpaired.closestTo(wanted);
+    if (partner?.key === undefined || !this.matchText(template, partner.key)) return undefined;
+    unpaired.remaining.delete(partner);
+    return partner.key;
   }
 
   private compareLists(recorded: readonly Value[], live: readonly Value[], path: Path): void {
@@ -146,15 +158,21 @@ export class Comparison {
 
   /** Equal elements are set aside. Each remaining recorded element is compared with the live one that is most like it. */
   private compareSets(recorded: readonly Value[], live: readonly Value[], path: Path): void {
-    const unpaired = new Set(subtractValues(live, recorded));
+    const others = unique(subtractValues(live, recorded)).map((value) => ({ value }));
+    const unpaired = new UnpairedElements(others, this.rules);
     for (const element of subtractValues(recorded, live)) {
-      const partner = minBy(unpaired, (candidate) => this.distance(element, candidate, path));
-      if (partner) unpaired.delete(partner);
-      this.compare(element, partner, path);
+      const partner = unpaired.closestTo({
+        value: element,
+        isIgnored: (inner) => this.isIgnored([...path, ...inner]),
+        distanceTo: ({ value }) => this.distance(element, value, path),
+      });
+      if (partner) unpaired.remaining.delete(partner);
+      this.compare(element, partner?.value, path);
     }
-    for (const extra of unpaired) this.compare(undefined, extra, path);
+    for (const { value } of unpaired.remaining) this.compare(undefined, value, path);
   }
 
+  /** element-conditions.ts gives lower bounds for this distance, so a change to it must be made there too. */
   private distance(recorded: Value, live: Value, path: Path): number {
     const { differences, discoveredSecrets } = new Comparison(this.rules, recorded, live, path);
     return differences.length * DIFFERENCE_WEIGHT + this.rules.secrets.countConflicts(discoveredSecrets);

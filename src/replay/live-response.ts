@@ -1,10 +1,9 @@
 /** Turns a recorded response into the one that the provider would have given to the live request. */
-import { groupBy } from "../collections.js";
 import type { DecodedCall } from "../model/records.js";
 import { holdsValue, mapFields } from "../protocol/slots.js";
 import { MIN_SEARCH_LENGTH } from "../secrets/needles.js";
 import { fillTemplates, unmaskMessage } from "../secrets/stand-ins.js";
-import { same } from "../values/equality.js";
+import { exactKey } from "../values/equality.js";
 import { formatPath, type Path } from "../values/path.js";
 import { isContainer, mapChildren, string, type Value } from "../values/value.js";
 import type { AllowedDifference } from "./comparison.js";
@@ -17,6 +16,11 @@ function ignoredTextReplacements(differences: readonly AllowedDifference[]): Rep
     if (recorded.kind !== "string" || recorded.template || live.kind !== "string") return [];
     return recorded.value.length >= MIN_SEARCH_LENGTH ? [{ from: recorded.value, to: live.value }] : [];
   });
+}
+
+/** All elements of a set have the same path, so a place is told by its recorded value too. */
+function placeKey(path: Path, recorded: Value): string {
+  return `${formatPath(path)} ${exactKey(recorded)}`;
 }
 
 function ancestorsOf(path: Path): Path[] {
@@ -34,7 +38,9 @@ export function liveResponse(
   siblingValues: readonly Replacement[],
   secrets: LiveSecrets,
 ): Value[] {
-  const differencesByPath = groupBy(differences, ({ path }) => formatPath(path));
+  const differingPaths = new Set(differences.map(({ path }) => formatPath(path)));
+  // Several fields of a request can differ at one path. The configuration comes last, and a plan must agree with it.
+  const liveValues = new Map(differences.map(({ path, recorded, live }) => [placeKey(path, recorded), live]));
   const pathsAboveDifferences = new Set(differences.flatMap(({ path }) => ancestorsOf(path)).map(formatPath));
   const substitute = substitution([...siblingValues, ...ignoredTextReplacements(differences)]);
   const withLiveTexts = (value: Value): Value =>
@@ -42,9 +48,8 @@ export function liveResponse(
 
   const withLiveValues = (value: Value, path: Path): Value => {
     const pathText = formatPath(path);
-    // Several fields of a request can differ at one path. The configuration comes last, and a plan must agree with it.
-    const repeated = differencesByPath.get(pathText)?.findLast(({ recorded }) => same(recorded, value));
-    if (repeated) return repeated.live;
+    const repeated = differingPaths.has(pathText) ? liveValues.get(placeKey(path, value)) : undefined;
+    if (repeated) return repeated;
     if (!isContainer(value) || !pathsAboveDifferences.has(pathText)) return withLiveTexts(value);
     return mapChildren(value, (child, step) => withLiveValues(child, [...path, step]));
   };

@@ -12,7 +12,7 @@ import type { Part } from "../values/value.js";
 export type SecretTexts = Map<string, string>;
 
 /** These keys are saved in the progress file, so their form must not change. */
-function keyOfPart(part: Part): string {
+export function keyOfPart(part: Part): string {
   return JSON.stringify(part);
 }
 
@@ -45,7 +45,7 @@ export class Discoveries {
 }
 
 /** The literals of a template with a masked part between each two, as `splitAtLiterals` takes them. */
-function literalsOf(template: readonly Part[]): string[] {
+export function literalsOf(template: readonly Part[]): string[] {
   const literals = [""];
   for (const part of template) {
     if (typeof part === "string") literals[literals.length - 1] += part;
@@ -95,6 +95,11 @@ export class LiveSecrets {
     return maskedParts.every((part, index) =>
       this.matchPart(part, split.gaps[index] ?? "", found, isCertain && split.isCertain),
     );
+  }
+
+  /** Whether some masked part has had this text. */
+  hasSeen(text: string): boolean {
+    return this.seenTexts.has(text);
   }
 
   /** How many entries contradict what is known: they give a secret another value, or the value of another secret. */
