@@ -48,7 +48,7 @@ function replayTime(recorded: Sandbox): Contender {
   };
 }
 
-function replayCpuTime(recorded: Sandbox): Contender {
+export function replayCpuTime(recorded: Sandbox): Contender {
   return async () => {
     const { made, args } = await prepareReplay(recorded);
     const { cpuMs } = await usageOf(made, args);
