@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { extname, join } from "node:path";
 import { expect, test } from "vitest";
 import { parseAst } from "vitest/node";
-import { SAFE_ADDRESS } from "../src/export/mock.js";
+import { SAFE_ADDRESS } from "../src/export/mock/blocks.js";
 import { WELL_KNOWN_SHAPES } from "../src/secrets/shapes.js";
 import { CountingMatcher, findSlowInput, pumpedInputs } from "./support/backtracking.js";
 
@@ -12,7 +12,7 @@ const ROOT = join(import.meta.dirname, "..");
 /** The files that build a pattern from text that this test cannot see, each with the reason why that is safe. */
 const BUILT_AT_RUN_TIME: Record<string, string> = {
   "src/cli/reading.ts": "the user's own --secret-pattern",
-  "src/export/mock.ts": "the result is SAFE_ADDRESS, which is checked",
+  "src/export/mock/blocks.ts": "the result is SAFE_ADDRESS, which is checked",
   "src/secrets/secret-set.ts": "the user's own --secret-pattern, and literal text",
   "src/secrets/shapes.ts": "the result is in WELL_KNOWN_SHAPES, which is checked",
   "src/terraform/whole-directories.ts": "a glob in the user's own configuration, matched against one short path",
@@ -54,7 +54,7 @@ const FOUND = SOURCE_FILES.flatMap((file) => {
 });
 const PATTERNS = [
   ...FOUND.filter(({ pattern }) => pattern),
-  { file: "src/export/mock.ts", pattern: SAFE_ADDRESS },
+  { file: "src/export/mock/blocks.ts", pattern: SAFE_ADDRESS },
   ...WELL_KNOWN_SHAPES.map(({ pattern }) => ({ file: "src/secrets/shapes.ts", pattern })),
 ];
 

@@ -1,107 +1,94 @@
-/** Writes a `.tfmock.hcl` file, which gives `mock_provider` the values that the real provider computed. */
+/** The `mock` format, which gives `mock_provider` the values that the real provider computed. See docs/mocks.md. */
+import { dirname } from "node:path";
+import { TfwireError } from "../errors.js";
 import type { Extract } from "../fixture/extract.js";
-import { compareNames } from "../model/findings.js";
-import type { Call, DecodedCall } from "../model/records.js";
-import type { Block, Member } from "../protocol/block.js";
-import { requestOf, responseOf } from "../protocol/messages.js";
-import type { Method } from "../protocol/methods.js";
-import { subjectBlock } from "../protocol/slots.js";
+import type { CoreName } from "../model/records.js";
+import { isFile, readText } from "../system/files.js";
 import { hclString } from "../terraform/hcl.js";
-import { isInfinite } from "../values/number.js";
-import { isIdentifier } from "../values/path.js";
-import { childrenOf, get, isNull, object, sizeOf, type Value } from "../values/value.js";
+import type { Flavour } from "../terraform/provider-address.js";
+import { type MockBlock, mockBlocks } from "./mock/blocks.js";
+import { providersToMock } from "./mock/providers.js";
+import { mockSources } from "./mock/sources.js";
+import { testFile } from "./mock/test-file.js";
+
+export interface MockOptions {
+  /** The file that will be written, or `-`. */
+  readonly output: string;
+  /** The CLI that will run the tests, if the user has named one. */
+  readonly core?: CoreName;
+}
+
+export interface MockFile {
+  readonly text: string;
+  /** For the user: how to use the file, and what it lacks. */
+  readonly notes: readonly string[];
+}
 
 const HEADER = "# Values that real providers computed, recorded by tfwire.\n";
+const PROGRAMS: Readonly<Record<CoreName, Flavour>> = { terraform: "terraform", opentofu: "tofu" };
 
-/** As a bare key, `for` would start a for expression, and the others would be read as values and not as names. */
-const HCL_KEYWORDS: ReadonlySet<string> = new Set(["for", "null", "true", "false"]);
+/** The endings of the files that only one of the CLIs reads. */
+const EXCLUSIVE_ENDINGS: readonly (readonly [string, CoreName])[] = [
+  [".tfmock.hcl", "terraform"],
+  [".tofutest.hcl", "opentofu"],
+];
 
-/** One character or escape of a quoted instance key. `${` and `%{` start a template, so they must be escaped. */
-const KEY_CHARACTER = String.raw`[^"\\\p{Cc}$%]|\\["\\nrt]|[$%](?!\{)|\$\$\{|%%\{`;
-const INSTANCE_KEY = String.raw`\[(?:\d+|"(?:${KEY_CHARACTER})*")\]`;
-
-/** An address is written into the file as code, so it must not be able to hold anything but names and instance keys. */
-export const SAFE_ADDRESS = new RegExp(String.raw`^(?:[A-Za-z_][\w-]*(?:${INSTANCE_KEY})?(?:\.|$))+$`, "u");
-
-function firstElement(collection: Value): Value {
-  return childrenOf(collection)[0]?.[1] ?? collection;
+function isTestFile(path: string): boolean {
+  return path.endsWith(".tftest.hcl") || path.endsWith(".tofutest.hcl");
 }
 
-function computedMember({ computed, nested }: Member, state: Value, config: Value): Value | undefined {
-  if (isNull(state) || state.kind === "secret") return undefined;
-  if (computed && isNull(config)) return state;
-  if (!nested) return undefined;
-  // Core applies one mocked object to every element of a nested collection (`getMockedDataForPath` in its package
-  // `mocking`), so only the first element is used.
-  const isCollection = nested.nesting !== "single" && nested.nesting !== "group";
-  const inner = isCollection
-    ? computedPart(nested.block, firstElement(state), firstElement(config))
-    : computedPart(nested.block, state, config);
-  return sizeOf(inner) > 0 ? inner : undefined;
-}
-
-/** The attributes that the provider chose. Core refuses a mocked value for an attribute that is not computed. */
-function computedPart(block: Block, state: Value, config: Value): Value {
-  const members: [string, Value | undefined][] = [];
-  for (const member of block.members.values()) {
-    members.push([member.name, computedMember(member, get(state, member.name), get(config, member.name))]);
+/** Both CLIs read a `.tftest.hcl` file, so by default that is for the one that was recorded. */
+function chooseCore({ sessions }: Extract, { output, core }: MockOptions): CoreName {
+  const [ending, reader] = EXCLUSIVE_ENDINGS.find(([each]) => output.endsWith(each)) ?? [];
+  if (core && reader && core !== reader) {
+    throw new TfwireError(
+      `\`${PROGRAMS[core]} test\` does not read a ${ending} file`,
+      "Name a file that ends in .tftest.hcl with -o.",
+    );
   }
-  return object(Object.fromEntries(members));
+  const recorded = isTestFile(output) ? sessions.at(-1)?.coreName : undefined;
+  return core ?? reader ?? recorded ?? "terraform";
 }
 
-function hclKey(name: string): string {
-  return isIdentifier(name) && !HCL_KEYWORDS.has(name) ? name : hclString(name);
-}
-
-/** A value as an HCL expression. What HCL cannot write, such as an unknown or infinity, becomes null. */
-function hclLiteral(value: Value, indent: string): string {
-  if (value.kind === "string") return hclString(value.value);
-  if (value.kind === "bool") return String(value.value);
-  if (value.kind === "number" && !isInfinite(value.value)) return value.value;
-  if ("items" in value) return `[${value.items.map((item) => hclLiteral(item, indent)).join(", ")}]`;
-  if (!("entries" in value)) return "null";
-  if (value.entries.size === 0) return "{}";
-  const inner = `${indent}  `;
-  const lines = [...value.entries].map(([name, member]) => `${inner}${hclKey(name)} = ${hclLiteral(member, inner)}\n`);
-  return `{\n${lines.join("")}${indent}}`;
-}
-
-/** The blocks that one call gives: defaults for its type and an override for its address. Each has a key to sort by. */
-function blocksOf(decoded: DecodedCall): { key: string; text: string }[] {
-  const { method, typeName, address } = decoded.call;
-  const mode = method.subject === "data" ? "data" : "resource";
-  const response = responseOf(decoded);
-  const state = mode === "data" ? response.state : response.new_state;
-  const schema = subjectBlock(decoded.context);
-  if (!schema || state.kind !== "object") return [];
-
-  const values = hclLiteral(computedPart(schema, state, requestOf(decoded).config), "  ");
-  const defaults = {
-    key: `mock_${mode} ${typeName}`,
-    text: `mock_${mode} ${hclString(typeName)} {\n  defaults = ${values}\n}\n`,
+function asMockDataFile(blocks: readonly MockBlock[], output: string): MockFile {
+  const isNamed = output.endsWith(".tfmock.hcl");
+  const directory = isNamed ? dirname(output) : "DIRECTORY";
+  const steps = isNamed ? "put" : "save it as DIRECTORY/recorded.tfmock.hcl, and put";
+  const block = `mock_provider "NAME" { source = ${hclString(directory)} }`;
+  return {
+    text: [HEADER, ...blocks.map(({ text }) => text)].join("\n"),
+    notes: [
+      `for \`terraform test\`, ${steps} this in a test file for each provider: ${block}`,
+      "for `tofu test`, export to a test file instead, as with -o tests/main.tofutest.hcl",
+    ],
   };
-  if (!address || !SAFE_ADDRESS.test(address)) return [defaults];
-  const override = {
-    key: `override_${mode} ${address}`,
-    text: `override_${mode} {\n  target = ${address}\n  values = ${values}\n}\n`,
-  };
-  return [defaults, override];
 }
 
-/** The text of the file. For each type and each address, the first call that succeeded supplies the values. */
-export function mockFile({ calls, decode }: Extract): string {
-  const successful = (...kinds: Method["kind"][]): Call[] =>
-    calls.filter(({ method, status, failed }) => kinds.includes(method.kind) && status === "OK" && !failed);
-  // ReadResource has no configuration, which tells chosen values from configured ones. So it comes last, and is
-  // used only where there was no apply.
-  const sources = [...successful("ApplyResourceChange", "ReadDataSource"), ...successful("ReadResource")];
+function asTestFile(extract: Extract, blocks: readonly MockBlock[], output: string, core: CoreName): MockFile {
+  const { providers, warnings } = providersToMock(extract, PROGRAMS[core]);
+  const existing = isTestFile(output) && isFile(output) ? readText(output) : "";
+  const usage = `add your run blocks below the mocks, and run \`${PROGRAMS[core]} test\``;
+  return {
+    text: testFile(providers, blocks, existing),
+    notes: [usage, ...warnings.map((warning) => `warning: ${warning}`)],
+  };
+}
 
-  const blocks = new Map<string, string>();
-  for (const call of sources) {
-    for (const { key, text } of blocksOf(decode(call))) {
-      if (!blocks.has(key)) blocks.set(key, text);
-    }
+/** A `.tfmock.hcl` file for Terraform, or a test file with `mock_provider` blocks, which is all that OpenTofu reads. */
+export function mockFile(extract: Extract, options: MockOptions): MockFile {
+  const { output } = options;
+  const core = chooseCore(extract, options);
+  const sources = mockSources(extract);
+  const blocks = mockBlocks(sources, core);
+  const isInline = core === "opentofu" || isTestFile(output);
+  const file = isInline ? asTestFile(extract, blocks, output, core) : asMockDataFile(blocks, output);
+
+  const notes = [...file.notes];
+  if (blocks.some(({ isIncomplete }) => isIncomplete)) {
+    notes.push(
+      `\`${PROGRAMS[core]} test\` cannot be given some of the recorded values; comments in the file name them`,
+    );
   }
-  const sorted = [...blocks].sort(([a], [b]) => compareNames(a, b)).map(([, text]) => text);
-  return [HEADER, ...sorted].join("\n");
+  if (sources.some(({ isMasked }) => isMasked)) notes.push("where a value is masked, the file has a made-up stand-in");
+  return { text: file.text, notes };
 }

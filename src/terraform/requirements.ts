@@ -1,4 +1,5 @@
 /** The providers that a configuration requires, as core's `Config.ProviderRequirements` collects them. */
+import { unique } from "../collections.js";
 import { attempt, TfwireError } from "../errors.js";
 import { blocksCalled, type Module, placeOf, type TopBlock } from "./configuration.js";
 import { expressionIn, type Item, itemsCalled, templateText } from "./configuration-syntax.js";
@@ -70,6 +71,36 @@ function moduleRequirements(module: Module, root: string): Requirement[] {
     return [{ addresses, constraint, place: placeOf(block, block, root) }];
   });
   return [...declared.values(), ...implied];
+}
+
+/** A provider as one module names it. */
+export interface LocalProvider {
+  readonly name: string;
+  readonly addresses: readonly string[];
+  /** Those of its `provider` blocks, and its `configuration_aliases`. */
+  readonly aliases: readonly string[];
+}
+
+function aliasesOf(module: Module, name: string): string[] {
+  const configurations = blocksCalled(module, "provider").filter(({ labels }) => labels[0] === name);
+  const own = configurations.flatMap((block) => templateText(expressionIn(block, "alias")) ?? []);
+  const lists = blocksCalled(module, "terraform").flatMap(({ body }) => itemsCalled(body, "required_providers"));
+  const entries = lists.flatMap(({ body }) => itemsCalled(body, name));
+  const references = entries.flatMap((entry) => expressionIn(entry, "configuration_aliases")?.match(/[\w.-]+/g) ?? []);
+  const expected = references.filter((each) => each.startsWith(`${name}.`)).map((each) => each.slice(name.length + 1));
+  return unique([...own, ...expected]);
+}
+
+/** The providers that a module declares or uses, in order of name. Core's built-in provider is left out. */
+export function localProviders(module: Module): LocalProvider[] {
+  const declared = declaredProviders(module, module.directory);
+  const used = module.blocks.flatMap((block) => localNameIn(block) ?? []);
+  const names = unique([...declared.keys(), ...used]).filter((name) => name !== "terraform");
+  return names.sort().map((name) => ({
+    name,
+    addresses: declared.get(name)?.addresses ?? addressesOf(name),
+    aliases: aliasesOf(module, name),
+  }));
 }
 
 /** `modules` starts with the root module. */

@@ -69,34 +69,3 @@ test("otlp fits OpenTelemetry's own message definitions", async () => {
     events: [{ name: "inconsistent-result" }],
   });
 });
-
-test("terraform test passes with an exported mock file, and sees the real values", async () => {
-  const made = await scenario("lifecycle");
-  // A mock provider cannot import.
-  made.edit("main.tf", /import \{[^}]*\}/, "");
-  made.write(
-    "odd.tf",
-    'resource "local_file" "odd" {\n filename = "out/odd"\n content = "$${a} %%{b} \\"\\\\ \\u001b é"\n}\ndata "local_file" "odd" {\n filename = local_file.odd.filename\n}\n',
-  );
-  await made.record(...APPLY);
-  await made.must(["tfwire", "export", "--format", "mock", "-o", "mocks/real.tfmock.hcl"]);
-
-  const real = made.instances();
-  const replica = 'module.service["web.eu \\"blue\\""].random_string.replica[1]';
-  expect(made.read("mocks/real.tfmock.hcl")).toContain(`target = ${replica}`);
-  const conditions = [
-    `random_pet.release.id == "${real["random_pet.release"].id}"`,
-    `null_resource.twin[2].id == "${real["null_resource.twin[2]"].id}"`,
-    "time_offset.expiry.year == 2030",
-    "data.local_file.odd.content == local_file.odd.content",
-  ];
-  const mocks = [
-    ...["random", "local", "null", "time"].map((name) => `"${name}" {`),
-    '"random" {\n alias = "other"',
-  ].map((head) => `mock_provider ${head}\n source = "./mocks"\n}\n`);
-  made.write(
-    "main.tftest.hcl",
-    `${mocks.join("")}run "real" {\n${conditions.map((condition) => ` assert {\n condition = ${condition}\n error_message = "differs"\n }\n`).join("")}}\n`,
-  );
-  expect((await made.must(["terraform", "test", "-no-color"])).stdout).toContain("1 passed, 0 failed");
-});

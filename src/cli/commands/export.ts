@@ -7,6 +7,7 @@ import { type Extract, extract } from "../../fixture/extract.js";
 import { type IgnoreRule, parseIgnoreRule } from "../../fixture/ignore-rules.js";
 import { isSqliteFile } from "../../fixture/open.js";
 import type { Recording } from "../../model/recording.js";
+import { CORE_NAMES, type CoreName } from "../../model/records.js";
 import { formatSessions, formatSize } from "../../render/units.js";
 import type { ShownRecording } from "../../secrets/masked.js";
 import { MaskedRecording } from "../../secrets/masked-recording.js";
@@ -19,6 +20,7 @@ import { type ReadingOptions, withRecording, withSourceOptions } from "../readin
 interface Options extends ReadingOptions {
   readonly output: string;
   readonly format: keyof typeof FORMATS;
+  readonly core?: CoreName;
   readonly resource?: string;
   readonly ignore?: string[];
   readonly requireMarks?: boolean;
@@ -95,7 +97,8 @@ function run(resourceArgument: string | undefined, options: Options): Promise<vo
     const unmarked = unmarkedIn(recording, exported.calls);
     if (options.requireMarks && unmarked.length > 0) throw missingMarksError(unmarked);
     const rules = [...(await existingIgnoreRules(recording)), ...ignore.map(parseIgnoreRule)];
-    const pieces = FORMATS[format](recording, exported, { ignore: rules });
+    const notes: string[] = [];
+    const pieces = FORMATS[format](recording, exported, { ignore: rules, output, core: options.core, notes });
 
     const isStdout = output === "-";
     if (isStdout) {
@@ -108,6 +111,7 @@ function run(resourceArgument: string | undefined, options: Options): Promise<vo
     // Not every format decodes every call, so the progress line has to be finished here.
     onProgress(1, 1);
     if (!isStdout) remark(`wrote ${formatSessions(sessions)} to ${output} (${formatSize(statSync(output).size)})`);
+    for (const note of notes) remark(note);
     reportMasking(recording, exported, unmarked);
   });
 }
@@ -118,10 +122,12 @@ export function register(program: Command): void {
     "write sessions to a file that is safe to share",
     "tfwire export --session all -o bug.json",
     "tfwire export --format mock -o tests/mocks/aws.tfmock.hcl",
+    "tfwire export --format mock -o tests/main.tofutest.hcl",
   )
     .argument("[resource]", "only this resource's story")
     .requiredOption("-o, --output <file>", "where to write, or - for stdout")
     .addOption(new Option("--format <format>", "what to write").choices(Object.keys(FORMATS)).default("fixture"))
+    .addOption(new Option("--core <name>", "the CLI that a mock file is for").choices(CORE_NAMES))
     .option("--resource <address>", "the same as the argument")
     .option("--ignore <type.path>", "have replay ignore this value, such as local_file.filename", collect)
     .addOption(
