@@ -13,6 +13,7 @@ const ROOT = join(import.meta.dirname, "..");
 const BUILT_AT_RUN_TIME: Record<string, string> = {
   "src/cli/reading.ts": "the user's own --secret-pattern",
   "src/export/mock/blocks.ts": "the result is SAFE_ADDRESS, which is checked",
+  "src/fixture/directories.ts": "a few paths as literal text",
   "src/secrets/secret-set.ts": "the user's own --secret-pattern, and literal text",
   "src/secrets/shapes.ts": "the result is in WELL_KNOWN_SHAPES, which is checked",
   "src/terraform/whole-directories.ts": "a glob in the user's own configuration, matched against one short path",

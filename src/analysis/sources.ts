@@ -1,6 +1,6 @@
 import type { Configuration } from "../model/configuration.js";
 import { type Core, coreOf } from "../model/core.js";
-import type { CoreLog } from "../model/core-log.js";
+import type { CoreLog, Walk } from "../model/core-log.js";
 import type { Recording } from "../model/recording.js";
 import type { Call, DecodedCall, KnownCulprit, Launch, Session, Snapshot } from "../model/records.js";
 import type { Subject } from "../model/subject.js";
@@ -13,6 +13,8 @@ export interface CallEntry
   readonly facts: Facts;
   /** What a fixture says the call is about. */
   readonly known?: Subject;
+  /** The walk that a fixture says the call's launch served. */
+  readonly knownWalk?: Walk;
 }
 
 /** The input of the analysis: one group of sessions (see stories/session-groups.ts). Lists are in id order. */

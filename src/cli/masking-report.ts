@@ -2,8 +2,11 @@
 import { groupBy, sum } from "../collections.js";
 import { TfwireError } from "../errors.js";
 import { count } from "../render/units.js";
+import type { ShownRecording } from "../secrets/masked.js";
 import type { MaskedPlaces } from "../secrets/masked-places.js";
+import { MaskedRecording } from "../secrets/masked-recording.js";
 import type { SecretSet } from "../secrets/secret-set.js";
+import { remark } from "./output.js";
 
 /** The warning stays short. `tfwire secrets` lists them all. */
 const MAX_UNMARKED_LISTED = 20;
@@ -11,7 +14,7 @@ const MAX_UNMARKED_LISTED = 20;
 const HOW_TO_SUPPLY_MARKS = "Give a state or plan with --state or --plan, or name the values with --secret.";
 
 /** How many secrets were masked for each reason. */
-export function maskingSummary(secrets: SecretSet, places: MaskedPlaces, hasUnmarked: boolean): string {
+function maskingSummary(secrets: SecretSet, places: MaskedPlaces, hasUnmarked: boolean): string {
   if (places.ids.length === 0) {
     return hasUnmarked ? "nothing was masked" : "no secrets were found in what was exported";
   }
@@ -42,4 +45,14 @@ export function missingMarksError(names: readonly string[]): TfwireError {
     `--require-marks: nothing was written, since core's sensitivity marks are not known for:${unmarkedList(names, MAX_UNMARKED_LISTED)}`,
     "Give a state or plan that holds them with --state or --plan, or record again with `tfwire run`.",
   );
+}
+
+/** Says what an export has masked at `places`. `unmarked` are the resources whose marks are not known. */
+export function reportMasking(recording: ShownRecording, places: MaskedPlaces, unmarked: readonly string[]): void {
+  if (!(recording instanceof MaskedRecording)) {
+    remark("warning: nothing is masked, so this file holds every secret in clear");
+    return;
+  }
+  remark(maskingSummary(recording.currentMasker().secrets, places, unmarked.length > 0));
+  if (unmarked.length > 0) remark(unmarkedWarning(unmarked));
 }

@@ -28,8 +28,17 @@ function painted(spans: Line, stream: Stream): string {
   return paint(spans, wantsColour(stream) ? "colour" : "plain");
 }
 
+function* linePieces(lines: Iterable<Line | string>): Generator<string> {
+  for (const each of lines) yield `${typeof each === "string" ? each : painted(each, process.stdout)}\n`;
+}
+
 /** Prints lines as they are made, and stops making them once the reader has gone. */
-export async function print(lines: Iterable<Line | string>): Promise<void> {
+export function print(lines: Iterable<Line | string>): Promise<void> {
+  return printPieces(linePieces(lines));
+}
+
+/** Like `print`, for text that has its own newlines. */
+export async function printPieces(pieces: Iterable<string>): Promise<void> {
   const { stdout } = process;
   let chunk = "";
   const flush = async (): Promise<boolean> => {
@@ -44,8 +53,8 @@ export async function print(lines: Iterable<Line | string>): Promise<void> {
       throw new TfwireError(`cannot write the output: ${reasonOf(cause)}`, undefined, { cause });
     }
   };
-  for (const each of lines) {
-    chunk += `${typeof each === "string" ? each : painted(each, stdout)}\n`;
+  for (const piece of pieces) {
+    chunk += piece;
     if (chunk.length >= CHUNK_LENGTH && !(await flush())) return;
   }
   if (chunk !== "") await flush();

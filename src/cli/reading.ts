@@ -82,6 +82,10 @@ export function namedSecrets({
   return { values: [...secret, ...fromEnvironment], patterns, publicValues: notSecret };
 }
 
+export function namesSecrets({ secret, secretEnv, secretPattern }: SecretOptions): boolean {
+  return Boolean(secret ?? secretEnv ?? secretPattern);
+}
+
 /** The state and plan files that the user gave as further sources of addresses and sensitivity marks. */
 export function extraFiles({ state = [], plan = [] }: ReadingOptions): string[] {
   return [...state, ...plan];

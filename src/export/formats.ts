@@ -1,6 +1,6 @@
 /** The formats of `tfwire export`. */
 import type { Extract } from "../fixture/extract.js";
-import { type FixtureOptions, fixtureJson } from "../fixture/write.js";
+import { type FixtureOptions, fixtureText } from "../fixture/write.js";
 import { callJson } from "../model/json.js";
 import type { ShownRecording } from "../secrets/masked.js";
 import { printJson } from "../values/json.js";
@@ -19,7 +19,7 @@ function* jsonLines(recording: ShownRecording, { calls, decode }: Extract): Gene
 
 /** By the name that `--format` takes. */
 export const FORMATS = {
-  fixture: (recording, extract, options) => [printJson(fixtureJson(recording, extract, options), true), "\n"],
+  fixture: fixtureText,
   jsonl: jsonLines,
   otlp: (recording, extract) => [printJson(otlpJson(recording, extract)), "\n"],
   mock: (_recording, extract, options) => {

@@ -80,8 +80,8 @@ class Supervision {
     const { directory, env } = this;
     const [program = "", ...args] = command;
     const begin = async (invocation: CoreInvocation): Promise<OpenSession> => {
-      const { env: coreEnv, end } = await supervisor.begin(invocation);
-      return { env: withWrapperBehind(invocation.core, coreEnv, directory), end };
+      const session = await supervisor.begin(invocation);
+      return { ...session, env: withWrapperBehind(invocation.core, session.env, directory) };
     };
     const core = findCore(program);
     const session = core ? await begin({ command, core, cwd: process.cwd(), env }) : undefined;
@@ -93,7 +93,7 @@ class Supervision {
     }
 
     const commandEnv = session?.env ?? { ...env, ...supervisor.env };
-    const { child, exited } = startCommand([core ?? program, ...args], commandEnv, stdio);
+    const { child, exited } = startCommand([core ?? program, ...(session?.args ?? args)], commandEnv, stdio);
     // The rest of the set-up comes after that, so that the command does not wait for it.
     const stopServing = serveWrappers(directory, begin);
     this.cleanUp.start(child.pid);

@@ -23,7 +23,7 @@ async function serveWrapper(socket: Socket, begin: BeginSession): Promise<void> 
       if (!session) {
         // A supervisor that refuses a command tells the user why.
         session = await begin(JSON.parse(line)).catch(logFailure("begin a core command"));
-        const reply: WrapperReply = { env: session?.env ?? null };
+        const reply: WrapperReply = { env: session?.env ?? null, args: session?.args };
         socket.write(`${JSON.stringify(reply)}\n`);
         continue;
       }

@@ -57,7 +57,7 @@ async function runCore(supervisor: Socket, invocation: CoreInvocation): Promise<
   const env = reply ? reply.env : invocation.env;
   if (!env) return STATUS_REFUSED;
 
-  const { child, exited } = startCommand([invocation.core, ...args], env);
+  const { child, exited } = startCommand([invocation.core, ...(reply?.args ?? args)], env);
   if (child.pid !== undefined) send(supervisor, { pid: child.pid });
   const exit = await exited;
   send(supervisor, { exit });

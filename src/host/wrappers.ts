@@ -23,11 +23,13 @@ export interface CoreInvocation {
 export interface OpenSession {
   /** The whole environment for core. */
   readonly env: Environment;
+  /** Core's arguments, if they are not those that it was given. */
+  readonly args?: readonly string[];
   /** Called once core has exited. */
   readonly end: (exit: Exit) => Promise<void>;
 }
 
-export interface WrapperReply {
+export interface WrapperReply extends Pick<OpenSession, "args"> {
   /** Null if core must not run. */
   readonly env: Environment | null;
 }

@@ -184,6 +184,19 @@ export function withEnvironmentArguments(
   return [...command.slice(0, 1), ...before, ...name, ...added, ...after];
 }
 
+/** A command line with switches such as `-get=false`, in place of any of the same name or of the names `removed`. */
+export function withOptionsAdded(
+  command: readonly string[],
+  added: readonly string[],
+  removed: readonly string[] = [],
+): string[] {
+  const nameOf = (argument: string): string => OPTION.exec(argument)?.[1] ?? "";
+  const replaced = new Set([...added.map(nameOf), ...removed]);
+  const { before, name, after } = sectionsOf(command);
+  const kept = after.filter((argument) => !replaced.has(nameOf(argument)));
+  return [...command.slice(0, 1), ...before, ...name, ...added, ...kept];
+}
+
 /** Turns `name=value` into `name=…`. */
 function hideValue(assignment: string): string {
   return assignment.replace(/=.*/s, "=…");

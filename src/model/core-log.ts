@@ -1,9 +1,10 @@
 /** The facts that tfwire keeps from core's own log. terraform/core-log.ts finds them in its lines. */
 import type { SourceLine } from "./configuration.js";
-import type { Session } from "./records.js";
+import type { Call, Session } from "./records.js";
 
 /** A pass over core's graph. A destroy has a plan walk and an apply walk too. */
-export type Walk = "validate" | "plan" | "apply" | "other";
+export const WALKS = ["validate", "plan", "apply", "other"] as const;
+export type Walk = (typeof WALKS)[number];
 
 /** Something that core says it is about to ask a provider to do for one instance. */
 export type CoreStep = "upgrade" | "plan" | "apply" | "read" | "open";
@@ -57,6 +58,18 @@ export function factsOfKind<Kind extends CoreFact["kind"]>(
 ): CoreFactOf<Kind>[] {
   const wanted: readonly string[] = kinds;
   return (log?.facts ?? []).filter((fact): fact is CoreFactOf<Kind> => wanted.includes(fact.kind));
+}
+
+/** The walk in which each launch was first asked about more than its schema, by the launch's id. */
+export function walksOfLaunches(calls: Iterable<Call>, log: CoreLog | undefined): Map<number, Walk> {
+  const starts = factsOfKind(log, "walk");
+  const walks = new Map<number, Walk>();
+  for (const { launch, method, startedAt } of calls) {
+    if (walks.has(launch) || !method.subject || startedAt > (log?.until ?? 0)) continue;
+    const start = starts.findLast(({ at }) => at <= startedAt);
+    if (start) walks.set(launch, start.walk);
+  }
+  return walks;
 }
 
 export type CoreError = CoreFactOf<"error" | "tolerated">;

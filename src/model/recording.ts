@@ -1,8 +1,10 @@
 import type { ProviderSchema } from "../protocol/schema.js";
-import type { CoreLog } from "./core-log.js";
+import type { CoreLog, Walk } from "./core-log.js";
 import type { Finding, Severity, Story } from "./findings.js";
 import type { Exchange } from "./http.js";
 import type { AnnotatedValue, Call, DecodedCall, Launch, OutputChunk, Session } from "./records.js";
+import type { SecretShape } from "./secret-shape.js";
+import type { StartState } from "./start-state.js";
 import type { TestStep } from "./tests.js";
 
 /** Which calls to read. A call must meet every condition that is given. */
@@ -80,5 +82,15 @@ export interface Recording {
   /** Whether a state or plan file supplied core's sensitivity marks for a session. */
   hasMarks(session: number): boolean;
   configurationMarks(session: number): MarkCoverage;
+  /** Undefined if that state was not recorded, and for a command such as `terraform test`, which has none. */
+  startState(session: number): StartState | undefined;
+  /** The id of the session that saved the plan which this one applied. */
+  plannedIn(session: number): number | undefined;
+  /** For the address of each resource block, those of the blocks that it is known to depend on. */
+  dependencies(session: number): ReadonlyMap<string, readonly string[]>;
+  /** The walk that each of a session's launches served, by the launch's id, as far as core's log shows it. */
+  walks(session: number): ReadonlyMap<number, Walk>;
+  /** What the secret that is masked with this id looks like. Undefined if that must not be told, or is not known. */
+  secretShape(id: number): SecretShape | undefined;
   close(): void;
 }

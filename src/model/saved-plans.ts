@@ -5,7 +5,7 @@ import { detailOf, type Finding } from "./findings.js";
 import type { Recording } from "./recording.js";
 import type { Session } from "./records.js";
 
-function appliesSavedPlan({ command }: Session): boolean {
+export function appliesSavedPlan({ command }: Pick<Session, "command">): boolean {
   const { subcommand, operands } = parseCoreCommand(command);
   return subcommand === "apply" && operands.length > 0;
 }

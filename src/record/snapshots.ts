@@ -9,12 +9,17 @@ import type { CoreFile } from "./core-files.js";
 /** Parsing takes twenty times a file's size in memory and holds up traffic, so a child process parses larger files. */
 const MAX_IN_PROCESS_BYTES = 512 * 1024;
 
-/** Undefined for a file that cannot be parsed, such as an encrypted one. `export` warns that its marks are missing. */
-export function packCoreFile({ path, data }: CoreFile): Promise<PackedSnapshot | undefined> {
-  return readSnapshot(path, data).then(packSnapshot, logFailure(`parse ${path}`));
+/** A file that a command starts from, or that it has left. */
+interface FileAtMoment extends CoreFile {
+  readonly moment: Snapshot["moment"];
 }
 
-function packInChildProcess(file: CoreFile): Promise<PackedSnapshot | undefined> {
+/** Undefined for a file that cannot be parsed, such as an encrypted one. `export` warns that its marks are missing. */
+export function packCoreFile({ path, data, moment }: FileAtMoment): Promise<PackedSnapshot | undefined> {
+  return readSnapshot(path, data).then((contents) => packSnapshot(contents, moment), logFailure(`parse ${path}`));
+}
+
+function packInChildProcess(file: FileAtMoment): Promise<PackedSnapshot | undefined> {
   return runInChild("pack-file-main.js", file);
 }
 
@@ -34,7 +39,7 @@ export class SnapshotSaver {
   private async saveFile(moment: Snapshot["moment"], file: CoreFile): Promise<void> {
     const unchanged = this.parsed.find(({ data }) => data.equals(file.data));
     const pack = file.data.length > MAX_IN_PROCESS_BYTES ? packInChildProcess : packCoreFile;
-    const packed = unchanged?.packed ?? (await pack(file));
+    const packed = unchanged?.packed ?? (await pack({ ...file, moment }));
     if (!packed) return;
     this.parsed.push({ data: file.data, packed });
     this.session.snapshot(moment, packed);

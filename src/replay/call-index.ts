@@ -5,6 +5,7 @@ import { type IgnoreRule, ignoredPaths } from "../fixture/ignore-rules.js";
 import type { DecodedCall } from "../model/records.js";
 import type { ProviderSchema } from "../protocol/schema.js";
 import type { CallContext } from "../protocol/slots.js";
+import type { StandIns } from "../secrets/stand-in-text.js";
 import { fingerprint } from "../values/equality.js";
 import { ELEMENT, formatPath, type Path, stepName, truncateAtSet } from "../values/path.js";
 import { forEachLeaf, type Value } from "../values/value.js";
@@ -119,13 +120,10 @@ export class CallIndex {
   private readonly candidatesByKey = new Map<string, Candidate[]>();
   private readonly groupsBySchema = new Map<ProviderSchema, Map<string, CallGroup>>();
 
-  constructor(
-    recorded: readonly DecodedCall[],
-    private readonly ignore: readonly IgnoreRule[],
-  ) {
+  constructor(recorded: readonly DecodedCall[], standIns: StandIns) {
     const matched = recorded.filter(({ call }) => call.method.subject);
     this.origins = originsOfSecrets(matched);
-    const calls = withProviderStandIns(matched, this.origins);
+    const calls = withProviderStandIns(matched, this.origins, standIns);
     const phases = phasesOf(calls);
     this.phases = unique(phases);
     this.siblings = new Siblings(calls);
@@ -154,13 +152,14 @@ export class CallIndex {
   }
 
   /** The recorded calls with the same provider, schema, method and type as a live call. It is indexed on first use. */
-  groupFor(provider: string, context: CallContext): CallGroup {
+  groupFor(provider: string, context: CallContext, ignore: readonly IgnoreRule[]): CallGroup {
     const key = groupKey(provider, context);
+    const ignored = ignoredPaths(ignore, context);
     const groups = ensure(this.groupsBySchema, context.schemas, () => new Map<string, CallGroup>());
-    return ensure(groups, key, () => {
+    return ensure(groups, [key, ...ignored.map(formatPath)].join(" "), () => {
       const ofAnySchema = this.candidatesByKey.get(key) ?? [];
       const candidates = ofAnySchema.filter((candidate) => candidate.context.schemas === context.schemas);
-      return new CallGroup(candidates, ignoredPaths(this.ignore, context));
+      return new CallGroup(candidates, ignored);
     });
   }
 }

@@ -58,11 +58,12 @@ function poolsWithoutConflict(
   index: ElementIndex,
   secrets: LiveSecrets,
 ): Pool[] | undefined {
-  const filled = index.withText(section, secrets.fill(template));
-  if (isKnown(template, secrets)) return [filled];
+  const texts = unique([secrets.fill(template), secrets.textInState(template) ?? []].flat());
+  const filled = texts.map((text) => index.withText(section, text));
+  if (isKnown(template, secrets)) return filled;
   const part = only(maskedParts(template));
   if (part === undefined || secrets.known.has(keyOfPart(part))) return undefined;
-  return [filled, index.withNewMiddle(section, ...endsOf(template))];
+  return [...filled, index.withNewMiddle(section, ...endsOf(template))];
 }
 
 /** A live key that lacks the literal ends of a masked key cannot be paired with it at all. */

@@ -7,7 +7,7 @@ import { exactKey } from "../values/equality.js";
 import { formatPath, type Path } from "../values/path.js";
 import { isContainer, mapChildren, string, type Value } from "../values/value.js";
 import type { AllowedDifference } from "./comparison.js";
-import { keyOfSecret, type LiveSecrets } from "./live-secrets.js";
+import type { LiveSecrets } from "./live-secrets.js";
 import { type Replacement, substitution } from "./substitution.js";
 
 /** An ignored string may also occur elsewhere in the response, as in an id. It is replaced there if it is long enough. */
@@ -61,6 +61,6 @@ export function liveResponse(
       const isFixed = field.name === "type_name" || value.kind === "number";
       return isFixed ? value : withLiveTexts(value);
     });
-    return unmaskMessage(context, "response", message, (id) => secrets.known.get(keyOfSecret(id)));
+    return unmaskMessage(context, "response", message, (id) => secrets.textOf(id));
   });
 }

@@ -2,7 +2,7 @@
 
 import { expand, fromBinary, toBinary } from "../secrets/encodings.js";
 import { ESCAPINGS, type Escaping, undoEscapes } from "../secrets/escapes.js";
-import { standIn } from "../secrets/stand-ins.js";
+import { StandIns } from "../secrets/stand-in-text.js";
 import { splitAtLiterals } from "../values/split-text.js";
 import { secretsIn } from "../values/template.js";
 import { textOfBytes } from "../values/text.js";
@@ -58,25 +58,35 @@ export function literalsOf(template: readonly Part[]): string[] {
 export class LiveSecrets {
   /** Every text that some part has had. */
   private readonly seenTexts: Set<string>;
-  /** What the current command has shown for certain. The next command may give a secret another value. */
+  /** What this command has shown for certain. The next command or test file may give a secret another value. */
   private readonly certain = new Map<number, string>();
 
-  /** `loose` are the secrets for which no text is ever certain. */
+  /**
+   * `loose` are the secrets for which no text is ever certain. Those `inState` may come as their stand-in from a state
+   * that replay has supplied, beside their live value from the configuration.
+   */
   constructor(
     readonly known: SecretTexts = new Map(),
     private readonly loose: ReadonlySet<number> = new Set(),
+    private readonly standIns: StandIns = new StandIns(),
+    private readonly inState: ReadonlySet<number> = new Set(),
   ) {
-    this.seenTexts = new Set(known.values());
+    this.seenTexts = new Set([...known.values(), ...[...inState].map(standIns.textOf)]);
   }
 
-  beginCommand(): void {
+  /** A secret's live text or, if that is not known, its stand-in. */
+  textOf(id: number): string {
+    return this.known.get(keyOfSecret(id)) ?? this.standIns.textOf(id);
+  }
+
+  forgetCertainties(): void {
     this.certain.clear();
   }
 
   /** A template's live text. A secret whose value is not known gets a stand-in. */
   fill(template: readonly Part[]): string {
     const parts = template.map((part) => this.withKnownText(part));
-    return textOfBytes(expand(parts, standIn));
+    return textOfBytes(expand(parts, this.standIns.textOf));
   }
 
   /**
@@ -84,7 +94,7 @@ export class LiveSecrets {
    * lies between the literals is added to `found`, but not remembered.
    */
   match(template: readonly Part[], text: string, found: Discoveries, isCertain = true): boolean {
-    if (this.isFilledAs(template, text, found, isCertain)) return true;
+    if (this.textInState(template) === text || this.isFilledAs(template, text, found, isCertain)) return true;
     const certainText = (part: Part): string | undefined =>
       isCertain && typeof part === "object" && "secret" in part ? this.certainText(part.secret, found) : undefined;
     const open = template.map((part) => certainText(part) ?? part);
@@ -95,6 +105,12 @@ export class LiveSecrets {
     return maskedParts.every((part, index) =>
       this.matchPart(part, split.gaps[index] ?? "", found, isCertain && split.isCertain),
     );
+  }
+
+  /** The text of a template in a state that replay has supplied, if it can be in one. It says nothing about live secrets. */
+  textInState(template: readonly Part[]): string | undefined {
+    const isInState = this.inState.size > 0 && secretsIn(template).some((id) => this.inState.has(id));
+    return isInState ? textOfBytes(expand(template, this.standIns.textOf)) : undefined;
   }
 
   /** Whether some masked part has had this text. */
@@ -146,6 +162,7 @@ export class LiveSecrets {
   }
 
   private matchPart(part: Exclude<Part, string>, text: string, found: Discoveries, isCertain: boolean): boolean {
+    if (this.textInState([part]) === text) return true;
     found.texts.set(keyOfPart(part), text);
     if ("secret" in part) return !isCertain || this.confirm(part.secret, text, found);
     if ("bytes" in part) return true;

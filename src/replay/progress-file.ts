@@ -1,4 +1,4 @@
-/** What replay remembers between invocations, in `.tfwire/replay.json`. Like a state file, it holds live secrets. */
+/** What replay remembers between commands, in `.tfwire/replay.json`. Like a state file, it holds live secrets. */
 import { hash } from "node:crypto";
 import { renameSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
@@ -7,84 +7,119 @@ import { attempt, reasonOf, TfwireError } from "../errors.js";
 import type { Fixture } from "../fixture/read.js";
 import { ensureRecordingDirectory, tfwireDirectoryOf } from "../store/location.js";
 import { isFile, readText } from "../system/files.js";
+import { exactKey } from "../values/equality.js";
+import { list } from "../values/value.js";
+import type { Position } from "./choose-session.js";
 import type { ReplayProgress } from "./responder.js";
 import type { StateSummary } from "./state-summary.js";
 
+const PROGRESS_SHAPE = z.object({
+  used: z.array(z.number()).readonly(),
+  secrets: z.record(z.string(), z.string()),
+  unorderedTypes: z.array(z.string()).readonly().optional(),
+  position: z.object({ next: z.number(), isSeeded: z.boolean(), hasStrayed: z.boolean() }).optional(),
+});
+
 const CONTENT_SHAPE = z.object({
-  /** The progress of each fixture, by `keyOf`. */
-  progress: z.record(z.string(), z.object({ used: z.array(z.number()), secrets: z.record(z.string(), z.string()) })),
+  /** By the fixture's key, and the place in which it was replayed. */
+  progress: z.record(z.string(), PROGRESS_SHAPE),
   /** For the lineage of each state that a replay wrote, the serial that it last had. */
   states: z.record(z.string(), z.string()),
+  /** The digests of the latest plans that were saved under replay. */
+  plans: z.array(z.string()).default([]),
 });
 
 type Content = z.output<typeof CONTENT_SHAPE>;
 
+export interface SavedProgress extends ReplayProgress {
+  readonly position?: Position;
+}
+
 const KEY_HEX_DIGITS = 16;
+const MAX_PLANS = 100;
 
 function emptyContent(): Content {
-  return { progress: {}, states: {} };
+  return { progress: {}, states: {}, plans: [] };
 }
 
-/** Undefined if the file is there but cannot be read, or is not what `save` writes. */
-function readContent(path: string): Content | undefined {
-  if (!isFile(path)) return emptyContent();
-  const json: unknown = attempt([TfwireError, SyntaxError], () => JSON.parse(readText(path)));
-  return CONTENT_SHAPE.safeParse(json).data;
-}
-
-/** A fixture is identified by its sessions and not by its text, so that adding an ignore rule keeps the progress. */
-function keyOf({ sessions }: Fixture): string {
-  const identity = JSON.stringify(sessions.map(({ id, startedAt }) => [id, startedAt]));
+/** A fixture is identified by its calls and not by its text, so that adding an ignore rule keeps the progress. */
+export function fixtureKey({ sessions, calls }: Fixture): string {
+  const applies = calls.filter(({ call }) => call.method.kind === "ApplyResourceChange");
+  const results = exactKey(list(applies.flatMap(({ response }) => response)));
+  const identity = JSON.stringify([sessions.map(({ command }) => command), calls.length, results]);
   return hash("sha256", identity).slice(0, KEY_HEX_DIGITS);
 }
 
-export interface ProgressFileOptions {
-  /** Forget the fixture's progress. A damaged file is then replaced and not refused. */
-  readonly reset: boolean;
-  readonly path?: string;
-}
-
+/** Other replays may use the file at the same time, so each method reads it anew, and changes only its own part. */
 export class ProgressFile {
-  private readonly path: string;
-  private readonly content: Content;
-  private readonly key: string;
-
+  /** `key` is the `fixtureKey` of the fixture that is being replayed. */
   constructor(
-    fixture: Fixture,
-    { reset, path = resolve(tfwireDirectoryOf(process.cwd()), "replay.json") }: ProgressFileOptions,
-  ) {
-    const saved = readContent(path);
-    if (!saved && !reset) throw new TfwireError(`${path} is damaged`, "Start again with --reset.");
-    this.path = path;
-    this.content = saved ?? emptyContent();
-    this.key = keyOf(fixture);
-    if (reset) delete this.content.progress[this.key];
+    readonly path: string,
+    private readonly key: string,
+  ) {}
+
+  /** Forgets how far the fixture has been replayed. A damaged file is replaced. */
+  reset(): void {
+    const content = attempt([TfwireError], () => this.read()) ?? emptyContent();
+    const others = Object.entries(content.progress).filter(([key]) => !key.startsWith(this.key));
+    this.write({ ...content, progress: Object.fromEntries(others) });
   }
 
-  /** How far earlier commands got with this fixture. */
-  get progress(): ReplayProgress | undefined {
-    return this.content.progress[this.key];
+  /** `place` names a directory and a workspace. */
+  progressIn(place: string): SavedProgress | undefined {
+    return this.read().progress[`${this.key} ${place}`];
+  }
+
+  /** The calls that have been used in any place. */
+  get usedCalls(): number[] {
+    return Object.entries(this.read().progress).flatMap(([key, { used }]) => (key.startsWith(this.key) ? used : []));
   }
 
   /** Whether a replay wrote this state, and nothing else has changed it since. */
   isReplayedState({ lineage, serial }: StateSummary): boolean {
-    return this.content.states[lineage] === serial;
+    return this.read().states[lineage] === serial;
   }
 
-  /** Takes effect in the file with the next `save`. */
+  isReplayedPlan(archive: Uint8Array): boolean {
+    return this.read().plans.includes(hash("sha256", archive));
+  }
+
+  saveProgress(place: string, progress: SavedProgress): void {
+    const content = this.read();
+    this.write({ ...content, progress: { ...content.progress, [`${this.key} ${place}`]: progress } });
+  }
+
   addReplayedState({ lineage, serial }: StateSummary): void {
-    this.content.states[lineage] = serial;
+    const content = this.read();
+    this.write({ ...content, states: { ...content.states, [lineage]: serial } });
   }
 
-  save({ used, secrets }: ReplayProgress): void {
-    this.content.progress[this.key] = { used: [...used], secrets };
+  addReplayedPlan(archive: Uint8Array): void {
+    const content = this.read();
+    this.write({ ...content, plans: [...content.plans, hash("sha256", archive)].slice(-MAX_PLANS) });
+  }
+
+  private read(): Content {
+    if (!isFile(this.path)) return emptyContent();
+    const json: unknown = attempt([TfwireError, SyntaxError], () => JSON.parse(readText(this.path)));
+    const content = CONTENT_SHAPE.safeParse(json).data;
+    if (!content) throw new TfwireError(`${this.path} is damaged`, "Start again with --reset.");
+    return content;
+  }
+
+  private write(content: Content): void {
     const temporary = `${this.path}.${process.pid}`;
     try {
       ensureRecordingDirectory(dirname(this.path));
-      writeFileSync(temporary, JSON.stringify(this.content), { mode: 0o600 });
+      writeFileSync(temporary, JSON.stringify(content), { mode: 0o600 });
       renameSync(temporary, this.path);
     } catch (cause) {
       throw new TfwireError(`cannot save replay's progress in ${this.path}: ${reasonOf(cause)}`, undefined, { cause });
     }
   }
+}
+
+/** The file for replays that are started in the current directory. */
+export function progressFileFor(fixture: Fixture): ProgressFile {
+  return new ProgressFile(resolve(tfwireDirectoryOf(process.cwd()), "replay.json"), fixtureKey(fixture));
 }

@@ -7,7 +7,8 @@
 import { only } from "../collections.js";
 import type { DecodedCall } from "../model/records.js";
 import { expand } from "../secrets/encodings.js";
-import { fillTemplates, standIn } from "../secrets/stand-ins.js";
+import type { StandIns } from "../secrets/stand-in-text.js";
+import { fillTemplates } from "../secrets/stand-ins.js";
 import { joinLiterals, masked, secretsIn, secretsOfValue } from "../values/template.js";
 import { textOfBytes } from "../values/text.js";
 import { leavesWhere, type Part, string, type Value } from "../values/value.js";
@@ -48,7 +49,7 @@ export function originsOfSecrets(calls: readonly DecodedCall[]): SecretOrigins {
 }
 
 /** The value of a template that may have lost some or all of its secrets. */
-function simplify(template: readonly Part[]): Value {
+function simplify(template: readonly Part[], { textOf: standIn }: StandIns): Value {
   if (secretsIn(template).length === 0) return string(textOfBytes(expand(template, standIn)));
   // Matching expects literals and masked parts to alternate, so neighbouring literals are joined.
   const asLiteral = (part: Part): Part => (secretsIn([part]).length > 0 ? part : textOfBytes(expand([part], standIn)));
@@ -56,15 +57,20 @@ function simplify(template: readonly Part[]): Value {
 }
 
 /** The calls with a stand-in for each secret that a provider generated. */
-export function withProviderStandIns(calls: readonly DecodedCall[], origins: SecretOrigins): readonly DecodedCall[] {
+export function withProviderStandIns(
+  calls: readonly DecodedCall[],
+  origins: SecretOrigins,
+  standIns: StandIns,
+): readonly DecodedCall[] {
   if (origins.size === 0) return calls;
 
   const fillPart = (part: Part): Part => {
     if (typeof part === "string" || "bytes" in part) return part;
     if ("encoding" in part) return { ...part, of: part.of.map(fillPart) };
-    return origins.get(part.secret) === "provider" ? standIn(part.secret) : part;
+    return origins.get(part.secret) === "provider" ? standIns.textOf(part.secret) : part;
   };
-  const fillMessage = (message: Value): Value => fillTemplates(message, (template) => simplify(template.map(fillPart)));
+  const fillMessage = (message: Value): Value =>
+    fillTemplates(message, (template) => simplify(template.map(fillPart), standIns));
   return calls.map((decoded) => ({
     ...decoded,
     request: decoded.request.map(fillMessage),

@@ -1,4 +1,6 @@
 /** Handles core's calls in place of a provider: decodes each request, and encodes the fixture's answer to it. */
+
+import { unique } from "../collections.js";
 import type { FixtureLaunch } from "../fixture/read.js";
 import { type Call, type DecodedCall, DROPPED_BY, UNLINKED } from "../model/records.js";
 import type { CallHandler, WireAnswer } from "../plugin/server.js";
@@ -13,8 +15,10 @@ import { DROPPED, PENDING } from "../protocol/status.js";
 import { unmaskMessage } from "../secrets/stand-ins.js";
 import { within } from "../system/timers.js";
 import { object, type Value } from "../values/value.js";
-import type { LiveMarks } from "./live-marks.js";
-import type { Miss, Responder } from "./responder.js";
+import type { CorePosition } from "./core-position.js";
+import type { LiveConfiguration } from "./live-configuration.js";
+import type { Answer, LiveRequest, Miss, Responder } from "./responder.js";
+import { isForNewObject } from "./siblings.js";
 import { describeMiss, type LiveSecretRecords, type Unmatched } from "./unmatched.js";
 
 /** What a replay has to tell the user afterwards. */
@@ -22,6 +26,14 @@ export interface ReplayEvents {
   onUnmatched(unmatched: Unmatched): void;
   /** The replay has reached the point at which this launch crashed, went away or failed to start, when it was recorded. */
   onCrash(launch: FixtureLaunch): void;
+}
+
+/** What is known of the core command that is being served. */
+export interface ServingOptions {
+  /** Whether messages show secrets. */
+  readonly reveal?: boolean;
+  readonly position?: CorePosition;
+  readonly configuration?: LiveConfiguration;
 }
 
 /**
@@ -106,8 +118,7 @@ export class ReplayProvider {
     private readonly provider: string,
     private readonly responder: Responder,
     private readonly events: ReplayEvents,
-    /** Undefined if messages are to show secrets. */
-    private readonly liveMarks: LiveMarks | undefined,
+    private readonly options: ServingOptions = {},
   ) {}
 
   /** The handler for a new connection. */
@@ -134,14 +145,14 @@ export class ReplayProvider {
       typeName: peekTypeName(method, requests[0]),
     };
     const request = requests.map((data) => decodeMessage(context, "request", data));
-    const result = responder.answer(provider, { context, request }, connection.configuredLaunches);
+    const result = await this.findAnswer({ context, request }, connection);
 
     if (result.kind === "miss") {
       if (this.hasRecordedCrash(connection)) await within(CRASH_WAIT_MS, connection.crashed);
       if (connection.hasCrashed) return CRASHED;
       const live = { call: unrecordedCall(provider, context), context, request, response: [] };
       const secrets = await this.secretsOfMiss(live, result);
-      const unmatched = describeMiss(live, result, secrets, responder.fixture.firstFreeSecret);
+      const unmatched = describeMiss(live, result, secrets, responder.fixture);
       this.events.onUnmatched(unmatched);
       return errorAnswer(context, "tfwire replay: unmatched call", unmatched.message);
     }
@@ -156,15 +167,39 @@ export class ReplayProvider {
     if (call.status === DROPPED || call.status === PENDING) {
       return grpcError("UNAVAILABLE", "this call was never answered when it was recorded");
     }
+    const isSiblingPlan = this.isOfSiblingType(context) && isForNewObject({ context, request }, "PlanResourceChange");
+    if (isSiblingPlan && !call.failed) await this.options.position?.takeTurn(context.typeName);
     return encodeAnswer(context, response, call.status, call.statusMessage);
+  }
+
+  private isOfSiblingType({ typeName }: CallContext): boolean {
+    return this.responder.siblingTypes.has(typeName);
+  }
+
+  private async findAnswer(live: LiveRequest, { configuredLaunches }: Connection): Promise<Answer | Miss> {
+    const { provider, responder } = this;
+    const { position, configuration } = this.options;
+    position?.readLog();
+    if (position?.testFile !== undefined) responder.enterTestFile(position.testFile);
+    const isSiblingCreate = this.isOfSiblingType(live.context) && isForNewObject(live, "ApplyResourceChange");
+    const request = { ...live, address: isSiblingCreate ? position?.endTurn(live.context.typeName) : undefined };
+    const result = responder.answer(provider, request, configuredLaunches);
+    if (result.kind === "answer" || responder.unorderedTypes.size === 0 || !configuration) return result;
+
+    // If siblings may have each other's results, then no recorded value can be expected where one is computed from them.
+    responder.addRules(await configuration.inputsFrom(responder.unorderedTypes));
+    return responder.answer(provider, request, configuredLaunches);
   }
 
   /** The recorded call is searched too, if its fixture was exported with secrets in clear. */
   private async secretsOfMiss(live: DecodedCall, { nearest }: Miss): Promise<LiveSecretRecords | undefined> {
-    if (!this.liveMarks) return undefined;
-    const { calls, isMasked } = this.responder.fixture;
+    if (this.options.reveal) return undefined;
+    const { calls, launches, isMasked } = this.responder.fixture;
     const recorded = isMasked ? [] : calls.filter(({ call }) => call.id === nearest?.id);
-    const declared = await this.liveMarks.secretsIn([live, ...recorded]);
+    const declared = await this.options.configuration?.secretsIn(
+      [live, ...recorded],
+      unique(launches.map(({ schemas }) => schemas)),
+    );
     const supplied = this.responder.liveSecretTexts.map((text) => ({ text, reason: "supplied" }));
     return { records: [...(declared ?? []), ...supplied], areComplete: declared !== undefined };
   }

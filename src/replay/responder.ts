@@ -1,14 +1,16 @@
 /** Picks the recorded call that answers each live request, and tracks which calls were used. It does no I/O. */
 import { minBy, sum } from "../collections.js";
-import type { IgnoreRule } from "../fixture/ignore-rules.js";
-import type { Fixture, FixtureLaunch } from "../fixture/read.js";
+import { type IgnoreRule, withoutRepeats } from "../fixture/ignore-rules.js";
+import { type Fixture, type FixtureLaunch, secretsOfState } from "../fixture/read.js";
 import type { Call, DecodedCall } from "../model/records.js";
+import { bestAddress } from "../model/subject.js";
 import type { Method } from "../protocol/methods.js";
 import type { Change } from "../values/diff.js";
 import type { Value } from "../values/value.js";
 import { type CallGroup, CallIndex, type Candidate } from "./call-index.js";
 import { comparable } from "./comparable.js";
 import { Comparison } from "./comparison.js";
+import { withKeptSecrets } from "./kept-secrets.js";
 import { liveResponse } from "./live-response.js";
 import { LiveSecrets } from "./live-secrets.js";
 import type { NormalisedRequest } from "./siblings.js";
@@ -20,6 +22,8 @@ export interface ReplayProgress {
   readonly used: readonly number[];
   /** What `LiveSecrets` knows. */
   readonly secrets: Readonly<Record<string, string>>;
+  /** The types of the identical instances that may have been given each other's results. */
+  readonly unorderedTypes?: readonly string[];
 }
 
 export const NO_PROGRESS: ReplayProgress = { used: [], secrets: {} };
@@ -53,6 +57,14 @@ interface Query {
   readonly group: CallGroup;
   /** If set, only calls of these launches may answer. */
   readonly launches: ReadonlySet<number> | undefined;
+  /** Only calls that pass this may answer. */
+  readonly isWanted: (call: Call) => boolean;
+}
+
+/** A live request, and what is known of it beyond its content. */
+export interface LiveRequest extends Pick<DecodedCall, "context" | "request"> {
+  /** For a create: the address of its instance, if core's log has shown it. */
+  readonly address?: string;
 }
 
 interface Match {
@@ -80,6 +92,19 @@ function isInAllowedLaunch({ call }: Candidate, { launches }: Query): boolean {
   return launches === undefined || launches.has(call.launch);
 }
 
+function mayAnswer(candidate: Candidate, query: Query): boolean {
+  return isInAllowedLaunch(candidate, query) && query.isWanted(candidate.call);
+}
+
+/** Each core command has a responder of its own, and those of one fixture share its index. */
+const indexes = new WeakMap<Fixture, CallIndex>();
+
+function indexOf(fixture: Fixture): CallIndex {
+  const index = indexes.get(fixture) ?? new CallIndex(fixture.calls, fixture.standIns);
+  indexes.set(fixture, index);
+  return index;
+}
+
 function weightOf({ before, after }: Change): number {
   return before?.kind === "unknown" || after?.kind === "unknown" ? UNKNOWN_DIFFERENCE_WEIGHT : 1;
 }
@@ -87,13 +112,22 @@ function weightOf({ before, after }: Change): number {
 export class Responder {
   /** How many live calls this process has answered. */
   answeredCount = 0;
+  /** The recorded calls that have answered in this process. */
+  readonly everUsed = new Set<number>();
+  readonly unorderedTypes: Set<string>;
+  /** The ignore rules that `addRules` has added. */
+  readonly addedRules: IgnoreRule[] = [];
   private readonly index: CallIndex;
   private readonly used: Set<number>;
   private readonly secrets: LiveSecrets;
+  private ignore: readonly IgnoreRule[];
   /** The latest phase of any apply that was used. */
   private phase = 0;
+  /** Whether a call is one of those that the current command or test file was recorded with. They are tried first. */
+  private isExpected: (call: Call) => boolean = () => true;
+  private testFile: string | undefined;
   /** For each list of candidates, how many at its start are known to be used, so that they are not looked at again. */
-  private readonly usedPrefixLengths = new WeakMap<readonly Candidate[], number>();
+  private usedPrefixLengths = new WeakMap<readonly Candidate[], number>();
 
   /** `ignore` has further rules, beyond the fixture's own. */
   constructor(
@@ -101,16 +135,21 @@ export class Responder {
     ignore: readonly IgnoreRule[] = [],
     progress: ReplayProgress = NO_PROGRESS,
   ) {
-    this.index = new CallIndex(fixture.calls, [...fixture.ignore, ...ignore]);
+    this.index = indexOf(fixture);
+    this.ignore = [...fixture.ignore, ...ignore];
     this.used = new Set(progress.used);
-    this.secrets = new LiveSecrets(new Map(Object.entries(progress.secrets)), this.index.looseSecrets());
+    this.unorderedTypes = new Set(progress.unorderedTypes);
+    const inState = fixture.sessions.flatMap(({ startState }) => (startState ? secretsOfState(startState) : []));
+    const known = new Map(Object.entries(progress.secrets));
+    this.secrets = new LiveSecrets(known, this.index.looseSecrets(), fixture.standIns, new Set(inState));
     for (const candidate of this.index.candidates) {
       if (this.used.has(candidate.call.id)) this.markUsed(candidate);
     }
   }
 
   get progress(): ReplayProgress {
-    return { used: [...this.used], secrets: Object.fromEntries(this.secrets.known) };
+    const unorderedTypes = this.unorderedTypes.size > 0 ? [...this.unorderedTypes] : undefined;
+    return { used: [...this.used], secrets: Object.fromEntries(this.secrets.known), unorderedTypes };
   }
 
   /** The recorded applies that core has not asked for. */
@@ -119,19 +158,48 @@ export class Responder {
     return calls.filter(({ id, method }) => isApply(method) && !this.used.has(id));
   }
 
+  /** The launches whose calls have answered in this process. */
+  get usedLaunches(): FixtureLaunch[] {
+    const ids = new Set(this.index.candidates.flatMap(({ call }) => (this.everUsed.has(call.id) ? [call.launch] : [])));
+    return this.fixture.launches.filter(({ id }) => ids.has(id));
+  }
+
+  /** The types of the identical instances that got different results when they were recorded. */
+  get siblingTypes(): ReadonlySet<string> {
+    return this.index.siblings.types;
+  }
+
   /** The live values of the secrets that the configuration supplied, so that reports can mask them. */
   get liveSecretTexts(): string[] {
     return [...this.secrets.known.values()];
   }
 
-  /** Within a core command, a secret keeps its live value. The next command may give it another. */
-  beginCommand(): void {
-    this.secrets.beginCommand();
+  /** The command is one of these recorded ones. */
+  preferSessions(ids: readonly number[]): void {
+    const sessions = new Set(ids);
+    if (sessions.size > 0) this.expect(({ session }) => sessions.has(session));
+  }
+
+  /** Core is running this file. Each test file starts from no state, so nothing that an earlier one did counts. */
+  enterTestFile(name: string): void {
+    if (name === this.testFile) return;
+    this.testFile = name;
+    this.used.clear();
+    this.usedPrefixLengths = new WeakMap();
+    this.secrets.forgetCertainties();
+    this.phase = 0;
+    this.expect(({ test }) => test?.name === name);
+  }
+
+  /** Has later requests compared with these ignore rules too. */
+  addRules(rules: readonly IgnoreRule[]): void {
+    this.ignore = withoutRepeats([...this.ignore, ...rules]);
+    this.addedRules.push(...rules);
   }
 
   /**
    * The launch whose schema and protocol to serve. Sessions may have used different builds of the provider.
-   * Then it is the launch of the call that follows the last one that was used.
+   * Then it is the launch of the expected call that follows the last one that was used.
    */
   currentLaunch(provider: string): FixtureLaunch | undefined {
     const launches = this.fixture.launches.filter((launch) => launch.provider === provider && !launch.schemas.isEmpty);
@@ -139,7 +207,7 @@ export class Responder {
     if (launches.every(({ schemas }) => schemas === first?.schemas)) return first;
     const resourceCalls = this.index.candidates
       .map(({ call }) => call)
-      .filter((call) => call.provider === provider)
+      .filter((call) => call.provider === provider && this.isExpected(call))
       .filter(({ method }) => method.subject === "resource" && method.role !== "validate");
     const lastUsed = resourceCalls.findLastIndex(({ id }) => this.used.has(id));
     const next = resourceCalls[lastUsed + 1] ?? resourceCalls.at(-1);
@@ -147,32 +215,42 @@ export class Responder {
   }
 
   /** `configuredLaunches` comes from the answer to this connection's ConfigureProvider, if there has been one. */
-  answer(
-    provider: string,
-    live: Pick<DecodedCall, "context" | "request">,
-    configuredLaunches: ReadonlySet<number> | undefined,
-  ): Answer | Miss {
+  answer(provider: string, live: LiveRequest, configuredLaunches: ReadonlySet<number> | undefined): Answer | Miss {
     const { method } = live.context;
     const query: Query = {
       method,
       request: comparable(live),
-      group: this.index.groupFor(provider, live.context),
+      group: this.index.groupFor(provider, live.context, this.ignore),
       launches: dependsOnProviderConfiguration(method) ? configuredLaunches : undefined,
+      isWanted: () => true,
     };
-    let match = this.findMatch(query);
+    const isOfInstance = (call: Call): boolean => this.isExpected(call) && bestAddress(call) === live.address;
+    let match = live.address === undefined ? undefined : this.findMatch({ ...query, isWanted: isOfInstance });
+    match ??= this.findMatch({ ...query, isWanted: this.isExpected }) ?? this.findMatch(query);
     if (!match && method.role === "validate") match = this.findSimilarValidation(query);
     if (!match) return this.explainMiss(query);
 
     const { candidate, comparison, siblingValues } = match;
     this.answeredCount++;
     this.markUsed(candidate);
+    this.everUsed.add(candidate.call.id);
     this.secrets.remember(comparison.discoveredSecrets);
+    const mayBeSiblings = this.index.siblings.creates.has(candidate.call.id) && candidate.call.address !== live.address;
+    if (mayBeSiblings) this.unorderedTypes.add(candidate.call.typeName);
+    const response = liveResponse(candidate, comparison.allowedDifferences, siblingValues, this.secrets);
     return {
       kind: "answer",
       call: candidate.call,
-      response: liveResponse(candidate, comparison.allowedDifferences, siblingValues, this.secrets),
+      response: withKeptSecrets(candidate, query.request, response),
       configuredLaunches: method.kind === "ConfigureProvider" ? this.launchesMatching(query) : undefined,
     };
+  }
+
+  /** Also moves on to the phase in which the expected calls begin. */
+  private expect(isExpected: (call: Call) => boolean): void {
+    this.isExpected = isExpected;
+    const first = this.index.candidates.find(({ call }) => isExpected(call));
+    this.phase = Math.max(this.phase, first?.phase ?? 0);
   }
 
   private markUsed({ call, phase }: Candidate): void {
@@ -229,12 +307,12 @@ export class Responder {
   private *availableCandidates(candidates: readonly Candidate[], query: Query): Generator<Candidate> {
     for (let index = this.usedPrefixLength(candidates); index < candidates.length; index++) {
       const candidate = candidates[index] as Candidate;
-      if (!this.used.has(candidate.call.id) && isInAllowedLaunch(candidate, query)) yield candidate;
+      if (!this.used.has(candidate.call.id) && mayAnswer(candidate, query)) yield candidate;
     }
     if (isApply(query.method)) return;
     for (let index = candidates.length - 1; index >= 0; index--) {
       const candidate = candidates[index] as Candidate;
-      if (isInAllowedLaunch(candidate, query)) yield candidate;
+      if (mayAnswer(candidate, query)) yield candidate;
     }
   }
 
@@ -279,7 +357,7 @@ export class Responder {
       nearest: nearest?.candidate.call,
       differences: nearest?.differences ?? [],
       reason,
-      hasSiblings: this.index.siblings.exist && candidates.length > 1,
+      hasSiblings: this.unorderedTypes.size > 0 && candidates.length > 1,
     };
   }
 }

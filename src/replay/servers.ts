@@ -10,19 +10,13 @@ import type { Endpoint } from "../protocol/handshake.js";
 import type { ConfigFile } from "../terraform/cli-config.js";
 import { mergedConfig } from "../terraform/cli-config-merge.js";
 import { hclString } from "../terraform/hcl.js";
-import { isProviderNamed, isProvisioner, onBothRegistries } from "../terraform/provider-address.js";
+import { addressesOfRecorded, isProvisioner } from "../terraform/provider-address.js";
 import type { Reattachment } from "../terraform/reattach.js";
-import { LiveMarks } from "./live-marks.js";
-import { missingProviderHandler, type ReplayEvents, ReplayProvider } from "./replay-provider.js";
+import { missingProviderHandler, type ReplayEvents, ReplayProvider, type ServingOptions } from "./replay-provider.js";
 import type { Responder } from "./responder.js";
 import type { Unmatched } from "./unmatched.js";
 
-/** A provider's addresses under Terraform and OpenTofu. Terraform 0.12 has no namespaces, and writes `-` for one. */
-function addressesOf(provider: string): string[] {
-  return onBothRegistries(provider.replace("/-/", "/hashicorp/"));
-}
-
-/** The servers of one replay, each started when it is first needed. Close it when done. */
+/** The servers for one core command, each started when it is first needed. Close it when done. */
 export class ReplayServers implements ReplayEvents {
   /** The calls that had no answer so far, without repeats. */
   readonly unmatched: Unmatched[] = [];
@@ -30,18 +24,16 @@ export class ReplayServers implements ReplayEvents {
   readonly lostLaunches = new Set<FixtureLaunch>();
   /** The addresses of the fixture's providers and provisioners. */
   readonly plugins: readonly string[];
-  readonly liveMarks: LiveMarks | undefined;
+  /** Whether core has connected to any of them. */
+  wasContacted = false;
   private readonly servers = new Map<string, Promise<PluginServer>>();
 
   constructor(
     readonly responder: Responder,
     /** A private directory, for sockets and CLI configuration. */
-    private readonly directory: string,
-    /** Whether messages show secrets. */
-    reveal = false,
+    readonly directory: string,
+    private readonly options: ServingOptions = {},
   ) {
-    const schemas = unique(responder.fixture.launches.map((launch) => launch.schemas));
-    this.liveMarks = reveal ? undefined : new LiveMarks(schemas);
     this.plugins = unique(responder.fixture.launches.map(({ provider }) => provider));
   }
 
@@ -62,21 +54,20 @@ export class ReplayServers implements ReplayEvents {
 
   /**
    * The entries for `TF_REATTACH_PROVIDERS`. They cover the fixture's providers, under the addresses of both registries,
-   * and `others`, which core could otherwise start for real. Providers that are named in `real` are left out.
+   * and `others`, which core could otherwise start for real.
    */
-  async reattachments(others: readonly string[] = [], real: readonly string[] = []): Promise<Reattachment[]> {
+  async reattachments(others: readonly string[] = []): Promise<Reattachment[]> {
     const recorded = this.plugins.filter((plugin) => !isProvisioner(plugin));
     // Later entries replace earlier ones, so a provider that was recorded under an address is the one that serves it.
     const providerByAddress = new Map<string, string>();
     for (const provider of others) providerByAddress.set(provider, provider);
     for (const provider of recorded) {
-      for (const address of addressesOf(provider)) providerByAddress.set(address, provider);
+      for (const address of addressesOfRecorded(provider)) providerByAddress.set(address, provider);
     }
     for (const provider of recorded) providerByAddress.set(provider, provider);
 
-    const replayed = [...providerByAddress].filter(([address]) => !real.some((name) => isProviderNamed(address, name)));
     return Promise.all(
-      replayed.map(async ([address, provider]) => ({
+      [...providerByAddress].map(async ([address, provider]) => ({
         provider: address,
         protocol: this.responder.currentLaunch(provider)?.protocol ?? 5,
         endpoint: await this.endpointOf(provider),
@@ -85,12 +76,12 @@ export class ReplayServers implements ReplayEvents {
   }
 
   /** Writes a copy of the user's CLI configuration under which no provider can be installed. Returns its path. */
-  writeOfflineConfig(files: readonly ConfigFile[], name: string): string {
+  writeOfflineConfig(files: readonly ConfigFile[]): string {
     // Core prints this path when it cannot find a provider, so the directory's name explains the error.
     const emptyMirror = join(this.directory, "providers-that-are-not-in-the-fixture");
     mkdirSync(emptyMirror, { recursive: true });
     const config = mergedConfig(files, new Map(), [`filesystem_mirror { path = ${hclString(emptyMirror)} }`]);
-    const path = join(this.directory, `${name}.tfrc`);
+    const path = join(this.directory, "cli.tfrc");
     writeFileSync(path, config, { mode: 0o600 });
     return path;
   }
@@ -100,13 +91,17 @@ export class ReplayServers implements ReplayEvents {
       const server = await starting;
       server.close();
     }
+    this.options.position?.close();
   }
 
   private startServer(plugin: string): Promise<PluginServer> {
-    const socket = join(this.directory, `replay-${this.servers.size}.sock`);
+    const socket = join(this.directory, `${this.servers.size}.sock`);
     const endpoint: Endpoint = process.platform === "win32" ? ANY_LOOPBACK_PORT : { network: "unix", address: socket };
-    if (!this.plugins.includes(plugin)) return servePlugin(endpoint, () => missingProviderHandler(plugin, this));
-    const provider = new ReplayProvider(plugin, this.responder, this, this.liveMarks);
-    return servePlugin(endpoint, () => provider.connect());
+    const isRecorded = this.plugins.includes(plugin);
+    const provider = new ReplayProvider(plugin, this.responder, this, this.options);
+    return servePlugin(endpoint, () => {
+      this.wasContacted = true;
+      return isRecorded ? provider.connect() : missingProviderHandler(plugin, this);
+    });
   }
 }

@@ -1,12 +1,13 @@
 /**
- * Siblings are resource instances whose create requests are identical, as with `count`. Replay cannot tell them apart,
- * and hands out their recorded results in the order in which core asks. So `twin[2]` may now have the id that `twin[0]`
- * had, and a later request that involves it was never recorded in that form. But the same request was recorded with a
- * sibling's values. To find it, both requests are normalised: the values that the provider chose become placeholders.
+ * Siblings are resource instances whose create requests are identical, as with `count`. Core's log says which of them a
+ * live request is for (core-position.ts). Where that log or the recorded address is missing, they get their recorded
+ * results in the order in which core asks. So `twin[2]` may now have the id that `twin[0]` had, and a later request that
+ * involves it was never recorded in that form. But the same request was recorded with a sibling's values. To find it,
+ * both requests are normalised: the values that the provider chose become placeholders.
  */
 import { ensure, groupBy, unique } from "../collections.js";
 import type { DecodedCall } from "../model/records.js";
-import { messagesOf } from "../protocol/messages.js";
+import { messagesOf, requestOf } from "../protocol/messages.js";
 import { exactKey } from "../values/equality.js";
 import { formatPath } from "../values/path.js";
 import { isNull, leavesWhere, textOf, type Value } from "../values/value.js";
@@ -29,9 +30,12 @@ const FORMS: readonly ((text: string) => string)[] = [
   ...PREFIX_LENGTHS.map((length) => (text: string) => text.slice(0, length)),
 ];
 
-function isCreate(decoded: DecodedCall): boolean {
-  if (decoded.call.method.kind !== "ApplyResourceChange") return false;
-  return isNull(messagesOf(decoded, "ApplyResourceChange").request.prior_state);
+/** Whether a request plans or applies a new object. */
+export function isForNewObject(
+  call: Pick<DecodedCall, "context" | "request">,
+  kind: "PlanResourceChange" | "ApplyResourceChange",
+): boolean {
+  return call.context.method.kind === kind && isNull(requestOf(call).prior_state);
 }
 
 function isUnmaskedText(leaf: Value): boolean {
@@ -42,18 +46,16 @@ function isUnmaskedText(leaf: Value): boolean {
 export class Siblings {
   /** Each value has a label, which says for which group of siblings and which attribute it was chosen, and its form. */
   private readonly chosenValues = new TextReplacer<string>();
+  /** The ids of the creates of siblings that got different results, and their types. */
+  readonly creates = new Set<number>();
+  readonly types = new Set<string>();
 
   constructor(calls: readonly DecodedCall[]) {
-    const creates = calls.filter(isCreate);
+    const creates = calls.filter((call) => isForNewObject(call, "ApplyResourceChange"));
     const groups = groupBy(creates, (create) => `${create.call.provider} ${exactKey(comparable(create))}`);
     for (const [groupNumber, group] of [...groups.values()].entries()) {
       if (group.length > 1) this.addGroup(group, groupNumber);
     }
-  }
-
-  /** Whether the fixture has siblings that got different results. */
-  get exist(): boolean {
-    return this.chosenValues.size > 0;
   }
 
   /**
@@ -72,6 +74,11 @@ export class Siblings {
   /** The requests were identical, so an attribute that differs between the results was chosen by the provider. */
   private addGroup(creates: readonly DecodedCall[], groupNumber: number): void {
     const states = creates.map((create) => messagesOf(create, "ApplyResourceChange").response.new_state);
+    if (new Set(states.map(exactKey)).size === 1) return;
+    for (const { call } of creates) {
+      this.creates.add(call.id);
+      this.types.add(call.typeName);
+    }
     const leaves = states.flatMap((state) => leavesWhere(state, isUnmaskedText));
     for (const [path, leavesAtPath] of groupBy(leaves, (leaf) => formatPath(leaf.path))) {
       const texts = unique(leavesAtPath.map(({ leaf }) => textOf(leaf)));

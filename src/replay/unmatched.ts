@@ -1,5 +1,6 @@
 /** Describes a live call that the fixture has no answer for, without showing its secrets. */
 
+import type { Fixture } from "../fixture/read.js";
 import type { Call, DecodedCall, SecretRecord } from "../model/records.js";
 import { plainText } from "../render/styled.js";
 import { inlineValue } from "../render/value.js";
@@ -8,7 +9,7 @@ import { looksLikeName } from "../secrets/common-values.js";
 import type { Marks } from "../secrets/marks.js";
 import { Masker } from "../secrets/masker.js";
 import { SecretSet } from "../secrets/secret-set.js";
-import { hasStandIn } from "../secrets/stand-ins.js";
+import type { StandIns } from "../secrets/stand-in-text.js";
 import type { Change } from "../values/diff.js";
 import { formatPath } from "../values/path.js";
 import { hasPlaceholder, secretsOfValue } from "../values/template.js";
@@ -42,12 +43,12 @@ const MAX_VALUE_COLUMNS = 200;
 
 const REASONS: Readonly<Record<NonNullable<Miss["reason"]>, string>> = {
   "already used":
-    "It matches, but an apply answers only once, and this one was already used. To start again, use --reset and remove the state.",
+    "It matches, but an apply answers only once, and this one was already used. To start again, use --reset.",
   "other provider configuration": "It matches, but was recorded with another provider configuration.",
 };
 
 const SIBLINGS_ADVICE =
-  "Identical instances get their recorded results in any order, so a value that is computed from one of them can differ. " +
+  "Identical instances may have got each other's recorded results, so a value that is computed from one of them can differ. " +
   "If that is the cause, give each instance an argument of its own, such as a keeper.";
 
 const SECRETS_RULE =
@@ -90,7 +91,11 @@ function changeMasker(live: DecodedCall, { records, areComplete }: LiveSecretRec
 }
 
 /** The paths in the resource at which the requests differ, and lines that show the first few differences. */
-function describeDifferences(differences: readonly Change[], mask: ChangeMasker): { paths: string[]; lines: string[] } {
+function describeDifferences(
+  differences: readonly Change[],
+  mask: ChangeMasker,
+  standIns: StandIns,
+): { paths: string[]; lines: string[] } {
   // One change can appear in the configuration, the prior state and the plan. It is listed once.
   const byPath = new Map(
     differences.map((change) => {
@@ -106,7 +111,7 @@ function describeDifferences(differences: readonly Change[], mask: ChangeMasker)
     );
   if (byPath.size > lines.length) lines.push(`  and at ${byPath.size - lines.length} more paths`);
   if (differences.some(({ before }) => before && secretsOfValue(before).length > 0)) lines.push(SECRETS_RULE);
-  if (differences.some(({ after }) => after && hasStandIn(after))) lines.push(STAND_IN_ADVICE);
+  if (differences.some(({ after }) => after && standIns.occurIn(after))) lines.push(STAND_IN_ADVICE);
   return { paths: [...byPath.keys()], lines };
 }
 
@@ -116,12 +121,12 @@ function describeNearest({ id, address, session }: Call): string {
 }
 
 function explanationLines({ nearest, reason, hasSiblings }: Miss, differenceLines: readonly string[]): string[] {
-  if (!nearest) return ["It has no such call at all.", "Record it again."];
+  if (!nearest) return ["It has no such call at all.", "Record it again, with `replay --update`."];
   if (reason) return [`${describeNearest(nearest)} ${REASONS[reason]}`];
   return [
     `${describeNearest(nearest)} It differs at:`,
     ...differenceLines,
-    "Record it again or, if such a value changes on every run, add an ignore rule to the fixture.",
+    "Record it again, with `replay --update`, or, if such a value changes on every run, add an ignore rule to the fixture.",
     ...(hasSiblings ? [SIBLINGS_ADVICE] : []),
   ];
 }
@@ -133,11 +138,11 @@ export function describeMiss(
   live: DecodedCall,
   miss: Miss,
   secrets: LiveSecretRecords | undefined,
-  firstFreeSecret: number,
+  { firstFreeSecret, standIns }: Pick<Fixture, "firstFreeSecret" | "standIns">,
 ): Unmatched {
   const { provider, method, typeName } = live.call;
   const mask: ChangeMasker = secrets ? changeMasker(live, secrets, firstFreeSecret) : (change) => change;
-  const { paths, lines } = describeDifferences(miss.differences, mask);
+  const { paths, lines } = describeDifferences(miss.differences, mask, standIns);
   if (secrets?.areComplete === false) lines.push(UNKNOWN_MARKS_NOTE);
   const callName = typeName ? `${method.name} of ${typeName}` : method.name;
   return {

@@ -1,5 +1,6 @@
 /** Where the placeholders are in calls that have been masked. */
 import { ensure, groupBy, sum } from "../collections.js";
+import { parseAddress } from "../model/address.js";
 import type { DecodedCall } from "../model/records.js";
 import { addressText } from "../model/subject.js";
 import { carriesSchemas } from "../protocol/methods.js";
@@ -67,6 +68,15 @@ export class MaskedPlaces {
     for (const side of SIDES) {
       for (const message of decoded[side]) forEachField(context, side, message, addField);
     }
+  }
+
+  /** `value` is that of an object or an output in state. */
+  addValue(subject: string, value: Value): void {
+    const typeName = parseAddress(subject)?.typeName ?? subject;
+    forEachLeaf(value, (leaf, path) => {
+      const ids = [...secretsOfValue(leaf), ...path.flatMap((step) => secretsOfText(stepName(step)))];
+      this.add(ids, { subject, path: formatPath(path), kind: placeName(typeName, path), isVague: true });
+    });
   }
 
   addText(subject: string, name: string, text: string): void {

@@ -1,8 +1,11 @@
-import type { CoreLog } from "../model/core-log.js";
+import { unique } from "../collections.js";
+import type { CoreLog, Walk } from "../model/core-log.js";
 import type { Finding, Severity, Story } from "../model/findings.js";
 import type { Exchange } from "../model/http.js";
 import type { CallScope, FindingScope, MarkCoverage, Recording, StoryScope, TestRun } from "../model/recording.js";
 import type { AnnotatedValue, Call, DecodedCall, Launch, OutputChunk, Session } from "../model/records.js";
+import type { SecretShape } from "../model/secret-shape.js";
+import type { StartState } from "../model/start-state.js";
 import type { ProviderSchema } from "../protocol/schema.js";
 import { mayMatchPlaceholder } from "../values/template.js";
 import { maskAnnotated } from "./mask-bytes.js";
@@ -18,6 +21,7 @@ import {
   maskStory,
   maskTest,
 } from "./mask-records.js";
+import { maskStartState } from "./mask-state.js";
 import { type MaskedFields, notSecret, type ShownRecording } from "./masked.js";
 import type { Masker } from "./masker.js";
 
@@ -147,6 +151,29 @@ export class MaskedRecording implements ShownRecording {
   configurationMarks(session: number): MaskedFields<MarkCoverage> {
     const { isComplete, uncertainBlocks } = this.inner.configurationMarks(session);
     return { isComplete, uncertainBlocks: uncertainBlocks.map((address) => notSecret(address)) };
+  }
+
+  startState(session: number): MaskedFields<StartState> | undefined {
+    const state = this.inner.startState(session);
+    const schemas = unique(this.inner.launches([session]).map(({ id }) => this.inner.schemas(id)));
+    return state && maskStartState(this.currentMasker(), state, schemas);
+  }
+
+  plannedIn(session: number): number | undefined {
+    return this.inner.plannedIn(session);
+  }
+
+  /** The address of a block has no keys, and so holds no value. */
+  dependencies(session: number): ReadonlyMap<string, readonly string[]> {
+    return this.inner.dependencies(session);
+  }
+
+  walks(session: number): ReadonlyMap<number, Walk> {
+    return this.inner.walks(session);
+  }
+
+  secretShape(id: number): SecretShape | undefined {
+    return this.inner.secretShape(id) ?? this.currentMasker().secrets.shapeOf(id);
   }
 
   close(): void {

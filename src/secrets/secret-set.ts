@@ -1,10 +1,13 @@
 import { Cache } from "../cache.js";
 import type { OpenText, SecretRecord } from "../model/records.js";
+import type { SecretShape } from "../model/secret-shape.js";
 import { joinLiterals, secretsIn } from "../values/template.js";
 import { hasInvalidBytes, replaceInvalidBytes, textOfBytes } from "../values/text.js";
 import type { Part } from "../values/value.js";
 import { countLeading } from "./binary-search.js";
+import { looksLikeName } from "./common-values.js";
 import { derivedForms, digestsOf } from "./derived-forms.js";
+import { describeSecret } from "./describe-secret.js";
 import { fromBase64, toBinary } from "./encodings.js";
 import { fragmentsOf } from "./fragments.js";
 import { markKey, type RecordingFacts } from "./marks.js";
@@ -29,6 +32,8 @@ export type SecretFacts = Omit<Secret, "text">;
 export type TextKind = "attribute" | "prose";
 
 const CACHED_PREFIXES = 20_000;
+/** Put before the text of a fragment, to keep it apart from an equal secret. */
+const FRAGMENT_MARK = "\0";
 
 /** The user's patterns as shapes. Named values that are too short for `Needles` are searched for in this way too. */
 function userShapes({ values = [], patterns = [] }: NamedSecrets): Shape[] {
@@ -51,6 +56,8 @@ export class SecretSet implements RecordingFacts {
   private readonly shapes: readonly Shape[];
   private readonly idsByText = new Map<string, number>();
   private readonly factsById = new Map<number, SecretFacts>();
+  /** In order of id. */
+  private readonly texts: string[] = [];
   /** The secrets' texts in sorted order, once a search by prefix has needed them. */
   private sortedTexts: string[] | undefined;
   /** The secrets that are ordinary values too. That a text starts like one of them says nothing. */
@@ -121,6 +128,17 @@ export class SecretSet implements RecordingFacts {
     return this.factsById.get(id) ?? { reason: "already masked", origin: undefined, reach: "place" };
   }
 
+  /**
+   * What a stand-in for a secret should look like. A bool has no shape, since its length would give it away. Nor has a
+   * declared value, which a person may have chosen, and which the configuration supplies again in a replay.
+   */
+  shapeOf(id: number): SecretShape | undefined {
+    const text = this.texts[id - this.firstId]?.replace(FRAGMENT_MARK, "");
+    const isBool = text === "true" || text === "false";
+    if (text === undefined || isBool || this.factsOf(id).reason === DECLARED_SENSITIVE) return undefined;
+    return describeSecret(text, (key) => looksLikeName(key) && !this.idsByText.has(key) && !this.find(key));
+  }
+
   /** The template for text at a secret place. Only the literal text of a string template stays in clear. */
   templateOf(text: string, reason: string): readonly Part[] {
     return this.templateOfPieces(text, this.searches.attribute) ?? [this.partOf(text, reason)];
@@ -141,6 +159,7 @@ export class SecretSet implements RecordingFacts {
     const isTooShort = facts.reason !== NAMED_BY_USER && toBinary(text).length < MIN_SEARCH_LENGTH;
     const reach: Reach = isTooShort ? "place" : facts.reach;
     this.idsByText.set(text, id);
+    this.texts.push(text);
     this.factsById.set(id, { ...facts, reach });
     if (this.sortedTexts) {
       const position = countLeading(this.sortedTexts, (other) => other < text);
@@ -181,7 +200,7 @@ export class SecretSet implements RecordingFacts {
    * and must not expect that stand-in where the configuration supplies the same text.
    */
   private fragmentId({ text, ...facts }: Secret): number {
-    const key = `\0${text}`;
+    const key = FRAGMENT_MARK + text;
     return this.idsByText.get(key) ?? this.add(key, facts);
   }
 

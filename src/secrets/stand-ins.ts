@@ -2,16 +2,15 @@
  * Putting values back where secrets were masked. A stand-in is made-up text for a secret whose real text is not known.
  */
 
-import { unique } from "../collections.js";
 import { type CallContext, findSlot, holdsValue, mapFields, type Place, type Side } from "../protocol/slots.js";
 import { conform } from "../values/conform.js";
-import { formatNotation } from "../values/notation.js";
 import { parseNumber } from "../values/number.js";
 import { hasPlaceholder, parsePlaceholders } from "../values/template.js";
 import { textOfBytes } from "../values/text.js";
 import { renameAttributes, type Type } from "../values/type.js";
 import { bool, bytes, mapChildren, mapLeaves, number, type Part, string, type Value } from "../values/value.js";
 import { expand } from "./encodings.js";
+import { plainStandIn } from "./stand-in-text.js";
 
 /** The text of a secret, or undefined if it is not known. */
 export type SecretLookup = (id: number) => string | undefined;
@@ -19,30 +18,9 @@ export type SecretLookup = (id: number) => string | undefined;
 /** Rebuilds a masked string from its template, or returns undefined to leave it masked. */
 type TemplateFiller = (template: readonly Part[]) => Value | undefined;
 
-const STAND_IN = /TfwireStandIn(\d{5})/g;
-
 /** The one byte that MessagePack never uses, so that masked bytes which did not decode still do not. */
 const INVALID_MSGPACK = bytes(Buffer.from([0xc1]));
 const NO_BYTES = bytes(Buffer.alloc(0));
-
-/**
- * The stand-in for a secret. It has only letters and digits, so that no escaping changes it. All stand-ins have the
- * same length, so that none contains another.
- */
-export function standIn(id: number): string {
-  return `TfwireStandIn${String(id).padStart(5, "0")}`;
-}
-
-/** The ids of the secrets that have stand-ins in a value. */
-export function standInsIn(value: Value): number[] {
-  const matches = [...formatNotation(value).matchAll(STAND_IN)];
-  return unique(matches.map((match) => Number(match[1])));
-}
-
-/** Whether a value holds a stand-in, perhaps in another case. */
-export function hasStandIn(value: Value): boolean {
-  return /TfwireStandIn\d/i.test(formatNotation(value));
-}
 
 function fillKey(key: string, fill: TemplateFiller): string {
   const filled = hasPlaceholder(key) ? fill(parsePlaceholders(key)) : undefined;
@@ -76,16 +54,18 @@ function unmaskScalar(text: string | undefined, type: Type | undefined): Value {
   return number(parseNumber(text ?? "") ?? 1);
 }
 
-function unmaskField(maskedValue: Value, place: Place, lookup: SecretLookup): Value {
-  const { context, field, index } = place;
-  const secretText = (id: number): string => lookup(id) ?? standIn(id);
+/** A value with nothing left masked. Secrets that `lookup` lacks get stand-ins. */
+export function unmaskValue(maskedValue: Value, type: Type | undefined, lookup: SecretLookup): Value {
+  const secretText = (id: number): string => lookup(id) ?? plainStandIn(id);
   const value = fillTemplates(maskedValue, (template) => string(textOfBytes(expand(template, secretText))));
   if (value.kind === "undecodable") return value.data.kind === "secret" ? { ...value, data: INVALID_MSGPACK } : value;
-  if (field.type === "bytes" && value.kind === "secret") return NO_BYTES;
-
-  const type = holdsValue(field) ? findSlot(context, field.name, index)?.type : undefined;
   if (type) return conform(value, type, { unmask: (id, leafType) => unmaskScalar(lookup(id), leafType) });
   return mapLeaves(value, (leaf) => (leaf.kind === "secret" ? unmaskScalar(lookup(leaf.id), undefined) : leaf));
+}
+
+function unmaskField(value: Value, { context, field, index }: Place, lookup: SecretLookup): Value {
+  if (field.type === "bytes" && value.kind === "secret") return NO_BYTES;
+  return unmaskValue(value, holdsValue(field) ? findSlot(context, field.name, index)?.type : undefined, lookup);
 }
 
 /** A message with nothing left masked, so that it can be encoded. Secrets that `lookup` lacks get stand-ins. */

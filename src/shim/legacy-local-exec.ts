@@ -7,8 +7,8 @@ import { homedir } from "node:os";
 import type { CoreInvocation } from "../host/wrappers.js";
 import { listDirectory } from "../system/files.js";
 import { SHEBANG, shellQuote } from "../system/shell.js";
+import type { DataFiles } from "../terraform/data-directory.js";
 import { legacyPluginDirectories, PLATFORM } from "../terraform/installed.js";
-import type { DataFiles } from "../terraform/legacy-data.js";
 import type { Workspace } from "../terraform/workspace.js";
 
 const PLUGIN_NAME = "terraform-provisioner-local-exec";

@@ -130,7 +130,7 @@ function indexSnapshots(recording: StoredRecording, writer: IndexWriter): void {
   }
 }
 
-type EntryRow = Omit<CallEntry, "method" | "facts" | "known"> & { method: string; facts: string };
+type EntryRow = Omit<CallEntry, "method" | "facts" | "known" | "knownWalk"> & { method: string; facts: string };
 
 /** The indexed calls of some sessions, in id order. A call that had not ended when it was indexed counts as pending. */
 export function readEntries({ sql, contents }: StoredRecording, sessions: readonly number[]): CallEntry[] {
@@ -155,6 +155,7 @@ export function readEntries({ sql, contents }: StoredRecording, sessions: readon
       method: methodAt(method),
       facts: JSON.parse(facts),
       known: contents.knownSubject(id),
+      knownWalk: contents.fixture?.walks.get(launch),
     }),
   );
   return entries.sort((a, b) => a.id - b.id);

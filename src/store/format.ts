@@ -65,6 +65,8 @@ export const MIGRATIONS: readonly string[] = [
      is_secret INTEGER NOT NULL, origin TEXT, text BLOB NOT NULL);`,
 
   "ALTER TABLE launches ADD usage TEXT",
+
+  "ALTER TABLE snapshots ADD state_blob TEXT",
 ];
 
 export function pragmaNumber(db: Database, name: string): number {

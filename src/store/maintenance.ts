@@ -74,7 +74,9 @@ function deleteSessions(db: Database, ids: readonly number[]): void {
     // Files that were given with `--state` or `--plan` and public values belong to no session. They go when the last session does.
     db.exec("DELETE FROM snapshots WHERE NOT EXISTS (SELECT 1 FROM sessions)");
     db.exec("DELETE FROM declared_values WHERE NOT EXISTS (SELECT 1 FROM sessions)");
-    db.exec("DELETE FROM blobs WHERE hash NOT IN (SELECT blob FROM schemas UNION SELECT blob FROM snapshots)");
+    db.exec(`DELETE FROM blobs WHERE hash NOT IN (
+      SELECT blob FROM schemas UNION SELECT blob FROM snapshots
+      UNION SELECT state_blob FROM snapshots WHERE state_blob IS NOT NULL)`);
     db.exec("UPDATE revision SET number = number + 1");
     // The index holds the secrets of the removed sessions, and does not say which those are.
     resetIndex(db);

@@ -1,21 +1,28 @@
 /** How the instances of a state or plan file are stored: as gzipped JSON in the `blobs` table. */
 import { hash } from "node:crypto";
 import { gunzipSync, gzipSync } from "node:zlib";
-import type { Instance } from "../model/records.js";
+import type { Instance, Snapshot } from "../model/records.js";
 import type { FileContents } from "../terraform/snapshot.js";
 import { jsonAt, jsonItems, jsonText, parseJson, printJson } from "../values/json.js";
 import { fromNotation, toNotation } from "../values/notation.js";
 import { formatPath, parsePath } from "../values/path.js";
 
-export interface PackedSnapshot extends Omit<FileContents, "instances"> {
-  /**
-   * Its instances as a row of `blobs`. Most rows are shared, since a session starts from the state that the last one
-   * left.
-   */
-  readonly blob: { readonly hash: string; readonly data: Buffer };
+/** A row of `blobs`. */
+type Blob = { readonly hash: string; readonly data: Buffer };
+
+export interface PackedSnapshot extends Omit<FileContents, "instances" | "stateText"> {
+  /** Its instances. Most rows are shared, since a session starts from the state that the last one left. */
+  readonly blob: Blob;
+  /** Its `stateText`, if a session started from it. */
+  readonly stateBlob: Blob | undefined;
 }
 
-export function packSnapshot({ kind, digest, instances, values }: FileContents): PackedSnapshot {
+function blobOf(text: string): Blob {
+  return { hash: hash("sha256", text), data: gzipSync(text, { level: 1 }) };
+}
+
+export function packSnapshot(contents: FileContents, moment: Snapshot["moment"] = "end"): PackedSnapshot {
+  const { kind, digest, instances, values, stateText } = contents;
   const text = printJson(
     instances.map(({ address, typeName, provider, planned, attributes, sensitive }) => ({
       address,
@@ -26,7 +33,8 @@ export function packSnapshot({ kind, digest, instances, values }: FileContents):
       sensitive: sensitive.map(formatPath),
     })),
   );
-  return { kind, digest, values, blob: { hash: hash("sha256", text), data: gzipSync(text, { level: 1 }) } };
+  const stateBlob = moment === "start" && stateText ? blobOf(stateText()) : undefined;
+  return { kind, digest, values, blob: blobOf(text), stateBlob };
 }
 
 export function unpackInstances(data: Buffer): Instance[] {

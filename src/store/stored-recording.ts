@@ -3,11 +3,14 @@ import { isHanging, waitingStep } from "../analysis/hanging.js";
 import { Cache } from "../cache.js";
 import { exchangesByCall } from "../model/call-exchanges.js";
 import type { Configuration } from "../model/configuration.js";
-import type { CoreFact, CoreLog } from "../model/core-log.js";
+import { type CoreFact, type CoreLog, type Walk, walksOfLaunches } from "../model/core-log.js";
+import { dependenciesOf } from "../model/dependencies.js";
 import { compareNames, type Finding, type Severity, type Story } from "../model/findings.js";
 import type { Exchange } from "../model/http.js";
 import type { CallScope, FindingScope, MarkCoverage, Recording, StoryScope, TestRun } from "../model/recording.js";
 import type { AnnotatedValue, Call, DecodedCall, Launch, OutputChunk, Session, Snapshot } from "../model/records.js";
+import type { SecretShape } from "../model/secret-shape.js";
+import type { StartState } from "../model/start-state.js";
 import { methodAt } from "../protocol/methods.js";
 import type { ProviderSchema } from "../protocol/schema.js";
 import { PENDING } from "../protocol/status.js";
@@ -17,6 +20,7 @@ import { ensureIndex, unpackFinding } from "./index-format.js";
 import { unpackJson } from "./packed-json.js";
 import { declaredMarksOf } from "./secret-index.js";
 import { unpackInstances } from "./snapshots.js";
+import { recordedStartState } from "./start-state.js";
 import type { Contents } from "./wire-contents.js";
 
 /** Tests a column against a list of any length. The list is bound as one parameter, in JSON. */
@@ -241,6 +245,30 @@ export class StoredRecording implements Recording {
   configurationMarks(session: number): MarkCoverage {
     const marks = declaredMarksOf(this, session);
     return { isComplete: marks?.isComplete ?? false, uncertainBlocks: marks?.places.uncertainBlocks() ?? [] };
+  }
+
+  startState(session: number): StartState | undefined {
+    return this.contents.fixture ? this.contents.fixture.startState(session) : recordedStartState(this, session);
+  }
+
+  plannedIn(session: number): number | undefined {
+    const query = this.sql<number | null>(
+      `SELECT max(saved.session) FROM snapshots applied JOIN snapshots saved ON saved.digest = applied.digest
+       WHERE applied.session = ? AND applied.kind = 'plan' AND applied.moment = 'start' AND saved.moment = 'end'`,
+    );
+    return query.pluck().get(session) ?? undefined;
+  }
+
+  dependencies(session: number): ReadonlyMap<string, readonly string[]> {
+    return this.contents.fixture?.dependencies ?? dependenciesOf(this.configuration(session), this.coreLog(session));
+  }
+
+  walks(session: number): ReadonlyMap<number, Walk> {
+    return this.contents.fixture?.walks ?? walksOfLaunches(this.calls({ sessions: [session] }), this.coreLog(session));
+  }
+
+  secretShape(id: number): SecretShape | undefined {
+    return this.contents.fixture?.shapes.get(id);
   }
 
   close(): void {

@@ -2,7 +2,10 @@ import { gunzipSync } from "node:zlib";
 import { Cache } from "../cache.js";
 import { ensure } from "../collections.js";
 import { attempt } from "../errors.js";
+import type { Walk } from "../model/core-log.js";
 import type { AnnotatedValue, Call, DecodedCall, KnownCulprit } from "../model/records.js";
+import type { SecretShape } from "../model/secret-shape.js";
+import type { StartState } from "../model/start-state.js";
 import type { Subject } from "../model/subject.js";
 import { type Annotator, decodeMessage, peekTypeName, schemaSourceFromBytes } from "../protocol/decode.js";
 import { MAX_MESSAGE_BYTES } from "../protocol/framing.js";
@@ -12,6 +15,16 @@ import type { CallContext, Side } from "../protocol/slots.js";
 import type { Annotation } from "../values/msgpack-decode.js";
 import { bytes, type Value } from "../values/value.js";
 import { type Database, type Statements, statements } from "./database.js";
+
+/** What a fixture states, where a recording has core's log, the configuration and state files to work it out from. */
+export interface FixtureFacts {
+  startState(session: number): StartState | undefined;
+  readonly dependencies: ReadonlyMap<string, readonly string[]>;
+  /** By the id of the launch. */
+  readonly walks: ReadonlyMap<number, Walk>;
+  /** By the id of the secret. */
+  readonly shapes: ReadonlyMap<number, SecretShape>;
+}
 
 /** Where a recording's values come from: the bytes that were recorded, or a fixture's text. */
 export interface Contents {
@@ -23,6 +36,7 @@ export interface Contents {
   knownSubject(call: number): Subject | undefined;
   /** What a fixture says about a launch's crash, in place of the provider's log. */
   knownCulprit?(launch: number): KnownCulprit | undefined;
+  readonly fixture?: FixtureFacts;
   /** One more than the highest id among the secrets that are masked already. */
   readonly firstFreeSecret: number;
   /** Clears the caches that rows recorded since could have made out of date. */

@@ -97,10 +97,13 @@ export class SessionWriter {
     this.queue.markGap(this.row, gap);
   }
 
-  snapshot(moment: Snapshot["moment"], { kind, digest, values = [], blob }: PackedSnapshot): void {
+  snapshot(moment: Snapshot["moment"], { kind, digest, values = [], blob, stateBlob }: PackedSnapshot): void {
     this.sensitiveValues(values);
     this.queue.insert("blobs", blob);
-    this.queue.insert("snapshots", { session: this.row, moment, kind, digest, blob: blob.hash });
+    const startState = moment === "start" ? stateBlob : undefined;
+    if (startState) this.queue.insert("blobs", startState);
+    const blobs = { blob: blob.hash, state_blob: startState?.hash ?? null };
+    this.queue.insert("snapshots", { session: this.row, moment, kind, digest, ...blobs });
   }
 
   /** Undoes `end`. */

@@ -28,7 +28,10 @@ export class Latch {
     this.resolve = resolve;
   });
 
+  isOpen = false;
+
   open(): void {
+    this.isOpen = true;
     this.resolve?.();
   }
 }

@@ -27,7 +27,7 @@ export interface LockedProvider extends InstalledProvider {
   readonly hashes: readonly string[];
 }
 
-const LOCK_FILE = ".terraform.lock.hcl";
+export const LOCK_FILE = ".terraform.lock.hcl";
 
 /** Go's names for systems and architectures, where they differ from Node's. */
 const GO_NAMES: Readonly<Record<string, string>> = { x64: "amd64", ia32: "386", win32: "windows" };
@@ -70,6 +70,12 @@ export function parseLockFile(source: string): Map<string, Lock> {
   return locks;
 }
 
+/** The entries of the lock file in a directory. There are none if it has no such file. */
+export function readLocks(directory: string): Map<string, Lock> {
+  const lockFile = join(directory, LOCK_FILE);
+  return isFile(lockFile) ? inFile(lockFile, () => parseLockFile(readText(lockFile))) : new Map();
+}
+
 /** Core may run under emulation, and so have another platform than Node. If only one is installed, it is likely core's. */
 function likelyPlatform(versionDirectory: string): string {
   // OpenTofu leaves a file PLATFORM.lock beside each package.
@@ -91,10 +97,7 @@ function findPackages(root: string, locks: ReadonlyMap<string, Lock>, platform?:
  * `platform` is core's own, if that is known.
  */
 export function installedProviders({ directory, dataDirectory }: Workspace, platform?: string): LockedProvider[] {
-  const lockFile = join(directory, LOCK_FILE);
-  if (!isFile(lockFile)) return [];
-  const locks = inFile(lockFile, () => parseLockFile(readText(lockFile)));
-  return findPackages(join(dataDirectory, "providers"), locks, platform);
+  return findPackages(join(dataDirectory, "providers"), readLocks(directory), platform);
 }
 
 /**

@@ -91,7 +91,7 @@ function notAPlan(cause?: unknown): TfwireError {
   return new TfwireError("it is a damaged archive, or not a saved plan", hint, { cause });
 }
 
-function unzipPlan(archive: Uint8Array, isWanted: (name: string) => boolean): Unzipped & { tfplan: Uint8Array } {
+export function unzipPlan(archive: Uint8Array, isWanted: (name: string) => boolean): Unzipped & { tfplan: Uint8Array } {
   const filter = ({ name, originalSize }: UnzipFileInfo): boolean =>
     (name === "tfplan" || isWanted(name)) && originalSize <= MAX_FILE_BYTES;
   let files: Unzipped;

@@ -53,3 +53,14 @@ export function onBothRegistries(address: string): string[] {
   if (!defaultHosts.includes(host)) return [address];
   return defaultHosts.map((each) => [each, ...rest].join("/"));
 }
+
+/** Terraform 0.12 has no namespaces, and writes `-` for one. */
+export function isLegacyAddress(address: string): boolean {
+  return address.includes("/-/");
+}
+
+/** The addresses that a recorded provider can have under any version of Terraform and OpenTofu, its own last. */
+export function addressesOfRecorded(provider: string): string[] {
+  const others = onBothRegistries(provider.replace("/-/", `/${DEFAULT_NAMESPACE}/`));
+  return [...others.filter((address) => address !== provider), provider];
+}

@@ -103,6 +103,17 @@ export function localProviders(module: Module): LocalProvider[] {
   }));
 }
 
+/** The resource blocks of a module, each with the addresses that its provider may have. */
+export function resourceProviders(module: Module, root: string): { block: TopBlock; addresses: readonly string[] }[] {
+  const declared = declaredProviders(module, root);
+  return module.blocks
+    .filter(({ name }) => RESOURCE_BLOCKS.has(name))
+    .map((block) => {
+      const name = localNameIn(block) ?? "";
+      return { block, addresses: declared.get(name)?.addresses ?? addressesOf(name) };
+    });
+}
+
 /** `modules` starts with the root module. */
 export function providerRequirements(modules: readonly Module[]): Requirement[] {
   const root = modules[0]?.directory ?? "";

@@ -3,21 +3,25 @@
 import { hash } from "node:crypto";
 import type { SensitiveValue } from "../model/marks.js";
 import type { Instance, Snapshot } from "../model/records.js";
+import { isBuiltIn } from "../model/start-state.js";
 import { decodeText, inFile } from "../system/files.js";
 import { parseJson } from "../values/json.js";
 import { isNull, leafTexts, type Value } from "../values/value.js";
 import { isShowJson, shownInstances, shownSensitiveVariables } from "./show-json.js";
+import { neededPartOf } from "./state-contents.js";
 import { stateInstances } from "./state-file.js";
 
-/** What tfwire keeps of a state or plan file. It has no outputs or backend settings, and only sensitive variables. */
+/** What tfwire keeps of a state or plan file. It has no backend settings, and only sensitive variables. */
 export interface FileContents extends Pick<Snapshot, "kind" | "digest"> {
   readonly instances: readonly Instance[];
   /** The values of a plan's sensitive variables. */
   readonly values?: readonly SensitiveValue[];
+  /** For a state file: the JSON text of what a replay needs to start from it. */
+  readonly stateText?: () => string;
 }
 
 /** What a file has, before anything is left out. */
-export interface ParsedContents {
+export interface ParsedContents extends Pick<FileContents, "stateText"> {
   readonly instances: readonly Instance[];
   readonly sensitiveVariables: ReadonlyMap<string, Value>;
 }
@@ -29,12 +33,13 @@ export async function readSnapshot(path: string, data: Buffer): Promise<FileCont
   const isSavedPlan = data.toString("latin1", 0, ZIP_SIGNATURE.length) === ZIP_SIGNATURE;
   // Only a saved plan needs the zip and protobuf libraries, so they are loaded on demand.
   const read = isSavedPlan ? (await import("./plan-file.js")).planContents : jsonContents;
-  const { instances, sensitiveVariables } = inFile(path, () => read(data));
+  const { instances, sensitiveVariables, stateText } = inFile(path, () => read(data));
   const isPlan = isSavedPlan || instances.some(({ planned }) => planned);
   return {
     kind: isPlan ? "plan" : "state",
     digest: hash("sha256", data),
     instances: instances.filter(isWorthKeeping),
+    stateText,
     values: [...sensitiveVariables].flatMap(([name, value]) =>
       leafTexts(value).map((text) => ({ origin: `var.${name}`, text })),
     ),
@@ -43,13 +48,13 @@ export async function readSnapshot(path: string, data: Buffer): Promise<FileCont
 
 function jsonContents(data: Buffer): ParsedContents {
   // Core leaves an empty file where there is no state yet.
-  if (data.length === 0) return { instances: [], sensitiveVariables: new Map() };
+  if (data.length === 0) return { instances: [], sensitiveVariables: new Map(), stateText: () => neededPartOf(null) };
   const json = parseJson(decodeText(data), { edited: true });
-  if (!isShowJson(json)) return { instances: stateInstances(json), sensitiveVariables: new Map() };
-  return { instances: shownInstances(json), sensitiveVariables: shownSensitiveVariables(json) };
+  if (isShowJson(json)) return { instances: shownInstances(json), sensitiveVariables: shownSensitiveVariables(json) };
+  return { instances: stateInstances(json), sensitiveVariables: new Map(), stateText: () => neededPartOf(json) };
 }
 
-/** Built-in resources are never sent to a provider, so their values do not belong in a recording. */
+/** Built-in resources are never sent to a provider, so there is no call to match their values with. */
 function isWorthKeeping({ provider, attributes }: Instance): boolean {
-  return !provider.startsWith("terraform.io/builtin/") && !isNull(attributes);
+  return !isBuiltIn(provider) && !isNull(attributes);
 }

@@ -26,14 +26,14 @@ export function sensitivePath(steps: readonly (Json | undefined)[]): Path {
 }
 
 /** A resource's address without an instance key, such as `module.a.data.t.n`. */
-function resourceAddress(resource: Json): string {
+export function resourceAddress(resource: Json): string {
   const mode = jsonText(resource, "mode") === "data" ? "data" : undefined;
   const parts = [jsonText(resource, "module"), mode, jsonText(resource, "type"), jsonText(resource, "name")];
   return parts.filter(Boolean).join(".");
 }
 
 /** The `[0]` or `["key"]` of an instance from `count` or `for_each`, and otherwise the empty string. */
-function instanceKey(instance: Json): string {
+export function instanceKey(instance: Json): string {
   const key = jsonAt(instance, "index_key");
   if (typeof key === "string") return formatInstanceKey(key);
   return key instanceof JsonNumber ? `[${key.text}]` : "";

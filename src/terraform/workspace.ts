@@ -4,7 +4,7 @@ import { basename, join, resolve } from "node:path";
 import { attempt } from "../errors.js";
 import { type CoreCommand, parseCoreCommand, withEnvironmentArguments } from "../model/command-line.js";
 import { type Environment, findProgram } from "../system/files.js";
-import { type Json, jsonAt, jsonText } from "../values/json.js";
+import { jsonAt, jsonText } from "../values/json.js";
 import { readOptionalJson, readOptionalText } from "./optional-file.js";
 import { DEFAULT_HOSTS, type Flavour } from "./provider-address.js";
 
@@ -20,8 +20,18 @@ export interface Workspace {
   readonly name: string;
   /** The backend that `init` set up, `local` by default. */
   readonly backend: string;
-  /** The state files that the command reads and writes. Undefined with a remote backend. */
-  readonly state: { readonly read: string; readonly written: string } | undefined;
+  /** Undefined with a remote backend. */
+  readonly state: LocalState | undefined;
+}
+
+/** Where the local backend keeps state. */
+export interface LocalState {
+  /** The files that the command reads and writes. */
+  readonly read: string;
+  readonly written: string;
+  readonly ofDefaultWorkspace: string;
+  /** It has a directory for each other workspace. */
+  readonly workspacesDirectory: string;
 }
 
 /** Whether a program's name is that of Terraform or OpenTofu, with or without a version. */
@@ -43,12 +53,6 @@ function flavourOf(program: string): Flavour {
   return isTofu ? "tofu" : "terraform";
 }
 
-/** Where the local backend, with these settings, keeps a workspace's state. */
-function localStatePath(settings: Json | undefined, workspaceName: string): string {
-  if (workspaceName === "default") return jsonText(settings, "path") || "terraform.tfstate";
-  return join(jsonText(settings, "workspace_dir") || "terraform.tfstate.d", workspaceName, "terraform.tfstate");
-}
-
 export function workspaceOf(commandLine: readonly string[], cwd: string, env: Environment): Workspace {
   const command = parseCoreCommand(withEnvironmentArguments(commandLine, env));
   const flavour = flavourOf(commandLine[0] ?? "");
@@ -62,10 +66,13 @@ export function workspaceOf(commandLine: readonly string[], cwd: string, env: En
   const workspace = { command, flavour, directory, dataDirectory, name, backend };
   if (backend !== "local") return { ...workspace, state: undefined };
 
-  const statePath = command.options.get("state") || localStatePath(jsonAt(saved, "backend", "config"), name);
-  const read = resolve(directory, statePath);
+  const settings = jsonAt(saved, "backend", "config");
+  const ofDefaultWorkspace = resolve(directory, jsonText(settings, "path") || "terraform.tfstate");
+  const workspacesDirectory = resolve(directory, jsonText(settings, "workspace_dir") || "terraform.tfstate.d");
+  const ofWorkspace = name === "default" ? ofDefaultWorkspace : join(workspacesDirectory, name, "terraform.tfstate");
+  const read = resolve(directory, command.options.get("state") || ofWorkspace);
   const written = resolve(directory, command.options.get("state-out") || read);
-  return { ...workspace, state: { read, written } };
+  return { ...workspace, state: { read, written, ofDefaultWorkspace, workspacesDirectory } };
 }
 
 /**

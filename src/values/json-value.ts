@@ -4,8 +4,9 @@ import { conform } from "./conform.js";
 import { type Json, JsonNumber } from "./json.js";
 import { parseNumber } from "./number.js";
 import { type Path, ValueError } from "./path.js";
-import { type Type, typeFromJson, typeToJson } from "./type.js";
-import { bool, entriesOf, NULL, number, string, type Value } from "./value.js";
+import { DYNAMIC, type Type, typeFromJson, typeToJson } from "./type.js";
+import { isTypeWrapper } from "./type-wrapper.js";
+import { bool, entriesOf, mapChildren, NULL, number, object, string, type Value } from "./value.js";
 
 /** JSON as a value with no schema: arrays are tuples, and objects are objects. */
 export function valueFromJson(json: Json): Value {
@@ -56,4 +57,17 @@ export function decodeJsonValue(json: Json, type: Type): Value {
  */
 export function fitRawState(raw: Value, type: Type): Value | undefined {
   return attempt([ValueError], () => conform(raw, type, { unwrap: unwrapDynamic, fill: true, drop: true }));
+}
+
+/** The inverse of `fitRawState`. Unlike `plainJson`, it keeps what is masked. */
+export function asRawState({ type, ...value }: Value): Value {
+  if (type) return object({ value: asRawState(value), type: valueFromJson(typeToJson(type)) });
+  const raw = mapChildren(value, asRawState);
+  if ("items" in raw) return { kind: "tuple", items: raw.items };
+  return "entries" in raw ? { kind: "object", entries: raw.entries } : raw;
+}
+
+/** For raw state that has no schema: each member that has its type beside it becomes a value of that type. */
+export function withWrappersRead(raw: Value): Value {
+  return mapChildren(raw, (member) => (isTypeWrapper(member) ? (fitRawState(member, DYNAMIC) ?? member) : member));
 }

@@ -9,6 +9,11 @@ export class JsonNumber {
   constructor(readonly text: string) {}
 }
 
+/** Keeps a value on one line of indented output, however long that is. */
+export class OneLine {
+  constructor(readonly value: Printable) {}
+}
+
 /** Parsed JSON. Objects are Maps, which keep key order and take any key, `__proto__` included. */
 export type Json = null | boolean | string | JsonNumber | Json[] | Map<string, Json>;
 
@@ -19,6 +24,7 @@ export type Printable =
   | string
   | number
   | JsonNumber
+  | OneLine
   | readonly Printable[]
   | ReadonlyMap<string, Printable>
   | { readonly [key: string]: Printable | undefined };
@@ -123,20 +129,22 @@ export function quote(text: string): string {
 const MAX_INLINE_CHARACTERS = 80;
 
 /** Prints on one line or, with `pretty`, indented by two spaces. */
-export function printJson(value: Printable, pretty = false, indent = ""): string {
+export function printJson(value: Printable, pretty = false, indent = "", maxInline = MAX_INLINE_CHARACTERS): string {
   if (typeof value === "string") return quote(value);
   if (value instanceof JsonNumber) return value.text;
+  if (value instanceof OneLine) return printJson(value.value, pretty, indent, Number.POSITIVE_INFINITY);
   if (value === null || typeof value !== "object") return String(value);
 
   const memberIndent = pretty ? `${indent}  ` : "";
   const members: string[] = [];
   if (isArray(value)) {
-    for (const item of value) members.push(printJson(item, pretty, memberIndent));
+    for (const item of value) members.push(printJson(item, pretty, memberIndent, maxInline));
   } else {
     const entries = value instanceof Map ? value : Object.entries(value);
     const colon = pretty ? ": " : ":";
     for (const [key, member] of entries) {
-      if (member !== undefined) members.push(`${quote(key)}${colon}${printJson(member, pretty, memberIndent)}`);
+      if (member !== undefined)
+        members.push(`${quote(key)}${colon}${printJson(member, pretty, memberIndent, maxInline)}`);
     }
   }
 
@@ -144,7 +152,7 @@ export function printJson(value: Printable, pretty = false, indent = ""): string
   const close = isArray(value) ? "]" : "}";
   if (!pretty) return `${open}${members.join(",")}${close}`;
   const inlineWidth = sum(members.map((member) => member.length + ", ".length));
-  if (inlineWidth <= MAX_INLINE_CHARACTERS) return `${open}${members.join(", ")}${close}`;
+  if (inlineWidth <= maxInline) return `${open}${members.join(", ")}${close}`;
   const lines = members.join(`,\n${memberIndent}`);
   return `${open}\n${memberIndent}${lines}\n${indent}${close}`;
 }

@@ -17,6 +17,13 @@ export function hasPlaceholder(text: string): boolean {
   return text.includes(PLACEHOLDER_START);
 }
 
+/** The same text with another id in each placeholder. */
+export function mapPlaceholders(text: string, change: (id: number) => number): string {
+  if (!hasPlaceholder(text)) return text;
+  const pieces = text.split(PLACEHOLDER);
+  return pieces.map((piece, index) => (index % 2 === 1 ? placeholder(change(Number(piece))) : piece)).join("");
+}
+
 /** Whether a search for `text` in a masked string might match some part of a placeholder. */
 export function mayMatchPlaceholder(text: string): boolean {
   const hasDelimiter = text.includes("‹") || text.includes("›");

@@ -4,6 +4,7 @@ import type { DecodedCall } from "../model/records.js";
 import { requestOf } from "../protocol/messages.js";
 import type { Method } from "../protocol/methods.js";
 import type { Side } from "../protocol/slots.js";
+import { StandIns } from "../secrets/stand-in-text.js";
 import { unmaskMessage } from "../secrets/stand-ins.js";
 import type { Environment } from "../system/files.js";
 import { secretsOfValue } from "../values/template.js";
@@ -28,14 +29,17 @@ export class SuppliedSecrets {
   /** The secrets that the recorded provider made, and for which the build has made values of its own. */
   private readonly madeByBuild = new Set<number>();
 
-  constructor(private readonly env: Environment) {}
+  constructor(
+    private readonly env: Environment,
+    private readonly standIns: StandIns = new StandIns(),
+  ) {}
 
   /** Secrets get the value that the user supplies in the environment, or else a stand-in. */
   unmask(masked: DecodedCall): DecodedCall {
-    const lookUp = (id: number): string | undefined => {
+    const lookUp = (id: number): string => {
       const text = this.env[secretVariable(id)];
       if (text !== undefined) this.used.add(text);
-      return text;
+      return text ?? this.standIns.textOf(id);
     };
     const unmaskSide = (side: Side): Value[] =>
       masked[side].map((message) => unmaskMessage(masked.context, side, message, lookUp));

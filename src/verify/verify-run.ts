@@ -75,7 +75,7 @@ export class VerifyRun {
     const recorded = RecordedCalls.of(fixture, provider);
     const faults = new RecordedFaults(recorded);
     const settings = new ProviderSettings(options.settings ?? {}, env);
-    const secrets = new SuppliedSecrets(env);
+    const secrets = new SuppliedSecrets(env, fixture.standIns);
     this.recorded = recorded;
     this.faults = faults;
     this.settings = settings;

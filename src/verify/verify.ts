@@ -30,7 +30,7 @@ function chooseProvider({ launches }: Fixture, { binary, address }: VerifyOption
  * plans. It throws if the build does not start.
  */
 export async function verifyFixture(path: string, options: VerifyOptions): Promise<Verification> {
-  const fixture = readFixture(path);
+  const fixture = readFixture(path).inDirectory(options.cwd ?? ".");
   const provider = chooseProvider(fixture, options);
   const run = new VerifyRun(fixture, provider, options);
   options.onStart?.(provider);

@@ -4,7 +4,7 @@ import Database from "better-sqlite3";
 import { expect, test } from "vitest";
 import { MIRROR, providerBinary, ROOT } from "../../scripts/toolbox.js";
 import { MIGRATIONS, migrate } from "../../src/store/format.js";
-import { APPLY, configured, eventually, project } from "../support/harness.js";
+import { APPLY, configured, errorTitles, eventually, project, requiring } from "../support/harness.js";
 
 function copyOf(name: string) {
   const made = project();
@@ -71,6 +71,35 @@ test("v4.db opens with what its providers used, and with what its values are mad
   expect(await made.findings("--db", "v4.db")).toMatchObject([
     { address: "random_id.stamp", cause: { kind: "volatile-input", certain: true } },
   ]);
+});
+
+// These were written with recording format 5 and with --stable, from the second apply of v2-stable.tf.
+test("v2-stable.json replays from its own state, and v5.db exports that state", async () => {
+  const made = copyOf("v2-stable.json");
+  copyFileSync(join(ROOT, "test/compatibility/v2-stable.tf"), made.path("main.tf"));
+  const { stdout } = await made.must([
+    "tfwire",
+    "replay",
+    "v2-stable.json",
+    "--strict",
+    "--",
+    made.coreName,
+    ...APPLY,
+    "-var=words=2",
+  ]);
+  expect(stdout).toContain("1 added, 0 changed, 1 destroyed");
+  const { stderr } = await copyOf("v5.db").must(["tfwire", "export", "--db", "v5.db", "-o", "f.json"]);
+  expect(stderr).toContain("from a state of 3 objects");
+});
+
+test("v1.json replays, and core gives the error that was recorded", async () => {
+  const made = copyOf("v1.json");
+  const resources =
+    'resource "random_password" "db" {\n length = 12\n}\nresource "random_shuffle" "none" {\n input = ["a", "b", "c"]\n result_count = 0\n}\n';
+  made.write("main.tf", requiring({ random: "3.6.0" }) + resources);
+  const { status, stderr } = await made.tfwire("replay", "v1.json", "--strict", "--", made.coreName, ...APPLY);
+  expect([status, errorTitles(stderr)]).toEqual([1, ["Provider produced inconsistent result after apply"]]);
+  expect(made.instances()["random_password.db"].result).toMatch(/^TfwireStandIn/);
 });
 
 // v1-wrap holds what that release's `tfwire wrap random --write` left, with a name such as @NODE@ for each path.

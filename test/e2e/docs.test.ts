@@ -3,10 +3,12 @@ import { copyFileSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import { expect, test } from "vitest";
+import { parse as parseYaml } from "yaml";
 import { providerBinary, ROOT } from "../../scripts/toolbox.js";
 import { ENCODINGS } from "../../src/secrets/encodings.js";
 import { shellQuote } from "../../src/system/shell.js";
 import { APPLY, configured, project } from "../support/harness.js";
+import { withoutProviders } from "../support/replaying.js";
 
 const page = (name: string) => readFileSync(join(ROOT, "docs", name), "utf8");
 const EXAMPLES = [...page("library.md").matchAll(/^## (.*)\n\n```js\n([\s\S]*?)```\n\n```text\n([\s\S]*?)```/gm)].map(
@@ -76,6 +78,27 @@ test("the walk-through's commands print what it quotes", async () => {
   const password = made.instances()["random_password.db"].result;
   expect(committed.stdout).toContain('"address": "random_password.db"');
   expect(committed.stdout).not.toContain(password);
+});
+
+test("replay's CI job passes with a committed fixture, fails after a change, and passes after the update", async () => {
+  const block = (name: string) => new RegExp(`<!-- ${name} -->\n\`\`\`\\w+\n([^\`]*)`).exec(page("replay.md"))[1];
+  const jobCommands = parseYaml(block("job")).jobs.test.steps.flatMap(({ run }) => run ?? []);
+  const made = project({ scenario: "replay-cases/filtered-tests" });
+  made.write(".gitignore", ".terraform/\n");
+  const shell = (commands: string) => made.must(["sh", "-ec", commands]);
+  const job = async () => {
+    await shell("git add . && git -c user.name=Test -c user.email=test@example.com commit --quiet -m change");
+    const runner = withoutProviders(project());
+    await runner.must(["git", "clone", "--quiet", made.directory, "."]);
+    return (await runner.exec(["sh", "-ec", jobCommands.join("\n")])).status;
+  };
+
+  await shell(`git init --quiet\n${block("record")}`);
+  expect(await job()).toBe(0);
+  made.edit("main.tf", "var.p }", '"new-${var.p}" }');
+  expect(await job()).toBe(125);
+  expect((await shell(block("update"))).stdout).toContain("tests/recorded.json");
+  expect(await job()).toBe(0);
 });
 
 test("the recording format's page has every column, and its query runs", async () => {

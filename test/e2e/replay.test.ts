@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { OPENTOFU } from "../../scripts/toolbox.js";
-import { APPLY, configured, DESTROY, ONE_PET, requiring, scenario, shared } from "../support/harness.js";
+import { APPLY, configured, requiring, scenario, shared } from "../support/harness.js";
 import { expectReplay, recordings } from "../support/replay-scenarios.js";
 import { exported, freshReplay, replaying } from "../support/replaying.js";
 import { scriptedProject } from "../support/scripted-project.js";
@@ -51,14 +51,15 @@ test("changing one attribute fails, naming the path and the nearest call as a gu
   expect(made.has("terraform.tfstate")).toBe(false);
 });
 
-test("a sibling's call answers for an instance, also downstream and inside longer strings", async () => {
+test("without core's log, a sibling's call answers for an instance, also downstream and inside longer strings", async () => {
   const resources = `resource "random_id" "a" {\n count = 8\n byte_length = 4\n}
 resource "null_resource" "b" {\n count = 8\n triggers = { name = "\${count.index}-\${random_id.a[count.index].hex}", short = "\${count.index}-\${substr(random_id.a[count.index].hex, 0, 6)}" }\n}
 resource "null_resource" "all" {\n triggers = { ids = join(",", random_id.a[*].dec) }\n}\n`;
   const recorded = await configured(requiring({ random: "3.9.0", null: "3.3.0" }) + resources);
   await (await recorded.record(...APPLY)).record("plan");
   const made = await freshReplay(await exported(recorded), recorded);
-  // The last instance gets the first result, whatever order core would have chosen.
+  // Core's log goes to the user's own file, so replay cannot tell the instances apart, and one gets the first result.
+  made.env.TF_TEMP_LOG_PATH = made.write("core.log", "");
   const first = (await recorded.calls("method:apply", "type:random_id"))[0].address;
   const other = first === "random_id.a[0]" ? "random_id.a[1]" : "random_id.a[0]";
   await made.must(replaying(made, [...APPLY, `-target=${other}`]));
@@ -156,47 +157,20 @@ const pet = shared(async () => {
   return { recorded, fixture: await exported(recorded) };
 });
 
-test("--strict fails on an apply that was never asked for, and progress can be reset", async () => {
+test("--strict fails on an apply that was never asked for, and the recorded command starts again", async () => {
   const { recorded, fixture } = await pet();
   const made = await freshReplay(fixture, recorded);
   expect(await made.exec(replaying(made, ["plan"], "--strict"))).toMatchObject({
     status: 125,
     stderr: expect.stringMatching(/never asked for:\n +call \d+, random_pet\.a/),
   });
-  const script = (...flags: string[]) =>
-    made.tfwire(
-      "replay",
-      "fixture.json",
-      ...flags,
-      "--",
-      "sh",
-      "-c",
-      "rm -f terraform.tfstate; terraform apply -auto-approve",
-    );
-  expect((await script()).status).toBe(0);
-  expect(await script()).toMatchObject({ status: 125, stderr: expect.stringContaining("an apply answers only once") });
-  expect((await script("--reset")).status).toBe(0);
-});
-
-test("real state and remote backends are refused, also inside a script, unless forced", async () => {
-  const { recorded, fixture } = await pet();
-  const made = await freshReplay(fixture, recorded);
-  made.write("real/terraform.tfstate", recorded.read("terraform.tfstate"));
-  made.write("real/main.tf", ONE_PET);
-  const refused = { status: 125, stderr: expect.stringContaining("holds state that replay did not write") };
-  expect(await made.exec(replaying(made, ["-chdir=real", ...DESTROY]))).toMatchObject(refused);
-  expect(
-    await made.tfwire("replay", "fixture.json", "--", "sh", "-c", "cd real; terraform destroy -auto-approve; true"),
-  ).toMatchObject(refused);
-  expect(made.read("real/terraform.tfstate")).toBe(recorded.read("terraform.tfstate"));
-  await made.must(replaying(made, ["-chdir=real", "state", "list"], "--force"));
-
-  made.write("backend.tf", '# backend "gcs" {}\nterraform {\n  backend "s3" {\n  }\n}\n');
-  expect(await made.exec(replaying(made, ["init"]))).toMatchObject({
-    status: 125,
-    stdout: "",
-    stderr: expect.stringContaining("uses the s3 backend"),
+  await made.must(replaying(made, APPLY, "--strict"));
+  expect(await made.must(replaying(made, APPLY, "--strict"))).toMatchObject({
+    stdout: expect.stringContaining("1 added"),
+    stderr: expect.stringContaining("starting again"),
   });
+  await made.must(["tfwire", "replay", "fixture.json", "--reset"]);
+  expect((await made.exec(replaying(made, ["output"], "--strict"))).status).toBe(125);
 });
 
 test("a provider that is not in the fixture is neither installed nor run, unless allowed", async () => {

@@ -6,7 +6,7 @@ import { OPENTOFU, TERRAFORM } from "../../scripts/toolbox.js";
 import { expectNoSecrets } from "../support/expectations.js";
 import { APPLY, configured, type Project, project, requiring, scenario } from "../support/harness.js";
 import { expectNoLeak, expectNoLeakInValues, withDecodings } from "../support/leaks.js";
-import { exported, freshReplay, replaying } from "../support/replaying.js";
+import { checkoutOf, exported, freshReplay, replaying } from "../support/replaying.js";
 import { scriptedProject } from "../support/scripted-project.js";
 
 const caseOf = (name: string, core?: string) => scenario(`secret-cases/${name}`, core);
@@ -80,20 +80,29 @@ test.each([
   ["an HTTP backend", TERRAFORM, []],
   ["an HTTP backend that is not pulled", TERRAFORM, ["--no-pull-state"]],
   ["state encryption", OPENTOFU, []],
-])("remote-backend: with %s, both values are masked and the resource is named", async (_name, core, flags) => {
-  const made = await project({ scenario: "secret-cases/remote-backend", core }).serve(startStateServer);
-  if (core === OPENTOFU) made.write("encryption.tf", ENCRYPTION);
-  await made.init(`-backend-config=address=${made.env.STATE_SERVER}/state`);
-  const record = (pass: string, ...args: string[]) =>
-    made.must(["tfwire", "run", ...flags, "--", made.coreName, ...args], { env: { TF_VAR_pass: pass } });
-  await record("CANARY-first", ...APPLY);
-  await record("CANARY-second", "plan");
+])(
+  "remote-backend: with %s, both values are masked, the resource is named, and a pulled state replays",
+  async (_name, core, flags) => {
+    const made = await project({ scenario: "secret-cases/remote-backend", core }).serve(startStateServer);
+    if (core === OPENTOFU) made.write("encryption.tf", ENCRYPTION);
+    await made.init(`-backend-config=address=${made.env.STATE_SERVER}/state`);
+    const record = (pass: string, ...args: string[]) =>
+      made.must(["tfwire", "run", ...flags, "--", made.coreName, ...args], { env: { TF_VAR_pass: pass } });
+    await record("CANARY-first", ...APPLY);
+    await record("CANARY-second", "plan");
 
-  await expectNoLeakInValues(made, ["CANARY-first", "CANARY-second"]);
-  expect(await made.findings()).toMatchObject([{ address: "null_resource.db", actual: "host=db;pwd=‹secret:2›" }]);
-  const { stderr } = await made.must(["tfwire", "export", "--require-marks", "-o", "f.json"]);
-  expect(stderr).toMatch(/masked:\n {2}declared sensitive: 2 secrets in \d+ places\n$/);
-});
+    await expectNoLeakInValues(made, ["CANARY-first", "CANARY-second"]);
+    expect(await made.findings()).toMatchObject([{ address: "null_resource.db", actual: "host=db;pwd=‹secret:2›" }]);
+    const { stderr } = await made.must(["tfwire", "export", "--require-marks", "-o", "f.json"]);
+    expect(stderr).toMatch(/masked:\n {2}declared sensitive: 2 secrets in \d+ places\n$/);
+    if (flags.length > 0) return expect(stderr).toContain("the state that session 2 started from was not recorded");
+    const copy = checkoutOf(made, core);
+    copy.env.TF_VAR_pass = "another";
+    expect(
+      (await copy.must(["tfwire", "replay", "f.json", "--", copy.coreName, "plan", "-no-color"])).stdout,
+    ).toContain("1 to add, 0 to change, 1 to destroy");
+  },
+);
 
 test("replay-mismatch: no live secret is in replay's messages, whatever was recorded in its place", async () => {
   const made = await caseOf("replay-mismatch");

@@ -141,6 +141,9 @@ resource "tls_private_key" "a" {\n algorithm = "ED25519"\n}
 data "tls_public_key" "a" {\n private_key_pem = tls_private_key.a.private_key_pem\n}\n`;
   const made = await configured(requiring({ local: "2.9.0", tls: "4.3.0" }) + resources);
   const fixture = await exported(await (await made.record(...APPLY)).record("plan"));
+  expect(await verify(project(), fixture, "tls 4.3.0", "--read")).toMatchObject({ status: 0, findings: [] });
+  // Without its shape, the stand-in for a key is no key.
+  made.write("fixture.json", JSON.stringify({ ...JSON.parse(made.read("fixture.json")), secrets: {} }));
   for (const [provider, reason] of [
     ["local 2.9.0", "does not exist here"],
     ["tls 4.3.0", "TFWIRE_SECRET_"],
@@ -150,6 +153,19 @@ data "tls_public_key" "a" {\n private_key_pem = tls_private_key.a.private_key_pe
       findings: [{ rule: "not-checked", message: expect.stringContaining(reason) }],
     });
   }
+});
+
+test("the provider reads the stand-in for a key of each algorithm, in PEM and in OpenSSH form", async () => {
+  const resources = `resource "tls_private_key" "a" {\n for_each = toset(["RSA", "ECDSA", "ED25519"])\n algorithm = each.key\n ecdsa_curve = "P384"\n}
+data "tls_public_key" "pem" {\n for_each = tls_private_key.a\n private_key_pem = each.value.private_key_pem\n}
+data "tls_public_key" "ssh" {\n for_each = tls_private_key.a\n private_key_openssh = each.value.private_key_openssh\n}\n`;
+  const made = await configured(requiring({ tls: "4.3.0" }) + resources);
+  await made.must([made.coreName, ...APPLY]);
+  const fixture = await exported(await made.record("plan"), "--stable");
+  expect(await verify(project(), fixture, "tls 4.3.0", "--read", "--strict")).toMatchObject({
+    status: 0,
+    findings: [],
+  });
 });
 
 test("an inconsistent final plan is found again without applying anything", async () => {

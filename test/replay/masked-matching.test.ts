@@ -36,10 +36,10 @@ test.each([
   expect([ask(planOf({ name: "same" })), second(other), second(same)]).toEqual([1, null, 2]);
 });
 
-test("the next command may give a secret another value", () => {
+test("the next test file may give a secret another value", () => {
   const { ask, responder } = replaying(planOf({ name: secret(1) }));
   expect([ask(planOf({ name: "one" })), ask(planOf({ name: "two" }))]).toEqual([1, null]);
-  responder.beginCommand();
+  responder.enterTestFile("b.tftest.hcl");
   expect([ask(planOf({ name: "two" })), ask(planOf({ name: "one" }))]).toEqual([1, null]);
 });
 
@@ -101,7 +101,7 @@ test("a masked number that a provider generated may come back as a string", () =
 test("without the configuration's marks, a message shows no live value, and with --reveal it shows all", () => {
   const { answer, liveCall } = replaying(planOf({ name: "old", tags: {} }));
   const asked = planOf({ name: "new", tags: { "K3y!": "x", team: "y" } });
-  const message = (secrets) => describeMiss(liveCall(asked), answer(asked), secrets, 1).message;
+  const message = (secrets) => describeMiss(liveCall(asked), answer(asked), secrets, fixtureOf([])).message;
   expect(message({ records: [], areComplete: false })).toMatch(
     /"old", now "‹secret:1›"\n.*\["‹secret:2›"\].*\n.*\["team"\].*‹secret:4›/,
   );

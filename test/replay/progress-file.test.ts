@@ -1,24 +1,31 @@
 import { statSync } from "node:fs";
 import { expect, test } from "vitest";
-import { ProgressFile } from "../../src/replay/progress-file.js";
-import { fixtureOf } from "../fixture/scripted-fixture.js";
+import { fixtureKey, ProgressFile } from "../../src/replay/progress-file.js";
+import { create, fixtureOf } from "../fixture/scripted-fixture.js";
 import { scratch } from "../support/scratch.js";
 
-const FIXTURE = fixtureOf([[]]);
+const PROGRESS = { used: [3], secrets: { key: "text" } };
 
-test("progress is kept for each fixture, through a new ignore rule, until it is reset", () => {
+test("a fixture keeps its key through a new ignore rule, and not through a new recording", () => {
+  const keyOf = (id: string, rest = {}) => fixtureKey(fixtureOf([[create({}, { id })]], rest));
+  expect(keyOf("a", { ignore: [{ path: ".a" }] })).toBe(keyOf("a"));
+  expect(keyOf("b")).not.toBe(keyOf("a"));
+});
+
+test("replays that share the file keep each other's progress, and a reset forgets only its own", () => {
   const path = scratch().path(".tfwire/replay.json");
-  const progress = { used: [3], secrets: { key: "text" } };
-  new ProgressFile(FIXTURE, { reset: false, path }).save(progress);
-  const progressOf = (fixture, reset = false) => new ProgressFile(fixture, { reset, path }).progress;
-  expect(progressOf(fixtureOf([[]], { ignore: [{ path: ".a" }] }))).toEqual(progress);
-  expect(progressOf(fixtureOf([[], []]))).toBeUndefined();
-  expect(progressOf(FIXTURE, true)).toBeUndefined();
+  const [one, two] = ["one", "two"].map((key) => new ProgressFile(path, key));
+  one.saveProgress("here", PROGRESS);
+  two.saveProgress("here", PROGRESS);
+  expect([one.progressIn("here"), one.progressIn("there")]).toEqual([PROGRESS, undefined]);
+  one.reset();
+  expect([one.usedCalls, two.usedCalls]).toEqual([[], [3]]);
   expect(statSync(path).mode & 0o777).toBe(0o600);
 });
 
-test.each(["{", '{"progress": 1}'])("the damaged file %j is refused, unless it is reset", (text) => {
-  const path = scratch().write("replay.json", text);
-  expect(() => new ProgressFile(FIXTURE, { reset: false, path })).toThrow("is damaged");
-  expect(new ProgressFile(FIXTURE, { reset: true, path }).progress).toBeUndefined();
+test.each(["{", '{"progress": 1}'])("the damaged file %j is refused, until it is reset", (text) => {
+  const file = new ProgressFile(scratch().write("replay.json", text), "key");
+  expect(() => file.progressIn("here")).toThrow("is damaged");
+  file.reset();
+  expect(file.progressIn("here")).toBeUndefined();
 });

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { parseIgnoreRule } from "../../src/fixture/ignore-rules.js";
+import { parseFixture } from "../../src/fixture/read.js";
 import { Responder } from "../../src/replay/responder.js";
 import { formatPath } from "../../src/values/path.js";
 import {
@@ -8,6 +9,7 @@ import {
   create,
   ERROR,
   fixtureOf,
+  fixtureText,
   plan,
   read,
   readData,
@@ -172,5 +174,44 @@ describe("secrets", () => {
     const responder = responderOf([readData(secret(1), "one"), readData(secret(2), "two")]);
     const values = ["x", "y", "x", "y"].map((name) => ask(responder, readData(name, "")).state.value);
     expect(values).toEqual(["one", "two", "one", "two"]);
+  });
+});
+
+describe("what is known beyond the request", () => {
+  const twins = ["a", "b"].map((id, index) => ({ ...create({}, { id }), address: `scripted_thing.t[${index}]` }));
+  const answerFor = (responder: Responder, address?: string) => {
+    const { context, request } = callOf(twins[0]);
+    const { schemas } = responder.currentLaunch(SCRIPTED);
+    return responder.answer(SCRIPTED, { context: { ...context, schemas }, request, address }, undefined).call.id;
+  };
+
+  test("an instance gets its own result, and a result that may be another's is noted", () => {
+    const responder = new Responder(fixtureOf([twins]));
+    expect([answerFor(responder, "scripted_thing.t[1]"), responder.progress.unorderedTypes]).toEqual([2, undefined]);
+    expect([answerFor(responder), responder.progress.unorderedTypes]).toEqual([1, ["scripted_thing"]]);
+  });
+
+  test("a test file gets its own answers, whichever file ran before it", () => {
+    const responder = new Responder(
+      fixtureOf([twins.map((call, index) => ({ ...call, test: { name: `file ${index}` } }))]),
+    );
+    const answers = ["file 1", "file 0", "file 1"].map((name) => {
+      responder.enterTestFile(name);
+      return answerFor(responder);
+    });
+    expect(answers).toEqual([2, 1, 2]);
+  });
+
+  test("a secret that has its stand-in in a supplied state plans no change, and pairs with its own element", () => {
+    const setOf = (...items: unknown[]) => ({ $type: ["set", "string"], $value: items });
+    const stored = { id: "i", name: secret(1), anything: setOf(secret(2), secret(3)) };
+    const file = JSON.parse(fixtureText([[plan(stored, { ...stored, id: null }, stored)]]));
+    file.sessions[0].state = { objects: [{ address: "scripted_thing.a", provider: "p", value: stored }] };
+    const responder = new Responder(parseFixture("f", JSON.stringify(file)));
+    const prior = { id: "i", name: "TfwireStandIn00001", anything: setOf("TfwireStandIn00003", "TfwireStandIn00002") };
+    for (const _ of [1, 2]) {
+      const { planned_state } = ask(responder, plan(prior, { name: "live", anything: setOf("x", "y") }, prior));
+      expect(planned_state).toMatchObject({ ...prior, anything: prior.anything.$value });
+    }
   });
 });

@@ -11,12 +11,7 @@ test("each differing path is listed once, and no live secret is shown", () => {
   const live = { ...fixture.calls[1], response: [] };
   const miss = new Responder({ ...fixture, calls: [fixture.calls[0]] }).answer(SCRIPTED, live, undefined);
 
-  const { nearest, paths, message } = describeMiss(
-    live,
-    miss,
-    { records: [], areComplete: true },
-    fixture.firstFreeSecret,
-  );
+  const { nearest, paths, message } = describeMiss(live, miss, { records: [], areComplete: true }, fixture);
   expect({ nearest, paths }).toEqual({ nearest: 1, paths: [".name", ".secrets", ".size"] });
   expect(message).toContain("is call 1, for scripted_thing.a, in session 1. It differs at:\n");
   expect(message).toContain("\n  .size: recorded 1, now 2\n");

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { maskDecodedCall } from "../../src/secrets/mask-records.js";
-import { standIn, standInsIn, unmaskMessage } from "../../src/secrets/stand-ins.js";
+import { unmaskMessage } from "../../src/secrets/stand-ins.js";
 import { secretsOfValue } from "../../src/values/template.js";
 import { decodedCall, plainOf } from "../support/calls.js";
 import { thing } from "../support/scripted.js";
@@ -18,9 +18,8 @@ test("with its secrets, a masked message is rebuilt exactly", () => {
 
 test("a secret that is not known gets a stand-in, in the encoding that it had", () => {
   expect(plainOf(unmask()).current_state).toMatchObject({
-    name: base64(`user:${standIn(1)}`),
+    name: base64("user:TfwireStandIn00001"),
     size: 1,
     tags: { TfwireStandIn00001: "x" },
   });
-  expect(standInsIn(unmask())).toEqual([1]);
 });

@@ -1,7 +1,14 @@
-import { copyFileSync } from "node:fs";
+import { copyFileSync, cpSync } from "node:fs";
+import { basename } from "node:path";
 import { expect } from "vitest";
 import { unordered } from "./expectations.js";
 import { exactJson, type Project, project } from "./harness.js";
+
+/** Leaves a project no way to install a provider. */
+export function withoutProviders(made: Project) {
+  made.write("../home/.terraformrc", 'provider_installation {\n  filesystem_mirror { path = "/nonexistent" }\n}\n');
+  return made;
+}
 
 export async function exported(recorded: Project, ...flags: string[]) {
   await recorded.must(["tfwire", "export", "--session", "all", "-o", "fixture.json", ...flags]);
@@ -22,7 +29,7 @@ export const replaying = (made: Project, args: readonly string[], ...flags: stri
 export async function freshReplay(fixture: string, from: string | Project, core?: string) {
   const made = project({ scenario: typeof from === "string" ? from : undefined, core });
   if (typeof from !== "string") made.write("main.tf", from.read("main.tf"));
-  made.write("../home/.terraformrc", 'provider_installation {\n  filesystem_mirror { path = "/nonexistent" }\n}\n');
+  withoutProviders(made);
   copyFileSync(fixture, made.path("fixture.json"));
   await made.must(replaying(made, ["init"]));
   return made;
@@ -53,4 +60,13 @@ export function expectSameState(
     ),
   });
   expect(shape(actual)).toEqual(shape(expected));
+}
+
+/** What a checkout of a project would have: no state, no data directory, no recording and no provider to install. */
+export function checkoutOf(recorded: Project, core?: string) {
+  const made = project({ core, name: "another name" });
+  const isIgnored = (path: string) =>
+    /^(\.terraform|\.tfwire|\.terragrunt-cache|terraform\.tfstate.*)$/.test(basename(path));
+  cpSync(recorded.directory, made.directory, { recursive: true, filter: (path) => !isIgnored(path) });
+  return withoutProviders(made);
 }

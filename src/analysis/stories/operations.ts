@@ -78,7 +78,7 @@ export function operationsOf(
     }
 
     const firstInWalk = launch.find((entry) => plansOrApplies([entry]));
-    const loggedWalk = firstInWalk && walkAt?.(firstInWalk.startedAt);
+    const loggedWalk = firstInWalk && (firstInWalk.knownWalk ?? walkAt?.(firstInWalk.startedAt));
     // A plan walk after an apply means that the next run of a test has begun.
     const startsPlan = loggedWalk ? loggedWalk === "plan" : refreshes(launch);
     if (!current || (startsPlan && current.applyWalk.length > 0)) {

@@ -1,21 +1,23 @@
-import { closeSync, existsSync, mkdirSync, openSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { statSync } from "node:fs";
 import { type Command, Option } from "commander";
-import { reasonOf, TfwireError } from "../../errors.js";
+import { unique } from "../../collections.js";
+import { TfwireError } from "../../errors.js";
 import { FORMATS } from "../../export/formats.js";
 import { type Extract, extract } from "../../fixture/extract.js";
-import { type IgnoreRule, parseIgnoreRule } from "../../fixture/ignore-rules.js";
-import { isSqliteFile } from "../../fixture/open.js";
+import { type IgnoreRule, parseIgnoreRule, withoutRepeats } from "../../fixture/ignore-rules.js";
+import { ignoreRulesIn } from "../../fixture/kept-rules.js";
 import type { Recording } from "../../model/recording.js";
 import { CORE_NAMES, type CoreName } from "../../model/records.js";
+import { requireStories } from "../../model/selection.js";
 import { formatSessions, formatSize } from "../../render/units.js";
-import type { ShownRecording } from "../../secrets/masked.js";
-import { MaskedRecording } from "../../secrets/masked-recording.js";
+import { UnusedRules } from "../../replay/unused-rules.js";
 import { unmarkedIn } from "../../secrets/unmarked.js";
-import { maskingSummary, missingMarksError, unmarkedWarning } from "../masking-report.js";
+import { leftOutNote, replayInstructions, replayWarnings, sessionList, warnOfUnusedRules } from "../export-report.js";
+import { missingMarksError, reportMasking } from "../masking-report.js";
 import { collect, describe } from "../options.js";
-import { print, progress, remark } from "../output.js";
-import { type ReadingOptions, withRecording, withSourceOptions } from "../reading.js";
+import { printPieces, progress, remark } from "../output.js";
+import { writeOutput } from "../output-file.js";
+import { namesSecrets, type ReadingOptions, withRecording, withSourceOptions } from "../reading.js";
 
 interface Options extends ReadingOptions {
   readonly output: string;
@@ -24,70 +26,50 @@ interface Options extends ReadingOptions {
   readonly resource?: string;
   readonly ignore?: string[];
   readonly requireMarks?: boolean;
+  readonly stable?: boolean;
 }
 
-/** A file with secrets in clear is for its owner alone. The mode of a masked one is left to the umask. */
-const REVEALED_FILE_MODE = 0o600;
-const MASKED_FILE_MODE = 0o666;
+const STDOUT = "-";
 
-function writePieces(path: string, pieces: Iterable<string>, mode: number): void {
-  const file = openSync(path, "w", mode);
-  try {
-    for (const piece of pieces) writeFileSync(file, piece);
-  } finally {
-    closeSync(file);
-  }
+/** Unless the user has chosen sessions, a resource gets its whole story, and a fixture the plans that its sessions applied. */
+function sessionsToExport(recording: Recording, selected: readonly number[], options: Options): readonly number[] {
+  const { session, resource, format } = options;
+  if (session !== undefined) return selected;
+  const ids =
+    resource === undefined ? selected : requireStories(recording, resource).flatMap((story) => story.sessions);
+  const plans = format === "fixture" ? ids.flatMap((id) => recording.plannedIn(id) ?? []) : [];
+  return unique([...ids, ...plans]).sort((a, b) => a - b);
 }
 
-/** Writes a temporary file and renames it, so that a failure never leaves half a fixture in place of a good one. */
-function writeAtomically(path: string, pieces: Iterable<string>, mode: number): void {
-  const temporary = `${path}.${process.pid}.tmp`;
-  mkdirSync(dirname(path), { recursive: true });
-  try {
-    writePieces(temporary, pieces, mode);
-    renameSync(temporary, path);
-  } catch (error) {
-    rmSync(temporary, { force: true });
-    throw error;
-  }
+/** Those of the fixture that is being read and of the one that is being replaced, and then the new ones. */
+function ignoreRulesFor(recording: Recording, { output, format, ignore = [] }: Options): IgnoreRule[] {
+  const given = ignore.map(parseIgnoreRule);
+  if (format !== "fixture") return given;
+  const fixtures = [...(recording.kind === "fixture" ? [recording.path] : []), ...(output === STDOUT ? [] : [output])];
+  return withoutRepeats([...fixtures.flatMap(ignoreRulesIn), ...given]);
 }
 
-function writeOutput(path: string, pieces: Iterable<string>, mode: number): void {
-  const existing = existsSync(path) ? statSync(path) : undefined;
-  if (existing?.isFile() && isSqliteFile(path)) {
-    throw new TfwireError(`${path} is a database, and will not be overwritten`, "Name another file with -o.");
-  }
-  try {
-    // A device or a pipe, such as /dev/stdout, must be written to and not replaced.
-    if (existing && !existing.isFile()) writePieces(path, pieces, mode);
-    else writeAtomically(path, pieces, mode);
-  } catch (cause) {
-    if (cause instanceof TfwireError) throw cause;
-    throw new TfwireError(`cannot write ${path}: ${reasonOf(cause)}`, undefined, { cause });
-  }
+function reportFixture(recording: Recording, exported: Extract, output: string): void {
+  const notes = [
+    ...replayWarnings(recording, exported),
+    output === STDOUT ? undefined : replayInstructions(exported, output),
+  ];
+  for (const note of notes) if (note) remark(note);
 }
 
-/** The ignore rules that the source already has, if it is a fixture. */
-async function existingIgnoreRules(recording: Recording): Promise<readonly IgnoreRule[]> {
-  if (recording.kind !== "fixture") return [];
-  const { readFixture } = await import("../../fixture/read.js");
-  return readFixture(recording.path).ignore;
-}
-
-function reportMasking(recording: ShownRecording, { maskedPlaces }: Extract, unmarked: readonly string[]): void {
-  if (!(recording instanceof MaskedRecording)) {
-    remark("warning: nothing is masked, so this file holds every secret in clear");
-    return;
-  }
-  remark(maskingSummary(recording.currentMasker().secrets, maskedPlaces, unmarked.length > 0));
-  if (unmarked.length > 0) remark(unmarkedWarning(unmarked));
-}
-
-function run(resourceArgument: string | undefined, options: Options): Promise<void> {
-  const { output, format, reveal, ignore = [], resource = resourceArgument } = options;
-  return withRecording(options, async (recording, sessions) => {
+function run(resourceArgument: string | undefined, given: Options): Promise<void> {
+  const options = { ...given, resource: given.resource ?? resourceArgument };
+  const { output, format, resource, stable } = options;
+  if (stable && format !== "fixture") throw new TfwireError("--stable is only for a fixture", "Leave out --format.");
+  return withRecording(options, async (recording, selected) => {
+    const sessions = sessionsToExport(recording, selected, options);
+    const ignore = ignoreRulesFor(recording, options);
+    const unusedRules = new UnusedRules(format === "fixture" ? ignore : []);
     const onProgress = progress("exporting calls:");
-    const exported = extract(recording, sessions, resource, onProgress);
+    const exported = extract(recording, sessions, resource, (done, total, decoded) => {
+      unusedRules.addCall(decoded);
+      onProgress(done, total);
+    });
     if (exported.launches.length === 0) {
       throw new TfwireError(
         "those sessions have nothing to export",
@@ -96,23 +78,30 @@ function run(resourceArgument: string | undefined, options: Options): Promise<vo
     }
     const unmarked = unmarkedIn(recording, exported.calls);
     if (options.requireMarks && unmarked.length > 0) throw missingMarksError(unmarked);
-    const rules = [...(await existingIgnoreRules(recording)), ...ignore.map(parseIgnoreRule)];
     const notes: string[] = [];
-    const pieces = FORMATS[format](recording, exported, { ignore: rules, output, core: options.core, notes });
+    const pieces = FORMATS[format](recording, exported, {
+      output,
+      notes,
+      core: options.core,
+      ignore,
+      isStable: stable,
+      hasNamedSecrets: namesSecrets(options),
+    });
 
-    const isStdout = output === "-";
-    if (isStdout) {
-      // `print` adds the last newline itself.
-      const text = [...pieces].join("").replace(/\n$/, "");
-      await print([text]);
-    } else {
-      writeOutput(output, pieces, reveal ? REVEALED_FILE_MODE : MASKED_FILE_MODE);
-    }
+    if (output === STDOUT) await printPieces(pieces);
+    else writeOutput(output, pieces, recording);
     // Not every format decodes every call, so the progress line has to be finished here.
     onProgress(1, 1);
-    if (!isStdout) remark(`wrote ${formatSessions(sessions)} to ${output} (${formatSize(statSync(output).size)})`);
+    if (output !== STDOUT) {
+      const list = format === "fixture" ? `:${sessionList(exported.sessions, exported)}` : "";
+      remark(`wrote ${formatSessions(sessions)} to ${output} (${formatSize(statSync(output).size)})${list}`);
+    }
     for (const note of notes) remark(note);
-    reportMasking(recording, exported, unmarked);
+    const leftOut = leftOutNote(recording, exported);
+    if (leftOut) remark(leftOut);
+    warnOfUnusedRules(unusedRules.remaining);
+    if (format === "fixture") reportFixture(recording, exported, output);
+    reportMasking(recording, exported.maskedPlaces, unmarked);
   });
 }
 
@@ -120,15 +109,17 @@ export function register(program: Command): void {
   const command = describe(
     program.command("export"),
     "write sessions to a file that is safe to share",
-    "tfwire export --session all -o bug.json",
+    "tfwire export -o bug.json",
+    "tfwire export --stable -o tests/recorded.json",
     "tfwire export --format mock -o tests/mocks/aws.tfmock.hcl",
     "tfwire export --format mock -o tests/main.tofutest.hcl",
   )
-    .argument("[resource]", "only this resource's story")
+    .argument("[resource]", "only this resource's story, from every session that has some of it")
     .requiredOption("-o, --output <file>", "where to write, or - for stdout")
     .addOption(new Option("--format <format>", "what to write").choices(Object.keys(FORMATS)).default("fixture"))
     .addOption(new Option("--core <name>", "the CLI that a mock file is for").choices(CORE_NAMES))
     .option("--resource <address>", "the same as the argument")
+    .option("--stable", "for a fixture to commit: the same bytes for the same calls, with no times or ids")
     .option("--ignore <type.path>", "have replay ignore this value, such as local_file.filename", collect)
     .addOption(
       new Option("--require-marks", "refuse if core's sensitivity marks are not known for anything exported").conflicts(

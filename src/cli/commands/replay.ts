@@ -1,23 +1,26 @@
-import type { Command } from "commander";
-import { parseIgnoreRule } from "../../fixture/ignore-rules.js";
-import { readFixture } from "../../fixture/read.js";
+import { type Command, Option } from "commander";
+import { type IgnoreRule, parseIgnoreRule } from "../../fixture/ignore-rules.js";
+import { type Fixture, readFixture } from "../../fixture/read.js";
+import { withoutVariables } from "../../model/command-line.js";
 import type { Call } from "../../model/records.js";
 import { count } from "../../render/units.js";
 import { describeLostLaunches } from "../../replay/lost-launches.js";
-import { ProgressFile } from "../../replay/progress-file.js";
-import { type ReplayResult, replay } from "../../replay/replay.js";
-import { NO_PROGRESS } from "../../replay/responder.js";
+import { replay, resetReplay } from "../../replay/replay.js";
+import type { ReplayReport } from "../../replay/report.js";
+import { UnusedRules } from "../../replay/unused-rules.js";
 import { statusFromExit } from "../../system/processes.js";
+import { commandText, warnOfUnusedRules } from "../export-report.js";
 import { collect, describe } from "../options.js";
 import { EXIT, remark, reportFailure } from "../output.js";
+import { namesSecrets, type SecretOptions, withSecretOptions } from "../reading.js";
 
-interface Options {
+interface Options extends SecretOptions {
   readonly strict?: boolean;
+  readonly update?: boolean;
   readonly reset?: boolean;
   readonly force?: boolean;
   readonly allowReal?: string[];
   readonly ignore?: string[];
-  readonly reveal?: boolean;
 }
 
 /** One changed value can leave hundreds of calls unmatched, and the first few are enough to find it. */
@@ -33,7 +36,11 @@ function reportUnusedApplies(applies: readonly Call[]): void {
   remark(`--strict: recorded applies that were never asked for:\n  ${lines.join("\n  ")}`);
 }
 
-function reportTotals(path: string, { answeredCount, unmatched }: ReplayResult): void {
+function reportTotals(path: string, { answeredCount, unmatched, uncompared }: ReplayReport): void {
+  if (uncompared.size > 0) {
+    const names = firstFew([...uncompared]).join(", ");
+    remark(`not compared, since they are computed from identical instances whose order is not known: ${names}`);
+  }
   const unmatchedNote = unmatched.length > 0 ? `; ${unmatched.length} unmatched` : "";
   remark(
     `answered ${count(answeredCount, "call")} from ${path}${unmatchedNote}. ` +
@@ -41,50 +48,77 @@ function reportTotals(path: string, { answeredCount, unmatched }: ReplayResult):
   );
 }
 
-async function run(path: string, command: string[], options: Options, subcommand: Command): Promise<void> {
-  const { strict = false, reset = false, force = false, allowReal = [], ignore = [], reveal = false } = options;
-  const fixture = readFixture(path);
-  if (command.length === 0) {
-    if (!reset) subcommand.error("error: missing the command to run, after --");
-    new ProgressFile(fixture, { reset }).save(NO_PROGRESS);
-    remark(`replay of ${path} will start from the beginning`);
-    return;
-  }
+function reportUnusedRules(fixture: Fixture, ignore: readonly IgnoreRule[]): void {
+  const rules = new UnusedRules([...fixture.ignore, ...ignore]);
+  for (const call of fixture.calls) rules.addCall(call);
+  warnOfUnusedRules(rules.remaining);
+}
 
-  const result = await replay(fixture, {
-    command,
-    reset,
-    force,
-    reveal,
-    real: allowReal,
-    ignore: ignore.map(parseIgnoreRule),
-  });
-  const { unmatched, lostLaunches, refusals, unusedApplies } = result;
-  const failsStrictCheck = strict && unusedApplies.length > 0;
-  for (const text of describeLostLaunches(fixture, lostLaunches)) remark(text);
+/** Tells the user what went wrong. Returns whether that makes the replay fail. */
+function reportProblems(fixture: Fixture, command: readonly string[], report: ReplayReport, options: Options): boolean {
+  const { strict = false, allowReal = [] } = options;
+  const { unmatched, refusals, missingTypes, versionProblems } = report;
+  const unusedApplies = strict ? report.unusedApplies(fixture, allowReal) : [];
+  for (const text of describeLostLaunches(fixture, report.lostLaunches)) remark(text);
   for (const refusal of refusals) reportFailure(refusal);
   for (const message of firstFew(unmatched.map((call) => call.message))) remark(message);
-  if (failsStrictCheck) reportUnusedApplies(unusedApplies);
-  reportTotals(path, result);
+  if (missingTypes.size > 0)
+    remark(`the fixture lacks types that the configuration uses: ${firstFew([...missingTypes]).join(", ")}`);
+  for (const problem of versionProblems) remark(`${strict ? "--strict" : "warning"}: ${problem}`);
+  if (unusedApplies.length > 0) reportUnusedApplies(unusedApplies);
 
-  const hasFailed = unmatched.length > 0 || refusals.length > 0 || failsStrictCheck;
-  process.exitCode = hasFailed ? EXIT.ownFailure : statusFromExit(result.exit);
+  const isOutdated = unmatched.length + missingTypes.size + versionProblems.size + unusedApplies.length > 0;
+  if (isOutdated) {
+    const update = commandText(["tfwire", "replay", fixture.path, "--update", "--", ...withoutVariables(command)]);
+    remark(
+      `to record it again, run \`init\` without replay, where the providers can reach their APIs, and then:\n  ${update}`,
+    );
+  }
+  return unmatched.length + refusals.length + missingTypes.size + unusedApplies.length > 0 || (strict && isOutdated);
+}
+
+async function run(path: string, command: string[], options: Options, subcommand: Command): Promise<void> {
+  const { reset = false, force = false, allowReal = [], reveal = false } = options;
+  if (command.length === 0 && !reset) subcommand.error("error: missing the command to run, after --");
+  if (!options.update && (namesSecrets(options) || options.notSecret)) {
+    subcommand.error("error: the options that name secrets are for --update");
+  }
+  const fixture = readFixture(path);
+  const ignore = (options.ignore ?? []).map(parseIgnoreRule);
+  if (options.update) {
+    const { updateFixture } = await import("../update-fixture.js");
+    process.exitCode = await updateFixture(fixture, command, ignore, options);
+    return;
+  }
+  if (reset) resetReplay(fixture);
+  if (command.length === 0) return remark(`replay of ${path} will start from the beginning`);
+
+  reportUnusedRules(fixture, ignore);
+  const { report, exit } = await replay(fixture, { command, force, reveal, real: allowReal, ignore, notify: remark });
+  const hasFailed = reportProblems(fixture, command, report, options);
+  reportTotals(path, report);
+  process.exitCode = hasFailed ? EXIT.ownFailure : statusFromExit(exit);
 }
 
 export function register(program: Command): void {
-  describe(
+  const update = new Option(
+    "--update",
+    "run the command with the real providers, and replace what it ran in the fixture",
+  );
+  const command = describe(
     program.command("replay"),
     "run a command with a fixture in place of the providers",
     "tfwire replay bug.json -- terraform init",
     "tfwire replay bug.json --strict -- terraform test",
+    "tfwire replay tests/recorded.json --update -- terraform test -filter=tests/a.tftest.hcl",
   )
     .argument("<fixture>", "a file from `tfwire export`")
     .argument("[command...]", "what to run, after --")
-    .option("--strict", "also fail if a recorded apply was never asked for")
+    .option("--strict", "also fail if a recorded apply was never asked for, or another version of a provider is")
+    .addOption(update.conflicts(["strict", "reset", "force", "allowReal"]))
     .option("--reset", "forget how far earlier commands got")
-    .option("--force", "run even with a remote backend, or with state that replay did not write")
+    .option("--force", "use the real backend or state, and not a scratch state")
     .option("--allow-real <provider>", "run this provider for real; may be repeated", collect)
-    .option("--ignore <type.path>", "ignore this value too, for this run", collect)
-    .option("--reveal", "show secrets in the messages about unmatched calls")
-    .action(run);
+    .option("--ignore <type.path>", "ignore this value too: for this run or, with --update, from now on", collect);
+  withSecretOptions(command).action(run);
 }

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { TfwireError } from "../../errors.js";
 import { extract } from "../../fixture/extract.js";
-import { fixtureJson } from "../../fixture/write.js";
+import { fixtureText } from "../../fixture/write.js";
 import { type Column, table } from "../../render/layout.js";
 import { BLANK, type Line, line, span } from "../../render/styled.js";
 import { count } from "../../render/units.js";
@@ -58,7 +58,7 @@ function run(resource: string | undefined, options: ReadingOptions): Promise<voi
     // Making the fixture masks just what an export would, and in the same order, so the ids are those of an export.
     const onProgress = progress("reading calls:");
     const exported = extract(recording, sessions, resource, onProgress);
-    fixtureJson(recording, exported, { ignore: [] });
+    for (const _piece of fixtureText(recording, exported, { ignore: [] }));
     onProgress(1, 1);
 
     const { secrets } = recording.currentMasker();

@@ -5,6 +5,7 @@ import type { Block } from "../../protocol/block.js";
 import { requestOf, responseOf } from "../../protocol/messages.js";
 import type { Method } from "../../protocol/methods.js";
 import { subjectBlock } from "../../protocol/slots.js";
+import type { StandIns } from "../../secrets/stand-in-text.js";
 import { unmaskMessage } from "../../secrets/stand-ins.js";
 import { secretsOfValue } from "../../values/template.js";
 import type { Value } from "../../values/value.js";
@@ -24,9 +25,9 @@ export interface MockSource extends Observation {
   readonly isMasked: boolean;
 }
 
-function withStandIns(decoded: DecodedCall): DecodedCall {
+function withStandIns(decoded: DecodedCall, standIns: StandIns): DecodedCall {
   const unmasked = (side: "request" | "response"): Value[] =>
-    decoded[side].map((message) => unmaskMessage(decoded.context, side, message, () => undefined));
+    decoded[side].map((message) => unmaskMessage(decoded.context, side, message, standIns.textOf));
   return { ...decoded, request: unmasked("request"), response: unmasked("response") };
 }
 
@@ -42,10 +43,10 @@ function stateOf(decoded: DecodedCall): Value | undefined {
   return asObject(method.subject === "data" ? response.state : response.new_state);
 }
 
-function sourceOf(masked: DecodedCall): MockSource[] {
+function sourceOf(masked: DecodedCall, standIns: StandIns): MockSource[] {
   const schema = subjectBlock(masked.context);
   if (!schema) return [];
-  const decoded = withStandIns(masked);
+  const decoded = withStandIns(masked, standIns);
   const config = asObject(requestOf(decoded).config);
   const state = stateOf(decoded);
   if (!config && !state) return [];
@@ -62,9 +63,9 @@ function instanceOf({ call }: MockSource): string {
 }
 
 /** Applies and reads of data sources come first, then refreshes, and last the plans, which give only a configuration. */
-export function mockSources({ calls, decode }: Extract): MockSource[] {
+export function mockSources({ calls, decode, standIns }: Extract): MockSource[] {
   const sourcesOf = (...kinds: Method["kind"][]): MockSource[] =>
-    calls.filter(({ method }) => kinds.includes(method.kind)).flatMap((call) => sourceOf(decode(call)));
+    calls.filter(({ method }) => kinds.includes(method.kind)).flatMap((call) => sourceOf(decode(call), standIns));
   const applies = sourcesOf("ApplyResourceChange", "ReadDataSource");
   const plans = sourcesOf("PlanResourceChange");
   // ReadResource has no configuration, which tells chosen values from configured ones. It takes that of a plan.

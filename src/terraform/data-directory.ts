@@ -1,4 +1,4 @@
-/** Gives Terraform 0.12 or 0.13 a data directory that links to the real one, but for a few files. */
+/** Gives core a data directory that links to the real one, but for a few files. */
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type Environment, isFile, listDirectory, readText } from "../system/files.js";
