@@ -6,6 +6,7 @@ import { parseArgs } from "node:util";
 import { markdownTable, withSection } from "../scripts/markdown.js";
 import { ROOT } from "../scripts/toolbox.js";
 import { causes } from "./causes.js";
+import { largeValue } from "./large-value.js";
 import { maskedSets } from "./masked-sets.js";
 import type { Table } from "./measure.js";
 import { firstRead, logs, replay, scaling, show } from "./reading.js";
@@ -27,6 +28,7 @@ const TABLES: Readonly<Record<string, (only?: string) => Promise<Table>>> = {
   logs,
   show,
   "first-read": firstRead,
+  "large-value": largeValue,
   replay,
   "masked-sets": maskedSets,
   ui,

@@ -3,7 +3,7 @@
 import { createHash } from "node:crypto";
 import { TfwireError } from "../errors.js";
 import { unicodeEscape } from "../values/json.js";
-import { bytesOfText, textOfBytes } from "../values/text.js";
+import { bytesOfText, isAscii, textOfBytes } from "../values/text.js";
 import type { Part } from "../values/value.js";
 
 type Encoder = (data: Buffer) => Buffer | string;
@@ -84,8 +84,7 @@ export function fromBase64(text: string): Buffer | undefined {
  * because decoded base64 need not be text.
  */
 export function toBinary(text: string): string {
-  const isAscii = Buffer.byteLength(text) === text.length;
-  return isAscii ? text : bytesOfText(text).toString("latin1");
+  return isAscii(text) ? text : bytesOfText(text).toString("latin1");
 }
 
 /** The bytes of a binary string. */

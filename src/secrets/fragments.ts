@@ -37,13 +37,16 @@ function looksLikePassword(text: string): boolean {
  * just for one value in it, so only what the user has declared secret has all of its lines searched for.
  */
 function linesOf({ text, reason }: Secret): string[] {
-  const lines = text.trim().split("\n");
-  if (lines.length === 1) return [];
+  if (!text.trim().includes("\n")) return [];
   const isDeclared = reason === DECLARED_SENSITIVE || reason === NAMED_BY_USER;
-  return lines
-    .map((line) => line.trim())
-    .filter((line) => line.length >= MIN_SEARCH_LENGTH && !isCommonValue(line) && !PEM_BOUNDARY.test(line))
-    .filter((line) => isDeclared || ENCODED_LINE.test(line) || looksLikePassword(line));
+  const found: string[] = [];
+  // A large file has millions of lines, so they are not all made at once.
+  for (const [written] of text.matchAll(/[^\n]+/g)) {
+    const line = written.trim();
+    const isDistinctive = line.length >= MIN_SEARCH_LENGTH && !isCommonValue(line) && !PEM_BOUNDARY.test(line);
+    if (isDistinctive && (isDeclared || ENCODED_LINE.test(line) || looksLikePassword(line))) found.push(line);
+  }
+  return found;
 }
 
 /** Many APIs change the case of what they are given. */

@@ -5,6 +5,7 @@ import { Cache } from "../cache.js";
 import { groupBy } from "../collections.js";
 import { compareNames, type Finding, type Story, storyName } from "../model/findings.js";
 import { type Call, type DecodedCall, UNLINKED } from "../model/records.js";
+import { bytesOfText } from "../values/text.js";
 import { readEntries } from "./call-index.js";
 import { packFinding } from "./index-format.js";
 import { IndexWriter, inBatches } from "./index-writer.js";
@@ -131,15 +132,15 @@ function replaceStories({ sql }: StoredRecording, sessions: readonly number[], s
 }
 
 interface FindingRow extends Pick<Finding, "session" | "severity"> {
+  readonly longTexts: ReadonlyMap<string, string>;
   readonly json: string;
 }
 
 function findingRows(findings: readonly Finding[]): FindingRow[] {
-  return findings.map((finding) => ({
-    session: finding.session,
-    severity: finding.severity,
-    json: packFinding(finding),
-  }));
+  return findings.map((finding) => {
+    const longTexts = new Map<string, string>();
+    return { session: finding.session, severity: finding.severity, json: packFinding(finding, longTexts), longTexts };
+  });
 }
 
 /** Rows are updated in place, so that a finding that is open in the UI keeps its id. */
@@ -149,6 +150,9 @@ function replaceFindings({ sql }: StoredRecording, sessions: readonly number[], 
      ON CONFLICT DO UPDATE SET severity = excluded.severity, json = excluded.json`,
   );
   const deleteRest = sql("DELETE FROM index_findings WHERE session = ? AND position >= ?");
+  const saveText = sql("INSERT OR IGNORE INTO index_long_texts VALUES (?, ?)");
+  for (const [hash, text] of new Map(findings.flatMap(({ longTexts }) => [...longTexts])))
+    saveText.run(hash, bytesOfText(text));
   const findingsBySession = groupBy(findings, ({ session }) => session);
   for (const session of sessions) {
     const rows = findingsBySession.get(session) ?? [];

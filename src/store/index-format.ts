@@ -2,10 +2,12 @@
 import { randomUUID } from "node:crypto";
 import { RULES_VERSION } from "../analysis/rules/index.js";
 import type { Finding } from "../model/findings.js";
-import type { Database } from "./database.js";
+import { MIN_SHARED_LENGTH, sharedTextOfBytes } from "../values/shared-text.js";
+import { digestOfText } from "../values/text.js";
+import type { Database, Statements } from "./database.js";
 
 /** Raise this with any change to decoding, secrets, linking, causes or the tables below. */
-const INDEXER_VERSION = 8;
+const INDEXER_VERSION = 9;
 
 /** An index of any other version is dropped and built again. */
 export const INDEX_VERSION: string = `${INDEXER_VERSION}/${RULES_VERSION}`;
@@ -58,7 +60,9 @@ const SCHEMA = `
   CREATE TABLE index_findings (
     id INTEGER PRIMARY KEY, session INTEGER NOT NULL, position INTEGER NOT NULL, severity TEXT NOT NULL,
     json TEXT NOT NULL, UNIQUE (session, position));
-  CREATE INDEX index_findings_by_severity ON index_findings (severity);`;
+  CREATE INDEX index_findings_by_severity ON index_findings (severity);
+  -- The long texts in findings' values, by their SHA-256.
+  CREATE TABLE index_long_texts (hash TEXT PRIMARY KEY, text BLOB NOT NULL);`;
 
 /** Replaces the index, whichever version made it, with an empty one. Call this in a transaction. */
 export function resetIndex(db: Database): void {
@@ -85,20 +89,30 @@ export function ensureIndex(db: Database): void {
   }).immediate();
 }
 
-/** How a Map or a Buffer is written in JSON. A Buffer takes this form by itself. */
-type TaggedJson = { type: "Map"; data: [string, unknown][] } | { type: "Buffer"; data: number[] };
+/** How a Map, a Buffer or a long text is written in JSON. A Buffer takes this form by itself. */
+type TaggedJson =
+  { type: "Map"; data: [string, unknown][] } | { type: "Buffer"; data: number[] } | { type: "LongText"; data: string };
 
-/** A finding as JSON that keeps the Maps and Buffers in its values. Their numbers are text, and so stay exact. */
-export function packFinding(finding: Finding): string {
-  return JSON.stringify(finding, (_key, value: unknown) =>
-    value instanceof Map ? { type: "Map", data: [...value] } : value,
-  );
+/**
+ * A finding as JSON that keeps the Maps and Buffers in its values. Their numbers are text, and so stay exact. Its long
+ * texts are added to `longTexts` by their hash, since JSON would need many times their size in memory.
+ */
+export function packFinding(finding: Finding, longTexts: Map<string, string>): string {
+  return JSON.stringify(finding, (_key, value: unknown) => {
+    if (value instanceof Map) return { type: "Map", data: [...value] };
+    if (typeof value !== "string" || value.length < MIN_SHARED_LENGTH) return value;
+    const hash = digestOfText("sha256", value).toString("hex");
+    longTexts.set(hash, value);
+    return { type: "LongText", data: hash };
+  });
 }
 
-export function unpackFinding(json: string): Finding {
+export function unpackFinding(json: string, sql: Statements): Finding {
   return JSON.parse(json, (_key, value: TaggedJson | { type?: undefined } | null) => {
     if (value?.type === "Map") return new Map(value.data);
     if (value?.type === "Buffer") return Buffer.from(value.data);
-    return value;
+    if (value?.type !== "LongText") return value;
+    const text = sql<Buffer>("SELECT text FROM index_long_texts WHERE hash = ?").pluck().get(value.data);
+    return sharedTextOfBytes(text ?? Buffer.alloc(0));
   });
 }

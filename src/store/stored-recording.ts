@@ -224,7 +224,10 @@ export class StoredRecording implements Recording {
   findings({ sessions }: FindingScope = {}): Finding[] {
     const { where, values } = whereClause([isIn("session", sessions)]);
     const query = this.sql<string>(`SELECT json FROM index_findings ${where} ORDER BY session, position`);
-    return query.pluck().all(values).map(unpackFinding);
+    return query
+      .pluck()
+      .all(values)
+      .map((json) => unpackFinding(json, this.sql));
   }
 
   findingCounts(): Map<Severity, number> {
@@ -296,7 +299,7 @@ export class StoredRecording implements Recording {
 
   finding(id: number): Finding | undefined {
     const json = this.sql<string>("SELECT json FROM index_findings WHERE id = ?").pluck().get(id);
-    return json === undefined ? undefined : unpackFinding(json);
+    return json === undefined ? undefined : unpackFinding(json, this.sql);
   }
 
   /** A finding of a later session can involve the call too, as when an apply contradicts a saved plan. */

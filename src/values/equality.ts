@@ -3,7 +3,7 @@
 import { hash } from "node:crypto";
 import { compareText } from "../collections.js";
 import { shortestFloatDigits } from "./number.js";
-import { bytesOfText, replaceInvalidBytes } from "./text.js";
+import { digestOfText, inNormalForm, replaceInvalidBytes } from "./text.js";
 import { formatType } from "./type.js";
 import { isTypeWrapper } from "./type-wrapper.js";
 import { asBuffer, get, type Value } from "./value.js";
@@ -12,7 +12,7 @@ import { asBuffer, get, type Value } from "./value.js";
 const MAX_INLINE_LENGTH = 200;
 
 function shorten(text: string): string {
-  return text.length > MAX_INLINE_LENGTH ? `#${hash("sha1", bytesOfText(text), "base64")}` : text;
+  return text.length > MAX_INLINE_LENGTH ? `#${digestOfText("sha1", text).toString("base64")}` : text;
 }
 
 /** The key of a map or an object. Each name has its length before it, so that no name can imitate a separator. */
@@ -30,7 +30,7 @@ function textKey(tag: string, text: string): string {
 function leafKey(value: Value): string {
   switch (value.kind) {
     case "string":
-      return value.template ? textKey("t", JSON.stringify(value.template)) : textKey("s", value.value.normalize());
+      return value.template ? textKey("t", JSON.stringify(value.template)) : textKey("s", inNormalForm(value.value));
     case "number":
     case "bool":
       return `=${value.value}`;
@@ -87,7 +87,7 @@ export function sameWithTypes(a: Value, b: Value): boolean {
 
 /** A string or a number as core writes it to state, which loses invalid bytes and the last digits of large floats. */
 function asInState(text: string): string {
-  return shortestFloatDigits(replaceInvalidBytes(text).normalize());
+  return shortestFloatDigits(inNormalForm(replaceInvalidBytes(text)));
 }
 
 /** The key behind `fingerprint`. It is the empty string for a value that is null, unknown or empty. */

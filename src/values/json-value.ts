@@ -4,6 +4,7 @@ import { conform } from "./conform.js";
 import { type Json, JsonNumber } from "./json.js";
 import { parseNumber } from "./number.js";
 import { type Path, ValueError } from "./path.js";
+import { MIN_SHARED_LENGTH, sharedText } from "./shared-text.js";
 import { DYNAMIC, type Type, typeFromJson, typeToJson } from "./type.js";
 import { isTypeWrapper } from "./type-wrapper.js";
 import { bool, entriesOf, mapChildren, NULL, number, object, string, type Value } from "./value.js";
@@ -11,7 +12,7 @@ import { bool, entriesOf, mapChildren, NULL, number, object, string, type Value 
 /** JSON as a value with no schema: arrays are tuples, and objects are objects. */
 export function valueFromJson(json: Json): Value {
   if (json === null) return NULL;
-  if (typeof json === "string") return string(json);
+  if (typeof json === "string") return string(json.length < MIN_SHARED_LENGTH ? json : sharedText(json));
   if (typeof json === "boolean") return bool(json);
   if (json instanceof JsonNumber) return number(parseNumber(json.text) ?? json.text);
   if (Array.isArray(json)) return { kind: "tuple", items: json.map(valueFromJson) };

@@ -2,6 +2,7 @@
 import jsonc from "jsonc-parser";
 import { sum } from "../collections.js";
 import { attempt, TfwireError } from "../errors.js";
+import { withoutLongStrings } from "./json-long-strings.js";
 import { MAX_DEPTH } from "./path.js";
 
 /** A number literal, kept as written. */
@@ -63,7 +64,7 @@ type JsonContainer = Json[] | Map<string, Json>;
 
 /** Parses JSON, and keeps each number as it was written. Throws a JsonSyntaxError. */
 export function parseJson(source: string, { edited = false }: JsonOptions = {}): Json {
-  const text = edited ? source.replace(/^\uFEFF/, "") : source;
+  const { text, longStrings } = withoutLongStrings(edited ? source.replace(/^\uFEFF/, "") : source);
   // The top-level value becomes the only element of this array.
   const root: Json[] = [];
   const openContainers: JsonContainer[] = [root];
@@ -90,13 +91,18 @@ export function parseJson(source: string, { edited = false }: JsonOptions = {}):
     onArrayBegin: (_offset, _length, line, column) => open([], line, column),
     onObjectEnd: close,
     onArrayEnd: close,
-    onObjectProperty: (key, _offset, _length, line, column) => {
+    onObjectProperty: (shortKey, offset, _length, line, column) => {
+      const key = longStrings.get(offset) ?? shortKey;
       const parent = openContainers.at(-1);
       if (edited && parent instanceof Map && parent.has(key)) throw syntaxError(line, column, "this key appears twice");
       currentKey = key;
     },
     onLiteralValue: (value: string | number | boolean | null, offset, length) => {
-      add(typeof value === "number" ? new JsonNumber(text.slice(offset, offset + length)) : value);
+      add(
+        typeof value === "number"
+          ? new JsonNumber(text.slice(offset, offset + length))
+          : (longStrings.get(offset) ?? value),
+      );
     },
     onError: (code, _offset, _length, line, column) => {
       throw syntaxError(line, column, describeParseError(code));

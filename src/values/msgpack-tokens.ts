@@ -1,6 +1,7 @@
 import { numberFromFloat } from "./number.js";
 import { type EncodedNumber, numberSentAs } from "./number-encoding.js";
 import { type Path, ValueError } from "./path.js";
+import { MIN_SHARED_LENGTH, sharedTextOfBytes } from "./shared-text.js";
 import { textOfBytes } from "./text.js";
 import { asBuffer } from "./value.js";
 
@@ -115,6 +116,7 @@ export class TokenReader {
 
   private readText(length: number, path: Path): string {
     const start = this.advance(length, path);
+    if (length >= MIN_SHARED_LENGTH) return sharedTextOfBytes(this.buffer.subarray(start, this.offset));
     const text = this.buffer.toString("utf8", start, this.offset);
     // Invalid bytes decode to the replacement character, so only text that has one needs the full check.
     return text.includes("\uFFFD") ? textOfBytes(this.buffer.subarray(start, this.offset)) : text;

@@ -4,6 +4,7 @@
  * that byte. No UTF-8 decodes to one, so nothing is lost. In JSON, the byte 0xff is `\udcff`.
  */
 import { isUtf8 } from "node:buffer";
+import { hash } from "node:crypto";
 
 const ESCAPE_BASE = 0xdc00;
 
@@ -34,6 +35,20 @@ export function textOfBytes(data: Buffer): string {
 export function bytesOfText(text: string): Buffer {
   if (!hasInvalidBytes(text)) return Buffer.from(text);
   return Buffer.from(text.replace(NON_ASCII_CHARACTERS, encodeCharacter), "latin1");
+}
+
+/** The digest of a string's bytes. Node hashes valid text without leaving a copy for the garbage collector. */
+export function digestOfText(algorithm: string, text: string): Buffer {
+  return hash(algorithm, hasInvalidBytes(text) ? bytesOfText(text) : text, "buffer");
+}
+
+export function isAscii(text: string): boolean {
+  return Buffer.byteLength(text) === text.length;
+}
+
+/** A string in Unicode NFC. `normalize` would copy a long ASCII string into twice its size. */
+export function inNormalForm(text: string): string {
+  return isAscii(text) ? text : text.normalize();
 }
 
 /** Whether a string holds bytes that are not UTF-8. */

@@ -3,7 +3,7 @@ import { copyFileSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { basename, join } from "node:path";
 import { expect, test } from "vitest";
-import { program, providerBinary } from "../../scripts/toolbox.js";
+import { OPENTOFU, program, providerBinary } from "../../scripts/toolbox.js";
 import { ANY_LOOPBACK_PORT, listen } from "../../src/plugin/sockets.js";
 import { METHODS } from "../../src/protocol/methods.js";
 import {
@@ -196,7 +196,7 @@ test("legacy on Terraform 0.13.7: all of protocol 5.0 is recorded, provisioners 
   expect(stderr).toContain(`answered ${recorded} calls`);
 });
 
-test("Terraform 0.12.31 is recorded and replayed, with a provider process for each alias", async () => {
+test("Terraform 0.12.31 is recorded, with a provider process for each alias, and replayed by OpenTofu too", async () => {
   const made = project({ core: "terraform=0.12.31" });
   const binary = providerBinary("random", "2.3.0");
   copyFileSync(binary, join(made.directory, basename(binary)));
@@ -210,7 +210,10 @@ test("Terraform 0.12.31 is recorded and replayed, with a provider process for ea
   expect(applies[0].launch).not.toBe(applies[1].launch);
   await made.expectNothingLeft();
 
-  const fresh = await freshReplay(await exported(made), made, "terraform=0.12.31");
-  await fresh.must(replaying(fresh, APPLY, "--strict"));
-  expect(fresh.instances()).toEqual(made.instances());
+  const fixture = await exported(made);
+  for (const core of ["terraform=0.12.31", OPENTOFU]) {
+    const fresh = await freshReplay(fixture, made, core);
+    await fresh.must(replaying(fresh, APPLY, "--strict"));
+    expect(fresh.instances()).toEqual(made.instances());
+  }
 });

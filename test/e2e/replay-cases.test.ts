@@ -1,4 +1,5 @@
 /** The cases of test/scenarios/replay-cases, and others of their kinds. */
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { OPENTOFU } from "../../scripts/toolbox.js";
@@ -120,6 +121,16 @@ test("absolute-path: the fixture has no directory, and replays in another", asyn
   const copy = await initialisedCheckout(made);
   await copy.must(replaying(copy, APPLY, "--strict"));
   expect(copy.instances()["local_file.a"].filename).toBe(copy.path("a.txt"));
+});
+
+test("a file that a provider wrote is missing in a replay, and tfwire names the option that mends it", async () => {
+  const made = await caseOf("absolute-path");
+  const afterApply = 'local_file.a.id == "" ? "" : local_file.a.filename';
+  made.write("more.tf", `output "hash" {\n value = filesha1(${afterApply})\n}\n`);
+  await exporting(await made.record(...APPLY));
+  const copy = await initialisedCheckout(made);
+  rmSync(copy.path("a.txt"));
+  expect(await copy.exec(replaying(copy, APPLY))).toMatchObject({ status: 1, stderr: containing("--allow-real") });
 });
 
 test("recorded-twice: --stable gives equal bytes, and a change to one resource changes only its lines", async () => {

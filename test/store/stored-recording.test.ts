@@ -73,3 +73,12 @@ test("a call's messages are not shown until they have been searched for secrets"
   recording.results();
   expect(responses()).toHaveLength(1);
 });
+
+test("a finding keeps a long text whole, and its row holds only the text's hash", () => {
+  const name = "é long text ".repeat(100_000);
+  const recording = new ScriptedRecording().record(creation("a", CONFIG, { ...OBJECT, name }));
+  recording.results();
+  const [finding] = recording.stored.findings();
+  expect(JSON.stringify(finding)).toContain(name);
+  expect(recording.db.prepare("SELECT length(json) FROM index_findings").pluck().get()).toBeLessThan(10_000);
+});

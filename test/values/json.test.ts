@@ -1,6 +1,15 @@
 import { expect, test } from "vitest";
 import { parseJson, parseJsonDocument, printJson } from "../../src/values/json.js";
 
+test("long strings are read as short ones are, also as keys and beside comments", () => {
+  const long = 'a "quoted" \\ line /* with */ // marks\n'.repeat(2000);
+  const source = `// it's "open\n{${JSON.stringify(long)}: /* " */ [1.10, ${JSON.stringify(`${long}\\`)}, "b"]}`;
+  expect(printJson(parseJson(source, { edited: true }))).toBe(
+    `{${JSON.stringify(long)}:[1.10,${JSON.stringify(`${long}\\`)},"b"]}`,
+  );
+  expect(() => parseJson(`[\n"${"a".repeat(100_000)}\\q"]`)).toThrow("line 2");
+});
+
 test("numbers, key order and any key survive parsing and printing", () => {
   const text = '{"2":1.10,"1":9007199254740993,"__proto__":[1e400]}';
   expect(printJson(parseJson(text))).toBe(text);

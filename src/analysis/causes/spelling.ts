@@ -79,9 +79,17 @@ function yamlIn(text: string): string | undefined {
   });
 }
 
-/** Each way in which spellings differ, with a function that gives the same result for both. */
+/** Compares word by word, since replacing the white space of a long text takes many times its size in memory. */
+function haveSameWords(a: string, b: string): boolean {
+  const otherWords = b.matchAll(/\S+/g);
+  for (const [word] of a.matchAll(/\S+/g)) {
+    if (word !== otherWords.next().value?.[0]) return false;
+  }
+  return otherWords.next().done === true;
+}
+
+/** Each other way in which spellings differ, with a function that gives the same result for both. */
 const SPELLINGS: readonly (readonly [name: string, normalise: (text: string) => unknown])[] = [
-  ["white space", (text) => text.trim().replace(/\s+/g, " ")],
   ["the notation of a number", parseNumber],
   ["units", (text) => amountIn(text, SIZE_UNITS)],
   ["units", secondsIn],
@@ -97,6 +105,7 @@ export function spellingDifference(a: string, b: string): string | undefined {
   if (isJsonRespelling(change)) return "JSON layout";
   // Two JSON documents that differ do so in a key or a value, which the caller looks at one by one.
   if (jsonDocumentIn(change.before) && jsonDocumentIn(change.after)) return undefined;
+  if (haveSameWords(a, b)) return "white space";
   const isSame = (normalise: (text: string) => unknown): boolean => {
     const normal = normalise(a);
     return normal !== undefined && normal === normalise(b);

@@ -77,6 +77,17 @@ function reportProblems(fixture: Fixture, command: readonly string[], report: Re
   return unmatched.length + refusals.length + missingTypes.size + unusedApplies.length > 0 || (strict && isOutdated);
 }
 
+/** Is for a command that failed. It says nothing if the fixture has a failure too, or if the replay knows a cause. */
+function suggestMissingFile({ sessions }: Fixture, report: ReplayReport): void {
+  const { answeredCount, unmatched, refusals, missingTypes } = report;
+  const hasKnownCause = unmatched.length + refusals.length + missingTypes.size > 0;
+  if (hasKnownCause || answeredCount === 0 || sessions.some(({ exitCode }) => exitCode !== 0)) return;
+  remark(
+    "every call was answered, and no recorded command failed. If the error is a missing file: " +
+      "replayed providers write no files, so run the one that writes it with --allow-real",
+  );
+}
+
 async function run(path: string, command: string[], options: Options, subcommand: Command): Promise<void> {
   const { reset = false, force = false, allowReal = [], reveal = false } = options;
   if (command.length === 0 && !reset) subcommand.error("error: missing the command to run, after --");
@@ -96,6 +107,7 @@ async function run(path: string, command: string[], options: Options, subcommand
   reportUnusedRules(fixture, ignore);
   const { report, exit } = await replay(fixture, { command, force, reveal, real: allowReal, ignore, notify: remark });
   const hasFailed = reportProblems(fixture, command, report, options);
+  if (exit.exitCode === 1) suggestMissingFile(fixture, report);
   reportTotals(path, report);
   process.exitCode = hasFailed ? EXIT.ownFailure : statusFromExit(exit);
 }
