@@ -11,6 +11,8 @@ import { loadAddons } from "../src/addons/index.js";
 import { bytecodePath } from "../src/bin/bytecode-path.js";
 
 const BUNDLED_PROGRAMS = ["main", "wrap-main", "wrapper-main", "pack-file-main", "configuration-main"];
+/** `main` loads these when it needs them: `run` starts core before it loads its recorder, and never loads `replay`. */
+const PARTS_OF_MAIN = ["src/record/run-recorder.ts", "src/bin/replay-main.ts"];
 const OTHER_PROGRAMS = ["provisioner-main", "indexer-main"];
 
 /** Released versions left these paths in standing shims, and in the link that `npm install --global` makes. */
@@ -30,13 +32,15 @@ const COMMON_JS: BuildOptions = { bundle: true, format: "cjs", platform: "node",
 const loadOnDemand: Plugin = {
   name: "load-on-demand",
   setup: (bundler) => {
-    // A successful `run` never needs these modules, so they are imported from dist/src.
-    bundler.onResolve({ filter: /\/(commands-main|after-run|ui\/start)\.js$/ }, ({ path, resolveDir }) => ({
-      path: `../${relative(".", resolve(resolveDir, path))}`,
-      external: true,
-    }));
-    // `run` starts core before it loads its recorder, which is therefore a bundle of its own.
-    bundler.onResolve({ filter: /^\.\/run-recorder\.js$/ }, ({ path }) => ({ path, external: true }));
+    // A successful `run` or `replay` never needs these modules, so they are imported from dist/src.
+    bundler.onResolve(
+      { filter: /\/(commands-main|after-run|update-fixture|ui\/start)\.js$/ },
+      ({ path, resolveDir }) => ({
+        path: `../${relative(".", resolve(resolveDir, path))}`,
+        external: true,
+      }),
+    );
+    bundler.onResolve({ filter: /^\.\/(run-recorder|replay-main)\.js$/ }, ({ path }) => ({ path, external: true }));
   },
 };
 
@@ -108,7 +112,7 @@ ${code.replaceAll('import(".', 'importModule(".')}})`;
 
 const { metafile, outputFiles } = await build({
   ...COMMON_JS,
-  entryPoints: [...BUNDLED_PROGRAMS.map((name) => `src/bin/${name}.ts`), "src/record/run-recorder.ts"],
+  entryPoints: [...BUNDLED_PROGRAMS.map((name) => `src/bin/${name}.ts`), ...PARTS_OF_MAIN],
   entryNames: "[name]",
   outdir: "dist/bin/bundles",
   plugins: [loadOnDemand, listAddons, adaptPackages],

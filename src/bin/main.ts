@@ -1,5 +1,8 @@
 /** The `tfwire` command, once main.sh has started Node. */
 
-// Core waits for `run` to start, so it has a program of its own that loads nothing else. That leaves out the UI.
-const isPlainRun = process.argv[2] === "run" && !process.argv.includes("--ui");
-void (isPlainRun ? import("./run-main.js") : import("./commands-main.js"));
+// Core waits for `run` and `replay` to start, so each has a program of its own that loads nothing else.
+// Those leave out the UI and the update of a fixture.
+const command = process.argv[2];
+if (command === "run" && !process.argv.includes("--ui")) void import("./run-main.js");
+else if (command === "replay" && !process.argv.includes("--update")) void import("./replay-main.js");
+else void import("./commands-main.js");
