@@ -90,13 +90,60 @@ function checkUpToDate(
   for (const type of hasFailed ? missingTypes(fixture, modules, replayed) : []) report.missingTypes.add(type);
 }
 
+interface PreparedCommand {
+  readonly invocation: CoreInvocation;
+  readonly directory: string;
+  readonly fixture: Fixture;
+  /** Undefined for a command that uses no state. */
+  readonly setup: StateSetup | undefined;
+  /** The workspace before `setup` changed anything. */
+  readonly given: Workspace;
+}
+
+/** Starts the servers that answer core, and returns how to run core against them. */
+async function serveCommand(prepared: PreparedCommand, context: ReplayContext): Promise<OpenSession> {
+  const { invocation, directory, fixture, setup, given } = prepared;
+  const { options, report } = context;
+  const { command, env } = setup ?? invocation;
+  const workspace = setup?.workspace ?? given;
+  const { subcommand } = workspace.command;
+  const responder = new Responder(fixture, options.ignore, startingProgress(fixture, setup));
+  responder.preferSessions(preferredSessions(fixture, workspace, setup));
+  const wantsLog = needsLog(responder, workspace);
+  const log = wantsLog
+    ? tryOrLog("create core's log", () => createCoreLog({ directory, key: "replay" }, env))
+    : undefined;
+  const servers = new ReplayServers(responder, directory, {
+    reveal: options.reveal,
+    position: log === undefined ? undefined : new CorePosition(log),
+    configuration: new LiveConfiguration({ workspace, variables: variableArguments(command, env) }),
+  });
+  // The scripts come first, so that they are in the substitute data directory that 0.13 gets.
+  const removeProvisionerScripts = await installProvisionerScripts(workspace, servers);
+  const variables: Environment = await redirectProviders(servers, workspace, { ...invocation, env }, options.real);
+  const restoreLockFile = subcommand === "init" ? protectLockFile(workspace, options.real) : undefined;
+  if (subcommand === "test") report.addTestRun(optionValues(withEnvironmentArguments(command, env), "filter"));
+
+  const end = async (exit: Exit): Promise<void> => {
+    const hasSucceeded = sessionVerdict({ command: withEnvironmentArguments(command, env), ...exit }) === "success";
+    removeProvisionerScripts();
+    restoreLockFile?.();
+    await servers.close();
+    report.addServers(servers);
+    setup?.finish(hasSucceeded);
+    if (setup && subcommand !== "init") saveProgress(context, setup, servers);
+    checkUpToDate(context, workspace, servers, !hasSucceeded);
+  };
+  return { env: { ...env, ...variables, ...coreLogVariables(log) }, args: command.slice(1), end };
+}
+
 /** `directory` is where this command's private files go. It throws if the command must not run. */
 export async function beginCommand(
   invocation: CoreInvocation,
   directory: string,
   context: ReplayContext,
 ): Promise<OpenSession> {
-  const { options, progressFile, report } = context;
+  const { options, progressFile } = context;
   const given = workspaceOf([invocation.core, ...invocation.command.slice(1)], invocation.cwd, invocation.env);
   if (!options.force) refuseRealTargets(given, progressFile);
   mkdirSync(directory);
@@ -106,43 +153,9 @@ export async function beginCommand(
     : undefined;
   try {
     await setup?.prepare();
-    return await serveCommand();
+    return await serveCommand({ invocation, directory, fixture, setup, given }, context);
   } catch (error) {
     setup?.abandon();
     throw error;
-  }
-
-  async function serveCommand(): Promise<OpenSession> {
-    const { command, env } = setup ?? invocation;
-    const workspace = setup?.workspace ?? given;
-    const { subcommand } = workspace.command;
-    const responder = new Responder(fixture, options.ignore, startingProgress(fixture, setup));
-    responder.preferSessions(preferredSessions(fixture, workspace, setup));
-    const wantsLog = needsLog(responder, workspace);
-    const log = wantsLog
-      ? tryOrLog("create core's log", () => createCoreLog({ directory, key: "replay" }, env))
-      : undefined;
-    const servers = new ReplayServers(responder, directory, {
-      reveal: options.reveal,
-      position: log === undefined ? undefined : new CorePosition(log),
-      configuration: new LiveConfiguration({ workspace, variables: variableArguments(command, env) }),
-    });
-    // The scripts come first, so that they are in the substitute data directory that 0.13 gets.
-    const removeProvisionerScripts = await installProvisionerScripts(workspace, servers);
-    const variables: Environment = await redirectProviders(servers, workspace, { ...invocation, env }, options.real);
-    const restoreLockFile = subcommand === "init" ? protectLockFile(workspace, options.real) : undefined;
-    if (subcommand === "test") report.addTestRun(optionValues(withEnvironmentArguments(command, env), "filter"));
-
-    const end = async (exit: Exit): Promise<void> => {
-      const hasSucceeded = sessionVerdict({ command: withEnvironmentArguments(command, env), ...exit }) === "success";
-      removeProvisionerScripts();
-      restoreLockFile?.();
-      await servers.close();
-      report.addServers(servers);
-      setup?.finish(hasSucceeded);
-      if (setup && subcommand !== "init") saveProgress(context, setup, servers);
-      checkUpToDate(context, workspace, servers, !hasSucceeded);
-    };
-    return { env: { ...env, ...variables, ...coreLogVariables(log) }, args: command.slice(1), end };
   }
 }

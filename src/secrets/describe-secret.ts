@@ -1,7 +1,9 @@
 /** Works out the shape of a secret: its length, its classes of characters, and the syntax of a well-known format. */
+
 import { isUtf8 } from "node:buffer";
 import type { CharacterRun, SecretShape, ShapePart } from "../model/secret-shape.js";
 import { parseJsonDocument } from "../values/json.js";
+import { joinLiterals } from "../values/template.js";
 import { looksLikeName } from "./common-values.js";
 import { fromBase64 } from "./encodings.js";
 import { describePrivateKey } from "./private-keys.js";
@@ -129,16 +131,6 @@ function describeFormat(text: string, isOpenKey: KeyTest): SecretShape | undefin
     describeBase64(text, isOpenKey) ??
     describeYaml(text, isOpenKey)
   );
-}
-
-function joinLiterals(shape: SecretShape): SecretShape {
-  const parts: ShapePart[] = [];
-  for (const part of shape) {
-    const previous = parts.at(-1);
-    if (typeof part === "string" && typeof previous === "string") parts[parts.length - 1] = previous + part;
-    else if (part !== "") parts.push(part);
-  }
-  return parts;
 }
 
 /** `isOpenKey` chooses the keys of JSON and YAML that are kept, so that a configuration can still look them up. */

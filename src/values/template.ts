@@ -40,8 +40,8 @@ export function secretsIn(parts: readonly Part[]): number[] {
 }
 
 /** The same template, with neighbouring literals joined and empty ones left out. */
-export function joinLiterals(template: readonly Part[]): Part[] {
-  const parts: Part[] = [];
+export function joinLiterals<Other>(template: readonly (string | Other)[]): (string | Other)[] {
+  const parts: (string | Other)[] = [];
   for (const part of template) {
     const previous = parts.at(-1);
     if (typeof part === "string" && typeof previous === "string") parts[parts.length - 1] = previous + part;
