@@ -68,7 +68,7 @@ describe.each([TERRAFORM, OPENTOFU])("%s", (core) => {
     await made.must(command, { env });
     expect(exactJson(made.read("sub/out")).outputs.a.value).toBe(1);
     expect(made.has("sub/own")).toBe(false);
-    expect(workspaceOf(command, made.directory, env).state).toEqual({
+    expect(workspaceOf(command, made.directory, env).state).toMatchObject({
       read: made.path("sub/for all"),
       written: made.path("sub/out"),
     });

@@ -1,4 +1,4 @@
-import { copyFileSync, renameSync } from "node:fs";
+import { copyFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { startObjectStore } from "../../scripts/servers.js";
 import { OPENTOFU } from "../../scripts/toolbox.js";
@@ -245,6 +245,20 @@ test("lifecycle: stats add up", async () => {
   expect(stats.slowest[0].duration_ms).toBe(Math.max(...stats.by_method.map(({ max_ms }) => max_ms)));
 });
 
+/** A fixture with one instance of each type, in which calls name only their type. */
+function withoutAddresses(text: string) {
+  const fixture = JSON.parse(text);
+  for (const call of fixture.sessions.flatMap(({ launches }) => launches.flatMap(({ calls }) => calls))) {
+    if (!call.address) continue;
+    const [type] = call.address.split(".");
+    const values = { ...fixture.resources[`${type}.*`]?.values, ...fixture.resources[call.address]?.values };
+    fixture.resources[`${type}.*`] = { values };
+    call.request.type_name = type;
+    delete call.address;
+  }
+  return JSON.stringify(fixture);
+}
+
 test("with the state out of sight there are no addresses, until a state or plan is given", async () => {
   const source = `${requiring({ random: "3.9.0" })}resource "random_pet" "a" {}\nresource "random_id" "b" {\n byte_length = 2\n}\n`;
   const made = await configured(source);
@@ -254,8 +268,7 @@ test("with the state out of sight there are no addresses, until a state or plan 
   made.write("plan.json", (await made.core("show", "-json", "p")).stdout);
   made.write("state.json", (await made.core("show", "-json")).stdout);
   await made.must(["tfwire", "export", "--reveal", "-o", "named.json"]);
-  renameSync(made.path("named.json"), made.path("bare.json"));
-  made.write("bare.json", made.read("bare.json").replace(/"address": "[^"]*",/g, ""));
+  made.write("bare.json", withoutAddresses(made.read("named.json")));
 
   const addresses = async (...args: string[]) =>
     [
