@@ -32,7 +32,7 @@ const COMMON_JS: BuildOptions = { bundle: true, format: "cjs", platform: "node",
 const loadOnDemand: Plugin = {
   name: "load-on-demand",
   setup: (bundler) => {
-    // A successful `run` or `replay` never needs these modules, so they are imported from dist/src.
+    // A plain `run` or `replay` that succeeds never needs these modules, so they are imported from dist/src.
     bundler.onResolve(
       { filter: /\/(commands-main|after-run|update-fixture|ui\/start)\.js$/ },
       ({ path, resolveDir }) => ({
@@ -40,6 +40,7 @@ const loadOnDemand: Plugin = {
         external: true,
       }),
     );
+    // Each of PARTS_OF_MAIN is a bundle of its own.
     bundler.onResolve({ filter: /^\.\/(run-recorder|replay-main)\.js$/ }, ({ path }) => ({ path, external: true }));
   },
 };

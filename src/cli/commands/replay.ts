@@ -77,7 +77,7 @@ function reportProblems(fixture: Fixture, command: readonly string[], report: Re
   return unmatched.length + refusals.length + missingTypes.size + unusedApplies.length > 0 || (strict && isOutdated);
 }
 
-/** Is for a command that failed. It says nothing if the fixture has a failure too, or if the replay knows a cause. */
+/** Gives a hint after core has failed, unless a recorded command failed too or the replay knows a cause. */
 function suggestMissingFile({ sessions }: Fixture, report: ReplayReport): void {
   const { answeredCount, unmatched, refusals, missingTypes } = report;
   const hasKnownCause = unmatched.length + refusals.length + missingTypes.size > 0;
@@ -126,7 +126,7 @@ export function register(program: Command): void {
   )
     .argument("<fixture>", "a file from `tfwire export`")
     .argument("[command...]", "what to run, after --")
-    .option("--strict", "also fail if a recorded apply was never asked for, or another version of a provider is")
+    .option("--strict", "also fail if a recorded apply was never asked for, or a provider has another version")
     .addOption(update.conflicts(["strict", "reset", "force", "allowReal"]))
     .option("--reset", "forget how far earlier commands got")
     .option("--force", "use the real backend or state, and not a scratch state")
