@@ -11,6 +11,7 @@ import { type EvidenceOf, evidenceIn } from "./addresses/evidence.js";
 import { adviceFor } from "./advice.js";
 import { Instances } from "./causes/instances.js";
 import { PlannedChanges } from "./changes/planned-changes.js";
+import { InjectedCalls } from "./injected.js";
 import { RULES } from "./rules/index.js";
 import type { RuleDefinition } from "./rules/rule.js";
 import { type LocatedObservation, runRules } from "./run-rules.js";
@@ -74,7 +75,9 @@ export function analyse(sources: Sources, rules: readonly RuleDefinition[] = RUL
   };
 
   const changes = new PlannedChanges(new Instances(linked, placements, sources, evidenceOf));
-  const byRules = mergeRepeats(runRules({ rules, linked, sources, changes, resourceOf }).map(findingOf));
+  const injected = new InjectedCalls(sources, placements, rules);
+  const observations = [...runRules({ rules, linked, sources, changes, resourceOf }), ...injected.providersOwn];
+  const byRules = mergeRepeats(observations.map(findingOf));
   const byRulesBySession = groupBy(byRules, ({ session }) => session);
   const entriesBySession = groupBy(sources.entries, ({ session }) => session);
   const findings = sources.sessions.flatMap((session) => {
@@ -82,7 +85,7 @@ export function analyse(sources: Sources, rules: readonly RuleDefinition[] = RUL
     const verdicts = new Verdicts({ session, entries, placements, evidence: evidenceOf(session.id) }, rules);
     const found = byRulesBySession.get(session.id) ?? [];
     const unexplained = mergeRepeats(verdicts.unexplainedErrors(found).map(findingOf));
-    const confirmed = [...found, ...unexplained].map((finding) => verdicts.confirm(finding));
+    const confirmed = [...found, ...unexplained].map((finding) => injected.attribute(verdicts.confirm(finding)));
     return confirmed.sort((a, b) => (a.call ?? 0) - (b.call ?? 0));
   });
 

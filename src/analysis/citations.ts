@@ -161,6 +161,8 @@ export function citing(recording: Recording): (finding: Finding) => CitedFinding
 
   return (finding) => {
     if (finding.call === null || isHarmless(finding) || recording.kind === "fixture") return finding;
+    // What the provider logged does not explain what tfwire did.
+    if (finding.blame === "injection") return finding;
     if (latest?.call?.id !== finding.call) latest = { call: recording.call(finding.call) };
     const { call } = latest;
     if (!call || !involvesApi(finding, call)) return finding;

@@ -42,6 +42,8 @@ export interface Facts {
    * Whether `checkAnswer` finds anything. This depends on the rules, so stored facts are valid for one `RULES_VERSION`.
    */
   readonly suspect?: true;
+  /** Whether tfwire changed or delayed the call. */
+  readonly injected?: true;
 }
 
 export function factsOf(asSent: DecodedCall): Facts {
@@ -52,6 +54,7 @@ export function factsOf(asSent: DecodedCall): Facts {
     ...methodFacts(decoded),
     failed: hasError(decoded.response) || undefined,
     suspect: checkAnswer(decoded).length > 0 || undefined,
+    injected: asSent.call.injections !== undefined || undefined,
   };
 }
 

@@ -1,8 +1,10 @@
 /** Writes sessions as OpenTelemetry traces, in OTLP's JSON encoding, with a span for each session, launch and call. */
+
 import { hash } from "node:crypto";
 import { groupBy } from "../collections.js";
 import type { Extract } from "../fixture/extract.js";
 import type { Finding } from "../model/findings.js";
+import { describeInjections } from "../model/injection.js";
 import type { Call, Launch, Session } from "../model/records.js";
 import { formatTest } from "../model/tests.js";
 import { processVerdict, sessionVerdict } from "../model/verdict.js";
@@ -92,6 +94,7 @@ function callSpan(call: Call): Span {
       "terraform.likely_address": call.likelyAddress,
       "terraform.test": call.test && formatTest(call.test),
       "tfwire.call": call.id,
+      "tfwire.injections": call.injections && describeInjections(call.injections),
       "tfwire.request_bytes": call.requestBytes,
       "tfwire.response_bytes": call.responseBytes,
     },

@@ -4,14 +4,18 @@ import { formatPath, type Path } from "../values/path.js";
 import type { Value } from "../values/value.js";
 import type { ResourceMode } from "./address.js";
 import { type Cause, causeJson } from "./cause.js";
+import type { InjectionBehind } from "./injection.js";
 import { addressText, type Subject, subjectJson } from "./subject.js";
 
 /** Worst first. A `tolerated` finding is an error that Terraform ignores because the resource uses the legacy SDK. */
 export const SEVERITIES = ["error", "tolerated", "note"] as const;
 export type Severity = (typeof SEVERITIES)[number];
 
-/** Who caused a finding. `input` is the configuration, or something that the configuration reads. */
-export type Blame = "provider" | "input" | "unknown";
+/**
+ * Who caused a finding. `input` is the configuration, or something that the configuration reads. `injection` is a
+ * change that tfwire was asked to make to a call.
+ */
+export type Blame = "provider" | "input" | "injection" | "unknown";
 
 /**
  * Maps the name of each rule to the names of its details. This folder may not import the table of rules, so the
@@ -65,6 +69,7 @@ export interface Finding extends Observation, Subject {
   readonly story: number | null;
   /** Whether core itself reported it. Absent if there is no log of core's that can tell. */
   readonly confirmed?: boolean;
+  readonly injection?: InjectionBehind;
   /** The call that it happened in, which is one of `calls`. */
   readonly call: number | null;
   readonly calls: readonly number[];
@@ -162,6 +167,7 @@ export function findingJson(finding: Finding): Readonly<Record<string, Printable
     prior: shown(finding.prior),
     values: values && Object.fromEntries(values),
     cause: finding.cause && causeJson(finding.cause),
+    injection: finding.injection && { ...finding.injection },
     calls,
     message,
     advice,

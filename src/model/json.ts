@@ -7,8 +7,9 @@ import { type NotationOptions, optionalNotation, toNotation } from "../values/no
 import { formatPath } from "../values/path.js";
 import { type Story, storyName } from "./findings.js";
 import { type Exchange, exchangeJson } from "./http.js";
+import { injectionsJson } from "./injection.js";
 import type { TestRun } from "./recording.js";
-import { type DecodedCall, durationOf, type Launch, type Session, type TlsLeg } from "./records.js";
+import { asProviderSaw, type DecodedCall, durationOf, type Launch, type Session, type TlsLeg } from "./records.js";
 import { subjectJson } from "./subject.js";
 import { testJson } from "./tests.js";
 
@@ -38,7 +39,7 @@ export function sideJson(decoded: DecodedCall, side: Side, options?: NotationOpt
 
 /** A call as `calls --json` prints it. `show --json` has the bodies of its HTTP exchanges too. */
 export function callJson(decoded: DecodedCall, http: readonly Exchange[] = [], { hasBodies = false } = {}): Printable {
-  const { call } = decoded;
+  const { call, providerSide } = decoded;
   return {
     id: call.id,
     session: call.session,
@@ -55,6 +56,9 @@ export function callJson(decoded: DecodedCall, http: readonly Exchange[] = [], {
     duration_ms: roundMs(durationOf(call)),
     request: sideJson(decoded, "request"),
     response: sideJson(decoded, "response"),
+    injections: injectionsJson(call.injections),
+    provider_request: providerSide?.request && sideJson(asProviderSaw(decoded), "request"),
+    provider_response: providerSide?.response && sideJson(asProviderSaw(decoded), "response"),
     http: http.length > 0 ? http.map((exchange) => exchangeJson(exchange, { hasBodies })) : undefined,
   };
 }

@@ -1,10 +1,12 @@
 /** What a recording holds: sessions, their provider launches, and the calls made to those. */
+
 import type { Method } from "../protocol/methods.js";
 import type { CallContext, Side } from "../protocol/slots.js";
 import type { Annotation } from "../values/msgpack-decode.js";
 import type { Path } from "../values/path.js";
 import type { Value } from "../values/value.js";
 import type { Severity, StoryStep } from "./findings.js";
+import type { Injection } from "./injection.js";
 import { NO_SUBJECT, type Subject } from "./subject.js";
 import type { TestStep } from "./tests.js";
 
@@ -107,6 +109,8 @@ export interface Call extends Subject {
   readonly ambiguous: boolean;
   /** The severity of the worst finding that involves the call. */
   readonly severity: Severity | null;
+  /** What tfwire did to the call, in order. It is absent for a call that passed untouched. */
+  readonly injections?: readonly Injection[];
 }
 
 /** The call that crashed a provider. */
@@ -130,10 +134,21 @@ export function durationOf({ startedAt, endedAt }: Pick<Call, "startedAt" | "end
   return endedAt === null ? null : endedAt - startedAt;
 }
 
-/** A call's messages, decoded. A side that is not a stream has one message, or none if it was never sent. */
+/**
+ * A call's messages as core sent and received them, decoded. A side that is not a stream has one message, or none if it
+ * was never sent.
+ */
 export interface DecodedCall extends Readonly<Record<Side, readonly Value[]>> {
   readonly call: Call;
   readonly context: CallContext;
+  /** Where tfwire changed a message: the request that the provider got, and the response that it gave. */
+  readonly providerSide?: Readonly<Partial<Record<Side, readonly Value[]>>>;
+}
+
+/** The call with the provider's own request and response. */
+export function asProviderSaw({ providerSide, ...asCoreSaw }: DecodedCall): DecodedCall {
+  const { request = asCoreSaw.request, response = asCoreSaw.response } = providerSide ?? {};
+  return { ...asCoreSaw, request, response };
 }
 
 /** One MessagePack value of a call, byte by byte. */

@@ -1,7 +1,9 @@
 /** A call as text: a row of a table, or in full with its messages and diagnostics. */
+
 import { formatSource } from "../model/configuration.js";
 import type { Severity } from "../model/findings.js";
-import { type Call, type DecodedCall, durationOf } from "../model/records.js";
+import { describeInjections } from "../model/injection.js";
+import { asProviderSaw, type Call, type DecodedCall, durationOf } from "../model/records.js";
 import { formatTest } from "../model/tests.js";
 import { type Diagnostic, diagnosticsIn } from "../protocol/diagnostics.js";
 import type { Method } from "../protocol/methods.js";
@@ -32,6 +34,14 @@ export function statusSpan({ status, failed, method }: Call): Span {
   if (method.role === "plumbing" && (status === DROPPED || status === "CANCELLED")) return dim("closed");
   if (status !== "OK") return span(status, "error");
   return failed ? span("error", "error") : span("OK", "good");
+}
+
+/** The sign of a call that tfwire changed or delayed. */
+export const INJECTED: Span = span("*", "secret");
+
+/** The status, followed by `*` if the call did not pass untouched. */
+export function outcomeLine(call: Call): Line {
+  return line(statusSpan(call), call.injections && INJECTED);
 }
 
 /** Lists of calls hide the plumbing, but not a Stop call, since it shows that core was interrupted. */
@@ -78,7 +88,7 @@ export function callCells(call: Call, now?: number): Line[] {
     [dim(call.step ?? "")],
     line(duration),
     [dim(formatSize(call.requestBytes + call.responseBytes))],
-    [statusSpan(call)],
+    outcomeLine(call),
   ];
 }
 
@@ -89,6 +99,7 @@ export function callTitle(call: Call): Line {
     subjectLine(call),
     "  ",
     statusSpan(call),
+    call.injections && line("  ", INJECTED, span(" changed by tfwire", INJECTED.style)),
     durationMs !== null && dim(`  ${formatDuration(durationMs)}`),
   );
 }
@@ -104,6 +115,7 @@ export function callFacts(call: Call, width: number): Line[] {
       ["when", `${formatClock(call.startedAt)} in session ${call.session}, launch ${call.launch}`],
       ["size", `${formatSize(call.requestBytes)} sent, ${formatSize(call.responseBytes)} received`],
       ["status", call.statusMessage && `${call.status}: ${call.statusMessage}`],
+      ["injected", call.injections && describeInjections(call.injections)],
     ],
     width,
   );
@@ -121,10 +133,22 @@ export function diagnosticLines({ response }: Pick<DecodedCall, "response">, wid
   return response.flatMap(diagnosticsIn).flatMap((diagnostic) => oneDiagnosticLines(diagnostic, width));
 }
 
-/** The request or the response of a call. The messages of a stream are numbered. */
+const SIDE_TITLES: Readonly<Record<Side, string>> = { request: "Request", response: "Response" };
+
+/** The request or the response of a call, twice if tfwire changed it. The messages of a stream are numbered. */
 export function sideLines(decoded: DecodedCall, side: Side, maxLength?: number): Line[] {
+  if (!decoded.providerSide?.[side]) return messageLines(decoded, side, SIDE_TITLES[side], maxLength);
+  const [asSent, asDelivered] =
+    side === "request" ? [decoded, asProviderSaw(decoded)] : [asProviderSaw(decoded), decoded];
+  return [
+    ...messageLines(asSent, side, `${SIDE_TITLES[side]}, as it was sent`, maxLength),
+    BLANK,
+    ...messageLines(asDelivered, side, `${SIDE_TITLES[side]}, as tfwire delivered it`, maxLength),
+  ];
+}
+
+function messageLines(decoded: DecodedCall, side: Side, title: string, maxLength?: number): Line[] {
   const messages = decoded[side];
-  const title = side === "request" ? "Request" : "Response";
   if (messages.length === 0) {
     const isAwaited = decoded.call.status === PENDING && side === "response";
     return [line(bold(title), dim(isAwaited ? "  none yet" : "  none"))];

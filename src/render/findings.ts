@@ -9,7 +9,7 @@ import { bySeverity, detailOf, type Finding, SEVERITIES, type Severity } from ".
 import { addressText } from "../model/subject.js";
 import { formatTest } from "../model/tests.js";
 import { textOf } from "../values/value.js";
-import { SEVERITY_STYLES } from "./call.js";
+import { INJECTED, SEVERITY_STYLES } from "./call.js";
 import { CELL_LENGTH } from "./changes.js";
 import { causeLines, citationLines, outputLines, stageTable, valueLinesOf } from "./evidence.js";
 import { prose, table, wrap } from "./layout.js";
@@ -68,6 +68,13 @@ function messageLines({ message }: Finding, width: number): Line[] {
   return linesOf(message).flatMap((each) => prose(each, width));
 }
 
+function injectionLine({ injection }: Finding): Line | undefined {
+  if (!injection) return undefined;
+  const { call, certain, description } = injection;
+  const verb = certain ? "follows" : "may follow";
+  return [span(`This ${verb} from what tfwire did to call ${call}: ${description}.`, INJECTED.style)];
+}
+
 /** Findings that have one cause, and then that cause. */
 function linesOfOneCause(findings: readonly CitedFinding[], width: number): Line[] {
   const [first] = findings as [CitedFinding];
@@ -100,7 +107,9 @@ export function findingGroupLines(
     JSON.stringify([call, chainOf(cause).map(({ message }) => message)]),
   );
   const inProse = (each: Line): Line[] => prose(each, width - 2);
+  const injection = group.map(injectionLine).find(Boolean);
   const body = [
+    ...(injection ? inProse(injection) : []),
     ...(first.test && namesTest ? inProse(line(dim("In "), formatTest(first.test))) : []),
     ...[...byCause.values()].flatMap((findings) => linesOfOneCause(findings, width - 2)),
     ...(group.length > limit ? [[dim(`And ${group.length - limit} more, which \`tfwire explain --all\` lists.`)]] : []),

@@ -1,11 +1,14 @@
 /** A resource's story as text: a table of its values for each plan and apply. */
+
 import { COLUMNS, type Episode, type EpisodeRow } from "../analysis/episodes.js";
 import { unique } from "../collections.js";
 import { formatSource } from "../model/configuration.js";
 import { type Story, storyName } from "../model/findings.js";
+import { describeInjections } from "../model/injection.js";
 import type { Call } from "../model/records.js";
 import { formatTest } from "../model/tests.js";
 import { isNull } from "../values/value.js";
+import { INJECTED } from "./call.js";
 import { CELL_LENGTH } from "./changes.js";
 import { type Column, fields, table, wrap } from "./layout.js";
 import { bold, dim, indent, joinSections, type Line, line, type Span, span } from "./styled.js";
@@ -105,9 +108,14 @@ function episodeLines(episode: Episode, width: number): Line[] {
   const label = "calls: ";
   const calls = episode.calls
     .filter(({ step }) => step !== "validate")
-    .map((call) => `${call.step} ${call.id}${isInDoubt(call) ? "?" : ""}`);
+    .map((call) => `${call.step} ${call.id}${isInDoubt(call) ? "?" : ""}${call.injections ? INJECTED.text : ""}`);
   const body = [
     ...wrap([dim(label + calls.join(", "))], width - 2, label.length),
+    ...episode.calls.flatMap(({ id, injections }) =>
+      injections
+        ? wrap([span(`tfwire changed call ${id}: ${describeInjections(injections)}`, INJECTED.style)], width - 2)
+        : [],
+    ),
     ...episodeTable(episode, width - 2),
     ...episodeLegend(episode),
     ...fields(

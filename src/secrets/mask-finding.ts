@@ -25,7 +25,7 @@ function maskCause(masker: Masker, { kind, certain, message, address, path, call
 
 /** Masks a finding by the marks of `decoded`, the call in which it happened. */
 export function maskFinding(masker: Masker, finding: Finding, decoded: DecodedCall | undefined): MaskedFields<Finding> {
-  const { path = [], innerPath, details } = finding;
+  const { path = [], innerPath, details, injection } = finding;
   const field = finding.rule === "invalid-identity" ? "identity_data" : "result";
   const marks = decoded ? masker.marks(decoded, field) : NO_MARKS;
   const innerMarks = decoded && innerPath ? marksInsideString(marks, maskedStringsAt(masker, decoded, path)) : marks;
@@ -55,6 +55,11 @@ export function maskFinding(masker: Masker, finding: Finding, decoded: DecodedCa
     typeName: notSecret(finding.typeName),
     story: finding.story,
     confirmed: finding.confirmed,
+    injection: injection && {
+      call: injection.call,
+      certain: injection.certain,
+      description: masker.text(injection.description),
+    },
     call: finding.call,
     calls: finding.calls,
     advice: notSecret(finding.advice),

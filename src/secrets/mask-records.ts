@@ -2,7 +2,14 @@
 import type { SourceLine } from "../model/configuration.js";
 import type { CoreFact } from "../model/core-log.js";
 import type { Story } from "../model/findings.js";
-import type { Call, DecodedCall, Launch, Session, TlsLeg } from "../model/records.js";
+import {
+  asProviderSaw,
+  type Call,
+  type DecodedCall,
+  type Launch,
+  type Session,
+  type TlsLeg,
+} from "../model/records.js";
 import type { Subject } from "../model/subject.js";
 import type { TestStep } from "../model/tests.js";
 import { type Masked, type MaskedFields, notSecret } from "./masked.js";
@@ -107,17 +114,23 @@ export function maskCall(masker: Masker, call: Call): MaskedFields<Call> {
     step: call.step,
     ambiguous: call.ambiguous,
     severity: call.severity,
+    injections: call.injections?.map(({ kind, description }) => ({ kind, description: masker.text(description) })),
     ...maskSubject(masker, call),
   };
 }
 
 export function maskDecodedCall(masker: Masker, decoded: DecodedCall): MaskedFields<DecodedCall> {
   const { method, schemas, typeName } = decoded.context;
+  const { providerSide } = decoded;
   return {
     call: maskCall(masker, decoded.call),
     context: { method, schemas, typeName: notSecret(typeName) },
     request: masker.messages(decoded, "request"),
     response: masker.messages(decoded, "response"),
+    providerSide: providerSide && {
+      request: providerSide.request && masker.messages(asProviderSaw(decoded), "request"),
+      response: providerSide.response && masker.messages(asProviderSaw(decoded), "response"),
+    },
   };
 }
 

@@ -3,7 +3,7 @@
 import { type Facts, factsOf } from "../analysis/facts.js";
 import type { CallEntry } from "../analysis/sources.js";
 import { ensure } from "../collections.js";
-import type { Call, OpenText, SecretRecord } from "../model/records.js";
+import { asProviderSaw, type Call, type OpenText, type SecretRecord } from "../model/records.js";
 import { methodAt } from "../protocol/methods.js";
 import { PENDING } from "../protocol/status.js";
 import { secretsInCall, secretsInInstance } from "../secrets/collect.js";
@@ -98,8 +98,10 @@ function decodeCall(recording: StoredRecording, call: Call, marks: DeclaredMarks
     : null;
   const decoded = recording.contents.decode(call, lastMessage ?? undefined);
   const { typeName } = decoded.context;
-  const { secrets: declared = [], openTexts = [] } = marks?.inspect(decoded) ?? {};
-  const secrets = [...secretsInCall(decoded), ...declared];
+  const versions = decoded.providerSide ? [decoded, asProviderSaw(decoded)] : [decoded];
+  const declared = versions.flatMap((version) => marks?.inspect(version) ?? []);
+  const secrets = [...versions.flatMap(secretsInCall), ...declared.flatMap((found) => found.secrets)];
+  const openTexts = declared[0]?.openTexts ?? [];
   return { id: call.id, typeName, facts: factsOf(decoded), secrets, openTexts, lastMessage };
 }
 

@@ -67,6 +67,8 @@ export const MIGRATIONS: readonly string[] = [
   "ALTER TABLE launches ADD usage TEXT",
 
   "ALTER TABLE snapshots ADD state_blob TEXT",
+
+  "ALTER TABLE calls ADD injections TEXT",
 ];
 
 export function pragmaNumber(db: Database, name: string): number {

@@ -7,7 +7,7 @@ import { digestOfText } from "../values/text.js";
 import type { Database, Statements } from "./database.js";
 
 /** Raise this with any change to decoding, secrets, linking, causes or the tables below. */
-const INDEXER_VERSION = 9;
+const INDEXER_VERSION = 10;
 
 /** An index of any other version is dropped and built again. */
 export const INDEX_VERSION: string = `${INDEXER_VERSION}/${RULES_VERSION}`;

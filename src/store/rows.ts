@@ -13,6 +13,9 @@ export type Table =
   | "configurations"
   | "declared_values";
 
+/** The `side` in `messages` of the provider's version of a message that tfwire changed. */
+export const PROVIDER_SIDES = { request: "provider request", response: "provider response" } as const;
+
 /** A row that may not be in the file yet. SQLite picks its id, because other recorders can share the file. */
 export class Row {
   id: number | undefined;

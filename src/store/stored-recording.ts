@@ -33,7 +33,7 @@ const CALL_TABLES = "calls c JOIN launches l ON l.id = c.launch LEFT JOIN index_
 const CALL_COLUMNS = `c.id, l.session, c.launch, l.provider, c.method, coalesce(i.type, '') AS typeName,
   c.started_at AS startedAt, c.ended_at AS endedAt, coalesce(c.status, '${PENDING}') AS status,
   coalesce(c.status_message, '') AS statusMessage, c.request_bytes AS requestBytes, c.response_bytes AS responseBytes,
-  i.failed, i.story, i.step, i.address, i.likely_address AS likelyAddress, i.source,
+  c.injections, i.failed, i.story, i.step, i.address, i.likely_address AS likelyAddress, i.source,
   coalesce(i.test, (SELECT test FROM sessions WHERE id = l.session)) AS test, i.ambiguous, i.severity`;
 
 /** A connection cannot write while it steps through a query, so calls are read in pages of this many. */
@@ -47,7 +47,14 @@ type SessionRow = RowOf<Omit<Session, "live">, { command: string; test: string |
 type LaunchRow = RowOf<Launch, { tls: string | null; mutualTls: number; usage: string | null }>;
 type CallRow = RowOf<
   Call,
-  { method: string; failed: number | null; ambiguous: number | null; source: string | null; test: string | null }
+  {
+    method: string;
+    failed: number | null;
+    ambiguous: number | null;
+    source: string | null;
+    test: string | null;
+    injections: string | null;
+  }
 >;
 
 export interface StoredSnapshot extends Snapshot {
@@ -86,6 +93,7 @@ function callFrom(row: CallRow): Call {
     ...row,
     source: parseOptional(row.source),
     test: parseOptional(row.test),
+    injections: parseOptional<Call["injections"]>(row.injections) ?? undefined,
     method: methodAt(row.method),
     failed: row.failed === 1,
     ambiguous: row.ambiguous === 1,

@@ -15,6 +15,7 @@ import type { CallContext, Side } from "../protocol/slots.js";
 import type { Annotation } from "../values/msgpack-decode.js";
 import { bytes, type Value } from "../values/value.js";
 import { type Database, type Statements, statements } from "./database.js";
+import { PROVIDER_SIDES } from "./rows.js";
 
 /** What a fixture states, where a recording has core's log, the configuration and state files to work it out from. */
 export interface FixtureFacts {
@@ -44,7 +45,7 @@ export interface Contents {
 }
 
 interface MessageRow {
-  readonly side: Side;
+  readonly side: Side | (typeof PROVIDER_SIDES)[Side];
   readonly size: number;
   readonly compressed: number;
   /** Null if the message was too large to keep, or was never sent whole. */
@@ -80,9 +81,9 @@ function whyNotKept(size: number): string {
   return `the provider refused it before all of its ${size} bytes were sent`;
 }
 
-function decodeRow(context: CallContext, row: MessageRow, annotator?: Annotator): Value {
+function decodeRow(context: CallContext, side: Side, row: MessageRow, annotator?: Annotator): Value {
   const protobuf = protobufOf(row);
-  if (protobuf) return decodeMessage(context, row.side, protobuf, annotator);
+  if (protobuf) return decodeMessage(context, side, protobuf, annotator);
   if (row.data) return undecodable(row.data, "it is compressed, and not with gzip");
   return undecodable(Buffer.alloc(0), whyNotKept(row.size));
 }
@@ -125,8 +126,16 @@ export class WireContents implements Contents {
       typeName: peekTypeName(call.method, firstRequest && protobufOf(firstRequest)),
     };
     const decodeSide = (side: Side): Value[] =>
-      rows.filter((row) => row.side === side).map((row) => decodeRow(context, row, annotatorFor?.(side)));
-    return { call, context, request: decodeSide("request"), response: decodeSide("response") };
+      rows.filter((row) => row.side === side).map((row) => decodeRow(context, side, row, annotatorFor?.(side)));
+    const decoded = { call, context, request: decodeSide("request"), response: decodeSide("response") };
+    if (rows.every(({ side }) => side === "request" || side === "response")) return decoded;
+
+    const decodeProviderSide = (side: Side): Value[] | undefined => {
+      const row = rows.find((each) => each.side === PROVIDER_SIDES[side]);
+      return row && [decodeRow(context, side, row)];
+    };
+    const providerSide = { request: decodeProviderSide("request"), response: decodeProviderSide("response") };
+    return { ...decoded, providerSide };
   }
 
   annotate(call: Call, lastMessage?: number): AnnotatedValue[] {

@@ -5,6 +5,7 @@ import { gzipSync } from "node:zlib";
 import { attempt, TfwireError } from "../errors.js";
 import type { Configuration } from "../model/configuration.js";
 import type { CoreLog } from "../model/core-log.js";
+import type { Injection } from "../model/injection.js";
 import type { SensitiveValue } from "../model/marks.js";
 import type { CoreName, Exit, Launch, OutputStream, Session, Snapshot, TlsFacts, Usage } from "../model/records.js";
 import type { TestStep } from "../model/tests.js";
@@ -16,7 +17,7 @@ import type { Side } from "../protocol/slots.js";
 import { now } from "../system/timers.js";
 import { sensitiveValueColumns } from "./declared-values.js";
 import { packJson } from "./packed-json.js";
-import type { Row } from "./rows.js";
+import { PROVIDER_SIDES, type Row } from "./rows.js";
 import type { PackedSnapshot } from "./snapshots.js";
 import type { WriteQueue } from "./write-queue.js";
 
@@ -175,6 +176,7 @@ export class CallWriter {
   private readonly row: Row;
   private readonly queue: WriteQueue;
   private readonly totalBytes = { request: 0, response: 0 };
+  private readonly injections: Injection[] = [];
 
   constructor(
     private readonly launch: LaunchWriter,
@@ -205,6 +207,17 @@ export class CallWriter {
       const version = coreVersionIn(method, data);
       if (version) launch.session.setCoreVersion(version);
     }
+  }
+
+  injection(injection: Injection): void {
+    this.injections.push(injection);
+    this.queue.update(this.row, { injections: JSON.stringify(this.injections) });
+  }
+
+  /** Adds the provider's version of a message that core has another version of. */
+  providerMessage(side: Side, { size, compressed, data }: Frame, at: number): void {
+    const columns = { side: PROVIDER_SIDES[side], at, size, compressed: Number(compressed), data: data ?? null };
+    this.queue.insert("messages", { call: this.row, ...columns });
   }
 
   end(status: string, statusMessage: string, at: number): void {

@@ -28,7 +28,7 @@ function isSuspectChange(finding: Finding): boolean {
 }
 
 function isProviderFault(finding: Finding): boolean {
-  if (finding.blame === "input") return false;
+  if (finding.blame === "input" || finding.blame === "injection") return false;
   if (isChange(finding)) return isNeedlessChange(finding) || isSuspectChange(finding);
   return finding.severity === "error";
 }

@@ -1,0 +1,119 @@
+/**
+ * Keeps providers and configurations from being blamed for what tfwire did to a call. The rules read calls as core saw
+ * them, since that explains core's errors. This then judges a changed call again by the provider's own messages.
+ */
+import { append } from "../collections.js";
+import { chainOf } from "../model/cause.js";
+import type { Finding, Observation, Rule } from "../model/findings.js";
+import { describeInjections, type Injection, isDelay } from "../model/injection.js";
+import { asProviderSaw } from "../model/records.js";
+import { exactKey } from "../values/equality.js";
+import { NULL } from "../values/value.js";
+import { checkAnswer } from "./rules/answers.js";
+import { atCall, type RuleDefinition } from "./rules/rule.js";
+import type { LocatedObservation } from "./run-rules.js";
+import { type CallEntry, coresBySession, type Sources } from "./sources.js";
+import type { Placement } from "./stories/assemble.js";
+
+/** These rules are about how long calls take, and so follow from a delay and from nothing else. */
+const TIMING_RULES: readonly Rule[] = ["slow-calls", "unfinished-call"];
+
+interface ChangedCall {
+  readonly entry: CallEntry;
+  readonly injections: readonly Injection[];
+  readonly hasChangedRequest: boolean;
+}
+
+function observationKey(call: number | null, { rule, message, expected, actual }: Observation): string {
+  return JSON.stringify([call, rule, message, exactKey(expected?.value ?? NULL), exactKey(actual?.value ?? NULL)]);
+}
+
+function changesContent({ injections }: ChangedCall): boolean {
+  return !injections.every(isDelay);
+}
+
+/** Whether what core stores can differ because of the change, so that the next command is affected too. */
+function reachesState({ injections }: ChangedCall): boolean {
+  return injections.some(({ kind }) => kind === "set" || kind === "vanish");
+}
+
+export class InjectedCalls {
+  /** What the rules find in the provider's own request and answer, for the calls in which core saw other ones. */
+  readonly providersOwn: LocatedObservation[] = [];
+  private readonly ownKeys = new Set<string>();
+  private readonly byId = new Map<number, ChangedCall>();
+  /** The calls whose content was changed, by their story and by their address. */
+  private readonly byResource = new Map<number | string, ChangedCall[]>();
+
+  constructor(
+    private readonly sources: Sources,
+    placements: ReadonlyMap<number, Placement>,
+    rules: readonly RuleDefinition[],
+  ) {
+    const cores = coresBySession(sources);
+    for (const entry of sources.entries.filter(({ facts }) => facts.injected)) {
+      const decoded = sources.decode(entry.id);
+      const { injections = [] } = decoded.call;
+      const changed = { entry, injections, hasChangedRequest: decoded.providerSide?.request !== undefined };
+      this.byId.set(entry.id, changed);
+      const { story, address } = placements.get(entry.id) ?? {};
+      for (const key of changesContent(changed) ? [story, address] : []) {
+        if (key) append(this.byResource, key, changed);
+      }
+      if (!decoded.providerSide) continue;
+      for (const observation of checkAnswer(asProviderSaw(decoded), { core: cores.get(entry.session) }, rules)) {
+        this.providersOwn.push({ ...atCall(entry), observation });
+        this.ownKeys.add(observationKey(entry.id, observation));
+      }
+    }
+  }
+
+  /** The finding, with the injection that it follows from, if there is one. */
+  attribute(finding: Finding): Finding {
+    if (this.byId.size === 0) return finding;
+    if (TIMING_RULES.includes(finding.rule)) return this.attributeTiming(finding);
+
+    const own = this.byId.get(finding.call ?? 0);
+    // An injected crash ends no process, so a dead process is the provider's doing.
+    const isProvidersOwn = finding.rule === "crash" || this.ownKeys.has(observationKey(finding.call, finding));
+    if (isProvidersOwn && own?.hasChangedRequest) {
+      const followed = following(finding, own, true);
+      return finding.blame === "provider" ? { ...finding, injection: followed.injection } : followed;
+    }
+    if (!isProvidersOwn) {
+      const involved = [finding.call, ...finding.calls, ...chainOf(finding.cause).map(({ call }) => call)];
+      const direct = involved.flatMap((id) => this.byId.get(id ?? 0) ?? []).find(changesContent);
+      if (direct) return following(finding, direct, true);
+    }
+    const earlier = isProvidersOwn ? undefined : this.earlierChange(finding);
+    return earlier ? following(finding, earlier, false) : finding;
+  }
+
+  private attributeTiming(finding: Finding): Finding {
+    const involved = [finding.call, ...finding.calls].flatMap((id) => this.byId.get(id ?? 0) ?? []);
+    const delayed = involved.find(({ injections }) => injections.some(isDelay));
+    return delayed ? following(finding, delayed, delayed.entry.id === finding.call) : finding;
+  }
+
+  /** The latest change before a finding, to its resource or to one that its cause names. */
+  private earlierChange({ story, session, call, calls, cause }: Finding): ChangedCall | undefined {
+    const { sessions } = this.sources;
+    const previousSession = sessions[sessions.findIndex(({ id }) => id === session) - 1]?.id;
+    const lastCall = Math.max(call ?? 0, calls.at(-1) ?? 0);
+    const resources = [story, ...chainOf(cause).map(({ address }) => address)];
+    return resources
+      .flatMap((key) => this.byResource.get(key ?? 0) ?? [])
+      .findLast((changed) => {
+        const { entry } = changed;
+        if (entry.session === session) return entry.id < lastCall;
+        return entry.session === previousSession && reachesState(changed);
+      });
+  }
+}
+
+function following(finding: Finding, { entry, injections }: ChangedCall, certain: boolean): Finding {
+  const injection = { call: entry.id, certain, description: describeInjections(injections) };
+  // Advice is for whoever is to blame. A cause in the changed call would describe the provider by what tfwire sent.
+  const cause = certain && finding.call === entry.id ? undefined : finding.cause;
+  return { ...finding, injection, cause, blame: certain ? "injection" : "unknown", advice: "" };
+}
