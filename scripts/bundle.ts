@@ -34,7 +34,7 @@ const loadOnDemand: Plugin = {
   setup: (bundler) => {
     // A plain `run` or `replay` that succeeds never needs these modules, so they are imported from dist/src.
     bundler.onResolve(
-      { filter: /\/(commands-main|after-run|update-fixture|ui\/start)\.js$/ },
+      { filter: /\/(commands-main|after-run|update-fixture|watched-replay|injector|ui\/start)\.js$/ },
       ({ path, resolveDir }) => ({
         path: `../${relative(".", resolve(resolveDir, path))}`,
         external: true,

@@ -9,22 +9,16 @@ import { RULES } from "../src/analysis/rules/index.js";
 import { FIXTURE_SHAPE } from "../src/fixture/format.js";
 import { CAUSE_KINDS } from "../src/model/cause.js";
 import { FILTER_FIELDS } from "../src/model/filter.js";
-import { BINDINGS, CONTEXTS, keyLabel } from "../ui/keys.js";
+import { KEY_SECTIONS, keyLabel } from "../ui/keys.js";
 import { compileDescriptors, readProto } from "./compile-proto.js";
 import { compileViews } from "./compile-views.js";
 import { markdownTable, withSection } from "./markdown.js";
 import { ROOT } from "./toolbox.js";
 
 function keyTable(): string {
-  const rows = Object.entries(CONTEXTS)
-    .reverse()
-    .flatMap(([context, title]) =>
-      BINDINGS.filter((binding) => binding.context === context).map(({ keys, help }, index) => [
-        index === 0 ? title : "",
-        `\`${keyLabel(keys)}\``,
-        help,
-      ]),
-    );
+  const rows = KEY_SECTIONS.flatMap(({ title, rows: keyRows }) =>
+    keyRows.map(({ keys, help }, index) => [index === 0 ? title : "", `\`${keyLabel(keys)}\``, help]),
+  );
   return markdownTable(["Where", "Keys", "Does"], rows);
 }
 

@@ -47,3 +47,8 @@ export function sum(numbers: Iterable<number>): number {
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
+
+/** The nearest number from `lowest` to `highest`. If those two cross, `lowest` wins. */
+export function clamp(number: number, lowest: number, highest: number): number {
+  return Math.max(lowest, Math.min(number, highest));
+}

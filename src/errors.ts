@@ -57,3 +57,9 @@ export function attempt<T>(expected: readonly [ExpectedError, ...ExpectedError[]
     throw error;
   }
 }
+
+/** The reason as a sentence, and then the hint if there is one. */
+export function explanationOf(error: unknown): string {
+  const hint = error instanceof TfwireError && error.hint ? ` ${error.hint}` : "";
+  return `${reasonOf(error)}.${hint}`;
+}

@@ -4,7 +4,10 @@ export type { Rule } from "./analysis/rules/index.js";
 export { TfwireError } from "./errors.js";
 // Recordings and fixtures
 export { type OpenOptions, openRecording } from "./fixture/open.js";
+// Addons
+export type { Addon, CallInFlight } from "./inject/addon-api.js";
 export type { Blame, Finding, Severity, Story } from "./model/findings.js";
+export type { Injection } from "./model/injection.js";
 export type { CallScope, Recording } from "./model/recording.js";
 export type { Call, DecodedCall, Launch, Session } from "./model/records.js";
 // Talking to a provider

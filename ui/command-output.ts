@@ -1,26 +1,48 @@
 import type { ChildProcess } from "node:child_process";
 import { stripVTControlCharacters } from "node:util";
-import { splitAt } from "../src/render/layout.js";
+import { Observable } from "../src/observable.js";
 import { type Line, line } from "../src/render/styled.js";
 import { logFailure } from "../src/system/debug.js";
 
 const PROMPT = "Enter a value: ";
+/** Output comes in bursts. All that comes within this time is drawn together. */
+const PUBLISH_DELAY_MS = 30;
+/** No pane is higher than this. */
+const MAX_TAIL_LINES = 200;
+
+/** A question that core is waiting at. */
+export interface Prompt {
+  /** Such as `var.password`. It is undefined for an approval. */
+  readonly subject: string | undefined;
+}
+
+export interface CommandState {
+  readonly title: string;
+  readonly lineCount: number;
+  /** The last lines. */
+  readonly tail: readonly Line[];
+  readonly prompt?: Prompt;
+  /** How it ended, such as `exit 0`. It is undefined while the command runs. */
+  readonly outcome?: string;
+}
 
 /** A command that runs under the UI: what it has printed, and the way to answer its prompts. */
 export class CommandOutput {
-  /** How it ended, such as `exit 0`, or undefined while it runs. */
-  outcome: string | undefined;
+  readonly state: Observable<CommandState>;
+  onVariableTyped = (_name: string, _text: string): void => {};
+  private outcome: string | undefined;
   /** The last line may be unfinished. */
   private readonly lines: string[] = [""];
   /** The output as it came, for `release` to print. */
-  private chunks: { stream: NodeJS.WriteStream; text: string }[] = [];
+  private chunks: { stream: NodeJS.WritableStream; text: string }[] = [];
   /** Whether the UI has gone, so that output goes straight to the terminal. */
   private isReleased = false;
   private child: ChildProcess | undefined;
-  onChange = (): void => {};
-  onVariableTyped = (_name: string, _text: string): void => {};
+  private publishTimer: NodeJS.Timeout | undefined;
 
-  constructor(readonly title: string) {}
+  constructor(private readonly title: string) {
+    this.state = new Observable<CommandState>({ title, lineCount: 1, tail: [] });
+  }
 
   attach(child: ChildProcess): void {
     this.child = child;
@@ -30,7 +52,7 @@ export class CommandOutput {
     if (this.isReleased && child.stdin) process.stdin.pipe(child.stdin);
   }
 
-  add(stream: NodeJS.WriteStream, text: string): void {
+  add(stream: NodeJS.WritableStream, text: string): void {
     if (this.isReleased) {
       stream.write(text);
       return;
@@ -38,58 +60,45 @@ export class CommandOutput {
     this.chunks.push({ stream, text });
     const unfinished = this.lines.pop() ?? "";
     for (const each of (unfinished + text).split(/\r?\n/)) this.lines.push(each);
-    this.onChange();
+    this.publishTimer ??= setTimeout(() => this.publish(), PUBLISH_DELAY_MS);
   }
 
-  get lineCount(): number {
-    return this.lines.length;
+  end(outcome: string): void {
+    this.outcome = outcome;
+    this.publish();
   }
 
-  lineAt(index: number): Line {
-    return line(stripVTControlCharacters(this.lines[index] ?? ""));
-  }
-
-  /** The last `height` rows, with long lines broken. */
-  tail(width: number, height: number): Line[] {
-    const rows: Line[] = [];
-    const endsWithNewline = this.lines.at(-1) === "";
-    const lastIndex = this.lines.length - (endsWithNewline ? 2 : 1);
-    for (let index = lastIndex; index >= 0 && rows.length < height; index--) {
-      const pieces: Line[] = [];
-      let rest = this.lineAt(index);
-      while (rest.length > 0 && pieces.length < height) {
-        const [head, tail] = splitAt(rest, width);
-        pieces.push(head);
-        rest = tail;
-      }
-      rows.unshift(...pieces);
-    }
-    return rows.slice(-height);
-  }
-
-  /** The line number of the prompt that core is waiting at, if there is one. It tells one prompt from the next. */
-  get promptLine(): number | undefined {
-    if (this.outcome) return undefined;
-    const lastLine = stripVTControlCharacters(this.lines.at(-1) ?? "");
-    return lastLine.endsWith(PROMPT) ? this.lines.length : undefined;
-  }
-
-  /** Whether the prompt is for a variable, whose value may be secret, and not for an approval. */
-  get asksForVariable(): boolean {
-    return this.promptSubject !== undefined;
+  textAt(index: number): string {
+    return stripVTControlCharacters(this.lines[index] ?? "");
   }
 
   answer(text: string): void {
-    const subject = this.promptSubject;
+    const subject = this.prompt?.subject;
     if (subject?.startsWith("var.")) this.onVariableTyped(subject.slice("var.".length), text);
+    // The value of a variable may be a secret, so it is not echoed.
     this.add(process.stdout, subject ? "\n" : `${text}\n`);
+    this.publish();
     this.child?.stdin?.write(`${text}\n`);
   }
 
-  /** Such as `var.password`. Core prints it, and then a description of any length, above its prompt. */
-  private get promptSubject(): string | undefined {
+  /** Leaves the command to the plain terminal: what it has printed so far is printed there, and the rest follows. */
+  release(): void {
+    clearTimeout(this.publishTimer);
+    for (const { stream, text } of this.chunks) stream.write(text);
+    this.chunks = [];
+    this.isReleased = true;
+    if (!this.outcome && this.child?.stdin) process.stdin.pipe(this.child.stdin);
+  }
+
+  private get prompt(): Prompt | undefined {
+    const isWaiting = !this.outcome && this.textAt(this.lines.length - 1).endsWith(PROMPT);
+    return isWaiting ? { subject: this.promptSubject() } : undefined;
+  }
+
+  /** Core prints the subject, and then a description of any length, above its prompt. */
+  private promptSubject(): string | undefined {
     for (let index = this.lines.length - 2; index >= 0; index--) {
-      const text = stripVTControlCharacters(this.lines[index] ?? "");
+      const text = this.textAt(index);
       if (/^(var|provider)\./.test(text)) return text.trim();
       // The lines of a description are indented. Any other belongs to another question, or to an earlier prompt.
       if (/^\S/.test(text) || text.includes(PROMPT)) break;
@@ -97,12 +106,12 @@ export class CommandOutput {
     return undefined;
   }
 
-  /** Leaves the command to the plain terminal: what it has printed so far is printed there, and the rest follows. */
-  release(): void {
-    for (const { stream, text } of this.chunks) stream.write(text);
-    this.chunks = [];
-    this.isReleased = true;
-    if (this.outcome || !this.child?.stdin) return;
-    process.stdin.ref().setEncoding("utf8").pipe(this.child.stdin);
+  private publish(): void {
+    clearTimeout(this.publishTimer);
+    this.publishTimer = undefined;
+    const { title, lines, prompt, outcome } = this;
+    const last = lines.slice(-MAX_TAIL_LINES, lines.at(-1) === "" ? -1 : undefined);
+    const tail = last.map((text) => line(stripVTControlCharacters(text)));
+    this.state.set({ title, lineCount: lines.length, tail, prompt, outcome });
   }
 }

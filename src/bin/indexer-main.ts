@@ -4,7 +4,7 @@
  */
 import { setPriority } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { IndexerMessage } from "../../ui/source.js";
+import type { IndexerMessage } from "../../ui/data/indexer-process.js";
 import { reasonOf } from "../errors.js";
 import { openStored } from "../fixture/open.js";
 import { indexCalls, isAnalysed, revisionOf, updateIndex } from "../store/indexer.js";

@@ -1,4 +1,5 @@
 /** What `export` says about a fixture: what it took, what it left out, and how to replay it. */
+
 import { basename, relative } from "node:path";
 import { unique } from "../collections.js";
 import { unitDirectory } from "../fixture/directories.js";
@@ -6,6 +7,7 @@ import type { Extract } from "../fixture/extract.js";
 import { formatIgnoreRule, type IgnoreRule } from "../fixture/ignore-rules.js";
 import { commonDirectory } from "../fixture/write.js";
 import { parseCoreCommand } from "../model/command-line.js";
+import { describeInjections } from "../model/injection.js";
 import type { Recording } from "../model/recording.js";
 import type { Session } from "../model/records.js";
 import { appliesSavedPlan } from "../model/saved-plans.js";
@@ -105,4 +107,13 @@ export function replayInstructions({ sessions }: Extract, file: string): string 
 export function warnOfUnusedRules(rules: readonly IgnoreRule[]): void {
   for (const rule of rules)
     remark(`warning: the ignore rule ${formatIgnoreRule(rule)} matches no value in the fixture`);
+}
+
+/** Undefined if every exported call passed untouched. */
+export function injectionWarning({ calls }: Extract): string | undefined {
+  const lines = calls.flatMap(({ id, injections }) =>
+    injections ? `call ${id}: ${describeInjections(injections)}` : [],
+  );
+  if (lines.length === 0) return undefined;
+  return `warning: tfwire changed ${count(lines.length, "call")}. The export has what core saw, which is not what the provider did:${listed(lines)}`;
 }

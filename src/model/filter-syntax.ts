@@ -18,9 +18,21 @@ const NEGATION_PREFIX = /^[!-](?=.)/;
 /** A colon before `<` or `>` is optional, as in `duration:>1s`. */
 const FIELD_TERM = /^([a-z]+)(?::(?=[<>]))?(>=|<=|!=|[:=<>])(.*)$/is;
 
-/** The terms of a filter. `!`, `-` or the word `not` before a term negates it. */
-export function parseTerms(text: string): Term[] {
+/** The terms of a filter, in the groups that the word `or` separates. At either end, `or` is an ordinary word. */
+export function parseAlternatives(text: string): Term[][] {
   const words = text.match(WORD) ?? [];
+  const groups: string[][] = [[]];
+  for (const [index, word] of words.entries()) {
+    const group = groups.at(-1) ?? [];
+    const isSeparator = word.toLowerCase() === "or" && group.length > 0 && index < words.length - 1;
+    if (isSeparator) groups.push([]);
+    else group.push(word);
+  }
+  return groups.map(parseTerms);
+}
+
+/** `!`, `-` or the word `not` before a term negates it. */
+function parseTerms(words: readonly string[]): Term[] {
   const terms: Term[] = [];
   let followsNot = false;
   for (const [index, word] of words.entries()) {
@@ -44,7 +56,7 @@ export function unquote(text: string): string {
   return text.endsWith('"') ? text.slice(1, -1) : text.slice(1);
 }
 
-function splitOutsideQuotes(text: string, separator: string): string[] {
+export function splitOutsideQuotes(text: string, separator: string): string[] {
   const pieces: string[] = [];
   let start = 0;
   let isQuoted = false;

@@ -1,21 +1,34 @@
 /** The fields that calls can be filtered by. filter-syntax.ts has the syntax. */
 import { TfwireError } from "../errors.js";
-import { namesOf } from "../protocol/methods.js";
+import { METHODS, namesOf } from "../protocol/methods.js";
+import { DROPPED, PENDING, STATUSES } from "../protocol/status.js";
+import { nearest } from "../values/nearest.js";
 import { stepName } from "../values/path.js";
 import { childrenOf, type Value } from "../values/value.js";
-import { compileTextPattern, foldCase, parseTerms, type Term, unquote } from "./filter-syntax.js";
+import {
+  compileTextPattern,
+  foldCase,
+  parseAlternatives,
+  splitOutsideQuotes,
+  type Term,
+  unquote,
+} from "./filter-syntax.js";
+import { SEVERITIES, STORY_STEPS } from "./findings.js";
+import { INJECTION_KINDS } from "./injection.js";
 import type { Recording } from "./recording.js";
 import { type Call, durationOf } from "./records.js";
 import { addressText, bestAddress } from "./subject.js";
 import { namesOfTest } from "./tests.js";
 
-export type Filter = (call: Call, recording: Recording) => boolean;
+export type Filter = (call: Call, recording: Pick<Recording, "decode">) => boolean;
 
 interface FilterField {
   readonly example: string;
   readonly help: string;
   /** Whether the filter has to decode the call, which is slow. */
   readonly decodesCall?: boolean;
+  /** The values to offer when a term is completed. */
+  readonly choices?: readonly string[];
   /** `operand` still has its quotes. */
   readonly compile: (operator: string, operand: string) => Filter;
 }
@@ -30,6 +43,46 @@ function textField(example: string, help: string, read: (call: Call) => (string 
     return (call) => read(call).some((text) => text !== null && matches(text));
   };
   return { example, help, compile };
+}
+
+/** A text field with a fixed set of values. An alternative that could match none of them is an error. */
+function choiceField(
+  example: string,
+  help: string,
+  choices: readonly string[],
+  read: (call: Call) => (string | null)[],
+): FilterField {
+  const field = textField(example, help, read);
+  const compile = (operator: string, operand: string): Filter => {
+    const filter = field.compile(operator, operand);
+    for (const alternative of splitOutsideQuotes(operand, ",")) {
+      if (choices.some(compileTextPattern(alternative, operator === "=" ? "whole" : "part"))) continue;
+      const meant = nearest(unquote(alternative), choices);
+      const name = example.slice(0, example.indexOf(":"));
+      const hint = meant ? `Did you mean ${meant}?` : `Use one of ${choices.join(", ")}.`;
+      throw new TfwireError(`no call can have the ${name} ${JSON.stringify(unquote(alternative))}`, hint);
+    }
+    return filter;
+  };
+  return { ...field, choices, compile };
+}
+
+/** Parts of method names, which are quicker to type. */
+const SHORT_METHOD_NAMES = ["plan", "apply", "read", "validate", "configure", "import", "upgrade", "move", "schema"];
+
+/** A provider may have methods that tfwire does not know. So only a near miss of a known name is an error. */
+function methodField(): FilterField {
+  const field = textField("method:plan,apply", "the method, by either protocol's name", (call) => namesOf(call.method));
+  const choices = [...new Set([...SHORT_METHOD_NAMES, ...METHODS.flatMap(namesOf)])];
+  const compile = (operator: string, operand: string): Filter => {
+    for (const alternative of splitOutsideQuotes(operand, ",")) {
+      const isKnown = choices.some(compileTextPattern(alternative, "part"));
+      const meant = isKnown ? undefined : nearest(unquote(alternative), choices);
+      if (meant) throw new TfwireError(`no method is named like ${alternative}`, `Did you mean ${meant}?`);
+    }
+    return field.compile(operator, operand);
+  };
+  return { ...field, choices, compile };
 }
 
 function compare(amount: number, operator: string, limit: number): boolean {
@@ -48,7 +101,7 @@ function compare(amount: number, operator: string, limit: number): boolean {
 }
 
 /** `units` gives the factor that converts each unit to the one that `read` returns. */
-function numberField(
+export function numberField(
   example: string,
   help: string,
   units: Readonly<Record<string, number>>,
@@ -105,6 +158,10 @@ function testNames({ test }: Call): string[] {
   return test ? namesOfTest(test) : [];
 }
 
+function injectionKinds({ injections = [] }: Call): string[] {
+  return injections.map(({ kind }) => kind);
+}
+
 function sizeInBytes(call: Call): number {
   return call.requestBytes + call.responseBytes;
 }
@@ -114,7 +171,7 @@ const BYTES_PER_UNIT = { b: 1, kb: 1024, mb: 1024 ** 2 };
 
 /** Every field, by name. The parser, `--help` and the docs all read this table. */
 export const FILTER_FIELDS: ReadonlyMap<string, FilterField> = new Map([
-  ["method", textField("method:plan,apply", "the method, by either protocol's name", (call) => namesOf(call.method))],
+  ["method", methodField()],
   ["type", textField("type:random_*", "the resource type, action or function", (call) => [call.typeName])],
   ["address", textField("address:module.db", "the resource's address, certain or likely", addressNames)],
   [
@@ -123,10 +180,31 @@ export const FILTER_FIELDS: ReadonlyMap<string, FilterField> = new Map([
   ],
   ["provider", textField("provider:random", "the provider's address", (call) => [call.provider])],
   [
-    "status",
-    textField("status:error", "the gRPC status; `error` is any failure, error diagnostics included", statusNames),
+    "step",
+    choiceField(
+      "step:create",
+      "what the call does for its resource: `re-plan`, `update`, `delete` and so on",
+      STORY_STEPS,
+      (call) => [call.step],
+    ),
   ],
-  ["finding", textField("finding:tolerated", "the severity of the call's worst finding", (call) => [call.severity])],
+  [
+    "status",
+    choiceField(
+      "status:error",
+      "the gRPC status; `error` is any failure, error diagnostics included",
+      ["error", ...[PENDING, ...STATUSES, DROPPED].map((status) => status.toLowerCase())],
+      statusNames,
+    ),
+  ],
+  [
+    "finding",
+    choiceField("finding:tolerated", "the severity of the call's worst finding", SEVERITIES, (call) => [call.severity]),
+  ],
+  [
+    "injected",
+    choiceField("injected:*", "what tfwire did to the call: `error`, `set` and so on", INJECTION_KINDS, injectionKinds),
+  ],
   ["duration", numberField("duration>100ms", "time taken, in ms, s or m", MS_PER_UNIT, durationOf)],
   ["size", numberField("size>1mb", "bytes both ways, in b, kb or mb", BYTES_PER_UNIT, sizeInBytes)],
   ["launch", numberField("launch=3", "the launch's id", {}, (call) => call.launch)],
@@ -145,27 +223,43 @@ function negate(filter: Filter): Filter {
   return (call, recording) => !filter(call, recording);
 }
 
-function compileTerm(term: Term): { filter: Filter; decodesCall: boolean } {
-  const field = FILTER_FIELDS.get(term.field?.toLowerCase() ?? "text");
-  if (!field) {
-    const fieldNames = [...FILTER_FIELDS.keys()].join(", ");
-    throw new TfwireError(
-      `there is no filter field ${JSON.stringify(term.field)}`,
-      `Use one of ${fieldNames}, or search with text:${term.source}.`,
-    );
+/** The name of a term's field. A bare word searches the text. */
+export function fieldNameOf(term: Term): string {
+  return term.field?.toLowerCase() ?? "text";
+}
+
+function noSuchField(term: Term): TfwireError {
+  if (fieldNameOf(term) === "nth") {
+    return new TfwireError("nth counts calls as they arrive", "It is only for --inject and --break.");
   }
+  const meant = nearest(fieldNameOf(term), FILTER_FIELDS.keys());
+  const fields = meant ? `Did you mean ${meant}? Or` : `Use one of ${[...FILTER_FIELDS.keys()].join(", ")}, or`;
+  return new TfwireError(
+    `there is no filter field ${JSON.stringify(term.field)}`,
+    `${fields} search with text:${term.source}.`,
+  );
+}
+
+export function compileTerm(term: Term, field = FILTER_FIELDS.get(fieldNameOf(term))): Filter {
+  if (!field) throw noSuchField(term);
   if (unquote(term.operand) === "") {
     throw new TfwireError(`the filter ${term.source} lacks a value`, `Write it like ${field.example}.`);
   }
   const comparison =
     term.operator === "!=" ? negate(field.compile("=", term.operand)) : field.compile(term.operator, term.operand);
-  return { filter: term.isNegated ? negate(comparison) : comparison, decodesCall: field.decodesCall ?? false };
+  return term.isNegated ? negate(comparison) : comparison;
 }
 
-/** Compiles a filter. A call must match every one of its terms. */
-export function parseFilter(text: string): Filter {
-  const terms = parseTerms(text).map(compileTerm);
+/** A filter that a call passes if it matches every term. */
+export function compileTerms(terms: readonly Term[]): Filter {
+  const isSlow = (term: Term): number => Number(FILTER_FIELDS.get(fieldNameOf(term))?.decodesCall ?? false);
   // The quick terms go first, so that a call which they rule out is never decoded.
-  terms.sort((a, b) => Number(a.decodesCall) - Number(b.decodesCall));
-  return (call, recording) => terms.every(({ filter }) => filter(call, recording));
+  const filters = terms.toSorted((a, b) => isSlow(a) - isSlow(b)).map((term) => compileTerm(term));
+  return (call, recording) => filters.every((filter) => filter(call, recording));
+}
+
+/** Compiles a filter. A call must match every term on one side of any `or`. */
+export function parseFilter(text: string): Filter {
+  const alternatives = parseAlternatives(text).map(compileTerms);
+  return (call, recording) => alternatives.some((filter) => filter(call, recording));
 }

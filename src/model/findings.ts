@@ -83,21 +83,23 @@ export function detailOf({ details }: Observation, name: DetailNamesByRule[Rule]
 }
 
 /** What a call does in the life of its resource instance. */
-export type StoryStep =
-  | "validate"
-  | "upgrade"
-  | "import"
-  | "move"
-  | "read"
-  | "plan"
-  | "replacement plan"
-  | "re-plan"
-  | "create"
-  | "update"
-  | "delete"
-  | "open"
-  | "renew"
-  | "close";
+export const STORY_STEPS = [
+  "validate",
+  "upgrade",
+  "import",
+  "move",
+  "read",
+  "plan",
+  "replacement plan",
+  "re-plan",
+  "create",
+  "update",
+  "delete",
+  "open",
+  "renew",
+  "close",
+] as const;
+export type StoryStep = (typeof STORY_STEPS)[number];
 
 /** The calls of one resource instance. */
 export interface Story extends Subject {

@@ -2,6 +2,7 @@
 
 import type { Method } from "../protocol/methods.js";
 import type { CallContext, Side } from "../protocol/slots.js";
+import { PENDING } from "../protocol/status.js";
 import type { Annotation } from "../values/msgpack-decode.js";
 import type { Path } from "../values/path.js";
 import type { Value } from "../values/value.js";
@@ -223,3 +224,23 @@ export const UNLINKED: Pick<Call, keyof Subject | "story" | "step" | "ambiguous"
   ambiguous: false,
   severity: null,
 };
+
+/** A call that is on its way has no id or times, but masking and filters need it in the form of a recorded one. */
+export function unrecordedCall(provider: string, { method, typeName }: CallContext): Call {
+  return {
+    ...UNLINKED,
+    id: 0,
+    session: 0,
+    launch: 0,
+    provider,
+    method,
+    typeName,
+    startedAt: 0,
+    endedAt: null,
+    status: PENDING,
+    statusMessage: "",
+    requestBytes: 0,
+    responseBytes: 0,
+    failed: false,
+  };
+}

@@ -2,7 +2,9 @@
  * What the proxy tells addons, and what they can ask of it. Both engines, the splice and the interceptor, emit
  * these events in the order in which things happened. Times are milliseconds since the epoch.
  */
+import type { Injection } from "../model/injection.js";
 import type { Exit, OutputStream, TlsFacts, Usage } from "../model/records.js";
+import type { WireAnswer } from "../plugin/server.js";
 import type { Frame } from "../protocol/framing.js";
 import type { Method } from "../protocol/methods.js";
 import type { Side } from "../protocol/slots.js";
@@ -47,6 +49,19 @@ export interface CallEnding {
   readonly at: number;
 }
 
+/** A call that waits in the interceptor, where an addon can change it. */
+export interface HeldCall {
+  readonly call: LiveCall;
+  /** The protobuf bytes that the provider gets. Changing them has no effect once it has answered. */
+  request: Uint8Array;
+  /** What core gets. If an addon sets this before the provider has the call, the provider never gets it. */
+  answer: WireAnswer | undefined;
+  /** Aborts when the call must not wait any longer: core has left or was interrupted, or the provider has gone. */
+  readonly released: AbortSignal;
+  /** Has the recording say what was done to the call. */
+  note(injection: Injection): void;
+}
+
 /** The hooks that only watch. Traffic does not wait for them, and they may run some milliseconds after the event. */
 export interface Events {
   launchStarted(launch: LiveLaunch): void;
@@ -61,7 +76,11 @@ export interface Events {
   launchEnded(launch: LiveLaunch, exit: Exit, at: number): void;
 
   callStarted(call: LiveCall): void;
+  /** Core has sent this message, or is being given it. */
   messageSent(call: LiveCall, message: LiveMessage): void;
+  callChanged(call: LiveCall, injection: Injection): void;
+  /** The provider got this request, or gave this response, in place of the one that core has. */
+  providerMessageSent(call: LiveCall, message: LiveMessage): void;
   callEnded(call: LiveCall, ending: CallEnding): void;
   /** The provider answered a call that an addon made with `launch.fetch`. */
   answerFetched(launch: LiveLaunch, method: Method, message: Buffer): void;
@@ -78,4 +97,11 @@ export interface Addon extends Partial<Events> {
   needsInterceptor?(launch: LiveLaunch): boolean;
   /** Returns the protobuf bytes of an answer to give core in place of the provider's. Only the interceptor asks. */
   answerCall?(call: LiveCall): Buffer | undefined;
+  /**
+   * The provider gets the call when this resolves. If any addon has this hook, every launch is intercepted. It is not
+   * called for go-plugin's own calls, or for a request that is a stream.
+   */
+  holdRequest?(held: HeldCall): Promise<void>;
+  /** Core gets the provider's answer when this resolves. It is called after `holdRequest`, for one response with the status OK. */
+  holdResponse?(held: HeldCall): Promise<void>;
 }

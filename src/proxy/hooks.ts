@@ -1,6 +1,6 @@
 import { reasonOf } from "../errors.js";
 import { debug } from "../system/debug.js";
-import type { Addon, Events, LiveCall, LiveLaunch } from "./addon.js";
+import type { Addon, Events, HeldCall, LiveCall, LiveLaunch } from "./addon.js";
 import type { Backlog } from "./backlog.js";
 
 type Listeners = { readonly [Name in keyof Events]?: (...args: Parameters<Events[Name]>) => unknown };
@@ -31,7 +31,24 @@ export class Hooks {
     }
   }
 
+  /** Whether any addon may change calls. */
+  get holdsCalls(): boolean {
+    return [...this.addons.values()].some((addon) => addon.holdRequest !== undefined);
+  }
+
+  /** Gives a call to each addon in turn. */
+  async hold(hook: "holdRequest" | "holdResponse", held: HeldCall): Promise<void> {
+    for (const [name, addon] of this.addons) {
+      try {
+        await addon[hook]?.(held);
+      } catch (error) {
+        this.report(name, hook, error);
+      }
+    }
+  }
+
   needsInterceptor(launch: LiveLaunch): boolean {
+    if (this.holdsCalls) return true;
     this.backlog.flush();
     return [...this.addons].some(([name, addon]) =>
       this.guard(name, "needsInterceptor", () => addon.needsInterceptor?.(launch)),

@@ -6,7 +6,9 @@ import {
   type ServerHttp2Stream,
 } from "node:http2";
 import { setImmediate as nextTurn } from "node:timers/promises";
+import type { WireAnswer } from "../plugin/server.js";
 import { frame } from "../protocol/framing.js";
+import { STATUSES } from "../protocol/status.js";
 import { logFailure, tryOrLog } from "../system/debug.js";
 import { now, whenClosed } from "../system/timers.js";
 import { CANCEL, type ProxiedCall, REFUSED_STREAM, statusIn } from "./call.js";
@@ -20,12 +22,23 @@ async function whenCauseIsKnown(closed: Promise<void>): Promise<void> {
   await nextTurn();
 }
 
+/** How a call is forwarded once its whole request has been read. */
+export interface Forwarding {
+  /** The bytes to send in place of core's. */
+  readonly body: Buffer;
+  /** Gets the bytes of an answer with the status OK before core does. It may return another answer. */
+  readonly review?: (body: Buffer) => Promise<WireAnswer | undefined>;
+}
+
 /** One call in the interceptor: core's HTTP/2 stream, and the provider's once the call is forwarded. */
 export class InterceptedStream {
   /** Resolves when core's stream has closed. */
   readonly closed: Promise<void>;
   /** Whether the whole answer has come. Core may not have received all of it yet. */
   isAnswered = false;
+  /** Aborted to end any wait that an addon has put on the call. */
+  readonly release = new AbortController();
+  private isCopyingRequest = false;
   private readonly coreSession: ServerHttp2Stream["session"];
 
   constructor(
@@ -37,19 +50,22 @@ export class InterceptedStream {
     this.coreSession = core.session;
   }
 
+  /** All that core sends, or undefined if it gives up the call first. */
+  async readRequest(): Promise<Buffer | undefined> {
+    const { core } = this;
+    const chunks: Buffer[] = [];
+    this.copyRequest();
+    core.on("data", (chunk: Buffer) => chunks.push(chunk));
+    await this.requestEnded();
+    return this.isCoreWaiting && !core.aborted ? Buffer.concat(chunks) : undefined;
+  }
+
   /** Answers core in the provider's place. Resolves when the call has ended. */
-  async answer(message: Buffer): Promise<void> {
-    const { core, call } = this;
-    const trailers = { "grpc-status": "0" };
+  async answer(answer: WireAnswer): Promise<void> {
     this.copyRequest();
     // Core sends its whole request before it waits for an answer.
-    await Promise.race([new Promise((resolve) => core.on("end", resolve)), this.closed]);
-    if (this.isCoreWaiting) {
-      core.respond({ ":status": 200, "content-type": "application/grpc" }, { ...AS_SENT, waitForTrailers: true });
-      core.on("wantTrailers", () => core.sendTrailers(trailers));
-      call.received("response", frame(message), now());
-      this.finish(trailers, () => core.end(frame(message)));
-    }
+    await this.requestEnded();
+    if (this.isCoreWaiting) this.sendAnswer(answer);
     await this.endWithCore();
   }
 
@@ -57,10 +73,10 @@ export class InterceptedStream {
    * Forwards headers, bytes, trailers, resets and back-pressure both ways. Resolves when the call has ended. If the
    * provider's connection is lost, core's stream is left open: the caller drops core's whole connection instead.
    */
-  async forward(session: ClientHttp2Session | undefined): Promise<void> {
+  async forward(session: ClientHttp2Session | undefined, forwarding?: Forwarding): Promise<void> {
     const { core, call } = this;
     this.copyRequest();
-    if (core.destroyed) return this.endWithCore();
+    if (core.destroyed || (forwarding && core.closed)) return this.endWithCore();
     const provider = tryOrLog("start a call", () => session?.request(this.headers, { endStream: false }));
     if (!session || !provider) {
       // A session that is closed but not destroyed is finishing its calls after a GOAWAY frame.
@@ -70,8 +86,10 @@ export class InterceptedStream {
     }
 
     provider.on("error", logFailure("keep a stream to the provider"));
-    this.forwardRequest(provider);
-    this.forwardResponse(provider);
+    if (forwarding) provider.end(forwarding.body);
+    else this.forwardRequest(provider);
+    if (forwarding?.review) this.reviewResponse(provider, forwarding.review);
+    else this.forwardResponse(provider);
     void whenCauseIsKnown(whenClosed(provider)).then(() => {
       if (this.isAnswered || core.destroyed) return;
       if (session.destroyed) call.dropped("provider", now());
@@ -85,7 +103,14 @@ export class InterceptedStream {
     return !this.core.destroyed && !this.core.closed;
   }
 
+  private async requestEnded(): Promise<void> {
+    const { core } = this;
+    if (!core.readableEnded) await Promise.race([new Promise((resolve) => core.on("end", resolve)), this.closed]);
+  }
+
   private copyRequest(): void {
+    if (this.isCopyingRequest) return;
+    this.isCopyingRequest = true;
     this.core.on("data", (chunk: Buffer) => this.call.received("request", chunk, now()));
   }
 
@@ -120,6 +145,45 @@ export class InterceptedStream {
     });
   }
 
+  /** Like `forwardResponse`, but core gets nothing until the whole answer has come, and has been reviewed. */
+  private reviewResponse(provider: ClientHttp2Stream, review: NonNullable<Forwarding["review"]>): void {
+    const chunks: Buffer[] = [];
+    let trailers: IncomingHttpHeaders | undefined;
+    provider.on("response", (headers, flags) => {
+      const isTrailersOnly = (flags & constants.NGHTTP2_FLAG_END_STREAM) !== 0;
+      if (isTrailersOnly) this.finish(headers, () => this.core.respond(headers, { ...AS_SENT, endStream: true }));
+    });
+    provider.on("data", (chunk: Buffer) => chunks.push(chunk));
+    provider.on("trailers", (received: IncomingHttpHeaders) => {
+      trailers = received;
+    });
+    provider.on("end", async () => {
+      if (!trailers) return;
+      this.isAnswered = true;
+      const body = Buffer.concat(chunks);
+      const replacement = statusIn(trailers) === "OK" ? await review(body) : undefined;
+      if (replacement) this.sendAnswer(replacement);
+      else this.send(body, trailers);
+    });
+  }
+
+  private sendAnswer({ messages, status, statusMessage }: WireAnswer): void {
+    const trailers = { "grpc-status": String(STATUSES.indexOf(status)) };
+    const message = statusMessage === "" ? {} : { "grpc-message": encodeURIComponent(statusMessage) };
+    this.send(Buffer.concat(messages.map(frame)), { ...trailers, ...message });
+  }
+
+  /** Gives core a whole answer. It is recorded even if core has gone. */
+  private send(body: Buffer, trailers: IncomingHttpHeaders): void {
+    const { core, call } = this;
+    call.received("response", body, now());
+    this.finish(trailers, () => {
+      core.respond({ ":status": 200, "content-type": "application/grpc" }, { ...AS_SENT, waitForTrailers: true });
+      core.on("wantTrailers", () => core.sendTrailers(trailers));
+      core.end(body);
+    });
+  }
+
   /** Passes the provider's status on to core with `send`. */
   private deliver(provider: ClientHttp2Stream, trailers: IncomingHttpHeaders, send: () => void): void {
     const { core, call } = this;
@@ -147,7 +211,7 @@ export class InterceptedStream {
   }
 
   /** Waits for core's stream to close, and ends the call then if nothing else has ended it. */
-  private async endWithCore(provider?: ClientHttp2Session): Promise<void> {
+  async endWithCore(provider?: ClientHttp2Session): Promise<void> {
     await whenCauseIsKnown(this.closed);
     const isConnectionOpen = this.coreSession?.destroyed === false;
     if (isConnectionOpen) this.call.reset("core", this.core.rstCode, now());

@@ -1,7 +1,8 @@
 /**
- * The engine for launches in which a call may be answered by an addon, or must be seen before its provider is
+ * The engine for launches in which a call may be answered or changed by an addon, or must be seen before its provider is
  * chosen. It is an HTTP/2 server to core and an HTTP/2 client to the provider. It never decodes a message.
  */
+
 import {
   type ClientHttp2Session,
   connect,
@@ -13,6 +14,7 @@ import type { Socket } from "node:net";
 import { isLongLivedStream, type Method, methodAt } from "../protocol/methods.js";
 import { logFailure } from "../system/debug.js";
 import { now, whenClosed } from "../system/timers.js";
+import { canBeHeld, serveHeld } from "./held-call.js";
 import { InterceptedStream } from "./intercepted-stream.js";
 import type { ProxiedLaunch } from "./launch.js";
 
@@ -43,6 +45,8 @@ class RoutedConnection {
 
   accept(core: ServerHttp2Stream, headers: IncomingHttpHeaders): void {
     const call = this.launch.startCall(headers[":path"] ?? "", now());
+    // After Ctrl-C, core waits for the calls in flight.
+    if (call.method.kind === "StopProvider") this.releaseHeldCalls();
     const stream = new InterceptedStream(core, headers, call);
     const served = this.serve(stream).finally(() => this.openStreams.delete(stream));
     this.openStreams.set(stream, served);
@@ -72,17 +76,24 @@ class RoutedConnection {
     session.on("close", () => {
       // Once core has left, it is tfwire that closes this session.
       if (!this.core.destroyed) launch.connectionLost();
+      this.releaseHeldCalls();
       void this.dropCore();
     });
     return session;
   }
 
   private async serve(stream: InterceptedStream): Promise<void> {
-    const answer = this.launch.hooks.answerCall(stream.call);
-    if (answer) return stream.answer(answer);
+    const { hooks } = this.launch;
+    const answer = hooks.answerCall(stream.call);
+    if (answer) return stream.answer({ messages: [answer], status: "OK", statusMessage: "" });
     const provider = await this.provider;
     if (this.launch.hold) await Promise.race([this.launch.hold, stream.closed]);
+    if (hooks.holdsCalls && canBeHeld(stream.call.method)) return serveHeld(stream, provider, hooks);
     return stream.forward(provider);
+  }
+
+  private releaseHeldCalls(): void {
+    for (const stream of this.openStreams.keys()) stream.release.abort();
   }
 
   /**

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { AddonFactory } from "../addons/index.js";
 import { reasonOf, TfwireError } from "../errors.js";
 import { ANY_LOOPBACK_PORT, connectTo } from "../plugin/sockets.js";
 import type { Endpoint } from "../protocol/handshake.js";
@@ -17,6 +18,8 @@ export interface AttachOptions {
   /** Called when a session seems to be over. */
   readonly onSession: (calls: number) => void;
   readonly warn: (message: string) => void;
+  /** The addon that changes calls, if the user has asked for that. */
+  readonly injector?: AddonFactory;
 }
 
 export interface Attachment {
@@ -40,7 +43,7 @@ async function assertReachable({ provider, endpoint }: Reattachment): Promise<vo
 
 /** Records providers that are already running, until the result is closed. */
 export async function attach(targets: readonly Reattachment[], options: AttachOptions): Promise<Attachment> {
-  const { recording, tcp, onSession, warn } = options;
+  const { recording, tcp, onSession, warn, injector } = options;
   if (targets.length === 0) throw new TfwireError("the TF_REATTACH_PROVIDERS value names no provider");
   const providers = targets.map((target) => ({ target, address: fullAddress(target.provider, "terraform") }));
   for (const target of targets) await assertReachable(target);
@@ -48,6 +51,7 @@ export async function attach(targets: readonly Reattachment[], options: AttachOp
   const recorder = await Recorder.start({
     recording,
     tell: warn,
+    injector,
     onWriteFailure: (failure) => warn(`not everything is being recorded: ${failure.message}`),
   });
   const sessions = new AttachedSessions(recorder, onSession);

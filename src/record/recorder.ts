@@ -19,6 +19,8 @@ export interface RecorderOptions {
   readonly onWriteFailure?: (failure: TfwireError) => void;
   /** The default is every addon in src/addons. */
   readonly addons?: ReadonlyMap<string, AddonFactory>;
+  /** The addon that changes calls, if the user has asked for that. */
+  readonly injector?: AddonFactory;
 }
 
 export interface RecordingSummary {
@@ -56,10 +58,11 @@ export class Recorder {
 
   /** Starts the session of one core command, with a new instance of each addon. */
   openSession(start: SessionStart): RecordedSession {
-    const { tell } = this.options;
+    const { tell, injector } = this.options;
     const writer = new SessionWriter(this.queue, start);
     const hooks = new Hooks(this.backlog, tell);
     for (const [name, createAddon] of this.addons) hooks.add(name, () => createAddon({ session: writer, tell }));
+    if (injector) hooks.add("injector", () => injector({ session: writer, tell }));
     hooks.add("gap-notice", () => ({ trafficMissed: (description) => this.tellGap(description) }));
     const session = new RecordedSession(writer, hooks, start);
     this.writers.push(writer);

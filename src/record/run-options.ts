@@ -1,4 +1,5 @@
 /** What `tfwire run` is given, and what it returns. */
+import type { AddonFactory } from "../addons/index.js";
 import type { Supervised } from "../host/supervise.js";
 import type { Exit } from "../model/records.js";
 import type { ProviderSelection } from "../shim/selection.js";
@@ -13,6 +14,8 @@ export interface RunOptions extends ProviderSelection, Supervised {
   readonly publicValues?: readonly string[];
   /** Is given a function to call with each answer to core's prompt for a variable. */
   readonly watchPrompts?: (onVariableTyped: (name: string, text: string) => void) => void;
+  /** The addon that changes calls, if the user has asked for that. */
+  readonly injector?: AddonFactory;
   /** Shows the user a message, such as what is not being recorded. */
   readonly warn: (message: string) => void;
 }
@@ -37,3 +40,8 @@ export const NOTHING_RECORDED: RunSummary = {
   providers: [],
   hasRunCore: false,
 };
+
+/** The `run` that the sessions of this process share. */
+export function newRunId(): string {
+  return `${Date.now().toString(36)}-${process.pid}`;
+}

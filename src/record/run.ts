@@ -18,7 +18,7 @@ import { type ObservedCommand, observeCommand } from "./core-files.js";
 import { coreLogVariables, createCoreLog } from "./core-log-file.js";
 import { exposureWarning } from "./exposure.js";
 import { isRecordedCommand } from "./recorded-commands.js";
-import { NOTHING_RECORDED, type RunOptions, type RunResult, type RunSummary } from "./run-options.js";
+import { NOTHING_RECORDED, newRunId, type RunOptions, type RunResult, type RunSummary } from "./run-options.js";
 import type { RunRecorder } from "./run-recorder.js";
 import type { RunCommand } from "./run-session.js";
 import { StatePuller } from "./state-puller.js";
@@ -183,12 +183,12 @@ class Run implements Supervisor<RunSummary> {
   }
 
   private async startRecorder(): Promise<RunRecorder> {
-    const { recording, warn, publicValues = [] } = this.options;
+    const { recording, warn, injector, publicValues = [] } = this.options;
     try {
       // Loading blocks this process for a while, so it waits until core has been started.
       await nextTurn();
       const { RunRecorder } = await import("./run-recorder.js");
-      const started = await RunRecorder.start(this.directory, { recording, tell: warn });
+      const started = await RunRecorder.start(this.directory, { recording, tell: warn, injector });
       started.recorder.declarePublic(publicValues);
       return started;
     } catch (error) {
@@ -203,12 +203,12 @@ export async function record(options: RunOptions): Promise<RunResult> {
   if (process.platform === "win32") {
     throw new TfwireError("recording needs a POSIX shell", "Use WSL, or `tfwire attach`.");
   }
-  const id = `${Date.now().toString(36)}-${process.pid}`;
+  const id = newRunId();
   try {
     return await supervise({ ...options, wantsTestLogs: true }, (directory) => new Run(id, directory, options));
   } catch (error) {
-    // Without its shim, a build that the user chose would not be the one that runs.
-    if (!(error instanceof CannotSupervise) || options.builds.size > 0) throw error;
+    // Without shims, a build that the user chose would not be the one that runs, and no call would be changed.
+    if (!(error instanceof CannotSupervise) || options.builds.size > 0 || options.injector) throw error;
     return runUnrecorded(options, id, notRecorded(options, error));
   }
 }

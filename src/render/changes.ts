@@ -3,7 +3,7 @@ import type { StoryComparison } from "../analysis/compare.js";
 import type { Change } from "../values/diff.js";
 import type { StringValue } from "../values/value.js";
 import { table } from "./layout.js";
-import { bold, dim, indent, joinSections, type Line, line, span } from "./styled.js";
+import { bold, dim, indent, joinSections, type Line, line, type Span, span } from "./styled.js";
 import { inlineValue, pathLabel } from "./value.js";
 
 /** How many characters of a value are rendered for a table's cell. It is enough to fill a column of a wide terminal. */
@@ -13,6 +13,9 @@ export const CELL_LENGTH = 300;
 const MAX_COMMON_PREFIX_LENGTH = 40;
 /** How many of the equal characters are still shown before the first difference. */
 const CONTEXT_LENGTH = 8;
+
+/** The sign of a value whose change makes core replace its resource. */
+export const FORCES_REPLACEMENT: Span = span("!", "error");
 
 function sign({ before, after }: Change): Line {
   if (before && after) return [span("~", "warning")];
@@ -46,6 +49,7 @@ export function changeLines(
   changes: readonly Change[],
   [left, right]: readonly [string, string],
   width: number,
+  forcesReplacement: (change: Change) => boolean = () => false,
 ): Line[] {
   const columns = [
     { title: "" },
@@ -53,7 +57,11 @@ export function changeLines(
     { title: left, min: 12 },
     { title: right, min: 12 },
   ];
-  const rows = changes.map((change) => [sign(change), pathLabel(change.path, change.inner), ...valueCells(change)]);
+  const rows = changes.map((change) => [
+    forcesReplacement(change) ? [FORCES_REPLACEMENT] : sign(change),
+    pathLabel(change.path, change.inner),
+    ...valueCells(change),
+  ]);
   return table(columns, rows, width);
 }
 

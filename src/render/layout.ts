@@ -76,6 +76,12 @@ export function fit(spans: Line, width: number, align: "left" | "right" = "left"
   return align === "left" ? [...cut, padding] : [padding, ...cut];
 }
 
+/** `left` and `right` at the two ends of a line. If both do not fit, `left` is cut. */
+export function spread(left: Line, right: Line, width: number): Line {
+  const kept = truncate(right, width);
+  return line(fit(left, Math.max(0, width - widthOf(kept) - 1)), " ", kept);
+}
+
 function leadingSpaces([first]: Line): number {
   return /^ */.exec(first?.text ?? "")?.[0].length ?? 0;
 }

@@ -9,7 +9,7 @@ import type { Call } from "../model/records.js";
 import { formatTest } from "../model/tests.js";
 import { isNull } from "../values/value.js";
 import { INJECTED } from "./call.js";
-import { CELL_LENGTH } from "./changes.js";
+import { CELL_LENGTH, FORCES_REPLACEMENT } from "./changes.js";
 import { type Column, fields, table, wrap } from "./layout.js";
 import { bold, dim, indent, joinSections, type Line, line, type Span, span } from "./styled.js";
 import { capitalise, formatSessions } from "./units.js";
@@ -18,7 +18,6 @@ import { inlineValue, pathLabel } from "./value.js";
 /** How many of an ambiguous story's possible addresses are listed. */
 const MAX_CANDIDATES = 6;
 
-const FORCES_REPLACEMENT = span("!", "error");
 const TURNED_UNKNOWN = span("*", "unknown");
 
 /** Why a story has no address, or why some of its calls have none. */

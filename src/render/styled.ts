@@ -20,6 +20,7 @@ const SGR = {
   good: "32",
   inverse: "7",
   tab: "1;7",
+  match: "1;4;7;35",
   alarm: "1;7;31",
 } as const;
 

@@ -11,7 +11,7 @@ export interface Position {
   readonly next: number;
   /** Whether the state was made from the start state of that session. */
   readonly isSeeded: boolean;
-  /** Whether a call was unmatched, so that the state may be none that was recorded. */
+  /** Whether a call was unmatched or changed, so that the state may be none that was recorded. */
   readonly hasStrayed: boolean;
 }
 
@@ -81,11 +81,11 @@ export function positionAfter(
   before: Position | undefined,
   choice: Choice,
   applied: number,
-  hasUnmatched: boolean,
+  hasStrayed: boolean,
 ): Position {
   const { played, restartAt } = choice;
   const start = restartAt === undefined ? (before ?? START) : { ...START, next: restartAt, isSeeded: true };
-  if (hasUnmatched) return { ...start, next: played ?? start.next, hasStrayed: true };
+  if (hasStrayed) return { ...start, next: played ?? start.next, hasStrayed: true };
   const next = Math.max(start.next, (played ?? -1) + 1, applied + 1);
   return { ...start, next, isSeeded: start.isSeeded && next === start.next };
 }

@@ -1,4 +1,5 @@
 /** Replays one core command: gives it its state, serves its providers, and saves its progress. */
+
 import { mkdirSync } from "node:fs";
 import { groupBy, unique } from "../collections.js";
 import { attempt, TfwireError } from "../errors.js";
@@ -8,9 +9,12 @@ import type { CoreInvocation, OpenSession } from "../host/wrappers.js";
 import { optionValues, withEnvironmentArguments } from "../model/command-line.js";
 import type { Call, Exit } from "../model/records.js";
 import { sessionVerdict } from "../model/verdict.js";
+import { observeCommand } from "../record/core-files.js";
 import { coreLogVariables, createCoreLog } from "../record/core-log-file.js";
+import type { SessionStart } from "../record/session.js";
 import { tryOrLog } from "../system/debug.js";
 import type { Environment } from "../system/files.js";
+import { now } from "../system/timers.js";
 import { readModules } from "../terraform/configuration.js";
 import { readLocks } from "../terraform/installed.js";
 import { variableArguments } from "../terraform/variable-arguments.js";
@@ -70,7 +74,8 @@ function saveProgress({ progressFile }: ReplayContext, setup: StateSetup, server
   const used = new Set(progress.used);
   const applies = groupBy(fixture.calls.map(({ call }) => call).filter(isApply), ({ session }) => session);
   const applied = setup.sessions.findLastIndex(({ id }) => applies.get(id)?.every((call) => used.has(call.id)));
-  const position = positionAfter(setup.savedProgress?.position, setup.choice, applied, servers.unmatched.length > 0);
+  const hasStrayed = servers.unmatched.length > 0 || servers.hasChangedCalls;
+  const position = positionAfter(setup.savedProgress?.position, setup.choice, applied, hasStrayed);
   progressFile.saveProgress(setup.place, { ...progress, position });
 }
 
@@ -88,6 +93,16 @@ function checkUpToDate(
   for (const problem of versionProblems(usedLaunches, locks, modules)) report.versionProblems.add(problem);
   const replayed = servers.plugins.filter((plugin) => !isReal(plugin, options.real));
   for (const type of hasFailed ? missingTypes(fixture, modules, replayed) : []) report.missingTypes.add(type);
+}
+
+/** What a recording of the command starts with. `workspace` is the one with the scratch state. */
+function sessionStartOf(
+  invocation: CoreInvocation,
+  workspace: Workspace,
+  coreLog: string | undefined,
+): Omit<SessionStart, "run"> {
+  const { observed, ...details } = observeCommand(invocation.command, invocation, workspace, now());
+  return { ...details, observed: { ...observed, coreLog } };
 }
 
 interface PreparedCommand {
@@ -109,13 +124,15 @@ async function serveCommand(prepared: PreparedCommand, context: ReplayContext): 
   const { subcommand } = workspace.command;
   const responder = new Responder(fixture, options.ignore, startingProgress(fixture, setup));
   responder.preferSessions(preferredSessions(fixture, workspace, setup));
-  const wantsLog = needsLog(responder, workspace);
+  const needsPosition = needsLog(responder, workspace);
+  const wantsLog = needsPosition || options.interception !== undefined;
   const log = wantsLog
     ? tryOrLog("create core's log", () => createCoreLog({ directory, key: "replay" }, env))
     : undefined;
   const servers = new ReplayServers(responder, directory, {
     reveal: options.reveal,
-    position: log === undefined ? undefined : new CorePosition(log),
+    intercepted: options.interception?.command(sessionStartOf(invocation, workspace, log), directory),
+    position: needsPosition && log !== undefined ? new CorePosition(log) : undefined,
     configuration: new LiveConfiguration({ workspace, variables: variableArguments(command, env) }),
   });
   // The scripts come first, so that they are in the substitute data directory that 0.13 gets.
@@ -128,7 +145,7 @@ async function serveCommand(prepared: PreparedCommand, context: ReplayContext): 
     const hasSucceeded = sessionVerdict({ command: withEnvironmentArguments(command, env), ...exit }) === "success";
     removeProvisionerScripts();
     restoreLockFile?.();
-    await servers.close();
+    await servers.close(exit);
     report.addServers(servers);
     setup?.finish(hasSucceeded);
     if (setup && subcommand !== "init") saveProgress(context, setup, servers);

@@ -2,7 +2,7 @@
 
 import { unique } from "../collections.js";
 import type { FixtureLaunch } from "../fixture/read.js";
-import { type Call, type DecodedCall, DROPPED_BY, UNLINKED } from "../model/records.js";
+import { type Call, type DecodedCall, DROPPED_BY, unrecordedCall } from "../model/records.js";
 import type { CallHandler, WireAnswer } from "../plugin/server.js";
 import { decodeMessage, peekTypeName } from "../protocol/decode.js";
 import { errorResponse } from "../protocol/diagnostics.js";
@@ -61,26 +61,6 @@ function errorAnswer(context: CallContext, summary: string, detail: string): Wir
 
 function contextWithoutSchema(method: Method): CallContext {
   return { method, schemas: NO_SCHEMA, typeName: "" };
-}
-
-/** A live call has no id or times, but masking needs it in the form of a recorded one. */
-function unrecordedCall(provider: string, { method, typeName }: CallContext): Call {
-  return {
-    ...UNLINKED,
-    id: 0,
-    session: 0,
-    launch: 0,
-    provider,
-    method,
-    typeName,
-    startedAt: 0,
-    endedAt: null,
-    status: PENDING,
-    statusMessage: "",
-    requestBytes: 0,
-    responseBytes: 0,
-    failed: false,
-  };
 }
 
 /** Answers with an error for a provider that is not in the fixture, so that core never starts the real one. */

@@ -1,4 +1,5 @@
 /** Runs a user's command with a fixture in place of the providers. */
+
 import { mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { ensure } from "../collections.js";
@@ -8,6 +9,7 @@ import { type Supervisor, supervise } from "../host/supervise.js";
 import type { CoreInvocation, OpenSession } from "../host/wrappers.js";
 import type { Exit } from "../model/records.js";
 import type { Environment } from "../system/files.js";
+import { now } from "../system/timers.js";
 import { isCoreProgram, workspaceOf } from "../terraform/workspace.js";
 import { beginCommand, type ReplayContext } from "./command-replay.js";
 import { type ProgressFile, progressFileFor } from "./progress-file.js";
@@ -67,7 +69,7 @@ class ReplaySupervisor implements Supervisor<{ report: ReplayReport }>, ReplayCo
    * either, so it gets servers too. It cannot be given a scratch state, so it is stopped if this directory has a real one.
    */
   async serveUnseenCores(): Promise<void> {
-    const { ignore, reveal, real, force } = this.options;
+    const { ignore, reveal, real, force, interception } = this.options;
     const workspace = workspaceOf(["terraform", "apply"], process.cwd(), process.env);
     const directory = join(this.directory, UNSEEN_PLACE);
     mkdirSync(directory);
@@ -76,7 +78,9 @@ class ReplaySupervisor implements Supervisor<{ report: ReplayReport }>, ReplayCo
       ignore,
       this.progressFile.progressIn(UNSEEN_PLACE),
     );
-    this.unseenServers = new ReplayServers(responder, directory, { reveal });
+    const start = { command: [], directory: workspace.directory, workspace: workspace.name, startedAt: now() };
+    const intercepted = interception?.command(start, directory);
+    this.unseenServers = new ReplayServers(responder, directory, { reveal, intercepted });
     const program = { core: "terraform", env: process.env };
     // TF_DATA_DIR is left out because it is right only for this directory, and a script may change to another.
     const { TF_DATA_DIR: _dataDirectory, ...env } = await redirectProviders(
@@ -108,8 +112,13 @@ export function resetReplay(fixture: Fixture): void {
   rmSync(scratchRoot(dirname(progressFile.path)), { recursive: true, force: true });
 }
 
+export interface ReplayResult {
+  readonly report: ReplayReport;
+  readonly exit: Exit;
+}
+
 /** Runs `options.command`, which is core or a script that runs core, and saves the progress for the next command. */
-export function replay(fixture: Fixture, options: ReplayOptions): Promise<{ report: ReplayReport; exit: Exit }> {
+export function replay(fixture: Fixture, options: ReplayOptions): Promise<ReplayResult> {
   return supervise(options, async (directory) => {
     const supervisor = new ReplaySupervisor(fixture, options, directory);
     if (!isCoreProgram(options.command[0] ?? "")) await supervisor.serveUnseenCores();

@@ -1,4 +1,5 @@
 /** What `tfwire replay` is given, and what it finds over all the core commands that it serves. */
+
 import { ensure } from "../collections.js";
 import type { TfwireError } from "../errors.js";
 import { isTestSession } from "../fixture/commands.js";
@@ -6,6 +7,7 @@ import { formatIgnoreRule, type IgnoreRule } from "../fixture/ignore-rules.js";
 import type { Fixture, FixtureLaunch } from "../fixture/read.js";
 import type { Supervised } from "../host/supervise.js";
 import type { Call } from "../model/records.js";
+import type { Interception } from "./interception.js";
 import { isReal } from "./redirect-providers.js";
 import type { ReplayServers } from "./servers.js";
 import type { Unmatched } from "./unmatched.js";
@@ -21,10 +23,14 @@ export interface ReplayOptions extends Supervised {
   readonly reveal: boolean;
   /** Tells the user something before a command starts. */
   readonly notify: (message: string) => void;
+  /** Set if the calls are to be changed, recorded or watched. */
+  readonly interception?: Interception;
 }
 
 export class ReplayReport {
   answeredCount = 0;
+  /** Whether `--inject` or the like changed more than the timing of any call. */
+  hasChangedCalls = false;
   /** Why core commands that a script tried to run were not allowed to start. */
   readonly refusals: TfwireError[] = [];
   /** Where the configuration asks for another version of a provider than was recorded. */
@@ -53,7 +59,8 @@ export class ReplayReport {
   }
 
   /** Takes the results of a command that has ended. */
-  addServers({ responder, unmatched, lostLaunches }: ReplayServers): void {
+  addServers({ responder, unmatched, lostLaunches, hasChangedCalls }: ReplayServers): void {
+    this.hasChangedCalls ||= hasChangedCalls;
     this.answeredCount += responder.answeredCount;
     for (const each of unmatched) ensure(this.unmatchedByMessage, each.message, () => each);
     for (const launch of lostLaunches) this.lostLaunchesById.set(launch.id, launch);

@@ -4,17 +4,25 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ensure, unique } from "../collections.js";
 import type { FixtureLaunch } from "../fixture/read.js";
+import type { Exit } from "../model/records.js";
 import { type PluginServer, servePlugin } from "../plugin/server.js";
 import { ANY_LOOPBACK_PORT } from "../plugin/sockets.js";
 import type { Endpoint } from "../protocol/handshake.js";
+import { UNKNOWN_EXIT } from "../system/processes.js";
 import type { ConfigFile } from "../terraform/cli-config.js";
 import { mergedConfig } from "../terraform/cli-config-merge.js";
 import { hclString } from "../terraform/hcl.js";
 import { addressesOfRecorded, isProvisioner } from "../terraform/provider-address.js";
 import type { Reattachment } from "../terraform/reattach.js";
+import type { InterceptedCommand } from "./interception.js";
 import { missingProviderHandler, type ReplayEvents, ReplayProvider, type ServingOptions } from "./replay-provider.js";
 import type { Responder } from "./responder.js";
 import type { Unmatched } from "./unmatched.js";
+
+export interface ServersOptions extends ServingOptions {
+  /** If set, core reaches the providers through its proxies. */
+  readonly intercepted?: InterceptedCommand;
+}
 
 /** The servers for one core command, each started when it is first needed. Close it when done. */
 export class ReplayServers implements ReplayEvents {
@@ -32,7 +40,7 @@ export class ReplayServers implements ReplayEvents {
     readonly responder: Responder,
     /** A private directory, for sockets and CLI configuration. */
     readonly directory: string,
-    private readonly options: ServingOptions = {},
+    private readonly options: ServersOptions = {},
   ) {
     this.plugins = unique(responder.fixture.launches.map(({ provider }) => provider));
   }
@@ -70,7 +78,7 @@ export class ReplayServers implements ReplayEvents {
       [...providerByAddress].map(async ([address, provider]) => ({
         provider: address,
         protocol: this.responder.currentLaunch(provider)?.protocol ?? 5,
-        endpoint: await this.endpointOf(provider),
+        endpoint: await this.endpointForCore(provider),
       })),
     );
   }
@@ -86,12 +94,23 @@ export class ReplayServers implements ReplayEvents {
     return path;
   }
 
-  async close(): Promise<void> {
+  get hasChangedCalls(): boolean {
+    return this.options.intercepted?.hasChangedCalls ?? false;
+  }
+
+  /** `exit` is how core ended, if that is known. */
+  async close(exit: Exit = UNKNOWN_EXIT): Promise<void> {
+    await this.options.intercepted?.end(exit);
     for (const starting of this.servers.values()) {
       const server = await starting;
       server.close();
     }
     this.options.position?.close();
+  }
+
+  private async endpointForCore(provider: string): Promise<Endpoint> {
+    const server = await this.endpointOf(provider);
+    return this.options.intercepted?.endpointFor(provider, server) ?? server;
   }
 
   private startServer(plugin: string): Promise<PluginServer> {

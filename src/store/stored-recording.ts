@@ -333,6 +333,25 @@ export class StoredRecording implements Recording {
     ).all(launch, leastMs);
   }
 
+  /** The calls of running launches that have no answer yet, oldest first. It leaves out go-plugin's own. */
+  pendingCallIds(sessions: readonly number[]): number[] {
+    const query = this.sql<number>(
+      `SELECT c.id FROM launches l CROSS JOIN calls c ON c.launch = l.id
+       WHERE l.session ${IN_LIST} AND l.ended_at IS NULL AND c.status IS NULL AND c.method NOT GLOB '/plugin.*'
+       ORDER BY c.id`,
+    );
+    return query.pluck().all(JSON.stringify(sessions));
+  }
+
+  /** The types, or the certain and likely addresses, that the calls of some sessions have. They are in order of name. */
+  distinctOfCalls(what: "type" | "address", sessions: readonly number[]): string[] {
+    const column = what === "type" ? "i.type" : "coalesce(i.address, i.likely_address)";
+    const query = this.sql<string>(
+      `SELECT DISTINCT ${column} FROM ${CALL_TABLES} WHERE l.session ${IN_LIST} AND ${column} != ''`,
+    );
+    return query.pluck().all(JSON.stringify(sessions)).sort(compareNames);
+  }
+
   // What masking and indexing read.
 
   /** The ids of the sessions that are `live`. This is quicker than reading every session. */

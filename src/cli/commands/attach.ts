@@ -1,15 +1,26 @@
 import type { Command } from "commander";
 import { TfwireError } from "../../errors.js";
 import { onEndingSignals } from "../../host/signals.js";
+import type { Exit } from "../../model/records.js";
 import { attach } from "../../record/attach.js";
 import { count } from "../../render/units.js";
 import { recordingToWrite } from "../../store/location.js";
+import { UNKNOWN_EXIT } from "../../system/processes.js";
 import { shellQuote } from "../../system/shell.js";
 import { parseReattach } from "../../terraform/reattach.js";
+import { FORCE_HELP, finishInjector, type InjectionOptions, loadInjector, withInjectionOptions } from "../injection.js";
+import { loadUi } from "../load-ui.js";
 import { dbOption, describe } from "../options.js";
 import { print, remark, shortPath } from "../output.js";
 
-async function run(words: string[], { db, tcp }: { db?: string; tcp?: boolean }): Promise<void> {
+interface Options extends InjectionOptions {
+  readonly db?: string;
+  readonly tcp?: boolean;
+  readonly force?: boolean;
+}
+
+async function run(words: string[], options: Options): Promise<void> {
+  const { db, tcp, ui, force } = options;
   const value = words.join(" ") || process.env.TF_REATTACH_PROVIDERS;
   if (!value)
     throw new TfwireError(
@@ -17,29 +28,51 @@ async function run(words: string[], { db, tcp }: { db?: string; tcp?: boolean })
       "Start one with -debug, and pass the TF_REATTACH_PROVIDERS line that it prints.",
     );
   const recording = recordingToWrite(db);
-  const attachment = await attach(parseReattach(value), {
-    recording,
-    tcp: tcp === true || process.platform === "win32",
-    onSession: (calls) => remark(`recorded a session of ${count(calls, "call")}`),
-    warn: remark,
-  });
-  const stopped = new Promise(onEndingSignals);
-  await print([`TF_REATTACH_PROVIDERS=${shellQuote(attachment.value)}`]);
-  remark(
-    `give core that value instead. Recording into ${shortPath(recording)} until Ctrl-C, which leaves the provider running`,
-  );
-  await stopped;
-  await attachment.close();
+  const targets = parseReattach(value);
+  const injector = await loadInjector(options, { protectsState: !force });
+
+  /** `announce` gets the line that core needs. */
+  const recordUntilStopped = async (
+    warn: (message: string) => void,
+    announce: (line: string) => unknown,
+  ): Promise<{ exit: Exit }> => {
+    const attachment = await attach(targets, {
+      recording,
+      tcp: tcp === true || process.platform === "win32",
+      onSession: (calls) => warn(`recorded a session of ${count(calls, "call")}`),
+      warn,
+      injector: injector?.addon,
+    });
+    const stopped = new Promise(onEndingSignals);
+    await announce(`TF_REATTACH_PROVIDERS=${shellQuote(attachment.value)}`);
+    warn(
+      `give core that value instead. Recording into ${shortPath(recording)} until Ctrl-C, which leaves the provider running`,
+    );
+    await stopped;
+    await attachment.close();
+    return { exit: UNKNOWN_EXIT };
+  };
+
+  if (ui) {
+    const { runInUi } = await loadUi("tfwire attach without --ui");
+    const watched = { command: ["tfwire", "attach"], recording, breakpoints: injector?.breakpoints };
+    await runInUi(watched, (hooks) => recordUntilStopped(hooks.warn, hooks.print));
+  } else {
+    await recordUntilStopped(remark, (line) => print([line]));
+  }
+  await finishInjector(injector);
 }
 
 export function register(program: Command): void {
-  describe(
+  const command = describe(
     program.command("attach"),
     "record a provider that is running under a debugger",
     `tfwire attach "TF_REATTACH_PROVIDERS='{…}'"`,
   )
     .argument("[reattach-json...]", "what the provider printed (default: $TF_REATTACH_PROVIDERS)")
     .option("--tcp", "listen on loopback TCP, which other local users can reach, not on a private socket")
-    .addOption(dbOption())
-    .action(run);
+    .option("--ui", "watch it live in this terminal")
+    .option("--force", FORCE_HELP)
+    .addOption(dbOption());
+  withInjectionOptions(command).action(run);
 }

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import type { Command } from "commander";
 import { reasonOf, TfwireError } from "../../errors.js";
 import { endByInterrupt } from "../../host/signals.js";
+import type { Breakpoints } from "../../inject/breakpoints.js";
 import { STATUS_PLAN_HAS_CHANGES } from "../../model/verdict.js";
 import { record } from "../../record/run.js";
 import type { RunOptions, RunResult } from "../../record/run-options.js";
@@ -10,15 +11,16 @@ import { recordingToWrite } from "../../store/location.js";
 import { isExecutable } from "../../system/files.js";
 import { statusFromExit } from "../../system/processes.js";
 import { fullAddress, isProviderNamed } from "../../terraform/provider-address.js";
+import { FORCE_HELP, finishInjector, type InjectionOptions, loadInjector, withInjectionOptions } from "../injection.js";
 import { loadUi } from "../load-ui.js";
 import { collect, dbOption, describe, notSecretOption, splitAssignment } from "../options.js";
 import { remark, shortPath } from "../output.js";
 
-interface Options {
+interface Options extends InjectionOptions {
   readonly db?: string;
   readonly only?: string[];
   readonly provider?: string[];
-  readonly ui?: boolean;
+  readonly force?: boolean;
   readonly pullState: boolean;
   readonly notSecret?: string[];
 }
@@ -76,10 +78,15 @@ async function explainFailure(recording: string, sessions: readonly number[]): P
   }
 }
 
-async function run(
-  command: string[],
-  { db, only = [], provider = [], ui, pullState, notSecret }: Options,
-): Promise<void> {
+async function recordInUi(options: RunOptions, breakpoints: Breakpoints | undefined): Promise<RunResult> {
+  const { runInUi } = await loadUi("tfwire run without --ui");
+  const { command, recording } = options;
+  return runInUi({ command, recording, breakpoints }, (hooks) => record({ ...options, ...hooks }));
+}
+
+async function run(command: string[], given: Options): Promise<void> {
+  const { db, only = [], provider = [], ui, pullState, notSecret, force } = given;
+  const injector = await loadInjector(given, { protectsState: !force });
   const options: RunOptions = {
     command,
     recording: recordingToWrite(db),
@@ -87,16 +94,17 @@ async function run(
     builds: new Map(provider.map(parseBuild)),
     pullsState: pullState,
     publicValues: notSecret,
+    injector: injector?.addon,
     warn: remark,
   };
-  const recordCommand = ui ? (await loadUi("tfwire run without --ui")).recordInUi : record;
-  const result = await recordCommand(options);
+  const result = await (ui ? recordInUi(options, injector?.breakpoints) : record(options));
   process.exitCode = statusFromExit(result.exit);
 
   const isPlanStatus = process.exitCode === STATUS_PLAN_HAS_CHANGES && result.succeededWithChanges;
   const hasFailed = process.exitCode !== 0 && !isPlanStatus;
   const canExplain = hasFailed && result.sessions.length > 0 && !result.failure;
   const nextStep = canExplain ? await explainFailure(options.recording, result.sessions) : USUAL_NEXT_STEP;
+  await finishInjector(injector);
   const dbArgument = db === undefined ? "" : ` --db ${shortPath(options.recording)}`;
   const lastLine = summary(result, options, nextStep + dbArgument);
   if (lastLine) remark(lastLine);
@@ -105,11 +113,12 @@ async function run(
 }
 
 export function register(program: Command): void {
-  describe(
+  const command = describe(
     program.command("run"),
     "record any command that runs Terraform or OpenTofu",
     "tfwire run -- terraform apply",
     "tfwire run --provider hashicorp/random=./terraform-provider-random -- make test",
+    "tfwire run --inject 'type:random_pet step:create => error' -- terraform apply",
   )
     .argument("<command...>", "what to run, after --")
     .option("--only <name>", "record only this provider; may be repeated", collect)
@@ -118,6 +127,7 @@ export function register(program: Command): void {
     .option("--no-pull-state", "do not ask core for the state of a remote or encrypted backend")
     .addOption(notSecretOption())
     .addOption(dbOption())
-    .passThroughOptions()
-    .action(run);
+    .option("--force", FORCE_HELP)
+    .passThroughOptions();
+  withInjectionOptions(command).action(run);
 }

@@ -1,0 +1,34 @@
+import type { ReactElement } from "react";
+import { storyName } from "../../src/model/findings.js";
+import { storyColumns } from "../../src/render/story-list.js";
+import { RowList } from "../components/row-list.js";
+import { useArea, useShell, useSnapshot } from "../context.js";
+import { useQuery } from "../hooks/use-query.js";
+import { useRowList } from "../hooks/use-row-list.js";
+import { lazyTable, type TableRow } from "../rows/lazy-table.js";
+
+/** The resource instances of the selected sessions, one row for each story. */
+export function ResourcesScreen(): ReactElement {
+  const shell = useShell();
+  const { sessions, selected, analysisVersion, status } = useSnapshot();
+  const { width } = useArea();
+  const empty = status === "" ? "No resources in these sessions." : "Analysing…";
+  const content = useQuery(
+    (reader) => {
+      const ids = reader.storyIds(selected);
+      const columns = storyColumns(sessions.filter(({ id }) => selected.includes(id)));
+      const rowAt = (index: number): TableRow => {
+        const story = reader.story(ids[index] ?? 0);
+        if (!story) return { cells: [] };
+        return {
+          cells: columns.map(({ cell }) => cell(story)),
+          path: storyName(story),
+          open: () => shell.open({ kind: "story", id: story.id }),
+        };
+      };
+      return { ...lazyTable(columns, ids.length, rowAt, width, [1]), empty };
+    },
+    [analysisVersion, selected, width, empty],
+  );
+  return <RowList list={useRowList(content)} />;
+}
