@@ -2,6 +2,8 @@
 
 import { unique } from "../collections.js";
 import { TfwireError } from "../errors.js";
+import { didYouMean } from "../values/suggestion.js";
+import { parseAddress } from "./address.js";
 import { numberedName, type Story, storyName } from "./findings.js";
 import type { Recording } from "./recording.js";
 import type { Call, Session } from "./records.js";
@@ -66,6 +68,23 @@ function addressMatches(address: string, name: string): boolean {
   return address === name || address.startsWith(`${name}.`) || address.startsWith(`${name}[`);
 }
 
+/** The names that select an address: those of the modules and the resource that hold it, and then the address itself. */
+export function namesInAddress(address: string): string[] {
+  const starts = [...address.matchAll(/[.[]/g)].map(({ index }) => address.slice(0, index));
+  // A module call has the form of a resource's address once a resource is put after it.
+  const holders = starts.filter((start) => parseAddress(start) ?? parseAddress(`${start}.type.name`));
+  return [...holders, address];
+}
+
+/** Asks about the address, module or type that is nearest to `name`. If none is close, the type in `name` may be. */
+export function suggestResource(stories: readonly Story[], name: string): string | undefined {
+  const types = stories.map(({ typeName }) => typeName);
+  const addresses = stories.flatMap((story) => namesInAddress(bestAddress(story) ?? story.typeName));
+  const typeName = parseAddress(name)?.typeName;
+  const hasUnknownType = typeName !== undefined && !types.includes(typeName);
+  return didYouMean(name, [...types, ...addresses]) ?? (hasUnknownType ? didYouMean(typeName, types) : undefined);
+}
+
 const MAX_SUGGESTIONS = 8;
 
 function storyMatches(story: Story, name: string): boolean {
@@ -93,5 +112,6 @@ export function requireStories(recording: Recording, givenName: string): Story[]
     suggestions.length > 0
       ? `Of that type there are: ${suggestions.join(", ")}. --state and --plan can give more addresses.`
       : "`tfwire resources --session all` lists them.";
-  throw new TfwireError(`no recorded resource is called ${name}`, hint);
+  const meant = suggestResource(stories, name);
+  throw new TfwireError(`no recorded resource is called ${name}`, meant ? `${meant}\n${hint}` : hint);
 }

@@ -107,6 +107,11 @@ export function namesOf(method: Method): string[] {
   return [...new Set([method.name, ...wireNames])];
 }
 
+/** The words of a method's name in lower case, such as `plan`, `resource` and `change`. */
+export function wordsOfName(name: string): string[] {
+  return name.split(/(?=[A-Z])/).map((word) => word.toLowerCase());
+}
+
 /** Finds a method of `protocol` by its name in either protocol, in upper or lower case. */
 export function findMethod(name: string, protocol: number): Method | undefined {
   const otherProtocol = protocol === 5 ? "/tfplugin6." : "/tfplugin5.";

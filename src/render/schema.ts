@@ -65,6 +65,11 @@ function signatureLine(signature: FunctionMessage): Line {
 /** An attribute's name, type, flags and description. */
 const COLUMNS: readonly Column[] = [{ title: "" }, { title: "", min: 24 }, { title: "" }, { title: "", min: 0 }];
 
+/** The names that `schemaLines` can be asked for. */
+export function schemaNames(schemas: ProviderSchema): string[] {
+  return KINDS.flatMap(([kind, label]) => (isNamed(kind) ? schemas.names(kind) : [label]));
+}
+
 /** A provider's schemas as a tree. If `onlyName` is given, just those of that name, with their descriptions. */
 export function schemaLines(schemas: ProviderSchema, onlyName: string | undefined, width: number): Line[] {
   const section = (kind: SchemaKind, label: string, name: string): Line[] => {

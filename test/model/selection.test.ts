@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { requireCall, requireStories, selectSessions } from "../../src/model/selection.js";
+import { requireCall, requireStories, selectSessions, suggestResource } from "../../src/model/selection.js";
 
 test("sessions are chosen by id, list or range, and by default are those of the latest run", () => {
   const recording = {
@@ -42,4 +42,14 @@ test.each([
 
 test("a name that selects no story is refused", () => {
   expect(() => requireStories(withStories, "a_b.d")).toThrow("no recorded resource is called a_b.d");
+});
+
+test.each([
+  ["a_bb", "Did you mean a_b?"],
+  ["module.n", "Did you mean module.m?"],
+  ["a_b.cdd", "Did you mean a_b.cd?"],
+  ["x_z.something", "Did you mean x_y?"],
+  ["x_y.something", undefined],
+])("for the name %s, the hint is %s", (name, hint) => {
+  expect(suggestResource(withStories.stories(), name)).toBe(hint);
 });

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { FILTER_FIELDS } from "../../model/filter.js";
 import { parseFilterArguments } from "../../model/filter-arguments.js";
 import { callJson } from "../../model/json.js";
+import { correctedTerms } from "../../model/misspelt-terms.js";
 import type { Recording } from "../../model/recording.js";
 import type { Call } from "../../model/records.js";
 import { CALL_COLUMNS, callCells, callLines, callTitle, isStop } from "../../render/call.js";
@@ -45,18 +46,34 @@ function* linesWithValues(recording: Recording, calls: Iterable<Call>): Generato
   }
 }
 
+function scopeName(recording: Recording, { session }: Options): string {
+  if (session) return "those sessions";
+  return recording.kind === "fixture" ? "the fixture" : "the latest run; try --session all";
+}
+
+/** Says that there is nothing to list. With --json, an empty output says so already, unless a name is misspelt. */
+function reportNoCalls(recording: Recording, words: readonly string[], options: Options): void {
+  const meant = words.length > 0 ? correctedTerms(words.join(" "), [...recording.calls()]) : [];
+  if (meant.length > 0) remark(`no calls match. Did you mean ${meant.join(" ")}?`);
+  else if (!options.json) remark(`no calls ${words.length > 0 ? "match " : ""}in ${scopeName(recording, options)}`);
+}
+
+/** Puts an item that has been taken from an iterator back in front of it. */
+function* startingWith<T>(first: T, rest: Iterable<T>): Generator<T> {
+  yield first;
+  yield* rest;
+}
+
 function run(words: string[], options: Options): Promise<void> {
   return withRecording(options, async (recording, sessions) => {
-    const calls = matchingCalls(recording, sessions, words, options);
+    const matching = matchingCalls(recording, sessions, words, options);
+    const first = matching.next();
+    if (first.done) return reportNoCalls(recording, words, options);
+    const calls = startingWith(first.value, matching);
     if (options.json) return print(jsonLines(recording, calls));
     if (options.values) return print(linesWithValues(recording, calls));
 
     const rows = Array.from(calls, (call) => callCells(call));
-    if (rows.length === 0) {
-      const problem = words.length > 0 ? "no calls match" : "no calls";
-      const scope = options.session ? "those sessions" : "the latest run; try --session all";
-      return remark(`${problem} in ${scope}`);
-    }
     await print(table(CALL_COLUMNS, rows, widthOf()));
     if (process.stdout.isTTY) {
       remark("`tfwire show ID` prints one call's values, and `tfwire calls --values` prints those of every call");

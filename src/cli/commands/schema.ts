@@ -2,9 +2,10 @@ import { basename } from "node:path";
 import type { Command } from "commander";
 import { TfwireError } from "../../errors.js";
 import { schemaJson } from "../../export/schema-json.js";
-import { schemaLines } from "../../render/schema.js";
+import { schemaLines, schemaNames } from "../../render/schema.js";
 import { DEFAULT_HOSTS } from "../../terraform/provider-address.js";
 import { printJson } from "../../values/json.js";
+import { didYouMean } from "../../values/suggestion.js";
 import { describe } from "../options.js";
 import { print, widthOf } from "../output.js";
 import { BINARY_HELP, withProvider } from "../provider.js";
@@ -26,8 +27,9 @@ function guessAddress(binary: string): string {
 
 function run(spec: string, type: string | undefined, { json }: { json?: boolean }): Promise<void> {
   return withProvider(spec, ({ schemas }, { binary, address }) => {
-    if (type !== undefined && schemaLines(schemas, type, widthOf()).length === 0) {
-      throw new TfwireError(`the provider has nothing called ${type}`, "Leave out the type to see all that it has.");
+    if (type !== undefined && !schemaNames(schemas).includes(type)) {
+      const hint = didYouMean(type, schemaNames(schemas)) ?? "Leave out the type to see all that it has.";
+      throw new TfwireError(`the provider has nothing called ${type}`, hint);
     }
     if (json) return print([printJson(schemaJson(address ?? guessAddress(binary), schemas, type))]);
     return print(schemaLines(schemas, type, widthOf()));
