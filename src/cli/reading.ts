@@ -1,4 +1,5 @@
 /** What the commands that read a recording have in common. */
+import { existsSync } from "node:fs";
 import type { Command } from "commander";
 import { errorCode, reasonOf, TfwireError } from "../errors.js";
 import { openRecording } from "../fixture/open.js";
@@ -7,6 +8,7 @@ import type { ShownRecording } from "../secrets/masked.js";
 import type { NamedSecrets } from "../secrets/secret-set.js";
 import { recordingToRead } from "../store/location.js";
 import { storeError } from "../store/store-error.js";
+import { type FileOptions, requireOtherMeaning, unusableFile, withFileArgument } from "./file-argument.js";
 import { collect, dbOption, notSecretOption } from "./options.js";
 import { progress, remark } from "./output.js";
 
@@ -18,8 +20,7 @@ export interface SecretOptions {
   readonly notSecret?: string[];
 }
 
-export interface ReadingOptions extends SecretOptions {
-  readonly db?: string;
+export interface ReadingOptions extends SecretOptions, FileOptions {
   readonly session?: string;
   readonly test?: string;
   readonly json?: boolean;
@@ -50,9 +51,9 @@ export function withSourceOptions(command: Command): Command {
   );
 }
 
-/** Adds all the options of `ReadingOptions`. */
+/** Adds all the options of `ReadingOptions`, and lets an argument name the file. */
 export function withReadingOptions(command: Command): Command {
-  return withSourceOptions(command.option("--json", "print JSON"));
+  return withFileArgument(withSourceOptions(command.option("--json", "print JSON")));
 }
 
 /** Adds `--test`, with which `withRecording` leaves out the sessions of other tests. */
@@ -97,6 +98,8 @@ export async function withRecording(
   use: (recording: ShownRecording, sessions: number[]) => Promise<void>,
 ): Promise<void> {
   const path = recordingToRead(options.db);
+  const { possibleFile } = options;
+  if (possibleFile !== undefined && !existsSync(path)) throw unusableFile(possibleFile);
   const recording = await openRecording(path, {
     reveal: options.reveal,
     secrets: namedSecrets(options),
@@ -104,6 +107,7 @@ export async function withRecording(
     onProgress: progress("indexing calls:"),
   });
   try {
+    if (possibleFile !== undefined) requireOtherMeaning(recording, possibleFile);
     const selected = selectSessions(recording, options.session);
     const sessions = options.test === undefined ? selected : sessionsOfTest(recording, selected, options.test);
     for (const { id, gap } of recording.sessions()) {

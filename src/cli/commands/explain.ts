@@ -148,6 +148,7 @@ export function register(program: Command): void {
         program.command("explain"),
         "say what went wrong or will change, and why",
         "tfwire explain",
+        "tfwire explain bug.json",
         "tfwire explain module.db --format markdown",
         "tfwire explain --fail-on error,perpetual-diff",
       )

@@ -13,6 +13,7 @@ import { formatSessions, formatSize } from "../../render/units.js";
 import { UnusedRules } from "../../replay/unused-rules.js";
 import { unmarkedIn } from "../../secrets/unmarked.js";
 import { leftOutNote, replayInstructions, replayWarnings, sessionList, warnOfUnusedRules } from "../export-report.js";
+import { withFileArgument } from "../file-argument.js";
 import { missingMarksError, reportMasking } from "../masking-report.js";
 import { collect, describe } from "../options.js";
 import { printPieces, progress, remark } from "../output.js";
@@ -126,5 +127,5 @@ export function register(program: Command): void {
         "reveal",
       ),
     );
-  withSourceOptions(command).action(run);
+  withFileArgument(withSourceOptions(command)).action(run);
 }
