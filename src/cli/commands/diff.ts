@@ -16,7 +16,22 @@ interface Options extends ReadingOptions {
   readonly sessions?: boolean;
 }
 
+/**
+ * Advice for two ids that were probably meant as those of sessions: both are, and they are not also the ids of two calls
+ * about the same type. The first calls of a recording only start a provider, so `diff 1 2` seldom means those.
+ */
+function sessionsHint(recording: Recording, a: string, b: string): string | undefined {
+  const sessionIds = recording.sessions().map(({ id }) => String(id));
+  if (a === b || !sessionIds.includes(a) || !sessionIds.includes(b)) return undefined;
+  const [first, second] = [a, b].map((id) => recording.call(Number(id))?.typeName);
+  return first && first === second ? undefined : `To compare sessions ${a} and ${b}, add --sessions.`;
+}
+
 function diffCalls(recording: Recording, a: string, b: string, json: boolean): (Line | string)[] {
+  const missing = [a, b].find((id) => !recording.call(Number(id)));
+  const hint = sessionsHint(recording, a, b);
+  if (missing !== undefined && hint) throw new TfwireError(`there is no call ${missing}`, hint);
+
   const changes = compareCalls(recording, requireCall(recording, a), requireCall(recording, b));
   if (changes.length === 0) return [];
   if (json) return changes.map((change) => printJson(changeJson(change)));
@@ -49,13 +64,19 @@ function run(a: string, b: string, options: Options): Promise<void> {
     process.exitCode = lines.length > 0 ? EXIT.findings : EXIT.ok;
     if (lines.length === 0) remark("no differences");
     await print(lines);
+    // This comes last, where a long difference cannot push it off the screen.
+    const hint = options.sessions ? undefined : sessionsHint(recording, a, b);
+    if (hint) remark(`this compared calls ${a} and ${b}, which are not about the same type. ${hint}`);
   });
 }
 
 export function register(program: Command): void {
+  const command = program.command("diff");
+  // In `diff --session 1 2`, the option takes the first id, and commander then reports that an argument is missing.
+  command.on("option:session", () => command.showHelpAfterError("To compare two sessions, write --sessions A B."));
   withReadingOptions(
     describe(
-      program.command("diff"),
+      command,
       "compare two calls, or two sessions story by story",
       "tfwire diff 12 19",
       "tfwire diff --sessions 3 5",
