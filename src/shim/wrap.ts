@@ -42,7 +42,7 @@ type WrappedBuild = InstalledProvider & Pick<WrapRecord, "followsLockFile">;
 const CHOOSE_DIRECTORY = "Choose another directory with --dir.";
 
 /** The builds in the user's own `dev_overrides`. An earlier standing shim counts only if it took the place of one. */
-function usersOwnBuilds(flavour: Flavour): InstalledProvider[] {
+export function usersOwnBuilds(flavour: Flavour): InstalledProvider[] {
   return [...devOverrides(readCliConfig(flavour, process.env, process.cwd()), flavour)].flatMap(
     ([address, written]) => {
       const directory = overrideDirectory(written, process.env, process.cwd());

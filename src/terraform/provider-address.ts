@@ -18,13 +18,18 @@ const DEFAULT_NAMESPACE = "hashicorp";
 /** `TYPE`, `NAMESPACE/TYPE` or `HOST/NAMESPACE/TYPE`. */
 const ADDRESS = /^(?:(?:[\p{L}\d][\p{L}\d.:-]*\/)?[\w-]+\/)?[\w-]+$/u;
 
+/** Whether a text has the form of an address, which may leave out its host and namespace. */
+export function isProviderAddress(text: string): boolean {
+  return ADDRESS.test(text);
+}
+
 export function isProvisioner(address: string): boolean {
   return address.startsWith(PROVISIONER_PREFIX) && address.split("/").length === 2;
 }
 
 /** Completes an address to `HOST/NAMESPACE/TYPE`, as core's `addrs.ParseProviderSourceString` does. */
 export function fullAddress(address: string, flavour: Flavour): string {
-  if (!ADDRESS.test(address)) {
+  if (!isProviderAddress(address)) {
     throw new TfwireError(
       `${JSON.stringify(address)} is not a provider address`,
       "Write it like hashicorp/random or example.com/team/thing.",

@@ -43,6 +43,7 @@ export function register(program: Command): void {
     program.command("doctor"),
     "check a provider's start-up step by step, and say what to change",
     "tfwire doctor ./terraform-provider-thing",
+    "tfwire doctor hashicorp/random",
   )
     .argument("<binary>", BINARY_HELP)
     .option("--timeout <seconds>", "how long to wait for each step", wholeNumber, 10)
