@@ -5,10 +5,12 @@ import { openIndexed } from "../../fixture/open.js";
 import { callJson } from "../../model/json.js";
 import type { DecodedCall, SecretRecord } from "../../model/records.js";
 import { requireCall } from "../../model/selection.js";
+import { chooseMethod } from "../../plugin/choose-method.js";
 import type { ProviderClient } from "../../plugin/client.js";
 import type { PluginProcess } from "../../plugin/launch.js";
+import { checkRequest } from "../../plugin/request-checks.js";
 import { crashReport } from "../../protocol/log-lines.js";
-import type { Method } from "../../protocol/methods.js";
+import { findMethod, type Method } from "../../protocol/methods.js";
 import { diagnosticLines, sideLines } from "../../render/call.js";
 import { secretsInCall } from "../../secrets/collect.js";
 import { maskDecodedCall } from "../../secrets/mask-records.js";
@@ -141,17 +143,24 @@ async function run(
   if (!name) {
     throw new TfwireError(
       "no method was given",
-      "Name one, such as PlanResourceChange, or start from a recorded call with --from ID.",
+      "Name one, such as plan or PlanResourceChange, or start from a recorded call with --from ID.",
     );
   }
 
   await withProvider(spec, async (client) => {
-    const method = client.method(name);
+    const { protocol, schemas } = client;
+    const chosen = chooseMethod(name, { protocol, schemas, request: given, recorded: recorded?.decoded.call });
+    const method = client.method(chosen.name);
     const request = recorded ? deepMerge(fitRecordedRequest(recorded.decoded, client, method), given) : given;
+    // Core has sent the recorded request as it is, and a recording leaves out the fields that were empty.
+    const isAsRecorded = method.kind === recorded?.decoded.call.method.kind && requestArgument === undefined;
+    if (!isAsRecorded) checkRequest(method, schemas, request);
+    if (!findMethod(name, protocol)) remark(`calling ${method.name}`);
 
     const configured = settings && (await client.call("ConfigureProvider", { config: exact(settings) }));
     // If configuring fails, that call is reported, and the one asked for is not made.
-    const result = configured && !hasSucceeded(configured) ? configured : await client.call(name, exact(request));
+    const result =
+      configured && !hasSucceeded(configured) ? configured : await client.call(method.name, exact(request));
 
     const calls = configured && configured !== result ? [configured, result] : [result];
     const secrets = [...(recorded?.secrets ?? []), ...calls.flatMap(secretsInCall)];
@@ -165,11 +174,11 @@ export function register(program: Command): void {
     describe(
       program.command("call"),
       "send one call, written as JSON, and print the decoded answer",
-      `tfwire call hashicorp/random@3.6.1 PlanResourceChange '{"type_name":"random_id","config":{"byte_length":4}}'`,
+      `tfwire call hashicorp/random@3.6.1 plan '{"type_name":"random_id","config":{"byte_length":4}}'`,
       `tfwire call ./terraform-provider-random --from 23 '{"config":{"result_count":1}}'`,
     )
       .argument("<binary>", BINARY_HELP)
-      .argument("[method]", "its name in protocol 5 or 6 (default: that of the --from call)")
+      .argument("[method]", "its name in protocol 5 or 6, or a part such as plan (default: that of the --from call)")
       .argument("[request]", "JSON with the protobuf field names, @FILE, or - for stdin")
       .option("-d, --data <request>", "the same as the last argument")
       .option("--provider-config <json>", "first configure the provider with this JSON or @FILE")
