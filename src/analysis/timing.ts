@@ -2,6 +2,7 @@
 import { groupBy, sum } from "../collections.js";
 import type { Recording } from "../model/recording.js";
 import { type Call, durationOf, type Session } from "../model/records.js";
+import { type Interval, type PromptTimes, promptTimesOf } from "./prompts.js";
 
 /** The durations of the calls, or of the launches, that share a name. */
 export interface TimeGroup {
@@ -17,6 +18,10 @@ export interface Timing {
   readonly wallMs: number;
   /** The time in which no provider was starting or answering. Terraform was working, or waiting at a prompt. */
   readonly idleMs: number;
+  /** The parts of the idle time in which core was probably at a prompt. */
+  readonly prompts: PromptTimes;
+  /** The rest of the idle time. */
+  readonly coreMs: number;
   readonly calls: number;
   readonly peakConcurrency: number;
   readonly byMethod: readonly TimeGroup[];
@@ -26,11 +31,6 @@ export interface Timing {
   readonly launches: readonly TimeGroup[];
   /** Slowest first. */
   readonly slowest: readonly Call[];
-}
-
-interface Interval {
-  readonly startedAt: number;
-  readonly endedAt: number | null;
 }
 
 /** Groups intervals by name, with the longest total first. Those with no name are left out. */
@@ -90,19 +90,27 @@ export function timingOf(recording: Recording, sessionIds: readonly number[]): T
     endedAt: readyAt ?? endedAt,
   }));
 
-  const workBySession = groupBy([...calls, ...startUps], ({ session }) => session);
+  const callsBySession = groupBy(calls, ({ session }) => session);
+  const startUpsBySession = groupBy(startUps, ({ session }) => session);
   const sessions = recording.sessions().filter(({ id }) => sessionIds.includes(id));
   const spans = sessions.map((session) => {
-    const work = workBySession.get(session.id) ?? [];
+    const own = { calls: callsBySession.get(session.id) ?? [], startUps: startUpsBySession.get(session.id) ?? [] };
+    const work = [...own.calls, ...own.startUps];
     const end = endOf(session, work);
     const wallMs = end - session.startedAt;
-    return { end, wallMs, idleMs: Math.max(0, wallMs - overlapOf(work, end).busyMs) };
+    const idleMs = Math.max(0, wallMs - overlapOf(work, end).busyMs);
+    return { end, wallMs, idleMs, ...promptTimesOf({ ...own, session, end, log: recording.coreLog(session.id) }) };
   });
   const lastEnd = Math.max(...spans.map(({ end }) => end));
+  const idleMs = sum(spans.map((span) => span.idleMs));
+  const variablesMs = sum(spans.map((span) => span.variablesMs));
+  const approvalMs = sum(spans.map((span) => span.approvalMs));
 
   return {
     wallMs: sum(spans.map(({ wallMs }) => wallMs)),
-    idleMs: sum(spans.map(({ idleMs }) => idleMs)),
+    idleMs,
+    prompts: { variablesMs, approvalMs },
+    coreMs: Math.max(0, idleMs - variablesMs - approvalMs),
     calls: calls.length,
     peakConcurrency: overlapOf(calls, lastEnd).peak,
     byMethod: groupsOf(calls, ({ method }) => method.name),

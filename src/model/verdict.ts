@@ -13,6 +13,11 @@ export const STATUS_PLAN_HAS_CHANGES = 2;
 /** The values that turn a switch off in Go's `flag` package. */
 const FALSE_VALUES = new Set(["0", "f", "F", "false", "False", "FALSE"]);
 
+/** Whether this value of a switch, as in `-input=false`, turns it off. */
+export function isSwitchedOff(value: string | undefined): boolean {
+  return FALSE_VALUES.has(value ?? "");
+}
+
 /** For a process other than core, such as a provider. */
 export function processVerdict({ exitCode, signal }: Exit): Verdict {
   if (signal) return "failure";
@@ -27,7 +32,7 @@ export function processVerdict({ exitCode, signal }: Exit): Verdict {
 function isPlanWithChanges({ command, exitCode }: CommandExit): boolean {
   if (exitCode !== STATUS_PLAN_HAS_CHANGES) return false;
   const { subcommand, options } = parseCoreCommand(command);
-  return subcommand === "plan" && !FALSE_VALUES.has(options.get("detailed-exitcode") ?? "");
+  return subcommand === "plan" && !isSwitchedOff(options.get("detailed-exitcode"));
 }
 
 /** For a core command. */

@@ -28,16 +28,30 @@ function groupLines(
   ];
 }
 
+/** The time in which no provider was busy. It is split up if core was probably at a prompt for some of it. */
+function idleFields({ wallMs, idleMs, coreMs, prompts }: Timing): [label: string, text: string][] {
+  const share = (ms: number): string => `${formatDuration(ms)} (${Math.round((100 * ms) / (wallMs || 1))}%)`;
+  const pauses = [
+    { label: "  Before the plan", ms: prompts.variablesMs, meaning: "a prompt for a variable, or a slow start" },
+    { label: "  After the plan", ms: prompts.approvalMs, meaning: "probably the prompt for approval" },
+  ].filter(({ ms }) => ms > 0);
+  if (pauses.length === 0) return [["No provider busy", `${share(idleMs)}: core's own work`]];
+  return [
+    ["No provider busy", share(idleMs)],
+    ["  Core's own work", share(coreMs)],
+    ...pauses.map(({ label, ms, meaning }): [string, string] => [label, `${share(ms)}: ${meaning}`]),
+  ];
+}
+
 /** A summary and its tables, each of at most `top` rows. */
 export function timingLines(timing: Timing, top: number, width: number): Line[] {
-  const { wallMs, idleMs, calls, peakConcurrency, slowest } = timing;
-  const idlePercent = Math.round((100 * idleMs) / (wallMs || 1));
+  const { wallMs, calls, peakConcurrency, slowest } = timing;
   const slowestRows = slowest.slice(0, top).map((call) => callCells(call));
   return [
     ...fields(
       [
         ["Elapsed", formatDuration(wallMs)],
-        ["No provider busy", `${formatDuration(idleMs)} (${idlePercent}%): core's own work, or a prompt`],
+        ...idleFields(timing),
         ["Calls", `${calls}, not counting go-plugin's own`],
         ["Peak concurrency", String(peakConcurrency)],
       ],

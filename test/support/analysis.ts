@@ -135,5 +135,6 @@ export function recordingOf(...sessions: ScriptedSession[]): Recording {
     stories: () => stories,
     calls: (scope) => calls.filter((each) => scope.sessions?.includes(each.session) ?? each.story === scope.story),
     decode: ({ id }) => sources.decode(id),
+    coreLog: () => undefined,
   };
 }

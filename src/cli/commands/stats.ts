@@ -21,6 +21,9 @@ function timingJson(timing: Timing, top: number): Printable {
   return {
     wall_ms: roundMs(timing.wallMs),
     idle_ms: roundMs(timing.idleMs),
+    core_ms: roundMs(timing.coreMs),
+    variable_prompt_ms: roundMs(timing.prompts.variablesMs),
+    approval_prompt_ms: roundMs(timing.prompts.approvalMs),
     calls: timing.calls,
     peak_concurrency: timing.peakConcurrency,
     by_method: timing.byMethod.map(groupJson),
