@@ -25,7 +25,7 @@ export interface Activity {
 }
 
 export interface PromptTimes {
-  /** The pause before the plan, where core asks for variables. Core also loads the state and checks providers there. */
+  /** The pause before the plan, where core asks for variables. Core also loads the configuration and the state there. */
   readonly variablesMs: number;
   /** The pause after the plan, where core asks for approval. Core also prints the plan there. */
   readonly approvalMs: number;
@@ -64,11 +64,11 @@ function longestPause({ calls, startUps, log, end }: Activity, from: number, to:
   return longestMs >= MIN_PROMPT_MS ? longestMs : 0;
 }
 
-/** Core asks for variables and for a provider's settings before it validates or plans anything. */
+/** Core asks for variables before it starts a walk or a provider. A later pause is work, such as reading a large schema. */
 function variablesPause(activity: Activity): number {
-  const { session, calls, log, end } = activity;
-  const firstWalk = factsOfKind(log, "walk").find(({ walk }) => walk !== "other");
-  const firstWork = firstWalk?.at ?? calls.find(({ method }) => method.subject)?.startedAt;
+  const { session, startUps, log, end } = activity;
+  const starts = [factsOfKind(log, "walk")[0]?.at, startUps[0]?.startedAt].filter((at) => at !== undefined);
+  const firstWork = starts.length > 0 ? Math.min(...starts) : undefined;
   // A command that is interrupted at the prompt fails before it has done any work.
   const until = firstWork ?? (sessionVerdict(session) === "failure" ? end : undefined);
   return until === undefined ? 0 : longestPause(activity, session.startedAt, until);

@@ -15,7 +15,10 @@ const PLAN_FACTS = [walk("validate", 2000), walk("plan", 2050), { kind: "end", a
 const APPLIED = {
   end: 30_000,
   calls: [...PLAN_CALLS, callAt("ApplyResourceChange", 12_100, 13_000)],
-  startUps: [{ startedAt: 12_000, endedAt: 12_050 }],
+  startUps: [
+    { startedAt: 2060, endedAt: 2090 },
+    { startedAt: 12_000, endedAt: 12_050 },
+  ],
   log: { facts: [...PLAN_FACTS, walk("apply", 12_000)] },
 };
 
@@ -39,7 +42,7 @@ test.each([
 });
 
 test("without core's log, the calls show where the pauses are", () => {
-  expect(pauses("apply", { ...APPLIED, log: undefined })).toEqual([2100, 3000]);
+  expect(pauses("apply", { ...APPLIED, log: undefined })).toEqual([2060, 3000]);
 });
 
 test("a prompt that is refused or interrupted lasts until the command ends", () => {
@@ -51,6 +54,12 @@ test("a prompt that is refused or interrupted lasts until the command ends", () 
 test("a short pause, and one inside the plan, are core's own work", () => {
   const facts = [walk("plan", 500), { kind: "end", address: "a_b.c", at: 8000 }, walk("apply", 8500)];
   expect(pauses("apply", { end: 9000, calls: [], startUps: [], log: { facts } })).toEqual([0, 0]);
+});
+
+test("a pause after a provider has sent its schema is core's own work", () => {
+  const calls = [callAt("GetProviderSchema", 200, 300)];
+  const startUps = [{ startedAt: 100, endedAt: 200 }];
+  expect(pauses("plan", { end: 5000, calls, startUps, log: { facts: [walk("validate", 4000)] } })).toEqual([0, 0]);
 });
 
 test("no pause counts in a session with a gap", () => {
