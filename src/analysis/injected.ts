@@ -2,17 +2,20 @@
  * Keeps providers and configurations from being blamed for what tfwire did to a call. The rules read calls as core saw
  * them, since that explains core's errors. This then judges a changed call again by the provider's own messages.
  */
+
 import { append } from "../collections.js";
+import { attempt, TfwireError } from "../errors.js";
 import { chainOf } from "../model/cause.js";
 import type { Finding, Observation, Rule } from "../model/findings.js";
 import { describeInjections, type Injection, isDelay } from "../model/injection.js";
 import { asProviderSaw } from "../model/records.js";
 import { exactKey } from "../values/equality.js";
+import { isWithin, parsePath } from "../values/path.js";
 import { NULL } from "../values/value.js";
 import { checkAnswer } from "./rules/answers.js";
 import { atCall, type RuleDefinition } from "./rules/rule.js";
 import type { LocatedObservation } from "./run-rules.js";
-import { type CallEntry, coresBySession, type Sources } from "./sources.js";
+import { type CallEntry, coresBySession, isMethod, type Sources } from "./sources.js";
 import type { Placement } from "./stories/assemble.js";
 
 /** These rules are about how long calls take, and so follow from a delay and from nothing else. */
@@ -22,6 +25,8 @@ interface ChangedCall {
   readonly entry: CallEntry;
   readonly injections: readonly Injection[];
   readonly hasChangedRequest: boolean;
+  /** Whether what core stores can differ because of the change, so that the next command is affected too. */
+  readonly reachesState: boolean;
 }
 
 function observationKey(call: number | null, { rule, message, expected, actual }: Observation): string {
@@ -32,9 +37,12 @@ function changesContent({ injections }: ChangedCall): boolean {
   return !injections.every(isDelay);
 }
 
-/** Whether what core stores can differ because of the change, so that the next command is affected too. */
-function reachesState({ injections }: ChangedCall): boolean {
-  return injections.some(({ kind }) => kind === "set" || kind === "vanish");
+/** Whether a change is to the value that a finding is about. All but `set` change the whole answer. */
+function touches(injection: Injection, { path = [] }: Finding): boolean {
+  if (injection.path === undefined) return !isDelay(injection);
+  // The side and the message's field come first. An index may stand for an element of a set.
+  const changed = attempt([TfwireError], () => parsePath(injection.path ?? "").slice(2)) ?? [];
+  return isWithin(changed, path) || isWithin(path, changed);
 }
 
 export class InjectedCalls {
@@ -51,12 +59,25 @@ export class InjectedCalls {
     rules: readonly RuleDefinition[],
   ) {
     const cores = coresBySession(sources);
-    for (const entry of sources.entries.filter(({ facts }) => facts.injected)) {
+    // A call that still waits may have been delayed after its facts were taken.
+    const candidates = sources.entries.filter(({ facts, endedAt }) => facts.injected || endedAt === null);
+    const applies =
+      candidates.length > 0 ? sources.entries.filter((entry) => isMethod(entry, "ApplyResourceChange")) : [];
+    const lastApplies = new Map(applies.map(({ id, session }) => [`${session} ${placements.get(id)?.story}`, id]));
+    for (const entry of candidates) {
+      const { injections } = sources.call(entry.id);
+      if (!injections) continue;
       const decoded = sources.decode(entry.id);
-      const { injections = [] } = decoded.call;
-      const changed = { entry, injections, hasChangedRequest: decoded.providerSide?.request !== undefined };
-      this.byId.set(entry.id, changed);
       const { story, address } = placements.get(entry.id) ?? {};
+      const isStored =
+        entry.method.kind !== "PlanResourceChange" || (lastApplies.get(`${entry.session} ${story}`) ?? 0) > entry.id;
+      const changed: ChangedCall = {
+        entry,
+        injections,
+        hasChangedRequest: decoded.providerSide?.request !== undefined,
+        reachesState: isStored && injections.some(({ kind }) => kind === "set" || kind === "vanish"),
+      };
+      this.byId.set(entry.id, changed);
       for (const key of changesContent(changed) ? [story, address] : []) {
         if (key) append(this.byResource, key, changed);
       }
@@ -83,7 +104,12 @@ export class InjectedCalls {
     if (!isProvidersOwn) {
       const involved = [finding.call, ...finding.calls, ...chainOf(finding.cause).map(({ call }) => call)];
       const direct = involved.flatMap((id) => this.byId.get(id ?? 0) ?? []).find(changesContent);
-      if (direct) return following(finding, direct, true);
+      if (direct)
+        return following(
+          finding,
+          direct,
+          direct.injections.some((each) => touches(each, finding)),
+        );
     }
     const earlier = isProvidersOwn ? undefined : this.earlierChange(finding);
     return earlier ? following(finding, earlier, false) : finding;
@@ -103,16 +129,15 @@ export class InjectedCalls {
     const resources = [story, ...chainOf(cause).map(({ address }) => address)];
     return resources
       .flatMap((key) => this.byResource.get(key ?? 0) ?? [])
-      .findLast((changed) => {
-        const { entry } = changed;
-        if (entry.session === session) return entry.id < lastCall;
-        return entry.session === previousSession && reachesState(changed);
-      });
+      .findLast(({ entry, reachesState }) =>
+        entry.session === session ? entry.id < lastCall : entry.session === previousSession && reachesState,
+      );
   }
 }
 
 function following(finding: Finding, { entry, injections }: ChangedCall, certain: boolean): Finding {
-  const injection = { call: entry.id, certain, description: describeInjections(injections) };
+  const relevant = injections.filter((each) => isDelay(each) === TIMING_RULES.includes(finding.rule));
+  const injection = { call: entry.id, certain, description: describeInjections(relevant) };
   // Advice is for whoever is to blame. A cause in the changed call would describe the provider by what tfwire sent.
   const cause = certain && finding.call === entry.id ? undefined : finding.cause;
   return { ...finding, injection, cause, blame: certain ? "injection" : "unknown", advice: "" };

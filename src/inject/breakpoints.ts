@@ -1,6 +1,5 @@
 import { Observable } from "../observable.js";
 import type { Side } from "../protocol/slots.js";
-import { formatDuration } from "../render/units.js";
 import { now } from "../system/timers.js";
 import type { EditableCall } from "./editable-call.js";
 
@@ -32,6 +31,7 @@ export class Breakpoints {
     const { released } = call.held;
     if (!this.isOn || released.aborted) return;
     const { method, startedAt } = call.held.call;
+    call.held.note({ kind: "hold", description: `the ${side} held at a breakpoint` });
     const since = now();
     this.stopCount++;
     const number = this.stopCount;
@@ -45,7 +45,6 @@ export class Breakpoints {
       const canAwaitResponse = side === "request" && !method.responseStream;
       this.stopped.set([...this.stopped.value, { number, call, startedAt, side, since, canAwaitResponse, resume }]);
     });
-    call.held.note({ kind: "hold", description: `${side} held at a breakpoint for ${formatDuration(now() - since)}` });
   }
 
   /** Stops a call at its response, if the user has asked for that at its request. */

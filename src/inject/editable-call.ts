@@ -110,7 +110,8 @@ export class EditableCall implements CallInFlight {
     const message = this.requireHeld(side);
     if (this.protectsState && decidesState(this.context.method)) throw needsForce(`editing ${this.method}`);
     withNearestAttribute(message, () => this.replace(side, replaceAt(message, steps, toValue(value))));
-    this.held.note({ kind: "set", description: `set ${side}${formatPath(steps)}` });
+    const place = side + formatPath(steps);
+    this.held.note({ kind: "set", description: `set ${place}`, path: place });
   }
 
   fail(summary = "Injected error"): void {

@@ -9,6 +9,8 @@ export interface Injection {
   readonly kind: InjectionKind;
   /** Such as `set response.planned_state.length`. It names paths, and never quotes a value. */
   readonly description: string;
+  /** For `set`: the place in the call, such as `response.planned_state.length`. */
+  readonly path?: string;
 }
 
 /** The injection that a finding follows from. */
@@ -30,5 +32,5 @@ export function describeInjections(injections: readonly Injection[]): string {
 }
 
 export function injectionsJson(injections: readonly Injection[] | undefined): Printable | undefined {
-  return injections?.map(({ kind, description }) => ({ kind, description }));
+  return injections?.map(({ kind, description, path }) => ({ kind, description, path }));
 }

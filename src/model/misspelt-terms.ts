@@ -1,7 +1,7 @@
 /** Finds what a user may have meant by a filter that matches no call. */
 import { namesOf, wordsOfName } from "../protocol/methods.js";
 import { meantName } from "../values/suggestion.js";
-import { compileTextPattern, parseTerms, type Term } from "./filter-syntax.js";
+import { compileTextPattern, parseAlternatives, type Term } from "./filter-syntax.js";
 import type { Call } from "./records.js";
 import { namesInAddress } from "./selection.js";
 import { bestAddress } from "./subject.js";
@@ -29,5 +29,7 @@ function corrected({ field = "", operator, operand, isNegated }: Term, calls: re
 
 /** The corrections for the terms of a filter that name a type, address, method or provider which no call has. */
 export function correctedTerms(filter: string, calls: readonly Call[]): string[] {
-  return parseTerms(filter).flatMap((term) => corrected(term, calls) ?? []);
+  return parseAlternatives(filter)
+    .flat()
+    .flatMap((term) => corrected(term, calls) ?? []);
 }

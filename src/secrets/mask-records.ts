@@ -114,7 +114,11 @@ export function maskCall(masker: Masker, call: Call): MaskedFields<Call> {
     step: call.step,
     ambiguous: call.ambiguous,
     severity: call.severity,
-    injections: call.injections?.map(({ kind, description }) => ({ kind, description: masker.text(description) })),
+    injections: call.injections?.map(({ kind, description, path }) => ({
+      kind,
+      description: masker.text(description),
+      path: path === undefined ? undefined : masker.text(path),
+    })),
     ...maskSubject(masker, call),
   };
 }

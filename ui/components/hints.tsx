@@ -7,7 +7,7 @@ import type { Action, Binding } from "../keys.js";
 import { Lines } from "./lines.js";
 
 /** The hints for these actions are shown however narrow the terminal is. */
-const ESSENTIAL_ACTIONS: readonly Action[] = ["findings", "back", "help", "quit"];
+const ESSENTIAL_ACTIONS: readonly Action[] = ["back", "help", "quit"];
 
 function hintOf({ keys: [key = ""], hint }: Binding): Line {
   return line(" ", span(key, "accent"), dim(` ${hint} `));
@@ -20,7 +20,11 @@ export function Hints(): ReactElement {
   const isReachable = (binding: Binding): boolean =>
     active.find(({ keys }) => keys.includes(binding.keys[0] ?? "")) === binding;
   const hinted = active.filter((binding) => binding.hint !== undefined && isReachable(binding));
-  const essential = hinted.filter(({ action }) => ESSENTIAL_ACTIONS.includes(action));
+  const isNested = active.some(({ action }) => action === "back");
+  // On a screen that was opened, its own keys matter more than the way to the findings.
+  const essential = hinted.filter(
+    ({ action }) => ESSENTIAL_ACTIONS.includes(action) || (action === "findings" && !isNested),
+  );
   let room = width - widthOf(essential.flatMap(hintOf));
   const shown = hinted.filter((binding) => {
     if (essential.includes(binding)) return true;

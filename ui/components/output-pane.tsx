@@ -23,11 +23,11 @@ interface Props {
   readonly height: number;
 }
 
-/** The end of the command's output. Empty lines are left out, since the pane has few rows. */
+/** The end of the command's output. Lines without a letter or a digit are left out, since the pane has few rows. */
 export function OutputPane({ command: { title, outcome = "running", tail }, height }: Props): ReactElement {
   const { width } = useArea();
   const [rule] = splitAt([dim(`── ${outcome}: ${title} ${"─".repeat(width)}`)], width);
-  const withText = tail.filter((each) => each.some(({ text }) => text.trim() !== ""));
+  const withText = tail.filter((each) => each.some(({ text }) => /[\p{L}\p{N}]/u.test(text)));
   const rows = withText.slice(-height).flatMap((each) => brokenLine(each, width, height));
   return <Lines lines={[rule, ...rows.slice(Math.max(0, rows.length - height + 1))]} height={height} />;
 }

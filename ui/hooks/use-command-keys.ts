@@ -22,7 +22,7 @@ export function useCommandKeys({ command, state, top, onQuit, onInterrupt }: Opt
 
   const askForAnswer = (to: CommandOutput): void => {
     const { prompt } = state ?? {};
-    const asked = prompt ? `Core asks for ${prompt.subject ?? "approval, which is yes"}.` : "Core is at no prompt.";
+    const asked = prompt ? `Core asks for ${prompt.subject ?? "approval"}.` : "Core is at no prompt.";
     shell.ask({
       label: ANSWER_LABEL,
       help: `${asked} Enter sends the line, and Esc sends nothing.`,

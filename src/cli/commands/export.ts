@@ -12,7 +12,14 @@ import { requireStories } from "../../model/selection.js";
 import { formatSessions, formatSize } from "../../render/units.js";
 import { UnusedRules } from "../../replay/unused-rules.js";
 import { unmarkedIn } from "../../secrets/unmarked.js";
-import { leftOutNote, replayInstructions, replayWarnings, sessionList, warnOfUnusedRules } from "../export-report.js";
+import {
+  injectionWarning,
+  leftOutNote,
+  replayInstructions,
+  replayWarnings,
+  sessionList,
+  warnOfUnusedRules,
+} from "../export-report.js";
 import { withFileArgument } from "../file-argument.js";
 import { missingMarksError, reportMasking } from "../masking-report.js";
 import { collect, describe } from "../options.js";
@@ -98,8 +105,7 @@ function run(resourceArgument: string | undefined, given: Options): Promise<void
       remark(`wrote ${formatSessions(sessions)} to ${output} (${formatSize(statSync(output).size)})${list}`);
     }
     for (const note of notes) remark(note);
-    const leftOut = leftOutNote(recording, exported);
-    if (leftOut) remark(leftOut);
+    for (const note of [injectionWarning(exported), leftOutNote(recording, exported)]) if (note) remark(note);
     warnOfUnusedRules(unusedRules.remaining);
     if (format === "fixture") reportFixture(recording, exported, output);
     reportMasking(recording, exported.maskedPlaces, unmarked);
