@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { RULES } from "../src/analysis/rules/index.js";
 import { FIXTURE_SHAPE } from "../src/fixture/format.js";
+import { ACTIONS } from "../src/inject/actions/index.js";
 import { CAUSE_KINDS } from "../src/model/cause.js";
 import { FILTER_FIELDS } from "../src/model/filter.js";
 import { KEY_SECTIONS, keyLabel } from "../ui/keys.js";
@@ -42,6 +43,13 @@ function ruleTable(): string {
   return markdownTable(["Rule", "Usual severity", "Found when, and further JSON members"], rows);
 }
 
+function actionTable(): string {
+  return markdownTable(
+    ["Action", "What tfwire does"],
+    [...ACTIONS.values()].map(({ usage, help }) => [asCode(usage), help]),
+  );
+}
+
 function causeTable(): string {
   return markdownTable(
     ["`cause.kind`", "The value"],
@@ -59,6 +67,7 @@ export function generatedFiles(): Map<string, string> {
     ["docs/ui.md", withSection("docs/ui.md", "keys", keyTable())],
     ["docs/findings.md", withSection("docs/findings.md", "rules", ruleTable())],
     ["docs/causes.md", withSection("docs/causes.md", "causes", causeTable())],
+    ["docs/injection.md", withSection("docs/injection.md", "actions", actionTable())],
     ["docs/reading.md", withSection("docs/reading.md", "filters", filterTable())],
   ]);
 }

@@ -80,6 +80,39 @@ test("the walk-through's commands print what it quotes", async () => {
   expect(committed.stdout).not.toContain(password);
 });
 
+test("the addons of the manual have the exported types, and do what it quotes", async () => {
+  const text = page("injection.md");
+  const made = project();
+  made.write("main.tf", /```hcl\n([^`]*)/.exec(text)[1]);
+  const files = [...text.matchAll(/^```js\n(\/\/ (\S+)\n[\s\S]*?)^```/gm)].map(([, code, name]) =>
+    made.write(name, code),
+  );
+  expect(files).toHaveLength(3);
+  await made.init();
+  for (const { command, quoted } of consoleSteps(text)) {
+    const { stdout } = await made.exec(["sh", "-c", `${command} 2>&1`]);
+    expect(stdout, command).toMatch(outputPattern(quoted));
+  }
+
+  mkdirSync(made.path("node_modules"));
+  symlinkSync(ROOT, made.path("node_modules/tfwire"));
+  symlinkSync(join(ROOT, "node_modules/@types"), made.path("node_modules/@types"));
+  const options = [
+    "--noEmit",
+    "--strict",
+    "--allowJs",
+    "--checkJs",
+    "--skipLibCheck",
+    "--module",
+    "nodenext",
+    "--types",
+    "node",
+  ];
+  const wrong = made.write("wrong.mjs", made.read("created.mjs").replace('"create"', '"created"'));
+  const { stdout } = await made.exec([join(ROOT, "node_modules/.bin/tsc"), ...options, ...files, wrong]);
+  expect(stdout.match(/^\w.*\.mjs/gm)).toEqual(["wrong.mjs"]);
+});
+
 test("replay's CI job passes with a committed fixture, fails after a change, and passes after the update", async () => {
   const block = (name: string) => new RegExp(`<!-- ${name} -->\n\`\`\`\\w+\n([^\`]*)`).exec(page("replay.md"))[1];
   const jobCommands = parseYaml(block("job")).jobs.test.steps.flatMap(({ run }) => run ?? []);

@@ -6,18 +6,27 @@ import {
   atEnd,
   configured,
   eventually,
+  ONE_PET,
   type Project,
   project,
   requiring,
   scenario,
   shared,
 } from "../support/harness.js";
+import { exported, freshReplay } from "../support/replaying.js";
 
 function open(made: Project, command: string, columns = 80, rows = 24) {
   const terminal = new Terminal(made, columns, rows);
   atEnd(() => terminal.close());
   terminal.type(command);
   return terminal;
+}
+
+async function answer(terminal: Terminal, announcement: RegExp, text: string) {
+  await terminal.waitFor(announcement);
+  await terminal.press("i");
+  await terminal.waitFor(/answer:/);
+  terminal.type(text);
 }
 
 const sleeping = (seconds: number) =>
@@ -33,8 +42,8 @@ test("started before a plain terraform apply, it shows the call pending with a r
 
   const applied = made.must(["terraform", ...APPLY]);
   const timer = async () =>
-    /ApplyResourceChange +time_sleep\S* +(\S+) .*pending/.exec(
-      await terminal.waitFor(/● live[\s\S]*time_sleep\S* .*pending/),
+    /ApplyResourceChange +time_sleep\.slow +(\S+) .*pending/.exec(
+      await terminal.waitFor(/● live.*1 pending[\s\S]*time_sleep\.slow .*pending/),
     )?.[1];
   const first = await timer();
   await eventually(async () => expect(await timer()).not.toBe(first));
@@ -48,8 +57,7 @@ test("started before a plain terraform apply, it shows the call pending with a r
 test("run --ui: the prompt is answered in the pane, and core's output stays on the screen", async () => {
   const made = await sleeping(1);
   const terminal = open(made, "tfwire run --ui -- terraform apply; echo status $?");
-  await terminal.waitFor(/Enter a value:[\s\S]*answer:/);
-  terminal.type("yes");
+  await answer(terminal, /core asks for approval/, "yes");
   await terminal.waitFor(/exit 0: terraform apply[\s\S]*Apply complete!/);
   await terminal.press("q");
   expect(await terminal.waitFor(/status \d/)).toMatch(/Apply complete![\s\S]*tfwire: recorded[\s\S]*status 0/);
@@ -69,10 +77,8 @@ resource "time_sleep" "slow" {
 }
 `);
   const terminal = open(made, "tfwire run --ui -- terraform apply -auto-approve; echo status $?", 120, 50);
-  await terminal.waitFor(/Enter a value:[\s\S]*answer:/);
-  terminal.type("Canary-typed");
-  await terminal.waitFor(/var\.b_open[\s\S]*answer:/);
-  terminal.type("shown-value");
+  await answer(terminal, /core asks for var\.a_secret/, "Canary-typed");
+  await answer(terminal, /core asks for var\.b_open/, "shown-value");
   await terminal.waitFor(/ApplyResourceChange +time_sleep\S* .*pending/);
   await terminal.press("f");
   terminal.type("method:apply");
@@ -91,13 +97,97 @@ resource "time_sleep" "slow" {
 test("run --ui: neither quitting nor one Ctrl-C ends the apply, which can still be answered", async () => {
   const made = await sleeping(1);
   const terminal = open(made, "tfwire run --ui -- terraform apply; echo status $?");
-  await terminal.waitFor(/answer:/);
-  await terminal.press("Escape", "C-c");
+  await terminal.waitFor(/Press i to answer/);
+  await terminal.press("C-c");
   await terminal.waitFor(/It is still running/);
   await terminal.press("q");
   await eventually(() => expect(isRestored(terminal)).toBe(true));
   terminal.type("yes");
   expect(await terminal.waitFor(/status \d/)).toMatch(/Apply complete![\s\S]*status 0/);
+});
+
+test("run --ui: keys that are pressed as a prompt arrives never reach core", async () => {
+  const made = await configured(`${ONE_PET}variable "word" {}\noutput "word" { value = var.word }\n`);
+  const terminal = open(made, "tfwire run --ui -- terraform apply; echo status $?");
+  const pressUntil = async (announcement: RegExp) => {
+    const pressKeys = () => terminal.press("j", "k", "y", "e", "s", "Enter", "Escape");
+    while (!announcement.test(terminal.screen())) await pressKeys();
+    await pressKeys();
+  };
+  await terminal.waitFor(/1 Sessions/);
+  await pressUntil(/core asks for var\.word/);
+  await answer(terminal, /core asks for var\.word/, "typed");
+  await pressUntil(/core asks for approval/);
+  expect(made.has("terraform.tfstate") && made.read("terraform.tfstate")).not.toMatch(/random_pet/);
+  await answer(terminal, /core asks for approval/, "yes");
+  await terminal.waitFor(/exit 0: terraform apply/);
+  await terminal.press("q");
+  expect(await terminal.waitFor(/status \d/)).toMatch(/word = "typed"/);
+});
+
+test("--break: a planned value is edited at a breakpoint, and core refuses the plan", async () => {
+  const made = await configured(ONE_PET.replace("{}", "{ length = 2 }"));
+  const terminal = open(
+    made,
+    "tfwire run --ui --break method:plan -- terraform plan -no-color; echo status $?",
+    120,
+    40,
+  );
+  await terminal.waitFor(/PlanResourceChange .* held[\s\S]*Press b to open the held call/);
+  await terminal.press("b");
+  await terminal.waitFor(/Held at its request[\s\S]*type_name/);
+  await terminal.press("a");
+  await terminal.waitFor(/Held at its response[\s\S]*planned_state/);
+  await terminal.press("/");
+  terminal.type("  length ");
+  await terminal.waitFor(/response\.planned_state\.length +number/);
+  await terminal.press("e", "C-u");
+  terminal.type('"many"');
+  await terminal.waitFor(/expected number, found string/);
+  await terminal.press("C-u");
+  terminal.type("7");
+  await terminal.waitFor(/edited[\s\S]*length += 7/);
+  await terminal.press("c");
+  await terminal.waitFor(/OK\*[\s\S]*exit 1: terraform plan/);
+  await terminal.press("q");
+  expect(await terminal.waitFor(/status \d/)).toMatch(
+    /Provider produced invalid plan[\s\S]*NumberIntVal\(7\)[\s\S]*blame: injection[\s\S]*status 1/,
+  );
+});
+
+test("replay --ui --break: one held create is failed, and quitting lets the other go on", async () => {
+  const made = await configured(`${ONE_PET}resource "random_id" "b" { byte_length = 4 }\n`);
+  const fresh = await freshReplay(await exported(await made.record(...APPLY)), made);
+  const terminal = open(
+    fresh,
+    "tfwire replay fixture.json --ui --break step:create -- terraform apply -auto-approve; echo status $?",
+    80,
+    40,
+  );
+  await terminal.waitFor(/held call: ApplyResourceChange \w+, and 1 more/);
+  await terminal.press("b", "E", "C-u");
+  terminal.type("Not today");
+  await terminal.waitFor(/Held at its request(?!.*of 2)/);
+  await terminal.press("q");
+  expect(await terminal.waitFor(/status \d/)).toMatch(/Error: Not today[\s\S]*status 1/);
+  expect(Object.keys(fresh.instances())).toHaveLength(1);
+});
+
+test("a pasted filter is not sent by its line breaks, and x exports the sessions, masked though they are revealed", async () => {
+  const made = await values();
+  const terminal = open(made, "tfwire ui --reveal", 100, 30);
+  await terminal.waitFor(/METHOD/);
+  await terminal.press("f");
+  terminal.tmux("set-buffer", "step:create\ntype:tls_private_key\n", ";", "paste-buffer", "-p");
+  await terminal.waitFor(/ filter: step:create type:tls_private_key/);
+  await terminal.press("Enter");
+  await terminal.waitFor(/ 1\/1\nfilter/);
+  await terminal.press("x", "Enter");
+  await terminal.waitFor(/wrote session 1 to fixture\.json/);
+  expect(made.read("fixture.json")).toContain("private_key_pem");
+  expect(made.read("fixture.json")).not.toContain(
+    made.instances()["tls_private_key.key"].private_key_pem.split("\n")[2],
+  );
 });
 
 test("bug-final-plan: two keys from the footer reach the disagreeing plans, side by side", async () => {
