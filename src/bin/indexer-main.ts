@@ -4,6 +4,7 @@
  */
 import { setPriority } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
 import type { IndexerMessage } from "../../ui/data/indexer-process.js";
 import { reasonOf } from "../errors.js";
 import { openStored } from "../fixture/open.js";
@@ -19,6 +20,11 @@ const ANALYSIS_PAUSE_FACTOR = 8;
 const MAX_CALLS_WITHOUT_PROGRESS = 1000;
 /** A lower priority than that of the UI and of the command that is being recorded. */
 const NICENESS = 10;
+/**
+ * How far V8 lets the heap grow beyond what is in use before it collects garbage again. By itself it allows up to 300%,
+ * and indexing makes garbage quickly enough to fill that. This is no limit on the size of the heap.
+ */
+const HEAP_GROWTH_PERCENT = 30;
 
 /** Resolves when the message has been sent, or the UI has gone. */
 function tellUi(message: IndexerMessage): Promise<unknown> {
@@ -57,6 +63,7 @@ async function keepIndexCurrent(recording: StoredRecording): Promise<void> {
 
 const [path = ""] = process.argv.slice(2);
 tryOrLog("lower the indexer's priority", () => setPriority(NICENESS));
+setFlagsFromString(`--heap-growing-percent=${HEAP_GROWTH_PERCENT}`);
 
 try {
   const recording = await openStored(path);
