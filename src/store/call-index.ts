@@ -144,18 +144,22 @@ export function readEntries({ sql, contents }: StoredRecording, sessions: readon
      FROM launches l CROSS JOIN calls c ON c.launch = l.id CROSS JOIN index_calls i ON i.call = c.id
      WHERE l.session IN (SELECT value FROM json_each(?))`,
   );
+  // Each row has its own copy of every text. Most are repeats, since every command makes much the same calls.
+  const texts = new Map<string, string>();
+  const factsByJson = new Map<string, Facts>();
+  const shared = (text: string): string => ensure(texts, text, () => text);
   const entries = Array.from(
     query.iterate(JSON.stringify(sessions)),
     ({ id, session, launch, method, typeName, status, startedAt, endedAt, facts }): CallEntry => ({
       id,
       session,
       launch,
-      typeName,
-      status,
+      typeName: shared(typeName),
+      status: shared(status),
       startedAt,
       endedAt,
       method: methodAt(method),
-      facts: JSON.parse(facts),
+      facts: ensure(factsByJson, facts, () => JSON.parse(facts)),
       known: contents.knownSubject(id),
       knownWalk: contents.fixture?.walks.get(launch),
     }),
