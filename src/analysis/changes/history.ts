@@ -64,7 +64,9 @@ export function plansOf(story: readonly Link[]): PlanHistory[] {
     const earlierRefreshes = (): CallEntry[] =>
       refreshes.filter(({ id, launch }) => id < entry.id && launch !== entry.launch);
     following = [];
-    plans.push({ ...past, plan: entry, earlierRefreshes, refresh, following });
+    // V8 makes this object several times larger if it is built by spreading `past`, and one is kept for every plan.
+    const { lastWrite, applied, previous, settled, adopted } = past;
+    plans.push({ plan: entry, lastWrite, applied, previous, settled, adopted, earlierRefreshes, refresh, following });
     if (entry.facts.action === "no-op") past = { ...past, settled: entry, adopted: undefined };
   }
   return plans;

@@ -14,7 +14,7 @@
  *
  * Values cannot tell identical instances apart. Their calls are marked as ambiguous, and only the log can name them.
  */
-import { groupBy } from "../../collections.js";
+import { ensure, groupBy } from "../../collections.js";
 import { optionValues } from "../../model/command-line.js";
 import type { Walk } from "../../model/core-log.js";
 import type { Session, Snapshot } from "../../model/records.js";
@@ -56,6 +56,8 @@ class Linker {
   private readonly replans: Replan[] = [];
   private readonly possibleReplacements: PossibleReplacement[] = [];
   private readonly entriesBySession: ReadonlyMap<number, CallEntry[]>;
+  /** One copy of each address. A string that was parsed from a file keeps all of that file's text in memory. */
+  private readonly addresses = new Map<string, string>();
 
   constructor(
     private readonly sources: Sources,
@@ -93,11 +95,10 @@ class Linker {
     const files = snapshots.map((snapshot) => {
       // A plain plan moves instances only in memory, so the state at its end still has their old addresses.
       const isAsAtStart = startDigests.includes(snapshot.digest);
-      const instances = snapshot
-        .instances()
-        .map((instance) =>
-          isAsAtStart ? { ...instance, address: evidence.addressAfterMoves(instance.address) } : instance,
-        );
+      const instances = snapshot.instances().map((instance) => {
+        const address = isAsAtStart ? evidence.addressAfterMoves(instance.address) : instance.address;
+        return { ...instance, address: ensure(this.addresses, address, () => address) };
+      });
       return { moment: snapshot.moment, isAsAtStart, instances };
     });
 
