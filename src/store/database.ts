@@ -30,6 +30,9 @@ const READER_LOCK_TIMEOUT_MS = 5000;
 /** Long enough for a process that is just ending. One that stays, such as the UI, keeps the file open for good. */
 const EXCLUSIVE_LOCK_TIMEOUT_MS = 500;
 
+/** The library's default is 16 MB. That makes reading no quicker, because the system caches the file too. */
+const READER_CACHE_KIB = 2048;
+
 /** The two bytes of the SQLite header that choose the journal mode, and their values without and with a log. */
 const JOURNAL_MODE_BYTES = { start: 18, end: 20, rollback: 1, wal: 2 } as const;
 
@@ -144,7 +147,10 @@ export function isWritableRecording(path: string): boolean {
 
 /** Opens an existing recording in place. */
 export function openExisting(path: string): Database {
-  return setUp(openSqlite(path, { fileMustExist: true, timeout: READER_LOCK_TIMEOUT_MS }), path);
+  const db = setUp(openSqlite(path, { fileMustExist: true, timeout: READER_LOCK_TIMEOUT_MS }), path);
+  // SQLite takes a negative size as KiB, and a positive one as pages.
+  db.pragma(`cache_size = -${READER_CACHE_KIB}`);
+  return db;
 }
 
 /**
