@@ -14,7 +14,7 @@ import { footprint, overhead, recorderCpu } from "./recording.js";
 import { secrets } from "./secrets.js";
 import { sets } from "./sets.js";
 import { cleanUp } from "./subjects.js";
-import { ui } from "./ui.js";
+import { uiMemory, uiSpeed } from "./ui.js";
 
 const DOCUMENT = "docs/performance.md";
 const TABLES: Readonly<Record<string, (only?: string) => Promise<Table>>> = {
@@ -31,7 +31,8 @@ const TABLES: Readonly<Record<string, (only?: string) => Promise<Table>>> = {
   "large-value": largeValue,
   replay,
   "masked-sets": maskedSets,
-  ui,
+  "ui-speed": uiSpeed,
+  "ui-memory": uiMemory,
 };
 
 const { values, positionals } = parseArgs({ options: { write: { type: "boolean" } }, allowPositionals: true });

@@ -1,18 +1,35 @@
 /** Measures the UI in a real terminal. The times include what tmux takes to send a key and to read the screen. */
 import { execFileSync } from "node:child_process";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { MAIN, type Sandbox } from "../scripts/sandbox.js";
 import { Terminal } from "../scripts/terminal.js";
+import { ROOT } from "../scripts/toolbox.js";
 import { formatDuration } from "../src/render/units.js";
 import { shellQuote } from "../src/system/shell.js";
-import { median, megabytes, readUsage, reportingUsage, type Table, timed } from "./measure.js";
-import { callCount, configuration, dropIndex, huge, oneResource } from "./subjects.js";
+import {
+  type Contender,
+  comparePair,
+  median,
+  megabytes,
+  PAIR_HEADINGS,
+  readUsage,
+  reportingUsage,
+  type Table,
+  timed,
+} from "./measure.js";
+import { callCount, configuration, copyOfRecording, dropIndex, huge, oneResource, withDatabase } from "./subjects.js";
 
-const HEADINGS = ["Recording", "First frame", "Key to frame, median", "Slowest key", "Memory", "Idle CPU"];
+const MEMORY_HEADINGS = ["Recording", "Slowest key", "Memory", "Idle CPU"];
+
+const FIRST_FRAME_ROUNDS = 15;
+const KEY_ROUNDS = 7;
 
 const SCREEN_TIMEOUT_MS = 20_000;
+/** How long the UI is given to finish listing the calls, before keys are timed. */
+const SETTLE_MS = 1000;
 const PAUSE_BETWEEN_KEYS_MS = 150;
-const INDEXING_POLL_MS = 200;
+const INDEXING_POLL_MS = 50;
 /** How long the UI is left alone to measure its idle CPU time. */
 const IDLE_MS = 5000;
 /** How long the UI is given to write its usage after SIGUSR2. */
@@ -22,9 +39,8 @@ const USAGE_REPORT_MS = 100;
 const KEYS = {
   callList: "k k k PPage g j NPage G k v g G v",
   /** Moving, paging, opening a call, its tabs, and the other views. */
-  everyView: "k k k PPage g j NPage G k Enter Tab Tab Tab Tab Escape v g G v 3 j G Enter Escape 4 5 j G 6 1 2",
+  everyView: "k PPage G g j NPage g G k Enter Tab Tab Tab Tab Escape v g G v 3 Enter Escape 4 5 j G 6 1 2",
   longString: "Enter j Tab j j j j j j j Enter G PPage Escape Tab Tab Escape",
-  oneResource: "k j Enter Tab Tab Tab Tab Escape v 3 Enter Escape 4 5 6 1 2",
 };
 
 /** The screen with its colours, since moving the cursor changes nothing else. */
@@ -73,36 +89,58 @@ async function idleCpuPercent(made: Sandbox, pid: number): Promise<number> {
   return (100 * (after - before)) / IDLE_MS;
 }
 
-/** Starts the UI on a sandbox's recording, presses `keys`, and returns a row of the table. */
-async function measure(name: string, made: Sandbox, keys: string): Promise<string[]> {
+async function inTerminal<Result>(made: Sandbox, use: (terminal: Terminal) => Promise<Result>): Promise<Result> {
   const terminal = new Terminal(made, 120, 40);
   try {
-    // With `exec`, the UI takes over the pid of the terminal's shell.
-    const pid = Number(terminal.tmux("display", "-p", "#{pane_pid}"));
-    const command = ["exec", process.execPath, ...reportingUsage(made), MAIN, "ui"].map(shellQuote).join(" ");
-    const firstFrameMs = await timed(async () => {
-      terminal.type(command);
-      await waitForScreen(terminal, (screen) => screen.includes("PlanResourceChange"));
-    });
-
-    const keyTimesMs: number[] = [];
-    const memorySamples: number[] = [];
-    for (const key of keys.split(" ")) {
-      await sleep(PAUSE_BETWEEN_KEYS_MS);
-      keyTimesMs.push(await timeKey(terminal, key));
-      memorySamples.push(memoryOf(pid));
-    }
-    while (/indexing|analysing/i.test(terminal.screen())) {
-      memorySamples.push(memoryOf(pid));
-      await sleep(INDEXING_POLL_MS);
-    }
-
-    const idlePercent = await idleCpuPercent(made, pid);
-    const times = [firstFrameMs, median(keyTimesMs), Math.max(...keyTimesMs)].map(formatDuration);
-    return [name, ...times, megabytes(Math.max(...memorySamples)), `${idlePercent.toFixed(1)}%`];
+    return await use(terminal);
   } finally {
     terminal.close();
   }
+}
+
+/** The milliseconds from typing a command until the screen shows `text`. With `exec`, it takes the shell's pid. */
+function timeStart(terminal: Terminal, command: readonly string[], text: string): Promise<number> {
+  return timed(async () => {
+    terminal.type(["exec", ...command].map(shellQuote).join(" "));
+    await waitForScreen(terminal, (screen) => screen.includes(text));
+  });
+}
+
+/** The UI's first frame counts only once it has calls in it. */
+function startUi(terminal: Terminal, nodeOptions: readonly string[] = []): Promise<number> {
+  return timeStart(terminal, [process.execPath, ...nodeOptions, MAIN, "ui"], "PlanResourceChange");
+}
+
+async function timeKeys(terminal: Terminal, keys: string, afterEach = (): void => {}): Promise<number[]> {
+  const timesMs: number[] = [];
+  for (const key of keys.split(" ")) {
+    await sleep(PAUSE_BETWEEN_KEYS_MS);
+    timesMs.push(await timeKey(terminal, key));
+    afterEach();
+  }
+  return timesMs;
+}
+
+/** Starts the UI on a sandbox's recording, presses `keys`, waits for any indexing, and returns a row of the table. */
+function measureMemory(name: string, made: Sandbox, keys: string): Promise<string[]> {
+  return inTerminal(made, async (terminal) => {
+    const pid = Number(terminal.tmux("display", "-p", "#{pane_pid}"));
+    await startUi(terminal, reportingUsage(made));
+    const samples: number[] = [];
+    const sample = (): void => void samples.push(memoryOf(pid));
+    const keyTimesMs = await timeKeys(terminal, keys, sample);
+    while (/indexing|analysing/i.test(terminal.screen())) {
+      sample();
+      await sleep(INDEXING_POLL_MS);
+    }
+    const idlePercent = await idleCpuPercent(made, pid);
+    return [
+      name,
+      formatDuration(Math.max(...keyTimesMs)),
+      megabytes(Math.max(...samples)),
+      `${idlePercent.toFixed(1)}%`,
+    ];
+  });
 }
 
 /** A recording of a plan that has a string of 5 MiB. */
@@ -116,18 +154,59 @@ async function longString(): Promise<Sandbox> {
   return made;
 }
 
-export async function ui(): Promise<Table> {
-  const small = await oneResource();
+async function indexed(made: Sandbox): Promise<Sandbox> {
+  await made.must(["tfwire", "explain"]);
+  return made;
+}
+
+/** The first frame against a bare Ink program, and the median key against the same keys in a small recording. */
+export async function uiSpeed(): Promise<Table> {
+  const small = await indexed(await oneResource());
+  const large = await indexed(await huge());
+  const unindexed = copyOfRecording(large);
+  const calls = `${callCount(large)} calls`;
+
+  // The UI loads React's production build, so the bare program does too.
+  const bareInk = ["env", "NODE_ENV=production", process.execPath, join(ROOT, "bench/one-line.mjs")];
+  const startBareInk: Contender = () =>
+    inTerminal(small, (terminal) => timeStart(terminal, bareInk, "One line of Ink"));
+  const startLarge: Contender = () => inTerminal(large, startUi);
+  const startUnindexed: Contender = () => {
+    dropIndex(unindexed);
+    return inTerminal(unindexed, startUi);
+  };
+  const medianKey =
+    (made: Sandbox): Contender =>
+    () =>
+      inTerminal(made, async (terminal) => {
+        await startUi(terminal);
+        await sleep(SETTLE_MS);
+        return median(await timeKeys(terminal, KEYS.everyView));
+      });
+
+  const rows = [
+    await comparePair(`first frame: one line of Ink, ${calls}`, [startBareInk, startLarge], FIRST_FRAME_ROUNDS),
+    await comparePair("the same, with no index yet", [startBareInk, startUnindexed], FIRST_FRAME_ROUNDS),
+    await comparePair(`median key: one resource, ${calls}`, [medianKey(small), medianKey(large)], KEY_ROUNDS),
+  ];
+  return { headings: PAIR_HEADINGS, rows };
+}
+
+export async function uiMemory(): Promise<Table> {
   const large = await huge();
-  const long = await longString();
+  const calls = `${callCount(large)} calls`;
+  const inOneDirectory = copyOfRecording(large);
+  withDatabase(inOneDirectory, (db) =>
+    db.exec("UPDATE sessions SET directory = (SELECT min(directory) FROM sessions)"),
+  );
+  for (const made of [large, inOneDirectory]) dropIndex(made);
 
-  dropIndex(large);
-  const rows = [await measure(`${callCount(large)} calls, while they are first indexed`, large, KEYS.callList)];
-
-  // The other rows are measured with the index up to date.
-  for (const made of [small, large, long]) await made.must(["tfwire", "explain"]);
-  rows.push(await measure(`${callCount(large)} calls`, large, KEYS.everyView));
-  rows.push(await measure("a string of 5 MiB", long, KEYS.longString));
-  rows.push(await measure("one resource", small, KEYS.oneResource));
-  return { headings: HEADINGS, rows };
+  const rows = [
+    await measureMemory(`${calls} in 12 directories, while they are first indexed`, large, KEYS.callList),
+    await measureMemory("the same in one directory", inOneDirectory, KEYS.callList),
+    await measureMemory(`${calls}, indexed`, await indexed(large), KEYS.everyView),
+    await measureMemory("a string of 5 MiB", await indexed(await longString()), KEYS.longString),
+    await measureMemory("one resource", await indexed(await oneResource()), KEYS.everyView),
+  ];
+  return { headings: MEMORY_HEADINGS, rows };
 }

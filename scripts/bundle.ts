@@ -34,7 +34,7 @@ const loadOnDemand: Plugin = {
   setup: (bundler) => {
     // A plain `run` or `replay` that succeeds never needs these modules, so they are imported from dist/src.
     bundler.onResolve(
-      { filter: /\/(commands-main|after-run|update-fixture|watched-replay|injector|ui\/start)\.js$/ },
+      { filter: /\/(commands-main|ui-main|after-run|update-fixture|watched-replay|injector|ui\/start)\.js$/ },
       ({ path, resolveDir }) => ({
         path: `../${relative(".", resolve(resolveDir, path))}`,
         external: true,
@@ -129,7 +129,29 @@ const { metafile, outputFiles } = await build({
 });
 mkdirSync("dist/bin/bundles", { recursive: true });
 for (const { path, text } of outputFiles) writeBundle(path, text);
-writeFileSync("dist/bin/bundles/LICENSES.md", licencesOf(Object.keys(metafile.inputs)));
+
+// Ink has `await` at the top of its modules, so this bundle is an ES module, and has no bytecode. It takes the place of
+// the compiler's file, where code finds the package's other files as it does without a bundle.
+const ui = await build({
+  entryPoints: ["src/bin/ui-main.ts"],
+  outdir: "dist/src/bin",
+  chunkNames: "ui-main-[hash]",
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  plugins: [adaptPackages],
+  mainFields: ["module", "main"],
+  // Ink loads this only if it is installed.
+  external: ["react-devtools-core"],
+  // With `fetch`, Ink's layout engine would load all of Node's HTTP client to read WebAssembly from its own source.
+  define: { "process.env.NODE_ENV": '"production"', fetch: "undefined" },
+  // Packages in CommonJS need `require` for Node's own modules.
+  banner: { js: 'const require = (await import("node:module")).createRequire(import.meta.url);' },
+  metafile: true,
+});
+writeFileSync("dist/bin/bundles/LICENSES.md", licencesOf(Object.keys({ ...metafile.inputs, ...ui.metafile.inputs })));
 
 await build({
   ...COMMON_JS,

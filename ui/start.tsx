@@ -1,4 +1,5 @@
 /** The UI's two entry points: `tfwire ui`, and `--ui` around a command. */
+
 import type { ChildProcess } from "node:child_process";
 import { render } from "ink";
 import { reasonOf } from "../src/errors.js";
@@ -6,6 +7,7 @@ import type { Breakpoints } from "../src/inject/breakpoints.js";
 import { withoutVariables } from "../src/model/command-line.js";
 import type { Exit } from "../src/model/records.js";
 import { formatExit } from "../src/render/units.js";
+import { keepHeapSmall } from "../src/system/heap.js";
 import { Latch } from "../src/system/timers.js";
 import { App, type AppProps } from "./app.js";
 import { CommandOutput } from "./command-output.js";
@@ -60,6 +62,7 @@ async function startSource(options: SourceOptions): Promise<Source> {
 
 /** Shows a recording or a fixture until the user quits. */
 export async function showUi(options: SourceOptions): Promise<void> {
+  keepHeapSmall();
   await drawUntilQuit({ source: await startSource(options) }, new Latch(), ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"]);
 }
 

@@ -4,7 +4,6 @@
  */
 import { setPriority } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
-import { setFlagsFromString } from "node:v8";
 import type { IndexerMessage } from "../../ui/data/indexer-process.js";
 import { reasonOf } from "../errors.js";
 import { openStored } from "../fixture/open.js";
@@ -12,6 +11,7 @@ import { indexCalls, isAnalysed, revisionOf, updateIndex } from "../store/indexe
 import { isDiskFailure, storeError } from "../store/store-error.js";
 import type { StoredRecording } from "../store/stored-recording.js";
 import { tryOrLog } from "../system/debug.js";
+import { keepHeapSmall } from "../system/heap.js";
 
 const POLL_INTERVAL_MS = 80;
 /** While a session is live, the pause after an analysis is this many times as long as the analysis took. */
@@ -20,11 +20,6 @@ const ANALYSIS_PAUSE_FACTOR = 8;
 const MAX_CALLS_WITHOUT_PROGRESS = 1000;
 /** A lower priority than that of the UI and of the command that is being recorded. */
 const NICENESS = 10;
-/**
- * How far V8 lets the heap grow beyond what is in use before it collects garbage again. By itself it allows up to 300%,
- * and indexing makes garbage quickly enough to fill that. This is no limit on the size of the heap.
- */
-const HEAP_GROWTH_PERCENT = 30;
 
 /** Resolves when the message has been sent, or the UI has gone. */
 function tellUi(message: IndexerMessage): Promise<unknown> {
@@ -63,7 +58,7 @@ async function keepIndexCurrent(recording: StoredRecording): Promise<void> {
 
 const [path = ""] = process.argv.slice(2);
 tryOrLog("lower the indexer's priority", () => setPriority(NICENESS));
-setFlagsFromString(`--heap-growing-percent=${HEAP_GROWTH_PERCENT}`);
+keepHeapSmall();
 
 try {
   const recording = await openStored(path);

@@ -154,13 +154,22 @@ export class StoredRecording implements Recording {
   }
 
   callIds(scope: CallScope = {}, without: readonly string[] = []): number[] {
+    return this.orderedCallIds(scope, without, "ASC");
+  }
+
+  /** Like `callIds`, but a limit keeps the last ones. */
+  lastCallIds(scope: CallScope, without: readonly string[]): number[] {
+    return this.orderedCallIds(scope, without, "DESC").reverse();
+  }
+
+  private orderedCallIds(scope: CallScope, without: readonly string[], order: "ASC" | "DESC"): number[] {
     const { conditions, start } = this.callFilter(scope);
     const isShown: Condition = [
       `(c.method NOT ${IN_LIST} OR i.severity IS NOT NULL)`,
       without.length > 0 ? JSON.stringify(without) : undefined,
     ];
     const { where, values } = whereClause([["c.id > ?", start], ...conditions, isShown]);
-    const query = this.sql<number>(`SELECT c.id FROM ${CALL_TABLES} ${where} ORDER BY c.id LIMIT ?`);
+    const query = this.sql<number>(`SELECT c.id FROM ${CALL_TABLES} ${where} ORDER BY c.id ${order} LIMIT ?`);
     return query.pluck().all(values, scope.limit ?? -1);
   }
 

@@ -4,6 +4,7 @@ import { Observable } from "../../src/observable.js";
 import { METHODS, type Method } from "../../src/protocol/methods.js";
 import { isStop } from "../../src/render/call.js";
 import { inSlices } from "../slices.js";
+import type { Reader } from "./reader.js";
 
 /** Calls with these roles are the majority and seldom of interest, so they are listed only on request. */
 const HIDDEN_ROLES: readonly Method["role"][] = ["validate", "plumbing", "schema"];
@@ -12,6 +13,8 @@ const HIDDEN_PATHS = HIDDEN_METHODS.map(({ path }) => path);
 
 /** How many ids are read from the recording at a time. */
 const PAGE_SIZE = 2000;
+/** More calls than any terminal has rows. */
+const FIRST_RESULT_SIZE = 200;
 
 export interface CallIds {
   readonly ids: readonly number[];
@@ -19,7 +22,7 @@ export interface CallIds {
 }
 
 export interface ScanRequest {
-  readonly recording: Recording;
+  readonly reader: Reader;
   readonly sessions: readonly number[];
   readonly filter: string;
   readonly showsAll: boolean;
@@ -36,11 +39,15 @@ interface Progress {
   lastId: number;
 }
 
-function* idsAfter({ recording, sessions, filter, showsAll }: ScanRequest, after: number): Generator<number> {
-  const hiddenPaths = showsAll || filter !== "" ? [] : HIDDEN_PATHS;
+function hiddenPathsOf({ filter, showsAll }: ScanRequest): readonly string[] {
+  return showsAll || filter !== "" ? [] : HIDDEN_PATHS;
+}
+
+function* idsAfter(request: ScanRequest, after: number): Generator<number> {
+  const { reader, sessions } = request;
   let lastId: number | undefined = after;
   while (lastId !== undefined) {
-    const page = recording.callIds({ sessions, after: lastId, limit: PAGE_SIZE }, hiddenPaths);
+    const page = reader.recording.callIds({ sessions, after: lastId, limit: PAGE_SIZE }, hiddenPathsOf(request));
     yield* page;
     lastId = page.at(-1);
   }
@@ -49,6 +56,12 @@ function* idsAfter({ recording, sessions, filter, showsAll }: ScanRequest, after
 function passes(recording: Recording, id: number, filter: Filter): boolean {
   const call = recording.call(id);
   return call !== undefined && filter(call, recording);
+}
+
+/** What to show while a scan goes on. A list starts with its cursor at the end, so without a filter that is the end. */
+function firstResult({ request, found }: Progress): number[] {
+  if (request.filter !== "") return [...found];
+  return request.reader.lastCallIds(request.sessions, FIRST_RESULT_SIZE, hiddenPathsOf(request));
 }
 
 /** Finds the calls to list. It scans in slices, and looks only at the new calls when the recording has merely grown. */
@@ -74,8 +87,8 @@ export class CallScanner {
     const progress = { request, found: goesOn ? previous.found : [], lastId: goesOn ? previous.lastId : 0 };
     this.progress = progress;
     void this.scan(progress);
-    // The start of a new query's result is shown at once. For the same query, the old list stays until the scan is done.
-    if (isNewQuery) this.result.set({ ids: [...progress.found], isScanning: true });
+    // For the same query, the old list stays until the scan is done.
+    if (isNewQuery) this.result.set({ ids: firstResult(progress), isScanning: true });
   }
 
   /** The next `update` goes on from where the scan has got to. */
@@ -91,7 +104,7 @@ export class CallScanner {
     this.running = new AbortController();
     const { signal } = this.running;
     const visit = (id: number): void => {
-      if (!filter || passes(request.recording, id, filter)) found.push(id);
+      if (!filter || passes(request.reader.recording, id, filter)) found.push(id);
       progress.lastId = id;
     };
     await inSlices(idsAfter(request, progress.lastId), signal, visit).catch(this.onError);

@@ -28,6 +28,11 @@ export class Reader {
     this.recording = this.#masked ?? revealRecording(stored);
   }
 
+  /** The newest calls, in order. `without` is as for `callIds`. */
+  lastCallIds(sessions: readonly number[], limit: number, without: readonly string[]): number[] {
+    return this.#stored.lastCallIds({ sessions, limit }, without);
+  }
+
   /** In order of name. */
   storyIds(sessions: readonly number[]): number[] {
     return this.#stored.storyIds(sessions);

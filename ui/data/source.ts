@@ -124,7 +124,8 @@ export class Source {
     if (stored.db.memory) updateIndex(stored);
     const revision = revisionOf(stored);
     const isCurrent = isAnalysed(stored, revision);
-    if (!isCurrent && !this.hasFailed) this.indexer.start();
+    // The indexer starts only with the first poll, so that it does not slow the first frame.
+    if (!isCurrent && !this.hasFailed && this.pollTimer) this.indexer.start();
     // The index can become current without a message from our indexer, if another reader has updated it.
     const seen = `${revision} ${isCurrent}`;
     if (seen === this.lastSeen) return;
@@ -164,7 +165,9 @@ export class Source {
     }
   }
 
+  /** The version stays, so that screens do not read the recording again for each percent. */
   private showProgress(status: string): void {
-    if (status !== this.snapshots.value.status) this.publish({ status });
+    const snapshot = this.snapshots.value;
+    if (status !== snapshot.status) this.snapshots.set({ ...snapshot, status });
   }
 }

@@ -18,8 +18,7 @@ export function useCallIds(filter: string, showsAll: boolean): CallIds {
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: with each `version` the recording may have new calls.
   useLayoutEffect(() => {
-    if (reader)
-      scanner.update({ recording: reader.recording, sessions: selected, filter, showsAll, query, indexState });
+    if (reader) scanner.update({ reader, sessions: selected, filter, showsAll, query, indexState });
   }, [scanner, reader, selected, filter, showsAll, query, indexState, version]);
   // biome-ignore lint/correctness/useExhaustiveDependencies: a scan must not outlive the `reader` that it uses.
   useLayoutEffect(() => () => scanner.stop(), [scanner, reader]);
