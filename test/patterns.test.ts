@@ -11,6 +11,7 @@ const ROOT = join(import.meta.dirname, "..");
 
 /** The files that build a pattern from text that this test cannot see, each with the reason why that is safe. */
 const BUILT_AT_RUN_TIME: Record<string, string> = {
+  "ui/rows/highlight.ts": "literal text, with every special character escaped",
   "src/cli/reading.ts": "the user's own --secret-pattern",
   "src/export/mock/blocks.ts": "the result is SAFE_ADDRESS, which is checked",
   "src/fixture/directories.ts": "a few paths as literal text",

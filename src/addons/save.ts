@@ -19,7 +19,7 @@ const save: AddonFactory = ({ session }) => {
       if (launch) calls.set(call, new CallWriter(launch, call.method, call.startedAt));
     },
     messageSent: (call, message) => calls.get(call)?.message(message.side, message, message.at),
-    callChanged: (call, injection) => calls.get(call)?.injection(injection),
+    callChanged: (call, injections) => calls.get(call)?.injections(injections),
     providerMessageSent: (call, message) => calls.get(call)?.providerMessage(message.side, message, message.at),
     callEnded: (call, { status, statusMessage, at }) => calls.get(call)?.end(status, statusMessage, at),
     answerFetched: (launch, method, message) => launches.get(launch)?.schema(method, message),

@@ -3,11 +3,11 @@
  * them, since that explains core's errors. This then judges a changed call again by the provider's own messages.
  */
 
-import { append } from "../collections.js";
+import { append, sum } from "../collections.js";
 import { attempt, TfwireError } from "../errors.js";
 import { chainOf } from "../model/cause.js";
 import type { Finding, Observation, Rule } from "../model/findings.js";
-import { describeInjections, type Injection, isDelay } from "../model/injection.js";
+import { contentChanges, describeInjections, type Injection, isDelay } from "../model/injection.js";
 import { asProviderSaw } from "../model/records.js";
 import { exactKey } from "../values/equality.js";
 import { isWithin, parsePath } from "../values/path.js";
@@ -34,7 +34,13 @@ function observationKey(call: number | null, { rule, message, expected, actual }
 }
 
 function changesContent({ injections }: ChangedCall): boolean {
-  return !injections.every(isDelay);
+  return contentChanges(injections).length > 0;
+}
+
+/** Whether tfwire's waits make up most of the time that a call has taken. One that has not ended counts for all of it. */
+function isMostlyWaiting({ entry, injections }: ChangedCall, now = entry.startedAt): boolean {
+  const waitedMs = sum(injections.filter(isDelay).map(({ waitedMs = Number.POSITIVE_INFINITY }) => waitedMs));
+  return waitedMs > ((entry.endedAt ?? now) - entry.startedAt) / 2;
 }
 
 /** Whether a change is to the value that a finding is about. All but `set` change the whole answer. */
@@ -117,7 +123,7 @@ export class InjectedCalls {
 
   private attributeTiming(finding: Finding): Finding {
     const involved = [finding.call, ...finding.calls].flatMap((id) => this.byId.get(id ?? 0) ?? []);
-    const delayed = involved.find(({ injections }) => injections.some(isDelay));
+    const delayed = involved.find((changed) => isMostlyWaiting(changed, this.sources.now));
     return delayed ? following(finding, delayed, delayed.entry.id === finding.call) : finding;
   }
 

@@ -7,7 +7,7 @@ import type { Extract } from "../fixture/extract.js";
 import { formatIgnoreRule, type IgnoreRule } from "../fixture/ignore-rules.js";
 import { commonDirectory } from "../fixture/write.js";
 import { parseCoreCommand } from "../model/command-line.js";
-import { describeInjections } from "../model/injection.js";
+import { contentChanges, describeInjections } from "../model/injection.js";
 import type { Recording } from "../model/recording.js";
 import type { Session } from "../model/records.js";
 import { appliesSavedPlan } from "../model/saved-plans.js";
@@ -111,9 +111,12 @@ export function warnOfUnusedRules(rules: readonly IgnoreRule[]): void {
 
 /** Undefined if every exported call passed untouched. */
 export function injectionWarning({ calls }: Extract): string | undefined {
-  const lines = calls.flatMap(({ id, injections }) =>
-    injections ? `call ${id}: ${describeInjections(injections)}` : [],
-  );
-  if (lines.length === 0) return undefined;
-  return `warning: tfwire changed ${count(lines.length, "call")}. The export has what core saw, which is not what the provider did:${listed(lines)}`;
+  const touched = calls.filter(({ injections }) => injections);
+  if (touched.length === 0) return undefined;
+  const lines = touched.map(({ id, injections = [] }) => `call ${id}: ${describeInjections(injections)}`);
+  const hasChanges = touched.some(({ injections }) => contentChanges(injections).length > 0);
+  const sentences = hasChanges
+    ? `changed ${count(touched.length, "call")}. The export has what core saw, which is not what the provider did`
+    : `delayed ${count(touched.length, "call")}, whose time is therefore not the provider's`;
+  return `warning: tfwire ${sentences}:${listed(lines)}`;
 }

@@ -12,6 +12,9 @@ export interface InjectionOptions {
   readonly ui?: boolean;
 }
 
+/** How long tfwire waits, after all else is done, for what an addon has left running. */
+const EXIT_GRACE_MS = 1000;
+
 /** The help of `--force`, for the commands whose providers are real. */
 export const FORCE_HELP = "allow changes to calls that make the real state differ from reality";
 
@@ -36,7 +39,9 @@ export async function loadInjector(
   if (rules.length + breaks.length + addons.length === 0) return undefined;
   if (breaks.length > 0 && !ui) throw new TfwireError("--break holds calls in the UI", "Add --ui.");
   const { Injector } = await import("../inject/injector.js");
-  return Injector.load({ rules, breaks, addons, protectsState });
+  const injector = await Injector.load({ rules, breaks, addons, protectsState });
+  if (injector.hasUserAddons) injector.strayErrors.catchAll();
+  return injector;
 }
 
 /** Tells the user what became of each rule. Returns false if one of them, or an addon, did not work. */
@@ -44,5 +49,7 @@ export async function finishInjector(injector: Injector | undefined): Promise<bo
   if (!injector) return true;
   const { messages, hasWorked } = await injector.finish();
   for (const message of messages) remark(message);
+  // A timer or a socket that an addon has left open must not keep tfwire from ending.
+  if (injector.hasUserAddons) setTimeout(() => process.exit(), EXIT_GRACE_MS).unref();
   return hasWorked;
 }

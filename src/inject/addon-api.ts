@@ -38,7 +38,7 @@ export interface CallInFlight {
   crash(): void;
   /** In the `response` hook of a read or an apply: tells core that the object does not exist. */
   vanish(): void;
-  /** Resolves after this time, or at once if core is interrupted. */
+  /** Resolves after this time. If core is interrupted, it resolves at once, and the provider never gets the call. */
   delay(milliseconds: number): Promise<void>;
 }
 

@@ -31,11 +31,10 @@ export class Breakpoints {
     const { released } = call.held;
     if (!this.isOn || released.aborted) return;
     const { method, startedAt } = call.held.call;
-    call.held.note({ kind: "hold", description: `the ${side} held at a breakpoint` });
     const since = now();
     this.stopCount++;
     const number = this.stopCount;
-    await new Promise<void>((resolve) => {
+    const resumed = new Promise<void>((resolve) => {
       const resume: StoppedCall["resume"] = ({ untilResponse = false } = {}) => {
         if (untilResponse) this.awaitingResponse.add(call);
         this.stopped.set(this.stopped.value.filter((each) => each.number !== number));
@@ -45,6 +44,7 @@ export class Breakpoints {
       const canAwaitResponse = side === "request" && !method.responseStream;
       this.stopped.set([...this.stopped.value, { number, call, startedAt, side, since, canAwaitResponse, resume }]);
     });
+    await call.held.noteWait({ kind: "hold", description: `the ${side} held at a breakpoint` }, resumed);
   }
 
   /** Stops a call at its response, if the user has asked for that at its request. */

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { isExpected, TfwireError } from "../errors.js";
+import { TfwireError } from "../errors.js";
 import type { StoryStep } from "../model/findings.js";
 import { type DecodedCall, unrecordedCall } from "../model/records.js";
 import type { WireAnswer } from "../plugin/server.js";
@@ -52,7 +52,10 @@ export class EditableCall implements CallInFlight {
   /** The message that is waiting, and so can be changed. It is undefined while the call is on its way. */
   heldSide: Side | undefined;
   hasCrashed = false;
+  /** Whether `set` has changed a value in it. */
+  isEdited = false;
   readonly context: CallContext;
+  private readonly requestOfCore: Uint8Array;
   private readonly decodedMessages = new WeakMap<Uint8Array, Value>();
 
   /** If `protectsState` is set, it refuses what would make the state differ from reality. */
@@ -62,6 +65,7 @@ export class EditableCall implements CallInFlight {
     private readonly protectsState: boolean,
   ) {
     const { method } = held.call;
+    this.requestOfCore = held.request;
     this.context = { method, schemas, typeName: peekTypeName(method, held.request) };
   }
 
@@ -84,6 +88,11 @@ export class EditableCall implements CallInFlight {
 
   get request(): Value {
     return this.decode("request", this.held.request);
+  }
+
+  /** The request as core sent it. */
+  get originalRequest(): Value {
+    return this.decode("request", this.requestOfCore);
   }
 
   get response(): Value | undefined {
@@ -110,6 +119,7 @@ export class EditableCall implements CallInFlight {
     const message = this.requireHeld(side);
     if (this.protectsState && decidesState(this.context.method)) throw needsForce(`editing ${this.method}`);
     withNearestAttribute(message, () => this.replace(side, replaceAt(message, steps, toValue(value))));
+    this.isEdited = true;
     const place = side + formatPath(steps);
     this.held.note({ kind: "set", description: `set ${place}`, path: place });
   }
@@ -117,6 +127,9 @@ export class EditableCall implements CallInFlight {
   fail(summary = "Injected error"): void {
     const side = this.heldSide ?? "request";
     const message = this.requireHeld(side);
+    // Core stores the result of a failed create or update. After any other failed change it assumes that nothing happened.
+    const hidesResult = side === "response" && this.isChange && this.step !== "create" && this.step !== "update";
+    if (this.protectsState && hidesResult) throw needsForce(`an error after the provider has done ${this.method}`);
     const origin =
       side === "request"
         ? "tfwire injected this error. The provider did not get the call."
@@ -130,7 +143,7 @@ export class EditableCall implements CallInFlight {
 
   crash(): void {
     this.requireHeld(this.heldSide ?? "request");
-    const losesResult = this.heldSide === "response" && this.context.method.role === "change";
+    const losesResult = this.heldSide === "response" && this.isChange;
     if (this.protectsState && losesResult) throw needsForce(`a crash after the provider has done ${this.method}`);
     this.held.answer = CRASH_ANSWER;
     this.hasCrashed = true;
@@ -150,12 +163,13 @@ export class EditableCall implements CallInFlight {
     if (!(milliseconds >= 0 && milliseconds <= MAX_DELAY_MS)) {
       throw new TfwireError(`a delay must be from 0 to ${MAX_DELAY_MS} milliseconds, and not ${milliseconds}`);
     }
-    this.held.note({ kind: "delay", description: `a delay of ${formatDuration(milliseconds)}` });
-    try {
-      await sleep(milliseconds, undefined, { signal: this.held.released });
-    } catch (error) {
-      if (!isExpected(error, ["ABORT_ERR"])) throw error;
-    }
+    // A release is the only thing that makes the timer reject, and it only ends the wait.
+    const slept = Promise.allSettled([sleep(milliseconds, undefined, { signal: this.held.released })]);
+    await this.held.noteWait({ kind: "delay", description: `a delay of ${formatDuration(milliseconds)}` }, slept);
+  }
+
+  private get isChange(): boolean {
+    return this.context.method.role === "change";
   }
 
   private decode(side: Side, data: Uint8Array): Value {

@@ -1,13 +1,13 @@
-/** Joins `--inject`, `--addon` and `--break` to the interceptor, as one of the proxy's addons. */
+/** Reads `--inject`, `--addon` and `--break`, gives them each call in turn, and reports on them at the end. */
 import type { AddonFactory } from "../addons/index.js";
 import { TfwireError } from "../errors.js";
 import type { Side } from "../protocol/slots.js";
-import type { HeldCall, LiveLaunch } from "../proxy/addon.js";
 import { Breakpoints } from "./breakpoints.js";
-import { CRASH_ANSWER, EditableCall } from "./editable-call.js";
+import type { EditableCall } from "./editable-call.js";
 import { LiveFilter } from "./live-filter.js";
-import { LiveSchemas } from "./live-schemas.js";
 import { parseRule, Rule } from "./rule.js";
+import { sessionAddon } from "./session-addon.js";
+import { StrayErrors } from "./stray-errors.js";
 import { UserAddon } from "./user-addon.js";
 
 export interface InjectorOptions {
@@ -39,6 +39,7 @@ async function readOption<Result>(option: string, read: () => Result | Promise<R
 
 export class Injector {
   readonly breakpoints = new Breakpoints();
+  readonly strayErrors = new StrayErrors();
   private readonly rules: Rule[] = [];
   private readonly userAddons: UserAddon[] = [];
   private readonly breaks: Rule[] = [];
@@ -67,46 +68,17 @@ export class Injector {
     return injector;
   }
 
+  get hasUserAddons(): boolean {
+    return this.userAddons.length > 0;
+  }
+
   /** Makes the proxy's addon for one session. Rules go on counting from one session to the next. */
-  readonly addon: AddonFactory = () => {
-    const schemas = new LiveSchemas();
-    const calls = new WeakMap<HeldCall, EditableCall>();
-    const crashedLaunches = new WeakSet<LiveLaunch>();
-    const hold = async (side: Side, call: EditableCall): Promise<void> => {
-      await this.change(side, call);
-      if (call.hasCrashed) crashedLaunches.add(call.held.call.launch);
-    };
-    const failIfCrashed = (held: HeldCall): void => {
-      if (held.answer || !crashedLaunches.has(held.call.launch)) return;
-      held.answer = CRASH_ANSWER;
-      held.note({ kind: "crash", description: "no answer, after a crash in another call" });
-    };
-    return {
-      messageSent: ({ launch, method }, { side, compressed, data }) => {
-        if (side === "response" && data && !compressed) schemas.add(launch.provider, method, data);
-      },
-      answerFetched: (launch, method, message) => schemas.add(launch.provider, method, message),
-      holdRequest: async (held) => {
-        failIfCrashed(held);
-        if (held.answer) return;
-        const call = new EditableCall(held, schemas.of(held.call.launch.provider), this.protectsState);
-        calls.set(held, call);
-        for (const rule of [...this.rules, ...this.breaks]) rule.consider(call);
-        await hold("request", call);
-        // The crash may have come while this call was waiting.
-        failIfCrashed(held);
-      },
-      holdResponse: async (held) => {
-        const call = calls.get(held);
-        if (call) await hold("response", call);
-      },
-    };
-  };
+  readonly addon: AddonFactory = () => sessionAddon((side, call) => this.change(side, call), this.protectsState);
 
   /** Call this once, when the command has ended. */
   async finish(): Promise<InjectorReport> {
     for (const addon of this.userAddons) await addon.done();
-    const all = [...this.rules, ...this.userAddons];
+    const all = [...this.rules, ...this.userAddons, this.strayErrors];
     const unusedBreaks = this.breaks.filter(({ hasMatched }) => !hasMatched);
     return {
       messages: [...all, ...unusedBreaks].flatMap(({ summary }) => summary ?? []),
@@ -117,12 +89,11 @@ export class Injector {
   /** Rules come first, then addons, and last the user at a breakpoint. Once one has failed the call, no other gets it. */
   private async change(side: Side, call: EditableCall): Promise<void> {
     const isOver = (): boolean => call.hasCrashed || (side === "request" && call.held.answer !== undefined);
-    call.heldSide = side;
+    if (side === "request") for (const rule of [...this.rules, ...this.breaks]) rule.consider(call);
     for (const each of [...this.rules, ...this.userAddons]) {
       if (!isOver()) await each.act(side, call);
     }
     if (!isOver()) await this.stopAtBreakpoint(side, call);
-    call.heldSide = undefined;
   }
 
   private async stopAtBreakpoint(side: Side, call: EditableCall): Promise<void> {

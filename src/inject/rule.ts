@@ -41,7 +41,7 @@ export class Rule {
     return this.matchCount > 0;
   }
 
-  /** Whether some call matched, and the action was done to each one that did. */
+  /** Whether the action was done to some call, and was refused for none. */
   get hasWorked(): boolean {
     return this.doneCount > 0 && this.failures.size === 0;
   }
@@ -52,7 +52,8 @@ export class Rule {
     const matched = `${this.name} matched ${count(this.matchCount, "call")}`;
     const undoneCount = this.matchCount - this.doneCount;
     if (undoneCount === 0) return matched;
-    const reasons = this.failures.size > 0 ? [...this.failures].join(" ") : "The provider gave no response to change.";
+    const reasons =
+      this.failures.size > 0 ? [...this.failures].join(" ") : "The call had failed before this rule's turn.";
     return `${matched}, and left ${undoneCount} unchanged: ${reasons}`;
   }
 

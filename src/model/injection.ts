@@ -1,5 +1,4 @@
 /** The changes that tfwire makes to a call when the user asks for them, with `--inject`, `--break` or `--addon`. */
-import type { Printable } from "../values/json.js";
 
 /** `hold` is the time for which a call was stopped at a breakpoint. The others are the actions of `--inject`. */
 export const INJECTION_KINDS = ["error", "crash", "vanish", "set", "delay", "hold"] as const;
@@ -11,6 +10,8 @@ export interface Injection {
   readonly description: string;
   /** For `set`: the place in the call, such as `response.planned_state.length`. */
   readonly path?: string;
+  /** For a `delay` or a `hold` that has ended: how long the call waited. */
+  readonly waitedMs?: number;
 }
 
 /** The injection that a finding follows from. */
@@ -31,6 +32,7 @@ export function describeInjections(injections: readonly Injection[]): string {
   return injections.map(({ description }) => description).join("; ");
 }
 
-export function injectionsJson(injections: readonly Injection[] | undefined): Printable | undefined {
-  return injections?.map(({ kind, description, path }) => ({ kind, description, path }));
+/** The injections that changed what was sent, and not only when. */
+export function contentChanges(injections: readonly Injection[] = []): Injection[] {
+  return injections.filter((injection) => !isDelay(injection));
 }

@@ -7,7 +7,7 @@ import { type NotationOptions, optionalNotation, toNotation } from "../values/no
 import { formatPath } from "../values/path.js";
 import { type Story, storyName } from "./findings.js";
 import { type Exchange, exchangeJson } from "./http.js";
-import { injectionsJson } from "./injection.js";
+import type { Injection } from "./injection.js";
 import type { TestRun } from "./recording.js";
 import { asProviderSaw, type DecodedCall, durationOf, type Launch, type Session, type TlsLeg } from "./records.js";
 import { subjectJson } from "./subject.js";
@@ -37,6 +37,15 @@ export function sideJson(decoded: DecodedCall, side: Side, options?: NotationOpt
   return messages[0] ?? null;
 }
 
+export function injectionJson({
+  kind,
+  description,
+  path,
+  waitedMs,
+}: Injection): Pick<Injection, "kind" | "description" | "path"> & { waited_ms: number | undefined } {
+  return { kind, description, path, waited_ms: waitedMs === undefined ? undefined : roundMs(waitedMs) };
+}
+
 /** A call as `calls --json` prints it. `show --json` has the bodies of its HTTP exchanges too. */
 export function callJson(decoded: DecodedCall, http: readonly Exchange[] = [], { hasBodies = false } = {}): Printable {
   const { call, providerSide } = decoded;
@@ -56,7 +65,7 @@ export function callJson(decoded: DecodedCall, http: readonly Exchange[] = [], {
     duration_ms: roundMs(durationOf(call)),
     request: sideJson(decoded, "request"),
     response: sideJson(decoded, "response"),
-    injections: injectionsJson(call.injections),
+    injections: call.injections?.map(injectionJson),
     provider_request: providerSide?.request && sideJson(asProviderSaw(decoded), "request"),
     provider_response: providerSide?.response && sideJson(asProviderSaw(decoded), "response"),
     http: http.length > 0 ? http.map((exchange) => exchangeJson(exchange, { hasBodies })) : undefined,

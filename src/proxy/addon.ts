@@ -49,6 +49,8 @@ export interface CallEnding {
   readonly at: number;
 }
 
+export const CORE_INTERRUPTED = "core was interrupted";
+
 /** A call that waits in the interceptor, where an addon can change it. */
 export interface HeldCall {
   readonly call: LiveCall;
@@ -56,10 +58,15 @@ export interface HeldCall {
   request: Uint8Array;
   /** What core gets. If an addon sets this before the provider has the call, the provider never gets it. */
   answer: WireAnswer | undefined;
-  /** Aborts when the call must not wait any longer: core has left or was interrupted, or the provider has gone. */
+  /**
+   * Aborts when the call must not wait any longer, since core or the provider has gone. If core was interrupted, the
+   * reason is `CORE_INTERRUPTED`.
+   */
   readonly released: AbortSignal;
   /** Has the recording say what was done to the call. */
   note(injection: Injection): void;
+  /** Like `note`, for a wait. When `wait` has resolved, the recording also says how long it took. */
+  noteWait(injection: Injection, wait: Promise<unknown>): Promise<void>;
 }
 
 /** The hooks that only watch. Traffic does not wait for them, and they may run some milliseconds after the event. */
@@ -78,7 +85,8 @@ export interface Events {
   callStarted(call: LiveCall): void;
   /** Core has sent this message, or is being given it. */
   messageSent(call: LiveCall, message: LiveMessage): void;
-  callChanged(call: LiveCall, injection: Injection): void;
+  /** `injections` is all that has been done to the call so far. */
+  callChanged(call: LiveCall, injections: readonly Injection[]): void;
   /** The provider got this request, or gave this response, in place of the one that core has. */
   providerMessageSent(call: LiveCall, message: LiveMessage): void;
   callEnded(call: LiveCall, ending: CallEnding): void;

@@ -1,5 +1,7 @@
 /** The interceptor's way with a call that addons may change: it waits for each whole message, and lets them have it. */
+
 import type { ClientHttp2Session } from "node:http2";
+import type { Injection } from "../model/injection.js";
 import type { WireAnswer } from "../plugin/server.js";
 import { Deframer, frame } from "../protocol/framing.js";
 import type { Method } from "../protocol/methods.js";
@@ -20,6 +22,24 @@ function onlyMessage(body: Buffer): Buffer | undefined {
   return second || first?.compressed ? undefined : first?.data;
 }
 
+/** Keeps the list of what was done to a call, and gives it to `onChange` whenever it changes. */
+function noting(onChange: (injections: readonly Injection[]) => void): Pick<HeldCall, "note" | "noteWait"> {
+  let injections: readonly Injection[] = [];
+  const update = (changed: readonly Injection[]): void => {
+    injections = changed;
+    onChange(changed);
+  };
+  return {
+    note: (injection) => update([...injections, injection]),
+    noteWait: async (injection, wait) => {
+      const since = now();
+      update([...injections, injection]);
+      await wait;
+      update(injections.map((each) => (each === injection ? { ...each, waitedMs: now() - since } : each)));
+    },
+  };
+}
+
 /** Resolves when the call has ended. */
 export async function serveHeld(
   stream: InterceptedStream,
@@ -38,7 +58,7 @@ export async function serveHeld(
     request,
     answer: undefined,
     released: stream.release.signal,
-    note: (injection) => hooks.emit("callChanged", call, injection),
+    ...noting((injections) => hooks.emit("callChanged", call, injections)),
   };
   const saveProviderMessage = (side: Side, message: Uint8Array): void => {
     const data = Buffer.from(message);

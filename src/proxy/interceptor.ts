@@ -14,6 +14,7 @@ import type { Socket } from "node:net";
 import { isLongLivedStream, type Method, methodAt } from "../protocol/methods.js";
 import { logFailure } from "../system/debug.js";
 import { now, whenClosed } from "../system/timers.js";
+import { CORE_INTERRUPTED } from "./addon.js";
 import { canBeHeld, serveHeld } from "./held-call.js";
 import { InterceptedStream } from "./intercepted-stream.js";
 import type { ProxiedLaunch } from "./launch.js";
@@ -46,7 +47,7 @@ class RoutedConnection {
   accept(core: ServerHttp2Stream, headers: IncomingHttpHeaders): void {
     const call = this.launch.startCall(headers[":path"] ?? "", now());
     // After Ctrl-C, core waits for the calls in flight.
-    if (call.method.kind === "StopProvider") this.releaseHeldCalls();
+    if (call.method.kind === "StopProvider") this.releaseHeldCalls(CORE_INTERRUPTED);
     const stream = new InterceptedStream(core, headers, call);
     const served = this.serve(stream).finally(() => this.openStreams.delete(stream));
     this.openStreams.set(stream, served);
@@ -92,8 +93,8 @@ class RoutedConnection {
     return stream.forward(provider);
   }
 
-  private releaseHeldCalls(): void {
-    for (const stream of this.openStreams.keys()) stream.release.abort();
+  private releaseHeldCalls(reason?: string): void {
+    for (const stream of this.openStreams.keys()) stream.release.abort(reason);
   }
 
   /**

@@ -1,9 +1,12 @@
 /** Where the time went, as `tfwire stats` prints it. */
+
 import type { TimeGroup, Timing } from "../analysis/timing.js";
+import { sum } from "../collections.js";
+import type { Call } from "../model/records.js";
 import { CALL_COLUMNS, callCells } from "./call.js";
 import { type Column, fields, table } from "./layout.js";
 import { BLANK, bold, dim, indent, type Line, line } from "./styled.js";
-import { formatDuration } from "./units.js";
+import { count, formatDuration } from "./units.js";
 
 function groupLines(
   title: string,
@@ -43,6 +46,15 @@ function idleFields({ wallMs, idleMs, coreMs, prompts }: Timing): [label: string
   ];
 }
 
+/** Undefined if every call passed untouched. */
+function injectionText(calls: readonly Call[]): string | undefined {
+  const changed = calls.filter(({ injections }) => injections);
+  if (changed.length === 0) return undefined;
+  const waitedMs = sum(changed.flatMap(({ injections = [] }) => injections.map((each) => each.waitedMs ?? 0)));
+  const waits = waitedMs > 0 ? `. The times below include ${formatDuration(waitedMs)} that it made them wait` : "";
+  return `${count(changed.length, "call")}, marked *${waits}`;
+}
+
 /** A summary and its tables, each of at most `top` rows. */
 export function timingLines(timing: Timing, top: number, width: number): Line[] {
   const { wallMs, calls, peakConcurrency, slowest } = timing;
@@ -53,6 +65,7 @@ export function timingLines(timing: Timing, top: number, width: number): Line[] 
         ["Elapsed", formatDuration(wallMs)],
         ...idleFields(timing),
         ["Calls", `${calls}, not counting go-plugin's own`],
+        ["Changed by tfwire", injectionText(slowest)],
         ["Peak concurrency", String(peakConcurrency)],
       ],
       width,

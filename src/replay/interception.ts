@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import type { AddonFactory } from "../addons/index.js";
 import { ensure } from "../collections.js";
-import { isDelay } from "../model/injection.js";
+import { contentChanges } from "../model/injection.js";
 import type { Exit } from "../model/records.js";
 import type { Endpoint } from "../protocol/handshake.js";
 import type { Listener } from "../proxy/listener.js";
@@ -51,8 +51,8 @@ export class InterceptedCommand {
     if (this.session) return this.session;
     this.session = this.openSession();
     this.session.hooks.add("change-notice", () => ({
-      callChanged: (_call, injection) => {
-        this.hasChangedCalls ||= !isDelay(injection);
+      callChanged: (_call, injections) => {
+        this.hasChangedCalls ||= contentChanges(injections).length > 0;
       },
     }));
     return this.session;

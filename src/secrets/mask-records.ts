@@ -1,7 +1,9 @@
 /** Builds sessions, launches, calls and stories from masked fields. masked.ts says why each field is named. */
+
 import type { SourceLine } from "../model/configuration.js";
 import type { CoreFact } from "../model/core-log.js";
 import type { Story } from "../model/findings.js";
+import type { Injection } from "../model/injection.js";
 import {
   asProviderSaw,
   type Call,
@@ -95,6 +97,15 @@ export function maskLaunch(masker: Masker, launch: Launch): MaskedFields<Launch>
   };
 }
 
+function maskInjection(masker: Masker, { kind, description, path, waitedMs }: Injection): MaskedFields<Injection> {
+  return {
+    kind,
+    description: masker.text(description),
+    path: path === undefined ? undefined : masker.text(path),
+    waitedMs,
+  };
+}
+
 export function maskCall(masker: Masker, call: Call): MaskedFields<Call> {
   return {
     id: call.id,
@@ -114,11 +125,7 @@ export function maskCall(masker: Masker, call: Call): MaskedFields<Call> {
     step: call.step,
     ambiguous: call.ambiguous,
     severity: call.severity,
-    injections: call.injections?.map(({ kind, description, path }) => ({
-      kind,
-      description: masker.text(description),
-      path: path === undefined ? undefined : masker.text(path),
-    })),
+    injections: call.injections?.map((injection) => maskInjection(masker, injection)),
     ...maskSubject(masker, call),
   };
 }

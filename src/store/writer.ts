@@ -176,7 +176,6 @@ export class CallWriter {
   private readonly row: Row;
   private readonly queue: WriteQueue;
   private readonly totalBytes = { request: 0, response: 0 };
-  private readonly injections: Injection[] = [];
 
   constructor(
     private readonly launch: LaunchWriter,
@@ -209,9 +208,8 @@ export class CallWriter {
     }
   }
 
-  injection(injection: Injection): void {
-    this.injections.push(injection);
-    this.queue.update(this.row, { injections: JSON.stringify(this.injections) });
+  injections(injections: readonly Injection[]): void {
+    this.queue.update(this.row, { injections: JSON.stringify(injections) });
   }
 
   /** Adds the provider's version of a message that core has another version of. */

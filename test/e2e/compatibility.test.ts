@@ -92,6 +92,16 @@ test("v2-stable.json replays from its own state, and v5.db exports that state", 
   expect(stderr).toContain("from a state of 3 objects");
 });
 
+// These were written with recording format 6 and with --stable, from an apply with two --inject rules.
+test.each(["v6.db", "v2-injected.json"])("%s opens with what tfwire did to its calls", async (name) => {
+  const made = copyOf(name);
+  expect(await made.calls("--db", name, "injected:*")).toMatchObject([
+    { injections: [{ kind: "set", path: "response.legacy_type_system" }], response: { legacy_type_system: true } },
+    { injections: [{ kind: "error" }], address: "random_id.tag" },
+  ]);
+  expect(await made.errors("--db", name)).toMatchObject([{ blame: "injection", address: "random_id.tag" }]);
+});
+
 test("v1.json replays, and core gives the error that was recorded", async () => {
   const made = copyOf("v1.json");
   const resources =

@@ -181,14 +181,29 @@ resource "time_static" "last" { depends_on = [time_sleep.first] }
   await made.expectNothingLeft();
 });
 
-test("Ctrl-C ends a delay, and core stops in good order", async () => {
+test("Ctrl-C ends a delay, and the provider never gets the call", async () => {
   const made = await configured();
   const started = made.start(MODES.live.command(made, APPLY, "step:create => delay 1h"));
   await eventually(() => expect(started.output()).toContain("random_pet.a: Creating..."));
   await eventually(async () => expect(await made.calls("injected:delay")).toHaveLength(1));
   process.kill(-started.child.pid, "SIGINT");
-  expect((await started.done).stdout).toContain("Gracefully shutting down");
-  expect(addresses(made)).toEqual(["random_pet.a"]);
+  expect(errorTitles((await started.done).stderr)).toContain("Interrupted while tfwire held the call");
+  expect(addresses(made)).toEqual([]);
+});
+
+test("an edited id is not stored, and an addon's stray error or open timer does not harm the run", async () => {
+  const made = await configured();
+  made.write(
+    "late.mjs",
+    "setInterval(() => {}, 1000);\nexport const request = () => void Promise.reject(new Error('Too late'));\n",
+  );
+  const { stderr } = await made.must(["tfwire", "run", "--addon", "late.mjs", "--", made.coreName, ...APPLY]);
+  expect(stderr).toMatch(/uncaught errors, probably from an addon, and the command went on\. First: Too late/);
+
+  const before = made.instances();
+  const refused = await made.exec(MODES.live.command(made, APPLY, '=> set response.planned_state.id="fake"'));
+  expect(errorTitles(refused.stderr)).toEqual(["Updating from an edited plan needs --force"]);
+  expect(made.instances()).toEqual(before);
 });
 
 test("attach: an injected crash leaves the provider under the debugger running", async () => {

@@ -49,6 +49,13 @@ test.each([
   ['address:*["*"]*', false],
   ['duration>"1s"', true],
   ['text:"two wo', true],
+  ["method:plan or status:error", true],
+  ["method:plan status:error OR type:other", false],
+  ["method:plan or not status:error", false],
+  ["or", true],
+  ["step:create", false],
+  ["injected:*", false],
+  ["method:SomethingNew", false],
 ])("the filter %j gives %s", (text, expected) => {
   expect(parseFilter(text)(call, { decode: () => decoded })).toBe(expected);
 });
@@ -57,6 +64,11 @@ test.each([
   ["colour:red", 'no filter field "colour"'],
   ["duration>soon", "not an amount"],
   ["type>3", "compares numbers"],
+  ["status:ok,eror", 'no call can have the status "eror"'],
+  ["step=creat", 'no call can have the step "creat"'],
+  ["finding:fatal", 'no call can have the finding "fatal"'],
+  ["method:aply", "no method is named like aply"],
+  ["nth=2", "counts calls as they arrive"],
   ["method:", "lacks a value"],
   ['text:""', "lacks a value"],
 ])("the filter %j is refused", (text, reason) => {

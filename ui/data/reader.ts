@@ -88,11 +88,12 @@ export class Reader {
   }
 
   /**
-   * The messages of a call that is held at a breakpoint, as they may be shown. `recorded` is that call in the recording.
+   * The messages of a call that is held at a breakpoint, as they may be shown. `startedAt` finds the call in the recording.
    * The result is undefined until the secrets of its request are known.
    */
-  showInFlight(recorded: Call, inFlight: DecodedCall): DecodedCall | undefined {
-    const call = this.#stored.call(recorded.id);
+  showInFlight(startedAt: number, inFlight: DecodedCall): DecodedCall | undefined {
+    const pending = this.#stored.pendingCallIds(this.#stored.liveSessionIds()).map((id) => this.#stored.call(id));
+    const call = pending.find((each) => each?.startedAt === startedAt);
     if (!call || this.#stored.indexedThrough(call) === 0) return undefined;
     const decoded = { ...inFlight, call };
     return this.#masked ? maskInFlight(this.#stored, decoded, this.#named) : decoded;

@@ -9,6 +9,7 @@ import { exact } from "../../src/values/plain.js";
 import { textOf } from "../../src/values/value.js";
 import { Area } from "../components/area.js";
 import { Lines } from "../components/lines.js";
+import { Loaded } from "../components/loaded.js";
 import { Paragraph } from "../components/paragraph.js";
 import { ValueTree } from "../components/value-tree.js";
 import { useArea, useHeldCalls, useShell, useSnapshot } from "../context.js";
@@ -40,12 +41,11 @@ function editQuestion({ call }: StoppedCall, { name, node }: TreeRow, onEdited: 
 function HeldCall({ stopped }: { readonly stopped: StoppedCall }): ReactElement {
   const shell = useShell();
   const held = useHeldCalls();
-  const { pending, version, now } = useSnapshot();
+  const { version, now } = useSnapshot();
   const { width, height } = useArea();
   const [editCount, setEditCount] = useState(0);
   const { call, side, since, startedAt } = stopped;
-  const recorded = pending.find((each) => each.startedAt === startedAt);
-  const decoded = useQuery((reader) => recorded && reader.showInFlight(recorded, call.decoded), [version, editCount]);
+  const decoded = useQuery((reader) => reader.showInFlight(startedAt, call.decoded), [version, editCount]);
 
   const edit = (row: TreeRow): void => {
     if (row.treePath[0] === side) shell.ask(editQuestion(stopped, row, () => setEditCount(editCount + 1)));
@@ -56,7 +56,7 @@ function HeldCall({ stopped }: { readonly stopped: StoppedCall }): ReactElement 
   };
   const title = line(
     bold(`Held at its ${side}: ${call.method}  `),
-    recorded ? subjectLine(recorded) : call.typeName,
+    decoded ? subjectLine(decoded.call) : call.typeName,
     dim(`  ${formatDuration(Math.max(0, now - since))}`),
     editCount > 0 && span("  edited", "warning"),
     held.length > 1 && dim(`  ${held.indexOf(stopped) + 1} of ${held.length}`),
@@ -65,16 +65,17 @@ function HeldCall({ stopped }: { readonly stopped: StoppedCall }): ReactElement 
     <>
       <Lines lines={[title]} />
       <Area width={width} height={height - 1}>
-        {decoded ? (
-          <ValueTree
-            decoded={decoded}
-            unfolded={[side]}
-            onEdit={edit}
-            onOpenString={({ node }) => shell.open({ kind: "text", lines: linesOf(textOf(node)) })}
-          />
-        ) : (
-          <Paragraph text={[dim("Values are shown once the call has been searched for secrets…")]} />
-        )}
+        {!decoded && <Paragraph text={[dim("Values are shown once the call has been searched for secrets…")]} />}
+        <Loaded value={decoded}>
+          {(loaded) => (
+            <ValueTree
+              decoded={loaded}
+              unfolded={[side]}
+              onEdit={edit}
+              onOpenString={({ node }) => shell.open({ kind: "text", lines: linesOf(textOf(node)) })}
+            />
+          )}
+        </Loaded>
       </Area>
     </>
   );

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { type TimeGroup, type Timing, timingOf } from "../../analysis/timing.js";
-import { roundMs } from "../../model/json.js";
+import { injectionJson, roundMs } from "../../model/json.js";
 import { durationOf } from "../../model/records.js";
 import { subjectJson } from "../../model/subject.js";
 import { timingLines } from "../../render/timing.js";
@@ -36,6 +36,7 @@ function timingJson(timing: Timing, top: number): Printable {
       type: call.typeName || null,
       ...subjectJson(call),
       duration_ms: roundMs(durationOf(call)),
+      injections: call.injections?.map(injectionJson),
     })),
   };
 }

@@ -8,6 +8,7 @@ import { formatPath } from "../../../src/values/path.js";
 import { Area } from "../../components/area.js";
 import { Kept } from "../../components/kept.js";
 import { Lines } from "../../components/lines.js";
+import { Loaded } from "../../components/loaded.js";
 import { Paragraph } from "../../components/paragraph.js";
 import { Tabs } from "../../components/tabs.js";
 import { useArea, useMarkedCall, useShell, useSnapshot } from "../../context.js";
@@ -79,15 +80,18 @@ function CallTabs({ call, callVersion, focus }: CallTabsProps): ReactElement {
       <Tabs titles={CALL_TABS} current={tab} note={isMarked ? [span("● marked", "accent")] : []} />
       <Area width={width} height={height - 2}>
         {!isIndexed && <Paragraph text={[dim("Values are shown once the recording has been searched for secrets…")]} />}
-        {decoded &&
-          CALL_TABS.map((title) => {
-            const Tab = TABS[title];
-            return (
-              <Kept key={title} isShown={title === tab}>
-                <Tab decoded={decoded} findings={findings ?? NO_FINDINGS} focus={focus} />
-              </Kept>
-            );
-          })}
+        <Loaded value={decoded}>
+          {(loaded) =>
+            CALL_TABS.map((title) => {
+              const Tab = TABS[title];
+              return (
+                <Kept key={title} isShown={title === tab}>
+                  <Tab decoded={loaded} findings={findings ?? NO_FINDINGS} focus={focus} />
+                </Kept>
+              );
+            })
+          }
+        </Loaded>
       </Area>
     </>
   );
@@ -100,7 +104,7 @@ export function CallScreen({
 }: {
   readonly id: number;
   readonly focus?: CallFocus;
-}): ReactElement | null {
+}): ReactElement {
   const { version } = useSnapshot();
   const found = useQuery(
     (reader) => {
@@ -109,7 +113,15 @@ export function CallScreen({
     },
     [id, version],
   );
-  if (!found) return null;
-  if (!found.call) return <Paragraph text={[dim("This call is no longer in the recording.")]} />;
-  return <CallTabs call={found.call} callVersion={found.callVersion} focus={focus} />;
+  return (
+    <Loaded value={found}>
+      {({ call, callVersion }) =>
+        call ? (
+          <CallTabs call={call} callVersion={callVersion} focus={focus} />
+        ) : (
+          <Paragraph text={[dim("This call is no longer in the recording.")]} />
+        )
+      }
+    </Loaded>
+  );
 }
