@@ -61,5 +61,5 @@ export function attempt<T>(expected: readonly [ExpectedError, ...ExpectedError[]
 /** The reason as a sentence, and then the hint if there is one. */
 export function explanationOf(error: unknown): string {
   const hint = error instanceof TfwireError && error.hint ? ` ${error.hint}` : "";
-  return `${reasonOf(error)}.${hint}`;
+  return `${reasonOf(error).replace(/\.$/, "")}.${hint}`;
 }

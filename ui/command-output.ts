@@ -40,8 +40,12 @@ export class CommandOutput {
   private child: ChildProcess | undefined;
   private publishTimer: NodeJS.Timeout | undefined;
 
-  constructor(private readonly title: string) {
-    this.state = new Observable<CommandState>({ title, lineCount: 1, tail: [] });
+  /** `waitingText` is shown until the command has a session. */
+  constructor(
+    private readonly title: string,
+    readonly waitingText = "Waiting for a provider to start…",
+  ) {
+    this.state = new Observable<CommandState>({ title, lineCount: 0, tail: [] });
   }
 
   attach(child: ChildProcess): void {
@@ -110,8 +114,9 @@ export class CommandOutput {
     clearTimeout(this.publishTimer);
     this.publishTimer = undefined;
     const { title, lines, prompt, outcome } = this;
-    const last = lines.slice(-MAX_TAIL_LINES, lines.at(-1) === "" ? -1 : undefined);
+    const lineCount = lines.at(-1) === "" ? lines.length - 1 : lines.length;
+    const last = lines.slice(Math.max(0, lineCount - MAX_TAIL_LINES), lineCount);
     const tail = last.map((text) => line(stripVTControlCharacters(text)));
-    this.state.set({ title, lineCount: lines.length, tail, prompt, outcome });
+    this.state.set({ title, lineCount, tail, prompt, outcome });
   }
 }

@@ -71,6 +71,8 @@ export interface WatchedCommand {
   /** The recording that the command's calls go into. */
   readonly recording: string;
   readonly breakpoints: Breakpoints | undefined;
+  /** Shown until the command has a session. */
+  readonly waitingText?: string;
 }
 
 /** How a command and tfwire's own messages are joined to the UI. The names are those of `RunOptions`. */
@@ -85,10 +87,10 @@ export interface CommandHooks {
 
 /** Calls `run` with the UI around it. Quitting lets held calls go, and leaves the command running in the plain terminal. */
 export async function runInUi<Result extends { readonly exit: Exit }>(
-  { command, recording, breakpoints }: WatchedCommand,
+  { command, recording, breakpoints, waitingText }: WatchedCommand,
   run: (hooks: CommandHooks) => Promise<Result>,
 ): Promise<Result> {
-  const output = new CommandOutput(withoutVariables(command).join(" "));
+  const output = new CommandOutput(withoutVariables(command).join(" "), waitingText);
   const source = await startSource({ path: recording, since: performance.timeOrigin });
   const quit = new Latch();
   const warn = (message: string): void => output.add(process.stderr, `tfwire: ${message}\n`);

@@ -85,7 +85,7 @@ export function analyse(sources: Sources, rules: readonly RuleDefinition[] = RUL
     const verdicts = new Verdicts({ session, entries, placements, evidence: evidenceOf(session.id) }, rules);
     const found = byRulesBySession.get(session.id) ?? [];
     const unexplained = mergeRepeats(verdicts.unexplainedErrors(found).map(findingOf));
-    const confirmed = [...found, ...unexplained].map((finding) => injected.attribute(verdicts.confirm(finding)));
+    const confirmed = [...found, ...unexplained].map((finding) => verdicts.confirm(injected.attribute(finding)));
     return confirmed.sort((a, b) => (a.call ?? 0) - (b.call ?? 0));
   });
 

@@ -12,6 +12,7 @@ import { asProviderSaw } from "../model/records.js";
 import { exactKey } from "../values/equality.js";
 import { isWithin, parsePath } from "../values/path.js";
 import { NULL } from "../values/value.js";
+import { isChange } from "./digest.js";
 import { checkAnswer } from "./rules/answers.js";
 import { atCall, type RuleDefinition } from "./rules/rule.js";
 import type { LocatedObservation } from "./run-rules.js";
@@ -44,11 +45,12 @@ function isMostlyWaiting({ entry, injections }: ChangedCall, now = entry.started
 }
 
 /** Whether a change is to the value that a finding is about. All but `set` change the whole answer. */
-function touches(injection: Injection, { path = [] }: Finding): boolean {
-  if (injection.path === undefined) return !isDelay(injection);
-  // The side and the message's field come first. An index may stand for an element of a set.
-  const changed = attempt([TfwireError], () => parsePath(injection.path ?? "").slice(2)) ?? [];
-  return isWithin(changed, path) || isWithin(path, changed);
+function touches({ injections }: ChangedCall, { path = [] }: Finding): boolean {
+  return contentChanges(injections).some(({ path: place = "" }) => {
+    // The side and the message's field come first.
+    const changed = attempt([TfwireError], () => parsePath(place).slice(2)) ?? [];
+    return isWithin(changed, path) || isWithin(path, changed);
+  });
 }
 
 export class InjectedCalls {
@@ -84,7 +86,9 @@ export class InjectedCalls {
         reachesState: isStored && injections.some(({ kind }) => kind === "set" || kind === "vanish"),
       };
       this.byId.set(entry.id, changed);
-      for (const key of changesContent(changed) ? [story, address] : []) {
+      // Core keeps nothing of a validation.
+      const hasLaterEffect = changesContent(changed) && entry.method.role !== "validate";
+      for (const key of hasLaterEffect ? [story, address] : []) {
         if (key) append(this.byResource, key, changed);
       }
       if (!decoded.providerSide) continue;
@@ -100,25 +104,23 @@ export class InjectedCalls {
     if (this.byId.size === 0) return finding;
     if (TIMING_RULES.includes(finding.rule)) return this.attributeTiming(finding);
 
-    const own = this.byId.get(finding.call ?? 0);
     // An injected crash ends no process, so a dead process is the provider's doing.
-    const isProvidersOwn = finding.rule === "crash" || this.ownKeys.has(observationKey(finding.call, finding));
-    if (isProvidersOwn && own?.hasChangedRequest) {
-      const followed = following(finding, own, true);
-      return finding.blame === "provider" ? { ...finding, injection: followed.injection } : followed;
+    if (finding.rule === "crash" || this.ownKeys.has(observationKey(finding.call, finding))) {
+      return this.attributeProvidersOwn(finding);
     }
-    if (!isProvidersOwn) {
-      const involved = [finding.call, ...finding.calls, ...chainOf(finding.cause).map(({ call }) => call)];
-      const direct = involved.flatMap((id) => this.byId.get(id ?? 0) ?? []).find(changesContent);
-      if (direct)
-        return following(
-          finding,
-          direct,
-          direct.injections.some((each) => touches(each, finding)),
-        );
-    }
-    const earlier = isProvidersOwn ? undefined : this.earlierChange(finding);
+    const involved = [finding.call, ...finding.calls, ...chainOf(finding.cause).map(({ call }) => call)];
+    const direct = involved.flatMap((id) => this.byId.get(id ?? 0) ?? []).find(changesContent);
+    if (direct) return following(finding, direct, touches(direct, finding));
+    const earlier = this.earlierChange(finding);
     return earlier ? following(finding, earlier, false) : finding;
+  }
+
+  /** The provider answers for what it did, unless the fault is at a value that it would never have got from core. */
+  private attributeProvidersOwn(finding: Finding): Finding {
+    const changed = this.byId.get(finding.call ?? 0);
+    if (!changed?.hasChangedRequest) return finding;
+    if (touches(changed, finding)) return following(finding, changed, true);
+    return { ...finding, injection: following(finding, changed, false).injection };
   }
 
   private attributeTiming(finding: Finding): Finding {
@@ -127,14 +129,19 @@ export class InjectedCalls {
     return delayed ? following(finding, delayed, delayed.entry.id === finding.call) : finding;
   }
 
-  /** The latest change before a finding, to its resource or to one that its cause names. */
-  private earlierChange({ story, session, call, calls, cause }: Finding): ChangedCall | undefined {
+  /**
+   * The latest change before a finding, to its resource or to one that its cause names. Any change can make a plan differ,
+   * but only one to the value at fault can excuse a wrong answer.
+   */
+  private earlierChange(finding: Finding): ChangedCall | undefined {
+    const { story, session, call, calls, cause } = finding;
     const { sessions } = this.sources;
     const previousSession = sessions[sessions.findIndex(({ id }) => id === session) - 1]?.id;
     const lastCall = Math.max(call ?? 0, calls.at(-1) ?? 0);
     const resources = [story, ...chainOf(cause).map(({ address }) => address)];
     return resources
       .flatMap((key) => this.byResource.get(key ?? 0) ?? [])
+      .filter((changed) => isChange(finding) || touches(changed, finding))
       .findLast(({ entry, reachesState }) =>
         entry.session === session ? entry.id < lastCall : entry.session === previousSession && reachesState,
       );

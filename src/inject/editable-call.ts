@@ -116,12 +116,24 @@ export class EditableCall implements CallInFlight {
 
   set(path: string, value: Plain): void {
     const { side, steps } = parseMessagePath(path);
-    const message = this.requireHeld(side);
-    if (this.protectsState && decidesState(this.context.method)) throw needsForce(`editing ${this.method}`);
-    withNearestAttribute(message, () => this.replace(side, replaceAt(message, steps, toValue(value))));
+    const message = this.requireEditable(side);
+    // Encoding checks the message against the schema, so one that does not fit is never kept.
+    const edited = withNearestAttribute(message, () =>
+      encodeMessage(this.context, side, replaceAt(message, steps, toValue(value))),
+    );
+    // To set a value to what it is changes nothing, and so must take no blame away from the provider.
+    if (Buffer.compare(edited, encodeMessage(this.context, side, message)) === 0) return;
+    this.replace(side, edited);
     this.isEdited = true;
     const place = side + formatPath(steps);
     this.held.note({ kind: "set", description: `set ${place}`, path: place });
+  }
+
+  /** The message of `side`. It throws if `set` cannot change that. */
+  requireEditable(side: Side): Value {
+    const message = this.requireHeld(side);
+    if (this.protectsState && decidesState(this.context.method)) throw needsForce(`editing ${this.method}`);
+    return message;
   }
 
   fail(summary = "Injected error"): void {
@@ -136,7 +148,7 @@ export class EditableCall implements CallInFlight {
         : "tfwire added this error to the provider's answer.";
     const error = errorResponse(this.context.method, summary, origin);
     if (!error) this.held.answer = { messages: [], status: "UNKNOWN", statusMessage: `${summary}: ${origin}` };
-    else this.replace("response", side === "request" ? error : withError(message, error));
+    else this.respond(side === "request" ? error : withError(message, error));
     const when = side === "request" ? "in the provider's place" : "beside the provider's answer";
     this.held.note({ kind: "error", description: `an error ${when}` });
   }
@@ -154,7 +166,7 @@ export class EditableCall implements CallInFlight {
     if (!canVanish(this.context.method)) throw new TfwireError(`${this.method} returns no object that could vanish`);
     const response = this.requireHeld("response");
     if (this.protectsState) throw needsForce("an object that vanishes");
-    this.replace("response", withMembers(response, { new_state: NULL, new_identity: undefined }));
+    this.respond(withMembers(response, { new_state: NULL, new_identity: undefined }));
     this.held.note({ kind: "vanish", description: "the object made to vanish" });
   }
 
@@ -188,9 +200,11 @@ export class EditableCall implements CallInFlight {
     throw new TfwireError(side === "request" ? "the provider has the request already" : "there is no response yet");
   }
 
-  /** Encoding checks the message against the schema, so one that does not fit is never kept. */
-  private replace(side: Side, message: Value): void {
-    const data = encodeMessage(this.context, side, message);
+  private respond(response: Value): void {
+    this.replace("response", encodeMessage(this.context, "response", response));
+  }
+
+  private replace(side: Side, data: Uint8Array): void {
     if (side === "request") this.held.request = data;
     else this.held.answer = { messages: [data], status: "OK", statusMessage: "" };
   }

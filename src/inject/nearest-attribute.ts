@@ -4,9 +4,9 @@ import { stepName, ValueError } from "../values/path.js";
 import { entriesOf, type Value, valueAt } from "../values/value.js";
 
 /** Runs an edit of `message`. If that fails at a name which the message lacks, the error suggests one that it has. */
-export function withNearestAttribute(message: Value, edit: () => void): void {
+export function withNearestAttribute<Result>(message: Value, edit: () => Result): Result {
   try {
-    edit();
+    return edit();
   } catch (error) {
     if (!(error instanceof ValueError)) throw error;
     const lastStep = error.path.at(-1);

@@ -3,12 +3,14 @@ import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { explanationOf, reasonOf, TfwireError } from "../errors.js";
 import type { Side } from "../protocol/slots.js";
-import { count } from "../render/units.js";
+import { count, formatDuration } from "../render/units.js";
 import { debug } from "../system/debug.js";
 import { isFile } from "../system/files.js";
+import { within } from "../system/timers.js";
 import type { Addon } from "./addon-api.js";
 import type { EditableCall } from "./editable-call.js";
 
+const DONE_TIMEOUT_MS = 30_000;
 const HOOKS = ["request", "response", "done"] as const;
 const EXAMPLE = "It needs a default export such as { request(call) {…}, response(call) {…}, done() {…} }.";
 
@@ -27,7 +29,9 @@ export class UserAddon {
     const module: Addon & { default?: Addon } = await import(pathToFileURL(resolve(file)).href).catch(
       (cause: unknown) => {
         const hint =
-          cause instanceof SyntaxError ? "Node reads a file as an ES module if its name ends in .mjs." : undefined;
+          cause instanceof SyntaxError && !file.endsWith(".mjs")
+            ? "Node reads a file as an ES module if its name ends in .mjs."
+            : undefined;
         throw new TfwireError(`it cannot be loaded: ${reasonOf(cause)}`, hint, { cause });
       },
     );
@@ -58,7 +62,13 @@ export class UserAddon {
   }
 
   done(): Promise<void> {
-    return this.guard("its done hook", () => this.hooks.done?.());
+    return this.guard("its done hook", async () => {
+      const hasEnded = await within(
+        DONE_TIMEOUT_MS,
+        Promise.resolve(this.hooks.done?.()).then(() => true),
+      );
+      if (!hasEnded) throw new TfwireError(`it had not ended after ${formatDuration(DONE_TIMEOUT_MS)}`);
+    });
   }
 
   private async guard(place: string, callHook: () => unknown): Promise<void> {

@@ -107,7 +107,7 @@ function episodeLines(episode: Episode, width: number): Line[] {
   const label = "calls: ";
   const calls = episode.calls
     .filter(({ step }) => step !== "validate")
-    .map((call) => `${call.step} ${call.id}${isInDoubt(call) ? "?" : ""}${call.injections ? INJECTED.text : ""}`);
+    .map((call) => `${call.step} ${call.id}${isInDoubt(call) ? "?" : ""}`);
   const body = [
     ...wrap([dim(label + calls.join(", "))], width - 2, label.length),
     ...episode.calls.flatMap(({ id, injections }) =>

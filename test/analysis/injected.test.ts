@@ -42,6 +42,13 @@ test("a provider that plans the edited request faithfully is not blamed for cont
   ]);
 });
 
+test("a wrong answer to an edited request is the provider's only if it is at another value", () => {
+  const findingsAfter = (edit) =>
+    summary(findingsIn(changed(wrongName, set(`request.config.${edit}`), "request", wrongName)));
+  expect(findingsAfter("name")).toEqual([["invalid-plan", ".name", "injection", true]]);
+  expect(findingsAfter("size")).toEqual([["invalid-plan", ".name", "provider", false]]);
+});
+
 test("a delay takes no blame away from a wrong answer", () => {
   expect(summary(findingsIn(changed(wrongName, { kind: "delay", description: "a delay" })))).toEqual([
     ["invalid-plan", ".name", "provider", undefined],
@@ -61,7 +68,7 @@ test.each([
   expect([finding.rule, finding.blame, "injection" in finding]).toEqual(["slow-calls", blame, blame === "injection"]);
 });
 
-test("a later fault of the same resource may follow from a change, and one of another resource does not", () => {
+test("a later fault may follow from a change to the same value, and not from one to another value or resource", () => {
   const stored = { id: "1", name: "a" };
   const edited = { id: "1", name: "drifted" };
   const calls = [
@@ -71,11 +78,12 @@ test("a later fault of the same resource may follow from a change, and one of an
       "response",
       read({ sent: stored, returned: stored }),
     ),
-    plan({ prior: edited, config: NAME, planned: { ...stored, tags: { x: "y" } } }),
+    plan({ prior: edited, config: NAME, planned: { id: "1", name: "other", tags: { x: "y" } } }),
     apply({ planned: { id: "2", name: "c" }, applied: { id: "2", name: "d" } }),
   ];
   expect(summary(findingsIn(...calls).filter(({ severity }) => severity === "error"))).toEqual([
-    ["invalid-plan", ".tags", "unknown", false],
+    ["invalid-plan", ".name", "unknown", false],
+    ["invalid-plan", ".tags", "provider", undefined],
     ["inconsistent-result", ".name", "provider", undefined],
   ]);
 });

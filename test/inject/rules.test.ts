@@ -155,6 +155,10 @@ test.each([
   });
 });
 
+test("to set a value to what it is changes nothing", async () => {
+  expect((await (await sender("=> set request.config.size=5.0"))(plan({ size: 5 }))).notes).toEqual([]);
+});
+
 test("any text is a rule, or is refused with a reason", async () => {
   const word = fc.constantFrom(
     "=>",

@@ -47,7 +47,7 @@ test("the pane shrinks to its title, grows again, and opens whole", async () => 
   await app.press("+");
   await soon(() => expect(paneRows()).toBe(3));
   await app.press("o", "g");
-  await app.shows(/ 1\/41\nline 0\n/);
+  await app.shows(/ 1\/40\nline 0\n/);
 });
 
 test("one Ctrl-C only warns while the command runs, and quits once it has ended", async () => {
@@ -124,7 +124,7 @@ test("a held call is masked, edited with the schema's checks, and let go", async
   const atResponse = breakpoints.stopIfAwaited(editable);
   await app.shows(/Held at its response[\s\S]*planned_state/);
   await app.press("e");
-  await app.shows(/The provider has the request already/);
+  await app.shows(/the provider has the request already/);
   await app.press("/", "min_lower ", "enter", "e", "ctrl-u", "true", "enter");
   await app.shows(/\.planned_state\.min_lower: expected number, found bool\.\n value: true/);
   await app.press("ctrl-u", "9007199254740993", "enter");

@@ -1,4 +1,5 @@
 /** The frames of each screen, in the whole application, on a recording of two applies. */
+import { rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import stringWidth from "string-width";
 import { expect, test, vi } from "vitest";
@@ -208,6 +209,15 @@ test("a recording that cannot be read is reported, and the keys still work", asy
   await app.press("2", "q");
   await app.shows(/METHOD/);
   await soon(() => expect(app.events).toEqual(["quit"]));
+});
+
+test("when the recording is deleted, it waits for a new one, whichever sessions were shown", async () => {
+  const path = await sample();
+  const app = await mountApp({ path });
+  await app.press("1", "a");
+  await app.shows(/Sessions 1,2/);
+  rmSync(path);
+  await app.shows(/Nothing is recorded yet/);
 });
 
 test("while nothing happens, nothing is drawn", async () => {

@@ -38,19 +38,20 @@ export class RecordingFile {
     indexed.close();
   }
 
-  /** Opens the file again if that is due. Returns whether `stored` has changed. */
-  async refresh(): Promise<boolean> {
+  /** Opens the file again if that is due. Says whether `stored` is now that of another file, or a newer copy of the same. */
+  async refresh(): Promise<"replaced" | "copied" | "unchanged"> {
     const stats = tryOrLog("look for the recording", () => statSync(this.path, { throwIfNoEntry: false }));
     // A file with no tables counts as missing: a recorder has only just created it.
     const inode = stats?.size && !isHeaderOnly(this.path) ? stats.ino : undefined;
-    if (inode === this.inode && !this.isCopyDue()) return false;
+    const isSameFile = inode === this.inode;
+    if (isSameFile && !this.isCopyDue()) return "unchanged";
     // The disk may have room for a new file's index.
     if (inode === undefined) this.needsCopy = false;
     const opened = inode === undefined ? undefined : await this.open();
     this.stored?.close();
     this.stored = opened;
     this.inode = inode;
-    return true;
+    return isSameFile ? "copied" : "replaced";
   }
 
   private isCopyDue(): boolean {

@@ -116,7 +116,10 @@ export class Source {
   }
 
   private async refresh(): Promise<void> {
-    if (await this.#file.refresh()) this.startOver();
+    const outcome = await this.#file.refresh();
+    // Another file has other sessions under the same ids.
+    if (outcome === "replaced") this.chosen = undefined;
+    if (outcome !== "unchanged") this.startOver();
     const { stored } = this.#file;
     if (!stored || this.isClosed) return;
 
@@ -133,7 +136,7 @@ export class Source {
     this.publish(isCurrent ? this.afterAnalysis() : {});
   }
 
-  /** Another file has been opened, or the file has gone. */
+  /** The recording has been opened again, or has gone. */
   private startOver(): void {
     this.indexer.stop();
     this.lastSeen = "";
@@ -157,6 +160,8 @@ export class Source {
         this.showProgress(`indexing ${Math.floor((100 * message.done) / message.total)}%`);
         break;
       case "indexed":
+        // Another reader may have done the analysis already. The next poll then ends the status that is set here.
+        this.lastSeen = "";
         this.publish({ isIndexed: true, status: this.snapshots.value.isLive ? "" : "analysing" });
         break;
       case "analysed":

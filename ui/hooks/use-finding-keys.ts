@@ -31,13 +31,13 @@ export function useFindingKeys(finding: Finding | undefined): void {
   const shell = useShell();
   const { reader } = useSnapshot();
   const openCause = (from: Reader, found: Finding): void => {
-    const screen = (found.cause ?? found.injection) && causeScreen(from, found);
+    const screen = causeScreen(from, found);
     if (screen) shell.open(screen);
-    else shell.say("The recording does not show a cause for this finding.");
+    else shell.say("Its cause names no call and no resource.");
   };
   const call = finding?.call ?? undefined;
   useKeys("finding", {
-    cause: reader && finding && (() => openCause(reader, finding)),
+    cause: reader && finding && Boolean(finding.cause ?? finding.injection) && (() => openCause(reader, finding)),
     http: reader && finding && call !== undefined && (() => shell.open(exchangeScreen(reader, finding, call))),
   });
 }

@@ -48,11 +48,9 @@ function HeldCall({ stopped }: { readonly stopped: StoppedCall }): ReactElement 
   const decoded = useQuery((reader) => reader.showInFlight(startedAt, call.decoded), [version, editCount]);
 
   const edit = (row: TreeRow): void => {
-    if (row.treePath[0] === side) shell.ask(editQuestion(stopped, row, () => setEditCount(editCount + 1)));
-    else
-      shell.say(
-        side === "request" ? "There is no response yet. a waits for it." : "The provider has the request already.",
-      );
+    // This throws if the edit would be refused, so that the user need not type a value first.
+    call.requireEditable(row.treePath[0] === "request" ? "request" : "response");
+    shell.ask(editQuestion(stopped, row, () => setEditCount(editCount + 1)));
   };
   const title = line(
     bold(`Held at its ${side}: ${call.method}  `),

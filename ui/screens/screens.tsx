@@ -5,6 +5,7 @@ import { Kept } from "../components/kept.js";
 import { Paragraph } from "../components/paragraph.js";
 import { Welcome } from "../components/welcome.js";
 import { useSnapshot } from "../context.js";
+import { useObservable } from "../hooks/use-observable.js";
 import { type Navigation, type Screen, VIEWS, type ViewName } from "../navigation.js";
 import { CallScreen } from "./call/call.js";
 import { CallsScreen } from "./calls.js";
@@ -53,6 +54,12 @@ function OpenedScreen({ screen, command, onResumeAll }: Props & { readonly scree
   }
 }
 
+function WaitingForCommand({ command }: { readonly command: CommandOutput }): ReactElement {
+  const { outcome } = useObservable(command.state);
+  const text = outcome ? "The command has ended, and the recording has no session of it." : command.waitingText;
+  return <Paragraph text={[dim(text)]} />;
+}
+
 /** The main view, or the screen on top of it. Those that are out of sight keep their cursors. */
 export function Screens(props: Props): ReactElement {
   const { navigation, path, command, filter, onFilter } = props;
@@ -67,7 +74,7 @@ export function Screens(props: Props): ReactElement {
     Timeline: <TimelineScreen />,
     Launches: <LaunchesScreen />,
   };
-  const waiting = command ? <Paragraph text={[dim("Waiting for a provider to start…")]} /> : <Welcome path={path} />;
+  const waiting = command ? <WaitingForCommand command={command} /> : <Welcome path={path} />;
   return (
     <>
       {stack.length === 0 && !hasSessions && waiting}

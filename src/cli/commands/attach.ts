@@ -55,7 +55,8 @@ async function run(words: string[], options: Options): Promise<void> {
 
   if (ui) {
     const { runInUi } = await loadUi("tfwire attach without --ui");
-    const watched = { command: ["tfwire", "attach"], recording, breakpoints: injector?.breakpoints };
+    const waitingText = "Waiting for core. To copy the TF_REATTACH_PROVIDERS line that it needs, press o, g and y.";
+    const watched = { command: ["tfwire", "attach"], recording, breakpoints: injector?.breakpoints, waitingText };
     await runInUi(watched, (hooks) => recordUntilStopped(hooks.warn, hooks.print));
   } else {
     await recordUntilStopped(remark, (line) => print([line]));

@@ -12,10 +12,11 @@ import type { ActionDefinition } from "./action.js";
 
 export const set: ActionDefinition = {
   usage: "set PATH=JSON",
-  help: "replaces a value, as in `set request.config.length=3` or `set response.planned_state.id=null`",
+  help: "replaces a value, as in `set response.planned_state.length=3`",
   parse: (argument) => {
     const [left = "", ...right] = splitOutsideQuotes(argument, "=");
-    if (right.length === 0) throw new TfwireError("set lacks a value", "Write it like set request.config.length=3.");
+    if (right.length === 0)
+      throw new TfwireError("set lacks a value", "Write it like set response.planned_state.length=3.");
     const path = left.trim();
     const { side, steps } = parseMessagePath(path);
     const value = exact(parseTypedValue(right.join("=")));
