@@ -19,6 +19,7 @@ const MAX_LISTED_METHODS = 3;
 /** A filter, and what to do with the calls that it matches. */
 export class Rule {
   private readonly matched = new WeakSet<EditableCall>();
+  private readonly methods: readonly Method[];
   private matchCount = 0;
   private doneCount = 0;
   /** Why the action could not be done, without repeats. */
@@ -30,6 +31,7 @@ export class Rule {
     private readonly filter: LiveFilter,
     private readonly action: Action,
   ) {
+    this.methods = action.chooseMethods?.(filter.methods) ?? filter.methods;
     if (this.methods.length > 0) return;
     const filtered = unique(filter.methods.map((method) => method.name));
     if (filtered.length === 0) throw new TfwireError("its filter matches no method that can be changed");
@@ -68,7 +70,7 @@ export class Rule {
 
   /** Call this once for each call, as it arrives. */
   consider(call: EditableCall): void {
-    if (!this.appliesTo(call.context.method) || !this.filter.countAndMatch(call)) return;
+    if (!this.methods.some(({ kind }) => kind === call.method) || !this.filter.countAndMatch(call)) return;
     this.matched.add(call);
     this.matchCount++;
   }
@@ -88,14 +90,6 @@ export class Rule {
       if (!(error instanceof TfwireError)) throw error;
       this.failures.add(explanationOf(error));
     }
-  }
-
-  private get methods(): Method[] {
-    return this.filter.methods.filter((method) => this.appliesTo(method));
-  }
-
-  private appliesTo(method: Method): boolean {
-    return this.action.appliesTo?.(method) ?? true;
   }
 }
 

@@ -57,7 +57,7 @@ export interface Recording {
   sessions(): Session[];
   launches(sessions?: readonly number[]): Launch[];
   calls(scope?: CallScope): Iterable<Call>;
-  /** Much quicker than `calls`. `without` lists gRPC paths to leave out unless the call has a finding. */
+  /** Much quicker than `calls`. `without` lists gRPC paths to leave out unless the call has a finding or an injection. */
   callIds(scope?: CallScope, without?: readonly string[]): number[];
   /** Much quicker than counting `callIds`. */
   sessionCallCount(session: number): number;

@@ -5,6 +5,7 @@ import type { AddonFactory } from "../addons/index.js";
 import { ensure } from "../collections.js";
 import { contentChanges } from "../model/injection.js";
 import type { Exit } from "../model/records.js";
+import { Observable } from "../observable.js";
 import type { Endpoint } from "../protocol/handshake.js";
 import type { Listener } from "../proxy/listener.js";
 import { proxyRunningProvider } from "../record/reattach.js";
@@ -21,8 +22,8 @@ export interface InterceptionOptions {
 
 /** The proxies of one core command. It gets a session when core first connects to one of them. */
 export class InterceptedCommand {
-  /** Whether anything other than the timing of a call was changed. */
-  hasChangedCalls = false;
+  /** Becomes true when anything other than the timing of a call is changed. */
+  readonly hasChangedCalls = new Observable(false);
   private session: RecordedSession | undefined;
   private readonly proxies = new Map<string, { listener: Listener; endpoint: Promise<Endpoint> }>();
 
@@ -52,7 +53,7 @@ export class InterceptedCommand {
     this.session = this.openSession();
     this.session.hooks.add("change-notice", () => ({
       callChanged: (_call, injections) => {
-        this.hasChangedCalls ||= contentChanges(injections).length > 0;
+        if (contentChanges(injections).length > 0) this.hasChangedCalls.set(true);
       },
     }));
     return this.session;

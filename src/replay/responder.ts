@@ -115,6 +115,8 @@ export class Responder {
   /** The recorded calls that have answered in this process. */
   readonly everUsed = new Set<number>();
   readonly unorderedTypes: Set<string>;
+  /** Set once a call has been changed. Core may then create an object again, as after a read in which it vanished. */
+  reusesApplies = false;
   /** The ignore rules that `addRules` has added. */
   readonly addedRules: IgnoreRule[] = [];
   private readonly index: CallIndex;
@@ -309,7 +311,7 @@ export class Responder {
       const candidate = candidates[index] as Candidate;
       if (!this.used.has(candidate.call.id) && mayAnswer(candidate, query)) yield candidate;
     }
-    if (isApply(query.method)) return;
+    if (isApply(query.method) && !this.reusesApplies) return;
     for (let index = candidates.length - 1; index >= 0; index--) {
       const candidate = candidates[index] as Candidate;
       if (mayAnswer(candidate, query)) yield candidate;

@@ -43,6 +43,9 @@ export class ReplayServers implements ReplayEvents {
     private readonly options: ServersOptions = {},
   ) {
     this.plugins = unique(responder.fixture.launches.map(({ provider }) => provider));
+    options.intercepted?.hasChangedCalls.subscribe(() => {
+      responder.reusesApplies = true;
+    });
   }
 
   onUnmatched(unmatched: Unmatched): void {
@@ -95,7 +98,7 @@ export class ReplayServers implements ReplayEvents {
   }
 
   get hasChangedCalls(): boolean {
-    return this.options.intercepted?.hasChangedCalls ?? false;
+    return this.options.intercepted?.hasChangedCalls.value ?? false;
   }
 
   /** `exit` is how core ended, if that is known. */

@@ -165,7 +165,7 @@ export class StoredRecording implements Recording {
   private orderedCallIds(scope: CallScope, without: readonly string[], order: "ASC" | "DESC"): number[] {
     const { conditions, start } = this.callFilter(scope);
     const isShown: Condition = [
-      `(c.method NOT ${IN_LIST} OR i.severity IS NOT NULL)`,
+      `(c.method NOT ${IN_LIST} OR i.severity IS NOT NULL OR c.injections IS NOT NULL)`,
       without.length > 0 ? JSON.stringify(without) : undefined,
     ];
     const { where, values } = whereClause([["c.id > ?", start], ...conditions, isShown]);

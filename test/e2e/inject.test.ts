@@ -28,7 +28,7 @@ const BOTH = ["local_file.note", "random_pet.name"];
 
 const fixture = shared(async () => {
   const made = await (await configured(CONFIGURATION)).record(...APPLY);
-  await made.record(...PLAN);
+  await made.record(...APPLY);
   return exported(made);
 });
 
@@ -99,7 +99,7 @@ describe.each(Object.entries(MODES))("%s", (mode, { start, command, force }) => 
     ]);
   });
 
-  test("vanish: core plans to create the object again, and the stored state keeps it", async () => {
+  test("vanish: a plan leaves the object in the state, and an apply creates it again", async () => {
     const made = await applied();
     const { stdout } = await made.must(command(made, PLAN, "type:local_file => vanish", ...force));
     expect(stdout).toMatch(/local_file\.note will be created[\s\S]*1 to add, 0 to change, 0 to destroy/);
@@ -110,6 +110,10 @@ describe.each(Object.entries(MODES))("%s", (mode, { start, command, force }) => 
       provider_response: { new_state: { filename: "note.txt" } },
     });
     expect(await made.json("explain")).toMatchObject([{ address: "local_file.note", blame: "injection" }]);
+
+    const again = await made.must(command(made, APPLY, "type:local_file => vanish", ...force));
+    expect(again.stdout).toContain("1 added, 0 changed, 0 destroyed");
+    expect(addresses(made)).toEqual(BOTH);
   });
 
   test("set response: core refuses the edited plan, and the provider's own plan is kept", async () => {
@@ -148,7 +152,7 @@ describe.each(Object.entries(MODES))("%s", (mode, { start, command, force }) => 
 test("replay --strict fails for a rule that matched nothing, and not for one that did", async () => {
   const made = await MODES.replay.start();
   const status = async (rule: string) => (await made.exec(replaying(made, APPLY, "--strict", "--inject", rule))).status;
-  expect([await status("type:absent => error"), await status("step:create => error")]).toEqual([125, 1]);
+  expect([await status("step:create => error"), await status("type:absent => error")]).toEqual([1, 125]);
 });
 
 test("what would make the real state untrue is refused before core starts", async () => {

@@ -80,6 +80,14 @@ test("nth counts only the calls that the action can change, also across launches
   expect(states).toEqual(["", "", "", "vanish", ""]);
 });
 
+test.each([
+  ["type:thing", ["vanish", ""]],
+  ["method:apply", ["", "vanish"]],
+])("with the filter %j, vanish acts on %j of a read and a create", async (filter, expected) => {
+  const send = await sender(`${filter} => vanish`);
+  expect([(await send(read())).notes.join(), (await send(apply(null, {}))).notes.join()]).toEqual(expected);
+});
+
 test("an error has no state in it, so that core keeps what it had", async () => {
   const { toProvider, toCore } = await (await sender('=> error "No room"'))(apply({ id: "old" }, { name: "new" }));
   expect(toProvider).toBeUndefined();

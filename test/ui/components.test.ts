@@ -40,9 +40,14 @@ test("Paragraph wraps", () => {
 });
 
 test("Tabs marks the current tab, and drops a note that has no room", () => {
-  const props = { titles: ["One", "Two"], current: "Two", isNumbered: true, note: [dim("/a/long/path/recording.db")] };
-  const wide = mountComponent(Tabs, props, { width: 32 });
-  expect(wide.text()).toBe(" 1 One  2 Two   …th/recording.db");
+  const props = {
+    titles: ["One", "Two"],
+    current: "Two",
+    isNumbered: true,
+    note: [dim("/a/path/that/is/too/long/recording.db")],
+  };
+  const wide = mountComponent(Tabs, props, { width: 44 });
+  expect(wide.text()).toBe(" 1 One  2 Two   …at/is/too/long/recording.db");
   expect(wide.frames.at(-1)).toContain("\x1b[7m 2 Two ");
   expect(textOf(Tabs, props, { width: 20 })).toBe(" 1 One  2 Two");
 });

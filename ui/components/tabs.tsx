@@ -4,8 +4,8 @@ import { dim, type Line, line, span } from "../../src/render/styled.js";
 import { useArea } from "../context.js";
 import { Lines } from "./lines.js";
 
-/** The note is left out if it would have fewer cells than this. */
-const MIN_NOTE_WIDTH = 12;
+/** A note is left out if it would be cut to fewer cells than this. */
+const MIN_NOTE_WIDTH = 28;
 
 interface Props {
   readonly titles: readonly string[];
@@ -23,5 +23,9 @@ export function Tabs({ titles, current, isNumbered = false, note = [] }: Props):
     return title === current ? [span(`${number} ${title} `, "tab")] : line(dim(number), ` ${title} `);
   });
   const room = width - widthOf(tabs) - 2;
-  return <Lines lines={[room >= MIN_NOTE_WIDTH ? spread(tabs, truncateStart(note, room), width) : tabs]} />;
+  return (
+    <Lines
+      lines={[room >= Math.min(MIN_NOTE_WIDTH, widthOf(note)) ? spread(tabs, truncateStart(note, room), width) : tabs]}
+    />
+  );
 }

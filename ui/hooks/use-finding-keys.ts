@@ -9,8 +9,10 @@ import { useKeys } from "./use-keys.js";
 /** The changed call that a finding follows from, or else the first call or resource that its causes name. */
 function causeScreen({ recording }: Reader, finding: Finding): Screen | undefined {
   if (finding.injection) return { kind: "call", id: finding.injection.call };
-  for (const { call, address, path } of chainOf(finding.cause)) {
-    if (call !== undefined) return { kind: "call", id: call, focus: { path: path ?? finding.path } };
+  for (const { kind, call, address, path } of chainOf(finding.cause)) {
+    // What another resource wrote is clearer in its whole story than in the one call that the cause names.
+    if (call !== undefined && !(kind === "other-object" && address))
+      return { kind: "call", id: call, focus: { path: path ?? finding.path } };
     const stories = address ? recording.stories({ sessions: [finding.session], containing: address }) : [];
     const story = stories.find((each) => each.address === address);
     if (story) return { kind: "story", id: story.id };

@@ -27,8 +27,11 @@ const COLUMNS: readonly Column[] = [
   { title: "RESOURCE", min: 16, keepsEnd: true },
   { title: "PATH", min: 12, keepsEnd: true },
   { title: "RULE", min: 12 },
-  { title: "WHAT", min: 0 },
+  { title: "WHAT", min: 14 },
 ];
+
+/** Below this width the summary is left out. The selected finding's whole text is below the list anyway. */
+const NARROW_WIDTH = 110;
 
 /** A finding's text is the point of this view, so it gets all the lines that the list leaves. */
 const DETAIL_LINES = 200;
@@ -68,7 +71,8 @@ function findingTable(reader: Reader, snapshot: Snapshot, width: number, shell: 
   const { sessions, selected, isIndexed, status } = snapshot;
   const ids = isIndexed ? snapshot.findings : [];
   const showsTests = sessions.some((session) => selected.includes(session.id) && hasTests(session));
-  const isShown = (_: unknown, index: number): boolean => showsTests || COLUMNS[index]?.title !== "TEST";
+  const hidden = [!showsTests && "TEST", width < NARROW_WIDTH && "WHAT"];
+  const isShown = (_: unknown, index: number): boolean => !hidden.includes(COLUMNS[index]?.title ?? "");
   // Masking a finding decodes its call, which would be slow to do for every key.
   const read = new Map<number, Finding | undefined>();
   const rowAt = (index: number): TableRow<RowOfFinding> => {

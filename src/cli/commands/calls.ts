@@ -85,7 +85,10 @@ export function register(program: Command): void {
   const fields = [...FILTER_FIELDS.values()].map(({ example, help }) => `  ${example.padEnd(20)} ${help}`);
   const command = program
     .command("calls")
-    .addHelpText("after", `\nFilter terms, all of which must match. ! or not negates one:\n${fields.join("\n")}`);
+    .addHelpText(
+      "after",
+      `\nFilter terms, all of which must match. "or" separates groups of them, and "!" or "not" negates one:\n${fields.join("\n")}`,
+    );
   withReadingOptions(
     describe(
       command,

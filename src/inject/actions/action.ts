@@ -5,8 +5,8 @@ import type { Addon } from "../addon-api.js";
 export interface Action extends Pick<Addon, "request" | "response"> {
   /** The action as messages show it. It has no value in it, since that may be a secret. */
   readonly label: string;
-  /** Calls of other methods neither match nor count for `nth`. The default is every method. */
-  appliesTo?(method: Method): boolean;
+  /** Which of the filter's methods it acts on. Calls of the others neither match nor count for `nth`. The default is all. */
+  chooseMethods?(ofFilter: readonly Method[]): Method[];
   /** Whether doing this to a call of the method would make a real state differ from reality. */
   falsifiesState?(method: Method): boolean;
 }

@@ -24,7 +24,7 @@ export const set: ActionDefinition = {
     const isHeld = (method: Method): boolean => side === "request" || !method.responseStream;
     return {
       label: `set ${path}`,
-      appliesTo: (method) => isHeld(method) && findField(method[side], fieldName) !== undefined,
+      chooseMethods: (methods) => methods.filter((method) => isHeld(method) && findField(method[side], fieldName)),
       falsifiesState: decidesState,
       [side]: (call: CallInFlight) => call.set(path, value),
     };
