@@ -11,13 +11,20 @@ const POLL_MS = 50;
 /** Without a pause after each key, an Escape and the key after it would be read as one sequence. */
 const KEY_PAUSE_MS = 60;
 
+let terminalCount = 0;
+
 export class Terminal {
+  /** Each terminal has its own, since the server of an earlier one in the same sandbox may still be ending. */
+  private readonly socket: string;
+
   /** Opens a shell in the sandbox, on a tmux server of its own. */
   constructor(
     private readonly sandbox: Sandbox,
     columns = 80,
     rows = 24,
   ) {
+    terminalCount++;
+    this.socket = join(sandbox.root, `tmux${terminalCount}`);
     this.tmux(
       "-f",
       "/dev/null",
@@ -43,10 +50,6 @@ export class Terminal {
     while (!this.screen().includes("$")) {
       if (Date.now() > deadline) throw new Error(`the shell never showed its prompt:\n${this.screen()}`);
     }
-  }
-
-  get socket(): string {
-    return join(this.sandbox.root, "tmux");
   }
 
   tmux(...args: string[]): string {
