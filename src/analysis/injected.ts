@@ -53,6 +53,14 @@ function touches({ injections }: ChangedCall, { path = [] }: Finding): boolean {
   });
 }
 
+/** Returns a test of whether core keeps a call's answer. It keeps a plan only if the same session goes on to apply it. */
+function storedByCore({ entries }: Sources, placements: ReadonlyMap<number, Placement>): (entry: CallEntry) => boolean {
+  const resourceOf = ({ id, session }: CallEntry): string => `${session} ${placements.get(id)?.story}`;
+  const applies = entries.filter((entry) => isMethod(entry, "ApplyResourceChange"));
+  const lastApplies = new Map(applies.map((entry) => [resourceOf(entry), entry.id]));
+  return (entry) => !isMethod(entry, "PlanResourceChange") || (lastApplies.get(resourceOf(entry)) ?? 0) > entry.id;
+}
+
 export class InjectedCalls {
   /** What the rules find in the provider's own request and answer, for the calls in which core saw other ones. */
   readonly providersOwn: LocatedObservation[] = [];
@@ -66,37 +74,41 @@ export class InjectedCalls {
     placements: ReadonlyMap<number, Placement>,
     rules: readonly RuleDefinition[],
   ) {
-    const cores = coresBySession(sources);
     // A call that still waits may have been delayed after its facts were taken.
     const candidates = sources.entries.filter(({ facts, endedAt }) => facts.injected || endedAt === null);
-    const applies =
-      candidates.length > 0 ? sources.entries.filter((entry) => isMethod(entry, "ApplyResourceChange")) : [];
-    const lastApplies = new Map(applies.map(({ id, session }) => [`${session} ${placements.get(id)?.story}`, id]));
+    if (candidates.length === 0) return;
+
+    const cores = coresBySession(sources);
+    const isStored = storedByCore(sources, placements);
     for (const entry of candidates) {
       const { injections } = sources.call(entry.id);
       if (!injections) continue;
       const decoded = sources.decode(entry.id);
-      const { story, address } = placements.get(entry.id) ?? {};
-      const isStored =
-        entry.method.kind !== "PlanResourceChange" || (lastApplies.get(`${entry.session} ${story}`) ?? 0) > entry.id;
       const changed: ChangedCall = {
         entry,
         injections,
         hasChangedRequest: decoded.providerSide?.request !== undefined,
-        reachesState: isStored && injections.some(({ kind }) => kind === "set" || kind === "vanish"),
+        reachesState: isStored(entry) && injections.some(({ kind }) => kind === "set" || kind === "vanish"),
       };
-      this.byId.set(entry.id, changed);
-      // Core keeps nothing of a validation.
-      const hasLaterEffect = changesContent(changed) && entry.method.role !== "validate";
-      for (const key of hasLaterEffect ? [story, address] : []) {
-        if (key) append(this.byResource, key, changed);
-      }
+      this.addChanged(changed, placements.get(entry.id));
       if (!decoded.providerSide) continue;
-      for (const observation of checkAnswer(asProviderSaw(decoded), { core: cores.get(entry.session) }, rules)) {
-        this.providersOwn.push({ ...atCall(entry), observation });
-        this.ownKeys.add(observationKey(entry.id, observation));
-      }
+      const observations = checkAnswer(asProviderSaw(decoded), { core: cores.get(entry.session) }, rules);
+      for (const observation of observations) this.addProvidersOwn(entry, observation);
     }
+  }
+
+  private addChanged(changed: ChangedCall, placement: Placement | undefined): void {
+    this.byId.set(changed.entry.id, changed);
+    // Core keeps nothing of a validation, so it affects no later call.
+    if (!changesContent(changed) || changed.entry.method.role === "validate") return;
+    for (const key of [placement?.story, placement?.address]) {
+      if (key) append(this.byResource, key, changed);
+    }
+  }
+
+  private addProvidersOwn(entry: CallEntry, observation: Observation): void {
+    this.providersOwn.push({ ...atCall(entry), observation });
+    this.ownKeys.add(observationKey(entry.id, observation));
   }
 
   /** The finding, with the injection that it follows from, if there is one. */
