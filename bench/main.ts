@@ -10,7 +10,7 @@ import { largeValue } from "./large-value.js";
 import { maskedSets } from "./masked-sets.js";
 import type { Table } from "./measure.js";
 import { firstRead, logs, replay, scaling, show } from "./reading.js";
-import { footprint, overhead, recorderCpu } from "./recording.js";
+import { footprint, injection, overhead, recorderCpu } from "./recording.js";
 import { secrets } from "./secrets.js";
 import { sets } from "./sets.js";
 import { cleanUp } from "./subjects.js";
@@ -21,6 +21,7 @@ const TABLES: Readonly<Record<string, (only?: string) => Promise<Table>>> = {
   overhead,
   cpu: recorderCpu,
   footprint,
+  injection,
   scaling,
   causes,
   sets,

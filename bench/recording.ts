@@ -99,6 +99,24 @@ export async function recorderCpu(): Promise<Table> {
   return { headings: PAIR_HEADINGS, rows: [row] };
 }
 
+/** What the interceptor and one rule add to a recorded run. The rule is tried on every call, and matches none. */
+export async function injection(): Promise<Table> {
+  const cases = [
+    { name: "plan of one resource", subject: oneResource, rounds: 41 },
+    { name: "plan of `wide`", subject: wide, rounds: 11 },
+  ];
+  const rows: string[][] = [];
+  for (const { name, subject, rounds } of cases) {
+    const made = await subject();
+    const contenders = [[], ["--inject", "type:absent_type => error"]].map((flags) => () => {
+      clear(made);
+      return timed(() => made.must(["tfwire", "run", "--db", DB, ...flags, "--", made.coreName, "plan"]));
+    });
+    rows.push(await comparePair(`${name}: \`run\`, and \`run --inject\``, contenders, rounds));
+  }
+  return { headings: PAIR_HEADINGS, rows };
+}
+
 export async function footprint(): Promise<Table> {
   const rows: string[][] = [];
   for (const [name, subject] of Object.entries({ "`wide`": wide, "ten times `wide`": tenTimesWide, "`aws`": aws })) {
