@@ -106,6 +106,17 @@ test("Resources opens a story, which names what tfwire did", async () => {
   await app.shows(/Session 2: replace[\s\S]*create +call 80 +error\* +an error in the provider's place/);
 });
 
+test.each([
+  ["a comparison", ["1", "c"], /differences in 3 resources/],
+  ["a story", ["3", "enter"], /Session 2: replace/],
+])("%s shows no value and no verdict until the recording has been searched for secrets", async (_, keys, content) => {
+  const app = await mountApp({ rows: 50 });
+  await app.press(...keys);
+  await app.shows(content);
+  app.source.snapshots.set({ ...app.source.snapshots.value, isIndexed: false });
+  expect(await app.shows("Analysing…")).not.toMatch(content);
+});
+
 test("Findings shows a finding's whole text at 80 by 24, and leads to its cause and its HTTP tab in one key", async () => {
   const app = await mountApp();
   await app.press("!");

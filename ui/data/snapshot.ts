@@ -42,3 +42,8 @@ export const EMPTY_SNAPSHOT: Snapshot = {
   pending: [],
   now: 0,
 };
+
+/** What an empty list says. `text` is a result of the analysis, and so is not stated before that is done. */
+export function onceAnalysed({ isIndexed, status }: Snapshot, text: string): string {
+  return isIndexed && status === "" ? text : "Analysing…";
+}

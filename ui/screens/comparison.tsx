@@ -5,24 +5,27 @@ import { bold, dim, line } from "../../src/render/styled.js";
 import { count } from "../../src/render/units.js";
 import { RowList } from "../components/row-list.js";
 import { useArea, useSnapshot } from "../context.js";
+import { onceAnalysed } from "../data/snapshot.js";
 import { useQuery } from "../hooks/use-query.js";
 import { useRowList } from "../hooks/use-row-list.js";
 import { textRows } from "../rows/content.js";
 
 /** Two sessions, story by story, as `tfwire diff --sessions` has them. */
 export function ComparisonScreen({ sessions }: { readonly sessions: readonly [number, number] }): ReactElement {
-  const { analysisVersion, status } = useSnapshot();
+  const snapshot = useSnapshot();
+  const { analysisVersion, isIndexed } = snapshot;
   const { width } = useArea();
   const [first, second] = sessions;
-  const empty = status === "" ? "No resource differs." : "Analysing…";
+  const empty = onceAnalysed(snapshot, "No resource differs.");
   const content = useQuery(
     ({ recording }) => {
+      if (!isIndexed) return textRows([], empty);
       const comparisons = compareSessions(recording, first, second);
       const total = dim(`: differences in ${count(comparisons.length, "resource")}`);
       const heading = line(bold(`Session ${first}`), dim(" against "), bold(`session ${second}`), total);
       return { ...textRows(comparisonLines(comparisons, sessions, width), empty), heading: [heading] };
     },
-    [sessions, analysisVersion, width, empty],
+    [sessions, analysisVersion, isIndexed, width, empty],
   );
   return <RowList list={useRowList(content)} />;
 }

@@ -13,7 +13,7 @@ import { formatPath } from "../../src/values/path.js";
 import { RowList } from "../components/row-list.js";
 import { type Shell, useArea, useShell, useSnapshot } from "../context.js";
 import type { Reader } from "../data/reader.js";
-import type { Snapshot } from "../data/snapshot.js";
+import { onceAnalysed, type Snapshot } from "../data/snapshot.js";
 import { useFindingKeys } from "../hooks/use-finding-keys.js";
 import { useQuery } from "../hooks/use-query.js";
 import { useRowList } from "../hooks/use-row-list.js";
@@ -68,7 +68,7 @@ function focusOf({ rule, path, expected, actual }: Finding): CallFocus {
 }
 
 function findingTable(reader: Reader, snapshot: Snapshot, width: number, shell: Shell): Content<RowOfFinding> {
-  const { sessions, selected, isIndexed, status } = snapshot;
+  const { sessions, selected, isIndexed } = snapshot;
   const ids = isIndexed ? snapshot.findings : [];
   const showsTests = sessions.some((session) => selected.includes(session.id) && hasTests(session));
   const hidden = [!showsTests && "TEST", width < NARROW_WIDTH && "WHAT"];
@@ -90,7 +90,7 @@ function findingTable(reader: Reader, snapshot: Snapshot, width: number, shell: 
   return {
     ...lazyTable(COLUMNS.filter(isShown), ids.length, rowAt, width),
     detailLines: DETAIL_LINES,
-    empty: isIndexed && status === "" ? "No findings in these sessions." : "Analysing…",
+    empty: onceAnalysed(snapshot, "No findings in these sessions."),
   };
 }
 

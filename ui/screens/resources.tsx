@@ -3,6 +3,7 @@ import { storyName } from "../../src/model/findings.js";
 import { storyColumns } from "../../src/render/story-list.js";
 import { RowList } from "../components/row-list.js";
 import { useArea, useShell, useSnapshot } from "../context.js";
+import { onceAnalysed } from "../data/snapshot.js";
 import { useQuery } from "../hooks/use-query.js";
 import { useRowList } from "../hooks/use-row-list.js";
 import { lazyTable, type TableRow } from "../rows/lazy-table.js";
@@ -10,9 +11,10 @@ import { lazyTable, type TableRow } from "../rows/lazy-table.js";
 /** The resource instances of the selected sessions, one row for each story. */
 export function ResourcesScreen(): ReactElement {
   const shell = useShell();
-  const { sessions, selected, analysisVersion, status } = useSnapshot();
+  const snapshot = useSnapshot();
+  const { sessions, selected, analysisVersion } = snapshot;
   const { width } = useArea();
-  const empty = status === "" ? "No resources in these sessions." : "Analysing…";
+  const empty = onceAnalysed(snapshot, "No resources in these sessions.");
   const content = useQuery(
     (reader) => {
       const ids = reader.storyIds(selected);

@@ -1,6 +1,7 @@
 import type { ReactElement } from "react";
 import { RowList } from "../components/row-list.js";
 import { useArea, useShell, useSnapshot } from "../context.js";
+import { onceAnalysed } from "../data/snapshot.js";
 import { useQuery } from "../hooks/use-query.js";
 import { useRowList } from "../hooks/use-row-list.js";
 import { textRows } from "../rows/content.js";
@@ -9,17 +10,19 @@ import { storyContent } from "../rows/story-rows.js";
 /** The story of one resource instance. */
 export function StoryScreen({ id }: { readonly id: number }): ReactElement {
   const shell = useShell();
-  const { analysisVersion } = useSnapshot();
+  const snapshot = useSnapshot();
+  const { analysisVersion, isIndexed } = snapshot;
   const { width } = useArea();
+  const empty = onceAnalysed(snapshot, "This story has since become part of another.");
   const content = useQuery(
     (reader) => {
-      const story = reader.story(id);
-      if (!story) return textRows([], "This story has since become part of another.");
+      const story = isIndexed ? reader.story(id) : undefined;
+      if (!story) return textRows([], empty);
       return storyContent(reader.recording, story, width, (call, path) =>
         shell.open({ kind: "call", id: call, focus: { path } }),
       );
     },
-    [id, analysisVersion, width],
+    [id, analysisVersion, isIndexed, width, empty],
   );
   return <RowList list={useRowList(content)} />;
 }
