@@ -113,6 +113,7 @@ export function unpackFinding(json: string, sql: Statements): Finding {
     if (value?.type === "Buffer") return Buffer.from(value.data);
     if (value?.type !== "LongText") return value;
     const text = sql<Buffer>("SELECT text FROM index_long_texts WHERE hash = ?").pluck().get(value.data);
-    return sharedTextOfBytes(text ?? Buffer.alloc(0));
+    if (!text) throw new Error(`the index lacks the long text ${value.data} of a finding`);
+    return sharedTextOfBytes(text);
   });
 }
