@@ -1,4 +1,4 @@
-/** The interceptor's way with a call that addons may change: it waits for each whole message, and lets them have it. */
+/** Serves a call that addons may change. It waits for each whole message, and gives it to them before sending it on. */
 
 import type { ClientHttp2Session } from "node:http2";
 import type { Injection } from "../model/injection.js";

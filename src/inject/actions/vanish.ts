@@ -11,7 +11,7 @@ function chooseMethods(ofFilter: readonly Method[]): Method[] {
 
 export const vanish: ActionDefinition = {
   usage: "vanish",
-  help: "has a read answer that the object does not exist. With a filter that rules out reads, such as `step:create`, an apply does",
+  help: "tells core that the object does not exist. It acts on reads, or on applies if the filter rules out reads, as `step:create` does",
   parse: (argument) => {
     if (argument !== "") throw new TfwireError("nothing may follow vanish");
     return { label: "vanish", chooseMethods, falsifiesState: () => true, response: (call) => call.vanish() };
