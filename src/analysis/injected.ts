@@ -7,7 +7,13 @@ import { append, sum } from "../collections.js";
 import { attempt, TfwireError } from "../errors.js";
 import { chainOf } from "../model/cause.js";
 import type { Finding, Observation, Rule } from "../model/findings.js";
-import { contentChanges, describeInjections, type Injection, isDelay } from "../model/injection.js";
+import {
+  contentChanges,
+  describeInjections,
+  type Injection,
+  type InjectionBehind,
+  isDelay,
+} from "../model/injection.js";
 import { asProviderSaw } from "../model/records.js";
 import { exactKey } from "../values/equality.js";
 import { isWithin, parsePath } from "../values/path.js";
@@ -132,7 +138,7 @@ export class InjectedCalls {
     const changed = this.byId.get(finding.call ?? 0);
     if (!changed?.hasChangedRequest) return finding;
     if (touches(changed, finding)) return following(finding, changed, true);
-    return { ...finding, injection: following(finding, changed, false).injection };
+    return { ...finding, injection: injectionBehind(finding, changed, false) };
   }
 
   private attributeTiming(finding: Finding): Finding {
@@ -160,10 +166,15 @@ export class InjectedCalls {
   }
 }
 
-function following(finding: Finding, { entry, injections }: ChangedCall, certain: boolean): Finding {
+function injectionBehind(finding: Finding, { entry, injections }: ChangedCall, certain: boolean): InjectionBehind {
   const relevant = injections.filter((each) => isDelay(each) === TIMING_RULES.includes(finding.rule));
-  const injection = { call: entry.id, certain, description: describeInjections(relevant) };
+  return { call: entry.id, certain, description: describeInjections(relevant) };
+}
+
+/** The finding as one that follows from a change, which takes the blame away from the provider and the configuration. */
+function following(finding: Finding, changed: ChangedCall, certain: boolean): Finding {
+  const injection = injectionBehind(finding, changed, certain);
   // Advice is for whoever is to blame. A cause in the changed call would describe the provider by what tfwire sent.
-  const cause = certain && finding.call === entry.id ? undefined : finding.cause;
+  const cause = certain && finding.call === changed.entry.id ? undefined : finding.cause;
   return { ...finding, injection, cause, blame: certain ? "injection" : "unknown", advice: "" };
 }

@@ -3,7 +3,7 @@ import { explanationOf, TfwireError } from "../errors.js";
 import type { Method } from "../protocol/methods.js";
 import type { Side } from "../protocol/slots.js";
 import { count } from "../render/units.js";
-import { nearest } from "../values/nearest.js";
+import { didYouMean } from "../values/suggestion.js";
 import type { Action } from "./actions/action.js";
 import { ACTIONS } from "./actions/index.js";
 import type { EditableCall } from "./editable-call.js";
@@ -31,9 +31,10 @@ export class Rule {
     private readonly filter: LiveFilter,
     private readonly action: Action,
   ) {
-    this.methods = action.chooseMethods?.(filter.methods) ?? filter.methods;
+    const ofFilter = filter.methods;
+    this.methods = action.chooseMethods?.(ofFilter) ?? ofFilter;
     if (this.methods.length > 0) return;
-    const filtered = unique(filter.methods.map((method) => method.name));
+    const filtered = unique(ofFilter.map((method) => method.name));
     if (filtered.length === 0) throw new TfwireError("its filter matches no method that can be changed");
     const which = filtered.length > MAX_LISTED_METHODS ? "any method" : filtered.join(" or ");
     throw new TfwireError(`${action.label} is not possible for ${which}`, "`tfwire show ID` prints a call's fields.");
@@ -102,11 +103,10 @@ export function parseRule(text: string): Rule {
   const [, actionName = "", argument = ""] = ACTION.exec(actionText.trim()) ?? [];
   const action = ACTIONS.get(actionName)?.parse(argument.trim());
   if (!action) {
-    const meant = nearest(actionName, ACTIONS.keys());
     const usages = [...ACTIONS.values()].map(({ usage }) => usage).join(", ");
     throw new TfwireError(
       `there is no action ${JSON.stringify(actionName)}`,
-      meant ? `Did you mean ${meant}?` : `Use one of ${usages}.`,
+      didYouMean(actionName, ACTIONS.keys()) ?? `Use one of ${usages}.`,
     );
   }
   return new Rule(`--inject '${filterText.trim()} => ${action.label}'`, new LiveFilter(filterText), action);

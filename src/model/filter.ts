@@ -1,9 +1,10 @@
 /** The fields that calls can be filtered by. filter-syntax.ts has the syntax. */
+import { unique } from "../collections.js";
 import { TfwireError } from "../errors.js";
 import { METHODS, namesOf } from "../protocol/methods.js";
 import { DROPPED, PENDING, STATUSES } from "../protocol/status.js";
-import { nearest } from "../values/nearest.js";
 import { stepName } from "../values/path.js";
+import { didYouMean } from "../values/suggestion.js";
 import { childrenOf, type Value } from "../values/value.js";
 import {
   compileTextPattern,
@@ -57,9 +58,8 @@ function choiceField(
     const filter = field.compile(operator, operand);
     for (const alternative of splitOutsideQuotes(operand, ",")) {
       if (choices.some(compileTextPattern(alternative, operator === "=" ? "whole" : "part"))) continue;
-      const meant = nearest(unquote(alternative), choices);
       const name = example.slice(0, example.indexOf(":"));
-      const hint = meant ? `Did you mean ${meant}?` : `Use one of ${choices.join(", ")}.`;
+      const hint = didYouMean(unquote(alternative), choices) ?? `Use one of ${choices.join(", ")}.`;
       throw new TfwireError(`no call can have the ${name} ${JSON.stringify(unquote(alternative))}`, hint);
     }
     return filter;
@@ -73,12 +73,12 @@ const SHORT_METHOD_NAMES = ["plan", "apply", "read", "validate", "configure", "i
 /** A provider may have methods that tfwire does not know. So only a near miss of a known name is an error. */
 function methodField(): FilterField {
   const field = textField("method:plan,apply", "the method, by either protocol's name", (call) => namesOf(call.method));
-  const choices = [...new Set([...SHORT_METHOD_NAMES, ...METHODS.flatMap(namesOf)])];
+  const choices = unique([...SHORT_METHOD_NAMES, ...METHODS.flatMap(namesOf)]);
   const compile = (operator: string, operand: string): Filter => {
     for (const alternative of splitOutsideQuotes(operand, ",")) {
       const isKnown = choices.some(compileTextPattern(alternative, "part"));
-      const meant = isKnown ? undefined : nearest(unquote(alternative), choices);
-      if (meant) throw new TfwireError(`no method is named like ${alternative}`, `Did you mean ${meant}?`);
+      const hint = isKnown ? undefined : didYouMean(unquote(alternative), choices);
+      if (hint) throw new TfwireError(`no method is named like ${alternative}`, hint);
     }
     return field.compile(operator, operand);
   };
@@ -232,8 +232,8 @@ function noSuchField(term: Term): TfwireError {
   if (fieldNameOf(term) === "nth") {
     return new TfwireError("nth counts calls as they arrive", "It is only for --inject and --break.");
   }
-  const meant = nearest(fieldNameOf(term), FILTER_FIELDS.keys());
-  const fields = meant ? `Did you mean ${meant}? Or` : `Use one of ${[...FILTER_FIELDS.keys()].join(", ")}, or`;
+  const question = didYouMean(fieldNameOf(term), FILTER_FIELDS.keys());
+  const fields = question ? `${question} Or` : `Use one of ${[...FILTER_FIELDS.keys()].join(", ")}, or`;
   return new TfwireError(
     `there is no filter field ${JSON.stringify(term.field)}`,
     `${fields} search with text:${term.source}.`,

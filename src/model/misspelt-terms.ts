@@ -1,7 +1,8 @@
 /** Finds what a user may have meant by a filter that matches no call. */
+import { unique } from "../collections.js";
 import { namesOf, wordsOfName } from "../protocol/methods.js";
 import { meantName } from "../values/suggestion.js";
-import { compileTextPattern, parseAlternatives, type Term } from "./filter-syntax.js";
+import { compileTextPattern, parseAlternatives, splitOutsideQuotes, type Term } from "./filter-syntax.js";
 import type { Call } from "./records.js";
 import { namesInAddress } from "./selection.js";
 import { bestAddress } from "./subject.js";
@@ -18,8 +19,8 @@ const NAMES_BY_FIELD: ReadonlyMap<string, (call: Call) => string[]> = new Map([
 function corrected({ field = "", operator, operand, isNegated }: Term, calls: readonly Call[]): string | undefined {
   const namesOfCall = NAMES_BY_FIELD.get(field.toLowerCase());
   if (!namesOfCall || isNegated || operator === "!=" || operand.includes("*")) return undefined;
-  const names = [...new Set(calls.flatMap(namesOfCall))].filter((name) => name !== "");
-  const alternatives = operand.split(",").map((word) => {
+  const names = unique(calls.flatMap(namesOfCall)).filter((name) => name !== "");
+  const alternatives = splitOutsideQuotes(operand, ",").map((word) => {
     const isKnown = names.some(compileTextPattern(word, operator === "=" ? "whole" : "part"));
     return isKnown ? word : (meantName(word, names) ?? word);
   });

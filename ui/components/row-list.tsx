@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import { fit, wrap } from "../../src/render/layout.js";
+import { fit, splitAt, wrap } from "../../src/render/layout.js";
 import { BLANK, dim, type Line, line, plainText, span } from "../../src/render/styled.js";
 import { useArea } from "../context.js";
 import type { RowListState } from "../hooks/use-row-list.js";
@@ -18,7 +18,8 @@ function rowLines({ rows, top, cursor, empty }: Viewport, pattern: RegExp | unde
 /** The rule above the detail says so if there is more of it. */
 function detailLines(viewport: Viewport, width: number): Line[] {
   const notice = isDetailCut(viewport) ? line(dim("── "), span("w", "accent"), dim(" shows all of this ")) : [];
-  return [line(notice, dim("─".repeat(width - plainText(notice).length))), ...viewport.detail];
+  const [rule] = splitAt(line(notice, dim("─".repeat(width))), width);
+  return [rule, ...viewport.detail];
 }
 
 /** Rows under their heading, with the cursor on one, and that row's detail below. `useRowList` makes its state. */
@@ -30,7 +31,7 @@ export function RowList({ list }: { readonly list: RowListState }): ReactElement
     <>
       <Lines lines={viewport.heading.slice(0, Math.max(0, height - 1))} />
       <Lines lines={rowLines(viewport, pattern, width)} height={viewport.pageSize} />
-      <Lines lines={detailLines(viewport, Math.max(width, 30))} height={viewport.detailHeight} />
+      <Lines lines={detailLines(viewport, width)} height={viewport.detailHeight} />
     </>
   );
 }

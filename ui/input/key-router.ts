@@ -2,6 +2,8 @@ import { Observable } from "../../src/observable.js";
 import { type Action, BINDINGS, type Binding, CONTEXTS, type KeyContext } from "../keys.js";
 import type { KeyPress } from "./key-presses.js";
 
+const MOST_SPECIFIC_FIRST = Object.keys(CONTEXTS).flatMap((name) => BINDINGS.filter(({ context }) => context === name));
+
 /** The actions that a component handles in one context. */
 export interface KeyHandler {
   readonly context: KeyContext;
@@ -13,7 +15,7 @@ export interface KeyHandler {
 export class KeyRouter {
   /** The bindings that do something now, most specific first. */
   readonly active = new Observable<readonly Binding[]>([]);
-  /** The last key, if it was bound to something. Some actions differ on a second press. */
+  /** The action of the last key, if it had one. Some actions differ on a second press. */
   previousAction: Action | undefined;
   private readonly handlers = new Set<KeyHandler>();
 
@@ -38,7 +40,6 @@ export class KeyRouter {
   }
 
   private updateActive(): void {
-    const inOrder = Object.keys(CONTEXTS).flatMap((name) => BINDINGS.filter(({ context }) => context === name));
-    this.active.set(inOrder.filter((binding) => this.handlerOf(binding)));
+    this.active.set(MOST_SPECIFIC_FIRST.filter((binding) => this.handlerOf(binding)));
   }
 }

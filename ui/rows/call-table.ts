@@ -8,10 +8,9 @@ import { formatClock } from "../../src/render/units.js";
 import { printJson } from "../../src/values/json.js";
 import type { Reader } from "../data/reader.js";
 import type { Content } from "./content.js";
-import { lazyTable, type TableRow } from "./lazy-table.js";
+import { lazyTable, NARROW_WIDTH, type TableRow } from "./lazy-table.js";
 
-/** Below this width some columns and the time's milliseconds are left out, to make room for the resource's name. */
-const NARROW_WIDTH = 110;
+/** Below `NARROW_WIDTH` these columns and the time's milliseconds are left out, to make room for the resource's name. */
 const WIDE_ONLY = new Set(["ID", "STEP", "SIZE"]);
 
 /** The least width of each of `CALL_COLUMNS`. It leaves room for a marker, a duration, a size and `pending`. */

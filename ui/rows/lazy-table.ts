@@ -5,6 +5,9 @@ import type { Content, Row } from "./content.js";
 /** A row before its cells are laid out as a line. */
 export type TableRow<Each extends Row = Row> = Omit<Each, "line"> & { readonly cells: readonly Line[] };
 
+/** In a terminal narrower than this, tables leave out their least useful columns. */
+export const NARROW_WIDTH = 110;
+
 /** Column widths are measured on at most this many rows, spread evenly over the table. */
 const MAX_SAMPLED_ROWS = 60;
 /** The extra cells that one column gets when some rows were not measured. */

@@ -19,7 +19,7 @@ import { useQuery } from "../hooks/use-query.js";
 import { useRowList } from "../hooks/use-row-list.js";
 import type { CallFocus, Screen } from "../navigation.js";
 import type { Content, Row } from "../rows/content.js";
-import { lazyTable, type TableRow } from "../rows/lazy-table.js";
+import { lazyTable, NARROW_WIDTH, type TableRow } from "../rows/lazy-table.js";
 
 const COLUMNS: readonly Column[] = [
   { title: "" },
@@ -29,9 +29,6 @@ const COLUMNS: readonly Column[] = [
   { title: "RULE", min: 12 },
   { title: "WHAT", min: 14 },
 ];
-
-/** Below this width the summary is left out. The selected finding's whole text is below the list anyway. */
-const NARROW_WIDTH = 110;
 
 /** A finding's text is the point of this view, so it gets all the lines that the list leaves. */
 const DETAIL_LINES = 200;
@@ -71,6 +68,7 @@ function findingTable(reader: Reader, snapshot: Snapshot, width: number, shell: 
   const { sessions, selected, isIndexed } = snapshot;
   const ids = isIndexed ? snapshot.findings : [];
   const showsTests = sessions.some((session) => selected.includes(session.id) && hasTests(session));
+  // A narrow table can do without the summary, since the selected finding's whole text is below it.
   const hidden = [!showsTests && "TEST", width < NARROW_WIDTH && "WHAT"];
   const isShown = (_: unknown, index: number): boolean => !hidden.includes(COLUMNS[index]?.title ?? "");
   // Masking a finding decodes its call, which would be slow to do for every key.

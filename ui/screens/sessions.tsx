@@ -15,9 +15,8 @@ import { useKeys } from "../hooks/use-keys.js";
 import { useQuery } from "../hooks/use-query.js";
 import { useRowList } from "../hooks/use-row-list.js";
 import type { Content, Row } from "../rows/content.js";
-import { lazyTable, type TableRow } from "../rows/lazy-table.js";
+import { lazyTable, NARROW_WIDTH, type TableRow } from "../rows/lazy-table.js";
 
-const NARROW_WIDTH = 110;
 /** Below `NARROW_WIDTH` these columns are left out. The detail under the table shows them anyway. */
 const WIDE_ONLY = ["STARTED", "DIRECTORY"];
 

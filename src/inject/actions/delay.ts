@@ -1,3 +1,4 @@
+import { sum } from "../../collections.js";
 import { TfwireError } from "../../errors.js";
 import { MAX_DELAY_MS } from "../editable-call.js";
 import type { ActionDefinition } from "./action.js";
@@ -11,10 +12,7 @@ function parseTime(text: string): number {
   if (parts.length === 0 || parts.map(([part]) => part).join("") !== text) {
     throw new TfwireError(`${JSON.stringify(text)} is not a time`, "Write it like 500ms, 30s or 1m30s.");
   }
-  const milliseconds = parts.reduce(
-    (total, [, amount, unit = ""]) => total + Number(amount) * (MS_PER_UNIT[unit] ?? 0),
-    0,
-  );
+  const milliseconds = sum(parts.map(([, amount, unit = ""]) => Number(amount) * (MS_PER_UNIT[unit] ?? 0)));
   if (milliseconds > MAX_DELAY_MS) throw new TfwireError(`${text} is longer than the limit of ${MAX_DELAY_MS}ms`);
   return milliseconds;
 }
