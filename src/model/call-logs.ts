@@ -1,5 +1,6 @@
 /** Finds a call's lines in its provider's log, reading only the part of the log around the call. */
 import { ensure } from "../collections.js";
+import type { ReportKind } from "../protocol/log-lines.js";
 import { isUnanswered } from "../protocol/status.js";
 import { flagOf } from "../values/value.js";
 import { detailOf } from "./findings.js";
@@ -51,6 +52,14 @@ function overlap(a: Span, b: Span): boolean {
 
 function callsDuring(span: Span, calls: readonly Call[]): Call[] {
   return calls.filter((call) => overlap(span, spanOf(call)));
+}
+
+/** Whether a crash report could be about a call. A provider that outlives its report answers the call with an error. */
+function mayExplain(report: ReportKind, { status, failed }: Call): boolean {
+  if (isUnanswered(status)) return true;
+  // gRPC itself answers a method that the provider lacks.
+  const hasError = failed || (status !== "OK" && status !== "UNIMPLEMENTED");
+  return hasError && report !== "fatal";
 }
 
 /** Divides calls of one kind into those that are matched together, so that no two of them get one request. */
@@ -108,7 +117,7 @@ export class LogExcerpt {
       if (own.has(line)) return [{ ...line, guess: !isCertain }];
       const isDuringCall = overlap(span, { from: line.earliestAt, to: latestTime(line.at) });
       if (line.fields.tf_req_id !== undefined || !isDuringCall || !isLikeCall(line)) return [];
-      const isRelevant = line.isInCrashReport ? isUnanswered(call.status) : !this.isAboutOtherCall(line, call);
+      const isRelevant = line.report ? mayExplain(line.report, call) : !this.isAboutOtherCall(line, call);
       return isRelevant ? [{ ...line, guess: true }] : [];
     });
   }

@@ -1,5 +1,13 @@
 /** A provider's output as log lines. */
-import { crashReport, hasLevelPrefix, type LogEntry, parseLogLine } from "../protocol/log-lines.js";
+import {
+  crashReport,
+  hasLevelPrefix,
+  isExceptionLine,
+  type LogEntry,
+  parseLogLine,
+  type ReportKind,
+  reportKind,
+} from "../protocol/log-lines.js";
 import { StreamStdioResponse } from "../protocol/messages.generated.js";
 import { textOf } from "../values/value.js";
 import type { Recording } from "./recording.js";
@@ -15,7 +23,8 @@ export interface LogLine extends LogEntry {
 export interface PrintedLine extends LogLine {
   /** The line was written between this time and `at`. */
   readonly earliestAt: number;
-  readonly isInCrashReport: boolean;
+  /** The kind of crash report that the line is part of, if any. */
+  readonly report: ReportKind | undefined;
   /** The line as it was written. */
   readonly text: string;
 }
@@ -45,26 +54,28 @@ function* streamedLines(recording: Pick<Recording, "calls" | "decode">, launch: 
 }
 
 /**
- * What a provider wrote to its real stdout and stderr. Every line of a crash report, up to the next log line, gets the
- * level `error`. A report is written in many small pieces, so it can span several chunks of its stream.
+ * What a provider wrote to its real stdout and stderr. Every line of a crash report gets the level `error`. A traceback
+ * ends with its exception, and any other report at the next log line. A report is written in many small pieces, so it
+ * can span several chunks of its stream.
  */
 export function* printedLines(
   recording: Pick<Recording, "output">,
   launch: number,
   since?: number,
 ): Generator<PrintedLine> {
-  const isInCrashReport: Record<OutputStream, boolean> = { stdout: false, stderr: false };
+  const openReport: Partial<Record<OutputStream, ReportKind>> = {};
   const latestTimestamp: Record<OutputStream, number> = { stdout: 0, stderr: 0 };
   for (const { stream, at: readAt, text } of recording.output(launch, since)) {
     for (const { line, entry, nextAt } of timedLines(text, readAt)) {
-      if (entry.at !== undefined || hasLevelPrefix(line)) isInCrashReport[stream] = false;
-      else if (crashReport(line) !== undefined) isInCrashReport[stream] = true;
-      const level = isInCrashReport[stream] ? "error" : entry.level;
+      const isLogLine = entry.at !== undefined || hasLevelPrefix(line);
+      const report = isLogLine ? undefined : (openReport[stream] ?? reportKind(line));
+      openReport[stream] = report === "traceback" && isExceptionLine(line) ? undefined : report;
+      const level = report ? "error" : entry.level;
       // A line is stamped before it waits for its turn to be written, so timestamps are not quite in order.
       latestTimestamp[stream] = Math.max(latestTimestamp[stream], entry.at ?? 0);
       const at = entry.at ?? Math.max(nextAt, latestTimestamp[stream]);
       const earliestAt = entry.at ?? Math.max(at - MAX_READ_DELAY_MS, latestTimestamp[stream]);
-      yield { ...entry, level, launch, stream, at, earliestAt, isInCrashReport: isInCrashReport[stream], text: line };
+      yield { ...entry, level, launch, stream, at, earliestAt, report, text: line };
     }
   }
 }

@@ -6,6 +6,7 @@ import { decodeMessage, schemaSourceFromBytes } from "../protocol/decode.js";
 import { diagnosticsIn, hasError } from "../protocol/diagnostics.js";
 import { encodeMessage } from "../protocol/encode.js";
 import { isFault } from "../protocol/handshake.js";
+import { exitReason } from "../protocol/log-lines.js";
 import { findMethod, METHODS, type Method } from "../protocol/methods.js";
 import { NO_SCHEMA, ProviderSchema, type SchemaSource } from "../protocol/schema.js";
 import { type CallContext, typeNameIn } from "../protocol/slots.js";
@@ -43,7 +44,9 @@ export class ProviderClient {
     const plugin = launchPlugin(resolve(binary), { cwd, env, identity });
     let channel: Channel | undefined;
     try {
-      const { handshake } = await plugin.started;
+      const { handshake, line, timedOut } = await plugin.started;
+      const reason = line === null && !timedOut ? exitReason(plugin.stderr) : undefined;
+      if (reason) throw new TfwireError(`${binary} ended before its handshake: ${reason}`, doctorHint(binary));
       if (isFault(handshake)) {
         const message = `the handshake of ${binary} failed on its ${handshake.field}: ${handshake.problem}`;
         throw new TfwireError(message, doctorHint(binary));

@@ -14,11 +14,22 @@ export interface LogEntry {
 }
 
 /**
- * The first line of a crash in Go (two forms), Python, .NET or Rust. Rust's form uses a lookahead, because two `.*`
- * in a row would take quadratic time.
+ * A program prints a `fatal` report only as it dies. It may outlive a `traceback` of Python or a `thread panic` of Rust,
+ * since a gRPC server prints those for a call that failed, and goes on.
  */
-const CRASH_START =
-  /^(?:panic: |fatal error: |Traceback \(most recent call last\)|Unhandled exception|thread '(?=.*panicked at).*' )/m;
+export type ReportKind = "fatal" | "traceback" | "thread panic";
+
+/** The first line of a crash in Go (two forms) or .NET. */
+const FATAL_START = /^(?:panic: |fatal error: |Unhandled exception)/m;
+/** This uses a lookahead, because two `.*` in a row would take quadratic time. */
+const THREAD_PANIC_START = /^thread '(?=.*panicked at).*' /m;
+const TRACEBACK_START = /^Traceback \(most recent call last\)/m;
+
+/** What Python prints between the traceback of an exception and that of the one which followed from it. */
+const TRACEBACK_LINKS: readonly string[] = [
+  "The above exception was the direct cause of the following exception:",
+  "During handling of the above exception, another exception occurred:",
+];
 
 /** A level such as `[WARN]`, after the date and time that Go's `log` package may put first. */
 const PLAIN_LEVEL = /^(?:[\d/]+ [\d:.]+ )?\[(TRACE|DEBUG|INFO|WARN|ERROR)\]/;
@@ -57,7 +68,7 @@ export function hasLevelPrefix(line: string): boolean {
 function levelOfPlainLine(line: string): string {
   const level = PLAIN_LEVEL.exec(line)?.[1];
   if (level) return level.toLowerCase();
-  return CRASH_START.test(line) ? "error" : "debug";
+  return reportKind(line) ? "error" : "debug";
 }
 
 /** Milliseconds since the epoch, with the fraction of a millisecond that `Date.parse` drops. */
@@ -68,17 +79,47 @@ function parseTimestamp(text: string): number | undefined {
   return wholeMs + Number(`0.${fractionDigits}`);
 }
 
-/** The crash report in a plugin's plain stderr, from its first line to the end of the text. */
+/** The kind of crash report that starts with the first line of `text`, if one does. */
+export function reportKind(text: string): ReportKind | undefined {
+  const [first = ""] = text.split("\n", 1);
+  if (FATAL_START.test(first)) return "fatal";
+  if (TRACEBACK_START.test(first)) return "traceback";
+  return THREAD_PANIC_START.test(first) ? "thread panic" : undefined;
+}
+
+/** Whether a line after the first of a traceback is the one that names the exception. The frames are indented. */
+export function isExceptionLine(line: string): boolean {
+  return /^\S/.test(line) && !TRACEBACK_START.test(line);
+}
+
+/** The text from its last traceback on, together with the tracebacks of the exceptions that led to that one. */
+function lastTraceback(stderr: string): string | undefined {
+  if (!TRACEBACK_START.test(stderr)) return undefined;
+  const lines = stderr.split("\n");
+  const start = lines.findLastIndex(
+    (line, index) => TRACEBACK_START.test(line) && !TRACEBACK_LINKS.includes(lines[index - 2] ?? ""),
+  );
+  return lines.slice(Math.max(start, 0)).join("\n");
+}
+
+/**
+ * The crash report in a plugin's plain stderr, from its first line to the end of the text. Of several tracebacks it
+ * takes the last, because the program has outlived the others. Of several panics the first is the cause of the rest.
+ */
 export function crashReport(stderr: string): string | undefined {
-  const start = stderr.search(CRASH_START);
-  return start < 0 ? undefined : stderr.slice(start);
+  const starts = [FATAL_START, THREAD_PANIC_START].map((start) => stderr.search(start)).filter((index) => index >= 0);
+  return starts.length > 0 ? stderr.slice(Math.min(...starts)) : lastTraceback(stderr);
 }
 
 /** The line of a crash report that says what went wrong. Python puts it after the stack, and Rust after the place. */
 export function crashSummary(report: string): string {
-  const [first = "", ...rest] = report.split("\n");
-  if (first.startsWith("Traceback")) return rest.find((line) => /^\S/.test(line)) ?? first;
-  return first.endsWith(":") && rest[0] ? `${first} ${rest[0]}` : first;
+  const lines = report.split("\n");
+  const [first = "", second] = lines;
+  if (reportKind(first) === "traceback") {
+    const lastStart = lines.findLastIndex((line) => TRACEBACK_START.test(line));
+    return lines.slice(lastStart).find(isExceptionLine) ?? first;
+  }
+  return first.endsWith(":") && second ? `${first} ${second}` : first;
 }
 
 /**
@@ -94,6 +135,12 @@ export function lastError(output: string): string | undefined {
   if (line === undefined) return undefined;
   const { message, fields } = parseLogLine(line);
   return typeof fields.error === "string" ? `${message}: ${fields.error}` : message;
+}
+
+/** The one line of a plugin's stderr that best says why it exited. */
+export function exitReason(stderr: string): string | undefined {
+  const report = crashReport(stderr);
+  return report ? crashSummary(report) : lastError(stderr);
 }
 
 /** The functions on the stack of the goroutine that crashed, innermost first. A report that is not Go's has none. */

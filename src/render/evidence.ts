@@ -2,6 +2,7 @@
 import type { CitedFinding } from "../analysis/citations.js";
 import { type Cause, chainOf } from "../model/cause.js";
 import { detailOf, type Evidence, type Finding } from "../model/findings.js";
+import { reportKind } from "../protocol/log-lines.js";
 import { type Change, deepDiff } from "../values/diff.js";
 import { same } from "../values/equality.js";
 import { truncateAtSet } from "../values/path.js";
@@ -83,16 +84,17 @@ export function stageTable(findings: readonly Finding[], width: number): Line[] 
   return table(columns, rows, width);
 }
 
+/** The most telling lines of a provider's output. A traceback has its innermost frames and its exception at the end. */
+function shortOutput(text: string): Line[] {
+  const rest = (count: number): string => `… ${count} more lines: tfwire logs --level error`;
+  if (reportKind(text) !== "traceback") return limited(linesOf(text), MAX_OUTPUT_LINES, rest);
+  return limited(linesOf(text).toReversed(), MAX_OUTPUT_LINES, rest).toReversed();
+}
+
 export function outputLines(finding: Finding): Line[] {
   return OUTPUT_DETAILS.flatMap((name) => {
     const text = textOf(detailOf(finding, name));
-    if (!text) return [];
-    const shown = limited(
-      linesOf(text),
-      MAX_OUTPUT_LINES,
-      (count) => `… ${count} more lines: tfwire logs --level error`,
-    );
-    return [[dim(name)], ...indent(shown)];
+    return text ? [[dim(name)], ...indent(shortOutput(text))] : [];
   });
 }
 

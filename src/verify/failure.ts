@@ -2,7 +2,7 @@ import { violation } from "../analysis/rules/observe.js";
 import type { Observation } from "../model/findings.js";
 import type { Call } from "../model/records.js";
 import type { ProviderClient } from "../plugin/client.js";
-import { crashReport } from "../protocol/log-lines.js";
+import { crashReport, crashSummary } from "../protocol/log-lines.js";
 import { formatExit } from "../render/units.js";
 import { within } from "../system/timers.js";
 import { NULL, number, string } from "../values/value.js";
@@ -30,8 +30,7 @@ export async function describeFailedCall(call: Call, { plugin }: ProviderClient)
       details: { stderr: string(plugin.stderr), exit_status: exitStatus },
     });
   }
-  const [firstLine] = panic.split("\n");
-  return violation({ rule: "crash" }, `${summary}: ${firstLine}.`, {
+  return violation({ rule: "crash" }, `${summary}: ${crashSummary(panic)}.`, {
     details: { panic: string(panic), exit_status: exitStatus },
   });
 }

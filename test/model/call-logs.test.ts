@@ -144,6 +144,21 @@ describe("a line without a request id", () => {
       ["? panic: boom", "? main()"],
     ]);
   });
+
+  test.each([
+    ["a traceback", "Traceback (most recent call last):\n  frame\nKeyError: 7\n", 3],
+    ["the panic of a thread", "thread 'worker' panicked at main.rs:2:5:\nboom\n", 2],
+    ["a fatal panic", "panic: boom\nmain()\n", 0],
+  ])("in %s belongs to a call that got an error only if the provider can outlive that", (_name, report, count) => {
+    const outcomes = [{ status: "UNKNOWN" }, { failed: true }, { status: "UNIMPLEMENTED" }, {}];
+    const calls = outcomes.map((outcome) => call(1000, 1100, outcome));
+    expect(logsOf(calls, [plain(1150, report)]).map(({ length }) => length)).toEqual([count, count, 0, 0]);
+  });
+
+  test("after a traceback is no part of it", () => {
+    const text = "Traceback (most recent call last):\n  frame\nKeyError: 7\nretrying\n";
+    expect(logsOf([call(1000, 1100)], [plain(1150, text)])).toMatchObject([[{ message: "retrying", level: "debug" }]]);
+  });
 });
 
 describe("in any run of concurrent calls", () => {

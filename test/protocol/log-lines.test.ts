@@ -43,6 +43,20 @@ test.each([
   expect(crashSummary(report)).toBe(summary);
 });
 
+const traceback = (exception: string) => `Traceback (most recent call last):\n  File "main.py", line 1\n${exception}\n`;
+
+test("of several tracebacks, the crash report is the last one with those that led to it", () => {
+  const link = "\nDuring handling of the above exception, another exception occurred:\n\n";
+  const chain = traceback("KeyError: 7") + link + traceback("SystemError: no key");
+  expect(crashReport(`${traceback("OSError: busy")}retrying\n${chain}`)).toBe(chain);
+  expect(crashSummary(chain)).toBe("SystemError: no key");
+});
+
+test("a panic is the crash report, whether a traceback comes before or after it", () => {
+  const panic = `panic: the script failed:\n${traceback("KeyError: 7")}`;
+  expect(crashReport(traceback("OSError: busy") + panic)).toBe(panic);
+});
+
 const jsonLine = (level: string, message: string) =>
   JSON.stringify({ "@level": level, "@message": message, "@timestamp": "2026-01-02T03:04:05.000000Z" });
 

@@ -7,7 +7,7 @@ import { plainOutput, printedLines } from "../../model/logs.js";
 import { CANCELLED_BY_CORE, type Call, DROPPED_BY, type Launch } from "../../model/records.js";
 import { processVerdict, sessionVerdict } from "../../model/verdict.js";
 import { type HandshakeFault, isFault, parseHandshake } from "../../protocol/handshake.js";
-import { crashReport, crashSummary, hasQuitReport, lastError } from "../../protocol/log-lines.js";
+import { crashReport, crashSummary, hasQuitReport, lastError, reportKind } from "../../protocol/log-lines.js";
 import { isMainSchema } from "../../protocol/methods.js";
 import { DROPPED } from "../../protocol/status.js";
 import { NULL, number, string, type Value } from "../../values/value.js";
@@ -70,7 +70,7 @@ function findDeath(launchCalls: LaunchCalls): Death | undefined {
   if (!hasFailed && !hasDroppedCalls && !hasNeverServed) return undefined;
 
   const stderr = plainOutput(sources, launch.id, "stderr");
-  const panic = crashReport(stderr);
+  const panic = reportOfDeath(launch, stderr);
   if (!panic && hasPanickedInTest(launchCalls)) {
     return { stderr, panic, hasPanickedInTest: true, summary: undefined, outsideSignal: undefined };
   }
@@ -117,6 +117,13 @@ function hasPanickedInTest(launchCalls: LaunchCalls): boolean {
 function wholeStderr({ launch, sources }: LaunchCalls): string {
   const chunks = [...sources.output(launch.id)].filter(({ stream }) => stream === "stderr");
   return chunks.map(({ text }) => text).join("");
+}
+
+/** The crash report in a provider's stderr, unless the provider outlived it and was then killed from outside. */
+function reportOfDeath(launch: Launch, stderr: string): string | undefined {
+  const report = crashReport(stderr);
+  if (!report || reportKind(report) === "fatal") return report;
+  return outsideSignalOf(launch, stderr) ? undefined : report;
 }
 
 function outsideSignalOf({ signal }: Launch, stderr: string): string | undefined {

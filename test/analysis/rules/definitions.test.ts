@@ -46,6 +46,14 @@ describe("crash", () => {
     ]);
   });
 
+  test("a traceback is the cause of an exit, but not of a kill from outside", () => {
+    const stderr = "Traceback (most recent call last):\n  frame\nKeyError: 7\n";
+    expect(findingsOfLaunch([], { exitCode: 1, stderr })).toMatchObject([{ blame: "provider", panic: stderr }]);
+    expect(findingsOfLaunch([], { exitCode: null, signal: "SIGKILL", stderr })).toMatchObject([
+      { rule: "crash", blame: "unknown", panic: null, stderr },
+    ]);
+  });
+
   test("being killed after Shutdown is no crash", () => {
     expect(findingsOfLaunch([call("Shutdown", {}, {})], { exitCode: null, signal: "SIGKILL" })).toEqual([]);
   });

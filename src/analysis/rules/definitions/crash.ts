@@ -18,7 +18,7 @@ const PANIC_IN_TEST = "The provider panicked, which ended the test's process.";
 
 export const crash = defineRule({
   name: "crash",
-  revision: 7,
+  revision: 8,
   severity: "error",
   title: "Plugin did not respond",
   // Which one it is depends on whether core first notices the exit or the lost connection.
@@ -27,7 +27,7 @@ export const crash = defineRule({
   documentation:
     "The provider's process died, in a call or while it started. `calls` lists the calls in flight, with the [culprit](#crashes) first.",
   advice:
-    "The provider's process died, which fails every call in flight. The first frames of the stack trace that are in the provider's own code show where.",
+    "The provider's process died, which fails every call in flight. The innermost frames of the stack trace that are in the provider's own code show where.",
   specialAdvice: [
     {
       when: ({ blame }) => blame === "unknown",
