@@ -7,6 +7,7 @@ import { diagnosticsIn } from "../protocol/diagnostics.js";
 import { encodeMessage } from "../protocol/encode.js";
 import { NO_SCHEMA, ProviderSchema } from "../protocol/schema.js";
 import { type CallContext, valuesIn } from "../protocol/slots.js";
+import { count } from "../render/units.js";
 import type { Value } from "../values/value.js";
 import type { ProviderUnderTest } from "./provider-under-test.js";
 import { type CheckResult, failed, ok } from "./result.js";
@@ -77,7 +78,8 @@ export async function checkSchema(provider: ProviderUnderTest): Promise<CheckRes
       'Each attribute is required, optional or computed, and has its type as JSON bytes, such as "string" with the quotes.',
     );
   }
-  return ok(`${schemas.names("resource").length} resources and ${schemas.names("data").length} data sources`);
+  const resources = count(schemas.names("resource").length, "resource");
+  return ok(`${resources} and ${count(schemas.names("data").length, "data source")}`);
 }
 
 /** Has the provider decode and encode values. The values are made up, so diagnostics about them are no fault. */
@@ -97,5 +99,5 @@ export async function checkValueEncoding(provider: ProviderUnderTest): Promise<C
     const failure = decodingFailure(context, decodeMessage(context, "response", message));
     if (failure) return failure;
   }
-  return ok(`it reads and writes the values of ${typeNames.length} resource types`);
+  return ok(`it reads and writes the values of ${count(typeNames.length, "resource type")}`);
 }

@@ -16,8 +16,8 @@ export interface Check extends CheckResult {
 interface Step {
   readonly name: string;
   readonly run: (provider: ProviderUnderTest) => CheckResult | Promise<CheckResult>;
-  /** Set if a warning from this step means that the provider is no longer running. */
-  readonly warningIsFinal?: boolean;
+  /** Set if a warning from this step may mean that the provider has exited. The next step then gets a new launch. */
+  readonly mayEndLaunch?: boolean;
 }
 
 /** The multiplexing field has no step, because any value of it is accepted. */
@@ -36,8 +36,8 @@ const STEPS: readonly Step[] = [
   { name: "ALPN", run: checkAlpn },
   { name: "schema", run: checkSchema },
   { name: "value encoding", run: checkValueEncoding },
-  { name: "stop", run: checkStop },
-  { name: "SIGINT", run: checkSigint, warningIsFinal: true },
+  { name: "stop", run: checkStop, mayEndLaunch: true },
+  { name: "SIGINT", run: checkSigint, mayEndLaunch: true },
   { name: "shutdown", run: checkShutdown },
 ];
 
@@ -47,13 +47,19 @@ export async function* runChecks(binary: string, timeoutMs: number): AsyncGenera
   yield { name: "cookie", ...(await checkCookie(binary, timeoutMs)) };
 
   // Core's client certificate is on the P-521 curve.
-  const provider = await ProviderUnderTest.launch(binary, timeoutMs, "P-521");
+  const launch = () => ProviderUnderTest.launch(binary, timeoutMs, "P-521");
+  let provider = await launch();
   try {
     let canContinue = true;
-    for (const { name, run, warningIsFinal } of STEPS) {
+    for (const { name, run, mayEndLaunch } of STEPS) {
       const result: CheckResult = canContinue ? await run(provider) : SKIPPED;
       yield { name, ...result };
-      if (result.status === "failed" || (result.status === "warning" && warningIsFinal)) canContinue = false;
+      if (result.status === "failed") canContinue = false;
+      if (result.status === "warning" && mayEndLaunch) {
+        await provider.close();
+        provider = await launch();
+        canContinue = await provider.isServing();
+      }
     }
   } finally {
     await provider.close();

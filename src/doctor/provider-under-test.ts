@@ -7,6 +7,9 @@ import { type Handshake, isFault } from "../protocol/handshake.js";
 import { findMethod, type Method } from "../protocol/methods.js";
 import { NO_SCHEMA, type ProviderSchema } from "../protocol/schema.js";
 
+/** A call that changes nothing. A provider that does not have it still answers, with UNIMPLEMENTED. */
+const HEALTH_CHECK_PATH = "/grpc.health.v1.Health/Check";
+
 /** A running provider that `doctor` checks. Unlike a `ProviderClient`, it is usable even if its start-up went wrong. */
 export class ProviderUnderTest {
   /** Set by the schema check, for the checks after it. */
@@ -46,8 +49,19 @@ export class ProviderUnderTest {
   /** Sends one call, and connects first if need be. The request is empty unless one is given. */
   send(kind: MethodName, options: { request?: Uint8Array; timeoutMs?: number } = {}): Promise<WireAnswer> {
     const { request = Buffer.alloc(0), timeoutMs = this.timeoutMs } = options;
+    return this.connect().send(this.method(kind).path, [request], timeoutMs);
+  }
+
+  /** Whether the provider answers calls. One that has begun to exit does not, though its process may still be there. */
+  async isServing(): Promise<boolean> {
+    if (isFault(this.start.handshake)) return false;
+    const { status } = await this.connect().send(HEALTH_CHECK_PATH, [Buffer.alloc(0)], this.timeoutMs);
+    return !["UNAVAILABLE", "CANCELLED", "DEADLINE_EXCEEDED"].includes(status);
+  }
+
+  private connect(): Channel {
     this.channel ??= new Channel(this.handshake, this.identity);
-    return this.channel.send(this.method(kind).path, [request], timeoutMs);
+    return this.channel;
   }
 
   disconnect(): void {

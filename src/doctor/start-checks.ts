@@ -9,6 +9,7 @@ import {
   MIN_HANDSHAKE_FIELDS,
   splitHandshake,
 } from "../protocol/handshake.js";
+import { crashReport, exitReason } from "../protocol/log-lines.js";
 import type { ProviderUnderTest } from "./provider-under-test.js";
 import { type CheckResult, failed, ok, warning } from "./result.js";
 
@@ -49,10 +50,17 @@ export async function checkFirstLine({ plugin, start }: ProviderUnderTest): Prom
   return ok(line.length > MAX_HANDSHAKE_CHARACTERS ? `${line.slice(0, MAX_HANDSHAKE_CHARACTERS)}…` : line);
 }
 
+/** A provider's stderr as one line. Of a crash report or a long text, only the line with the reason is kept. */
+function quoteStderr(stderr: string): string {
+  const isShortMessage = stderr.length <= MAX_STDERR_CHARACTERS && !crashReport(stderr);
+  const quoted = isShortMessage ? stderr : (exitReason(stderr) ?? stderr);
+  return quoted.trim().replace(/\s+/g, " ").slice(0, MAX_STDERR_CHARACTERS);
+}
+
 async function explainEarlyExit(plugin: PluginProcess): Promise<CheckResult> {
   const { exitCode, signal } = await plugin.exited;
   const ending = `it ended (${signal ?? `status ${exitCode}`}) before any handshake`;
-  const stderr = plugin.stderr.trim().slice(0, MAX_STDERR_CHARACTERS);
+  const stderr = quoteStderr(plugin.stderr);
   if (/cookie|is a plugin/i.test(stderr)) {
     return failed(
       `${ending}, refusing core's magic cookie: ${stderr}`,

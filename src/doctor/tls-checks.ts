@@ -2,6 +2,7 @@
 import { once } from "node:events";
 import type { Socket } from "node:net";
 import { reasonOf } from "../errors.js";
+import { createIdentity, type Identity } from "../plugin/certificate.js";
 import { checkDates, checkName } from "../plugin/certificate-checks.js";
 import { readCertificate } from "../plugin/certificate-fields.js";
 import { connectTo } from "../plugin/sockets.js";
@@ -12,7 +13,7 @@ import { type Endpoint, isFault } from "../protocol/handshake.js";
 import { logFailure } from "../system/debug.js";
 import { within } from "../system/timers.js";
 import { ProviderUnderTest } from "./provider-under-test.js";
-import { type CheckResult, failed, ok } from "./result.js";
+import { type CheckResult, failed, ok, warning } from "./result.js";
 
 /** What an HTTP/2 client sends first: the connection preface, and an empty SETTINGS frame. */
 const HTTP2_PREFACE = "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\x04\0\0\0\0\0";
@@ -62,7 +63,7 @@ async function firstReply(socket: Socket): Promise<Buffer | undefined> {
   return Promise.race([data, closed]);
 }
 
-async function connectWithTls({ handshake, identity }: ProviderUnderTest): Promise<TlsProbe> {
+async function connectWithTls({ handshake }: ProviderUnderTest, identity: Identity): Promise<TlsProbe> {
   try {
     const socket = await connectTo(handshake, { identity, certificate: handshake.certificate });
     // In TLS 1.3, the server's first data is the first sign that it has accepted our certificate.
@@ -74,8 +75,8 @@ async function connectWithTls({ handshake, identity }: ProviderUnderTest): Promi
   }
 }
 
-async function probeTls(provider: ProviderUnderTest): Promise<TlsProbe> {
-  const probe = await within(provider.timeoutMs, connectWithTls(provider));
+async function probeTls(provider: ProviderUnderTest, identity = provider.identity): Promise<TlsProbe> {
+  const probe = await within(provider.timeoutMs, connectWithTls(provider, identity));
   return probe ?? { works: false, error: new Error("it did not answer") };
 }
 
@@ -101,10 +102,20 @@ async function acceptsP256({ binary, timeoutMs }: ProviderUnderTest): Promise<bo
   }
 }
 
+/** For a provider that has accepted core's certificate. TLS is mutual only if it refuses another one. */
+async function checkClientTrust(provider: ProviderUnderTest): Promise<CheckResult> {
+  const probe = await probeTls(provider, createIdentity({ curve: "P-256" }));
+  if (!probe.works) return ok("mutual TLS works with a P-521 client certificate, as core's is");
+  return warning(
+    "TLS works, but is not mutual: it also serves a client whose certificate is not core's",
+    "Require a client certificate, and trust only the one in PLUGIN_CLIENT_CERT. If the TLS library cannot verify P-521, as with gRPC's C core, keep the socket in a directory that only its owner can enter.",
+  );
+}
+
 /** Tries mutual TLS as core would. If that fails, it tries other ways to connect, to find the cause. */
 export async function checkTls(provider: ProviderUnderTest): Promise<CheckResult> {
   const probe = await probeTls(provider);
-  if (probe.works) return ok("mutual TLS works with a P-521 client certificate, as core's is");
+  if (probe.works) return checkClientTrust(provider);
 
   const refusal = refusalIn(probe);
   // The next check reports a fault in ALPN.

@@ -7,6 +7,7 @@ import { scratch } from "../support/scratch.js";
 
 const CERTIFICATE = new X509Certificate(createIdentity().cert).raw.toString("base64").replaceAll("=", "");
 const REQUIRE_COOKIE = '[ -n "$TF_PLUGIN_MAGIC_COOKIE" ] || exit 1';
+const TRACEBACK = `printf 'Traceback (most recent call last):\\n  read_cookie()\\nKeyError: 7\\n' >&2; exit 1`;
 
 async function checksOf(body: string, timeoutMs = 60_000) {
   const checks = [];
@@ -17,6 +18,8 @@ async function checksOf(body: string, timeoutMs = 60_000) {
 test.each([
   ["echo 'no such flag' >&2; exit 2", "first line", "it ended (status 2) before any handshake: no such flag"],
   ["echo 'This binary is a plugin' >&2; exit 1", "first line", "refusing core's magic cookie"],
+  ["printf 'no flag\\nsee the manual\\n' >&2; exit 2", "first line", "handshake: no flag see the manual"],
+  [TRACEBACK, "first line", "it ended (status 1) before any handshake: KeyError: 7"],
   ["echo Starting", "first line", 'stray output before the handshake: "Starting"'],
   ["echo '1|6|pipe|/s|grpc|'", "network", '"pipe"'],
   [`echo '1|6|unix|/${"s".repeat(120)}|grpc|${CERTIFICATE}'`, "socket path", "has 121 bytes"],

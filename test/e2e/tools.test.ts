@@ -71,11 +71,15 @@ describe("doctor", () => {
   test.each([
     ["none", []],
     ["tcp", []],
+    ["any-client", [["TLS", "warning"]]],
+    ["exits-on-stop", [["stop", "warning"]]],
     ["sigint", [["SIGINT", "warning"]]],
     ["shutdown", [["shutdown", "warning"]]],
   ])("has at most a warning for the quirk %s, which core puts up with", async (quirk, expected) => {
     const made = project();
-    expect(problems(await made.json("doctor", overrideWith(made, fakePlugin(quirk))))).toEqual(expected);
+    const checks = await made.json("doctor", overrideWith(made, fakePlugin(quirk)));
+    expect(problems(checks)).toEqual(expected);
+    expect(checks.filter(({ status }) => status === "skipped")).toEqual([]);
     await made.record(...APPLY);
     expect(await made.calls("method:apply")).toMatchObject([
       { address: "scripted_thing.a", response: { new_state: { id: "id-of-a" } } },

@@ -55,6 +55,12 @@ const BEHAVIOURS = {
       state: { ...config, value: `${process.env[config.name]} in ${process.cwd()}` },
     }),
   },
+  "exits-on-stop": {
+    StopProvider: () => {
+      setTimeout(() => process.exit(0), 10);
+      return {};
+    },
+  },
   deaf: { ApplyResourceChange: () => new Promise(() => {}) },
 };
 const handler = scriptedHandler({
@@ -78,7 +84,7 @@ const tlsQuirk = ca ? TLS_QUIRKS[quirk]?.() : undefined;
 const tls = {
   ...(has("other-certificate") ? createIdentity() : identity),
   ca,
-  requestCert: true,
+  requestCert: !has("any-client"),
   ALPNProtocols: has("alpn") ? ["http/1.1"] : ["h2"],
   sigalgs: has("p521") ? "ecdsa_secp256r1_sha256" : undefined,
   ...tlsQuirk?.options,
