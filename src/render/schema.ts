@@ -73,7 +73,7 @@ export function schemaNames(schemas: ProviderSchema): string[] {
 /** A provider's schemas as a tree. If `onlyName` is given, just those of that name, with their descriptions. */
 export function schemaLines(schemas: ProviderSchema, onlyName: string | undefined, width: number): Line[] {
   const section = (kind: SchemaKind, label: string, name: string): Line[] => {
-    const title = line(dim(`${label} `), bold(name));
+    const title = name === "" ? line(dim(label)) : line(dim(`${label} `), bold(name));
     if (kind === "function") return [line(title, signatureLine(new FunctionMessage(schemas.message(kind, name))))];
     const schema = schemas.schema(kind, name);
     if (!schema) return [title];
