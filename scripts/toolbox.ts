@@ -44,6 +44,7 @@ export const TERRAGRUNT = "terragrunt=1.0.6";
 export const MOTO = "moto=5.1.22";
 /** This build of Go needs no C compiler. */
 export const GO = "go-nocgo=1.26.3";
+export const PYTHON = "python=3.13.9";
 export const ETCD = "etcd=3.4.16";
 export const KUBERNETES = "kubernetes-server=1.34.3";
 export const VAULT = "vault=2.0.1";

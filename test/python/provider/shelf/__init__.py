@@ -1,0 +1,1 @@
+"""A provider that keeps books as files in a directory."""
