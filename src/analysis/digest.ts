@@ -43,7 +43,8 @@ export function isHarmless(finding: Finding): boolean {
   return isNormalised || textOf(detailOf(finding, "category")) !== "change" || flagOf(detailOf(finding, "unused"));
 }
 
-function isAskedFor(finding: Finding): boolean {
+/** Whether a change follows from an edit of the configuration, or from a request to replace. */
+export function isAskedFor(finding: Finding): boolean {
   const { cause, values = [] } = finding;
   if (!isChange(finding) || finding.rule === "perpetual-diff" || detailOf(finding, "deposed_destroy")) return false;
   // Nothing shows where the difference is from, but the user has applied it.

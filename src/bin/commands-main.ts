@@ -25,6 +25,8 @@ await execute({
     export: () => import("../cli/commands/export.js"),
     replay: () => import("../cli/commands/replay.js"),
     verify: () => import("../cli/commands/verify.js"),
+    probe: () => import("../cli/commands/probe.js"),
+    repro: () => import("../cli/commands/repro.js"),
   },
   "Talk to a provider without core:": {
     doctor: () => import("../cli/commands/doctor.js"),

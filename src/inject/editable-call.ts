@@ -12,6 +12,7 @@ import type { ProviderSchema } from "../protocol/schema.js";
 import type { CallContext, Side } from "../protocol/slots.js";
 import type { HeldCall } from "../proxy/addon.js";
 import { formatDuration } from "../render/units.js";
+import { MAX_DELAY_MS } from "../system/timers.js";
 import { formatPath } from "../values/path.js";
 import { type Plain, toValue } from "../values/plain.js";
 import { replaceAt } from "../values/replace-at.js";
@@ -31,9 +32,6 @@ import { parseMessagePath } from "./message-path.js";
 import { withNearestAttribute } from "./nearest-attribute.js";
 import { decidesState, needsForce } from "./real-state.js";
 import { stepInFlight } from "./step.js";
-
-/** Node's timers take no more than this. It is almost 25 days. */
-export const MAX_DELAY_MS = 2 ** 31 - 1;
 
 /** What core makes of a provider that has died: it reports that the plugin did not respond. */
 export const CRASH_ANSWER: WireAnswer = {

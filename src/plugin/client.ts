@@ -77,9 +77,10 @@ export class ProviderClient {
 
   /**
    * Sends one call. The request uses protobuf field names. Absent attributes are filled in, and the
-   * proposed state is computed. A diagnostic or a gRPC failure is part of the result, not an exception.
+   * proposed state is computed. A diagnostic or a gRPC failure is part of the result, not an exception. After
+   * `timeoutMs`, the call ends with the status `DEADLINE_EXCEEDED`.
    */
-  async call(name: string, request: Plain = {}): Promise<DecodedCall> {
+  async call(name: string, request: Plain = {}, timeoutMs?: number): Promise<DecodedCall> {
     const method = this.method(name);
     const given = toValue(request);
     const context: CallContext = { method, schemas: this.schemas, typeName: typeNameIn(given) };
@@ -87,7 +88,7 @@ export class ProviderClient {
     const bytes = encodeMessage(context, "request", sent);
 
     const startedAt = now();
-    const { messages, status, statusMessage } = await this.channel.send(method.path, [bytes]);
+    const { messages, status, statusMessage } = await this.channel.send(method.path, [bytes], timeoutMs);
     const endedAt = now();
 
     const response = messages.map((message) => decodeMessage(context, "response", message));

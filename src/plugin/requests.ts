@@ -18,7 +18,7 @@ import { conform } from "../values/conform.js";
 import { bool, isNull, NULL, object, string, type Value } from "../values/value.js";
 
 /** The version of Terraform that tfwire claims to be. Some providers refuse one that is too old. */
-const CORE_VERSION = "1.15.0";
+export const CORE_VERSION = "1.15.0";
 
 /** Fills in the absent fields, attributes and blocks, and computes the proposed new state unless it is given. */
 export function completeRequest(context: CallContext, given: Value): Value {

@@ -22,6 +22,8 @@ export interface Member {
   readonly description: string;
   /** Set for blocks and for protocol 6's nested attributes. */
   readonly nested?: { readonly nesting: Nesting; readonly block: Block };
+  /** How often a block must, and may, be written. Core checks that itself. A `max` of zero means no limit. */
+  readonly items?: { readonly min: number; readonly max: number };
 }
 
 export interface Block {
@@ -94,6 +96,7 @@ function nestedBlockFrom(message: SchemaNestedBlockMessage): Member {
     deprecated: block.deprecated,
     description: block.description,
     nested,
+    items: { min: Number(message.min_items), max: Number(message.max_items) },
     type: isDynamic ? DYNAMIC : type,
   };
 }

@@ -94,12 +94,12 @@ function linesOfOneCause(findings: readonly CitedFinding[], width: number): Line
 
 /**
  * One group under one heading, with at most `limit` of its findings. Leave out its test where a heading above has named
- * that.
+ * that, and its calls where the reader has no recording to look them up in.
  */
 export function findingGroupLines(
   group: Group<CitedFinding>,
   width: number,
-  { namesTest = true, limit = Number.POSITIVE_INFINITY } = {},
+  { namesTest = true, namesCalls = true, limit = Number.POSITIVE_INFINITY } = {},
 ): Line[] {
   const [first] = group;
   const shown = group.slice(0, limit);
@@ -113,7 +113,7 @@ export function findingGroupLines(
     ...(first.test && namesTest ? inProse(line(dim("In "), formatTest(first.test))) : []),
     ...[...byCause.values()].flatMap((findings) => linesOfOneCause(findings, width - 2)),
     ...(group.length > limit ? [[dim(`And ${group.length - limit} more, which \`tfwire explain --all\` lists.`)]] : []),
-    ...inProse(locationLine(group)),
+    ...(namesCalls ? inProse(locationLine(group)) : []),
     ...unique(shown.map(({ advice }) => advice).filter(Boolean)).flatMap((advice) => inProse(line(advice))),
   ];
   return [...wrap(findingHeading(first), width, 2), ...indent(body)];

@@ -34,7 +34,11 @@ function unmaskPath(path: Path, standIns: StandIns): Path {
   return path.map((step) => (typeof step === "object" ? { key: unmaskText(stepName(step) ?? "", standIns) } : step));
 }
 
-function unmaskObject(stored: StoredObject, schemas: readonly ProviderSchema[], standIns: StandIns): StoredObject {
+export function unmaskObject(
+  stored: StoredObject,
+  schemas: readonly ProviderSchema[],
+  standIns: StandIns,
+): StoredObject {
   return {
     ...stored,
     address: unmaskText(stored.address, standIns),

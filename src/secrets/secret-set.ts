@@ -124,6 +124,11 @@ export class SecretSet implements RecordingFacts {
     return this.idsByText.get(text) ?? this.add(text, { reason, origin: undefined, reach: "place" });
   }
 
+  /** Undefined for a secret that a fixture has already masked. */
+  textOf(id: number): string | undefined {
+    return this.texts[id - this.firstId]?.replace(FRAGMENT_MARK, "");
+  }
+
   factsOf(id: number): SecretFacts {
     return this.factsById.get(id) ?? { reason: "already masked", origin: undefined, reach: "place" };
   }
@@ -133,7 +138,7 @@ export class SecretSet implements RecordingFacts {
    * declared value, which a person may have chosen, and which the configuration supplies again in a replay.
    */
   shapeOf(id: number): SecretShape | undefined {
-    const text = this.texts[id - this.firstId]?.replace(FRAGMENT_MARK, "");
+    const text = this.textOf(id);
     const isBool = text === "true" || text === "false";
     if (text === undefined || isBool || this.factsOf(id).reason === DECLARED_SENSITIVE) return undefined;
     return describeSecret(text, (key) => looksLikeName(key) && !this.idsByText.has(key) && !this.find(key));

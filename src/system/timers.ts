@@ -1,5 +1,24 @@
 /** The clock, and ways to wait. */
 import type { Duplex } from "node:stream";
+import { sum } from "../collections.js";
+import { TfwireError } from "../errors.js";
+
+/** Node's timers take no more than this. It is almost 25 days. */
+export const MAX_DELAY_MS = 2 ** 31 - 1;
+
+const MS_PER_UNIT: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+const TIME_PART = /(\d{1,15}(?:\.\d{1,15})?)(ms|s|m|h)/gy;
+
+/** Reads a time as Terraform's `timeouts` have it, such as `500ms` or `1m30s`, in milliseconds. */
+export function parseTime(text: string): number {
+  const parts = [...text.matchAll(TIME_PART)];
+  if (parts.length === 0 || parts.map(([part]) => part).join("") !== text) {
+    throw new TfwireError(`${JSON.stringify(text)} is not a time`, "Write it like 500ms, 30s or 1m30s.");
+  }
+  const milliseconds = sum(parts.map(([, amount, unit = ""]) => Number(amount) * (MS_PER_UNIT[unit] ?? 0)));
+  if (milliseconds > MAX_DELAY_MS) throw new TfwireError(`${text} is longer than the limit of ${MAX_DELAY_MS}ms`);
+  return milliseconds;
+}
 
 /** Milliseconds since the epoch, with a fraction. */
 export function now(): number {

@@ -1,6 +1,8 @@
 /** The subset of HCL that CLI configurations and lock files use, with the offsets needed to edit them in place. */
+
 import { TfwireError } from "../errors.js";
 import { unicodeEscape } from "../values/json.js";
+import { isIdentifier } from "../values/path.js";
 
 /** A setting or a block. */
 export interface HclItem {
@@ -69,6 +71,14 @@ export function hclString(text: string): string {
     .replace(/\n/g, "\\n")
     .replace(/[$%](?=\{)|\p{Cc}/gu, unicodeEscape);
   return `"${escaped}"`;
+}
+
+/** As a bare key, `for` would start a for expression, and the others would be read as values. */
+const KEYWORDS: ReadonlySet<string> = new Set(["for", "null", "true", "false"]);
+
+/** The key of a member in an object expression. */
+export function hclKey(name: string): string {
+  return isIdentifier(name) && !KEYWORDS.has(name) ? name : hclString(name);
 }
 
 /** Whether a token is a name or a literal, as opposed to punctuation or the end of the source. */

@@ -37,19 +37,23 @@ function settingsRemark(config: Value): Remark {
   return { heading: rows.length > 0 ? "with the provider settings:" : "with no provider settings", rows };
 }
 
-export function previewRemarks({ provider, actions, settings }: ApplyPreview, isIsolated: boolean): Remark[] {
-  if (actions.length === 0)
-    return [{ heading: `--apply: the fixture has no call in which ${provider} changes anything` }];
+/** Says which account a provider is going to work in, as far as tfwire can tell. */
+export function credentialRemarks(settings: readonly Value[], isIsolated: boolean): Remark[] {
   const environment = isIsolated
     ? "the provider gets an empty environment and home"
     : "the provider also gets your environment and home, with any credentials there (--isolate withholds them)";
+  return [...settings.map(settingsRemark), { heading: environment }];
+}
+
+export function previewRemarks({ provider, actions, settings }: ApplyPreview, isIsolated: boolean): Remark[] {
+  if (actions.length === 0)
+    return [{ heading: `--apply: the fixture has no call in which ${provider} changes anything` }];
   return [
     {
       heading: `--apply: ${provider} will now create, change or delete real objects:`,
       rows: counted(actions.map(actionRow)),
     },
-    ...settings.map(settingsRemark),
-    { heading: environment },
+    ...credentialRemarks(settings, isIsolated),
   ];
 }
 

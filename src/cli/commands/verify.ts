@@ -1,16 +1,14 @@
 import type { Command } from "commander";
-import { TfwireError } from "../../errors.js";
 import { bySeverity, findingJson } from "../../model/findings.js";
 import { findingsLines } from "../../render/findings.js";
-import { dim, indent, line } from "../../render/styled.js";
-import { isFile } from "../../system/files.js";
 import { printJson } from "../../values/json.js";
-import { previewRemarks, type Remark, standingRemark, summaryRemarks } from "../../verify/report.js";
+import { previewRemarks, standingRemark, summaryRemarks } from "../../verify/report.js";
 import type { Verification } from "../../verify/verification.js";
 import { verifyFixture } from "../../verify/verify.js";
-import { collect, describe, splitAssignment } from "../options.js";
-import { EXIT, print, printAside, progress, widthOf } from "../output.js";
-import { BINARY_HELP, findBuild } from "../provider.js";
+import { findNamedBuild, parseSettings, say } from "../build-options.js";
+import { collect, describe } from "../options.js";
+import { EXIT, print, progress, widthOf } from "../output.js";
+import { BINARY_HELP } from "../provider.js";
 
 interface Options {
   readonly provider: string;
@@ -23,24 +21,6 @@ interface Options {
   readonly reveal?: boolean;
 }
 
-/** `PATH=VALUE`. The path ends at the first `=` that is not inside a quoted key. */
-const SETTING = /^((?:[^="]|"(?:[^"\\]|\\.)*")+)=(.*)$/s;
-
-function parseSetting(text: string): [path: string, value: string] {
-  const [, path, value] = SETTING.exec(text) ?? [];
-  if (path === undefined || value === undefined) {
-    throw new TfwireError("--set takes PATH=VALUE", "Write it like --set password=… or --set 'headers[\"X-Key\"]=…'.");
-  }
-  return [path, value];
-}
-
-/** `line` escapes the text, which has names and values from the fixture and from the build. */
-function say(remarks: readonly Remark[]): void {
-  for (const { heading, rows = [] } of remarks) {
-    printAside([line(dim("tfwire: "), heading), ...indent(rows.map((row) => line(row)))]);
-  }
-}
-
 async function report(verification: Verification, { json, apply }: Options): Promise<void> {
   const { findings, standing } = verification;
   if (json) await print(findings.toSorted(bySeverity).map((finding) => printJson(findingJson(finding))));
@@ -50,19 +30,15 @@ async function report(verification: Verification, { json, apply }: Options): Pro
 }
 
 async function run(path: string, options: Options): Promise<void> {
-  const { provider, read, apply, strict, isolate = false, set = [], reveal } = options;
-  // The path of a binary may itself contain `=`, so an existing file is never split into ADDRESS=BINARY.
-  const [address, binary] = isFile(provider) ? ["", provider] : splitAssignment(provider);
-  const build = findBuild(binary);
+  const { provider, read, apply, strict, isolate = false, set, reveal } = options;
   const verification = await verifyFixture(path, {
-    binary: build.binary,
-    address: address || build.address,
+    ...findNamedBuild(provider),
     read,
     apply,
     strict,
     isolate,
     reveal,
-    settings: Object.fromEntries(set.map(parseSetting)),
+    settings: parseSettings(set),
     onApply: (preview) => say(previewRemarks(preview, isolate)),
     onAbort: (standing) => say([standingRemark(standing)]),
     onProgress: progress("verifying calls:"),

@@ -4,8 +4,8 @@ import { parseAddress } from "../../model/address.js";
 import { compareNames } from "../../model/findings.js";
 import type { CoreName } from "../../model/records.js";
 import { bestAddress } from "../../model/subject.js";
-import { hclString } from "../../terraform/hcl.js";
-import { isIdentifier, type Path, stepName } from "../../values/path.js";
+import { hclKey, hclString } from "../../terraform/hcl.js";
+import { type Path, stepName } from "../../values/path.js";
 import type { Value } from "../../values/value.js";
 import type { MockSource, Observation } from "./sources.js";
 import { MockValues } from "./values.js";
@@ -18,19 +18,12 @@ export interface MockBlock {
   readonly isIncomplete: boolean;
 }
 
-/** As a bare key, `for` would start a for expression, and the others would be read as values and not as names. */
-const HCL_KEYWORDS: ReadonlySet<string> = new Set(["for", "null", "true", "false"]);
-
 /** One character or escape of a quoted instance key. `${` and `%{` start a template, so they must be escaped. */
 const KEY_CHARACTER = String.raw`[^"\\\p{Cc}$%]|\\["\\nrt]|[$%](?!\{)|\$\$\{|%%\{`;
 const INSTANCE_KEY = String.raw`\[(?:\d+|"(?:${KEY_CHARACTER})*")\]`;
 
 /** An address is written into the file as code, so it must not be able to hold anything but names and instance keys. */
 export const SAFE_ADDRESS = new RegExp(String.raw`^(?:[A-Za-z_][\w-]*(?:${INSTANCE_KEY})?(?:\.|$))+$`, "u");
-
-function hclKey(name: string): string {
-  return isIdentifier(name) && !HCL_KEYWORDS.has(name) ? name : hclString(name);
-}
 
 /** A value as an HCL expression. */
 function hclLiteral(value: Value, indent: string): string {

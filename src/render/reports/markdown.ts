@@ -1,4 +1,5 @@
 /** A report to paste into an issue or a pull request. All text from the wire is inside code, where it stays text. */
+
 import type { CitedFinding } from "../../analysis/citations.js";
 import type { Topic } from "../../analysis/digest.js";
 import { unique } from "../../collections.js";
@@ -9,25 +10,8 @@ import { findingSubject } from "../findings.js";
 import { exchangeLines } from "../http.js";
 import { plainText } from "../styled.js";
 import { formatExit } from "../units.js";
-import { type Report, textOfTopic, visible } from "./report.js";
-
-/** A run of backticks that is longer than any in the text, and so cannot be closed by it. */
-function fenceFor(text: string, minLength: number): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((length, run) => Math.max(length, run.length), 0);
-  return "`".repeat(Math.max(minLength, longest + 1));
-}
-
-function code(text: string): string {
-  const shown = visible(text);
-  const fence = fenceFor(shown, 1);
-  const padding = fence.length > 1 ? " " : "";
-  return fence + padding + shown + padding + fence;
-}
-
-function codeBlock(text: string): string {
-  const fence = fenceFor(text, 3);
-  return `${fence}text\n${text}\n${fence}`;
-}
+import { code, codeBlock } from "./markdown-code.js";
+import { type Report, textOfTopic } from "./report.js";
 
 function versionList({ tfwireVersion, sessions, launches, digest }: Report): string {
   const involved = new Set(digest.topics.map(({ findings }) => findings[0].provider));

@@ -1,0 +1,61 @@
+import { join } from "node:path";
+import type { Command } from "commander";
+import { unique } from "../../collections.js";
+import { findingSubject } from "../../render/findings.js";
+import { count } from "../../render/units.js";
+import { chooseSubject } from "../../repro/choose.js";
+import { reproductionOf } from "../../repro/from-recording.js";
+import { requireEmptyDirectory, writeReproduction } from "../../repro/write.js";
+import { unmarkedIn } from "../../secrets/unmarked.js";
+import { withFileArgument } from "../file-argument.js";
+import { type GoTestFlags, goTestOptions, withGoTestOptions } from "../go-test-options.js";
+import { unmarkedWarning } from "../masking-report.js";
+import { describe } from "../options.js";
+import { remark } from "../output.js";
+import { type ReadingOptions, withRecording, withSourceOptions } from "../reading.js";
+
+interface Options extends ReadingOptions, GoTestFlags {
+  readonly output: string;
+}
+
+const MAX_LISTED_OTHERS = 5;
+
+function run(resource: string | undefined, options: Options): Promise<void> {
+  const { output } = options;
+  const goTest = goTestOptions(options);
+  requireEmptyDirectory(output);
+  return withRecording(options, async (recording, selected) => {
+    const readsAll = options.session === undefined && (resource !== undefined || recording.kind === "fixture");
+    const sessions = readsAll ? recording.sessions().map(({ id }) => id) : selected;
+    const subject = chooseSubject(recording, sessions, resource);
+    const reproduction = reproductionOf(recording, subject, { allowsState: !goTest });
+    writeReproduction(reproduction, output, { goTest, isRevealed: !recording.isMasked });
+
+    const { findings, address, steps, caveats } = reproduction;
+    const what = findings ? `${findings[0].rule} in ${findingSubject(findings[0])}` : `the calls of ${address}`;
+    remark(`wrote ${output}, which makes ${what} happen again in ${count(steps.length, "step")}`);
+    for (const caveat of caveats) remark(caveat);
+    const unmarked =
+      recording.kind === "recording"
+        ? unmarkedIn(recording, [...recording.calls({ story: subject.story?.id ?? 0 })])
+        : [];
+    if (!recording.isMasked) remark("warning: nothing is masked, so these files hold secrets in clear");
+    else if (unmarked.length > 0) remark(unmarkedWarning(unmarked));
+    remark(`${join(output, "README.md")} has the commands`);
+    const others = unique(subject.others.filter(({ story }) => story !== subject.story?.id).map(findingSubject));
+    if (others.length > 0)
+      remark(`for another finding, name its resource: ${others.slice(0, MAX_LISTED_OTHERS).join(", ")}`);
+  });
+}
+
+export function register(program: Command): void {
+  const command = describe(
+    program.command("repro"),
+    "write a configuration that shows a finding with the real CLI, and without tfwire",
+    "tfwire repro bug.json -o repro",
+    "tfwire repro bug.json random_shuffle.none -o repro --go-test",
+  )
+    .argument("[resource]", "the resource whose finding it is (default: that of the most urgent finding)")
+    .requiredOption("-o, --output <directory>", "where to write. It must be new or empty");
+  withFileArgument(withGoTestOptions(withSourceOptions(command))).action(run);
+}

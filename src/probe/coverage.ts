@@ -1,0 +1,48 @@
+/** What a probe has covered, and what it has not. */
+import type { EditKind } from "./edit.js";
+import type { Operation } from "./seed.js";
+import type { TrialRun } from "./trial-run.js";
+
+/** A resource type, and why something was not done with it. */
+export interface Omission {
+  readonly typeName: string;
+  /** Masked. */
+  readonly reason: string;
+}
+
+function increment<Key>(counts: Map<Key, number>, key: Key): void {
+  counts.set(key, (counts.get(key) ?? 0) + 1);
+}
+
+export class Coverage {
+  /** The types of which the provider has planned at least one configuration, or failed on one in a way that is a finding. */
+  readonly checkedTypes = new Set<string>();
+  readonly unseeded: Omission[] = [];
+  /** With `--apply`, the types that were only planned, from the start or from some point on. */
+  readonly unapplied: Omission[] = [];
+  /** The types whose import the provider refused, or after which the read found nothing. */
+  readonly unimported = new Set<string>();
+  /** The types of which no update was tried, since there was no object. */
+  readonly withoutObject = new Set<string>();
+  /** The variations that the provider did not refuse. One with several edits is in no count by kind. */
+  readonly byOperation = new Map<Operation, number>();
+  readonly byKind = new Map<EditKind | "combination", number>();
+  tried = 0;
+  refused = 0;
+  /** The variations, and the types, for which no time was left. */
+  untried = 0;
+  untriedTypes = 0;
+
+  add({ trial }: TrialRun, isRefused: boolean): void {
+    const { seed, operation, edits } = trial;
+    this.tried += 1;
+    if (isRefused) {
+      this.refused += 1;
+      if (operation === "import") this.unimported.add(seed.typeName);
+      return;
+    }
+    this.checkedTypes.add(seed.typeName);
+    increment(this.byOperation, operation);
+    if (edits[0]) increment(this.byKind, edits.length > 1 ? "combination" : edits[0].kind);
+  }
+}

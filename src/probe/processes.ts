@@ -1,0 +1,77 @@
+import type { DecodedCall } from "../model/records.js";
+import type { ProviderClient } from "../plugin/client.js";
+import { diagnosticsIn } from "../protocol/diagnostics.js";
+import { exact } from "../values/plain.js";
+import { withSetsInOrder } from "../values/set-order.js";
+import { object, type Value } from "../values/value.js";
+import type { Settings } from "./seed.js";
+
+/** A process, and the calls that configured it. If the last of those failed, it can take no others. */
+export interface Process {
+  readonly client: ProviderClient;
+  readonly setUp: readonly DecodedCall[];
+}
+
+/** The recordings of a test suite can have other settings in every test. */
+const MAX_PROCESSES = 8;
+
+export function hasFailed({ call }: DecodedCall): boolean {
+  return call.status !== "OK" || call.failed;
+}
+
+/** The provider's first error in a call, in one line. */
+export function errorOf({ call, response }: DecodedCall): string {
+  const error = response.flatMap(diagnosticsIn).find(({ isError }) => isError);
+  const text = error
+    ? [error.summary, error.detail].filter(Boolean).join(": ")
+    : `${call.status} ${call.statusMessage}`;
+  return text.replace(/\s+/g, " ").trim();
+}
+
+export class Processes {
+  callCount = 0;
+  private readonly running = new Map<Settings, Process>();
+
+  constructor(
+    private readonly launch: () => Promise<ProviderClient>,
+    readonly timeoutMs: number,
+  ) {}
+
+  call(client: ProviderClient, method: string, request: Value): Promise<DecodedCall> {
+    this.callCount += 1;
+    return client.call(method, exact(withSetsInOrder(request)), this.timeoutMs);
+  }
+
+  /** A new process, which the caller has to close. */
+  async start(settings: Value): Promise<Process> {
+    const client = await this.launch();
+    const setUp: DecodedCall[] = [];
+    for (const method of ["ValidateProviderConfig", "ConfigureProvider"]) {
+      if (!setUp.some(hasFailed)) setUp.push(await this.call(client, method, object({ config: settings })));
+    }
+    return { client, setUp };
+  }
+
+  /** The running process for these settings, or a new one. */
+  async with(settings: Settings): Promise<Process> {
+    const known = this.running.get(settings);
+    if (known) return known;
+    const [oldest] = this.running.values();
+    if (oldest && this.running.size >= MAX_PROCESSES) await this.close(oldest.client);
+    const started = await this.start(settings.live);
+    this.running.set(settings, started);
+    return started;
+  }
+
+  /** Ends a process, so that the next call with its settings gets a new one. */
+  async close(client: ProviderClient): Promise<void> {
+    for (const [settings, process] of this.running) {
+      if (process.client === client) this.running.delete(settings);
+    }
+    await client.close();
+  }
+
+  async closeAll(): Promise<void> {
+    for (const { client } of [...this.running.values()]) await this.close(client);
+  }
+}

@@ -1,0 +1,58 @@
+/** What a probe starts from, and what one try of it consists of. */
+import type { StepBuild } from "../repro/reproduction.js";
+import type { Value } from "../values/value.js";
+import type { Edit } from "./edit.js";
+
+/** An object as core keeps it between commands. */
+export interface StateEntry {
+  /** As in a state file, with no schema applied. */
+  readonly attributes: Value;
+  readonly schemaVersion: bigint;
+  readonly private: Value | undefined;
+  /** A `ResourceIdentityData` message. */
+  readonly identity: Value | undefined;
+  readonly identityVersion: bigint;
+}
+
+/** A configuration of the provider. */
+export interface Settings {
+  /** What the provider gets. */
+  readonly live: Value;
+  readonly masked: Value;
+}
+
+/** An object in a recording, with how it came about. */
+export interface RecordedObject {
+  /** Its secrets are filled in. */
+  readonly entry: StateEntry;
+  /** Masked, and in the schema of `build`. */
+  readonly config: Value;
+  readonly build: StepBuild;
+  /** Whether the recording ends with the object in this state, so that it may still exist. */
+  readonly isCurrent: boolean;
+}
+
+/** A valid configuration of a resource, which the probe varies. */
+export interface Seed {
+  readonly typeName: string;
+  /** Masked, and wholly known. Secrets are filled in only when it is sent, so no variation is made from their text. */
+  readonly config: Value;
+  readonly settings: Settings;
+  readonly recorded?: RecordedObject;
+}
+
+/** What happens to the resource. An `upgrade` plans the recorded state, and an `import` an imported one. */
+export type Operation = "create" | "update" | "upgrade" | "import";
+
+/** Which calls may be sent, as in `verify`. Each level includes those before it. */
+export type Level = "plan" | "read" | "apply";
+
+/** One variation of a seed. */
+export interface Trial {
+  readonly seed: Seed;
+  readonly operation: Operation;
+  readonly edits: readonly Edit[];
+  readonly level: Level;
+  /** The id of an object of the user's. If a create returns this id, the object is not destroyed. */
+  readonly protectedId?: string;
+}

@@ -1,0 +1,66 @@
+/** Makes a trial as small as it can be while it still shows a fault. */
+import type { Block } from "../protocol/block.js";
+import { isLate } from "../repro/arguments.js";
+import { same } from "../values/equality.js";
+import { replaceAt } from "../values/replace-at.js";
+import { get } from "../values/value.js";
+import { omitted } from "./config-edits.js";
+import { isOfSettings } from "./edit.js";
+import { isArgument, isRequired } from "./examples.js";
+import type { Trial } from "./seed.js";
+
+/** Gives a smaller trial, or undefined if there is nothing to take away. */
+type Reduction = (trial: Trial) => Trial | undefined;
+
+function editReductions({ edits }: Trial): Reduction[] {
+  const withoutEdit = edits.map(
+    (edit): Reduction =>
+      (trial) => ({ ...trial, edits: trial.edits.filter((each) => each !== edit) }),
+  );
+  const asKnown = edits.map(
+    (edit): Reduction =>
+      (trial) => {
+        const { value } = edit;
+        if (!isLate(value) || isOfSettings(edit) || !trial.edits.includes(edit)) return undefined;
+        return {
+          ...trial,
+          edits: trial.edits.with(trial.edits.indexOf(edit), { ...edit, kind: "value", value: value.becomes }),
+        };
+      },
+  );
+  return [...withoutEdit, ...asKnown];
+}
+
+const asCreate: Reduction = (trial) => (trial.operation === "update" ? { ...trial, operation: "create" } : undefined);
+
+/** Leaves out the seed's optional arguments. A recorded object fits only the whole seed, so a trial of that keeps them. */
+function seedReductions(block: Block): Reduction[] {
+  const optional = [...block.members.values()].filter((member) => isArgument(member) && !isRequired(member));
+  return optional.map(
+    (member): Reduction =>
+      (trial) => {
+        const { seed, operation, level, edits } = trial;
+        const usesRecordedObject = operation === "upgrade" || (operation !== "create" && level !== "apply");
+        const isEditedInside = edits.some(
+          (edit) => !isOfSettings(edit) && edit.path[0] === member.name && edit.path.length > 1,
+        );
+        if (usesRecordedObject || isEditedInside || same(get(seed.config, member.name), omitted(member)))
+          return undefined;
+        return { ...trial, seed: { ...seed, config: replaceAt(seed.config, [member.name], omitted(member)) } };
+      },
+  );
+}
+
+/** `stillShows` runs a trial. It may answer false without running it, once the time is up. */
+export async function shrink(
+  trial: Trial,
+  block: Block,
+  stillShows: (trial: Trial) => Promise<boolean>,
+): Promise<Trial> {
+  let smallest = trial;
+  for (const reduce of [asCreate, ...editReductions(trial), ...seedReductions(block)]) {
+    const smaller = reduce(smallest);
+    if (smaller && (await stillShows(smaller))) smallest = smaller;
+  }
+  return smallest;
+}

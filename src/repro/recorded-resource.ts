@@ -1,0 +1,115 @@
+/** One recorded resource instance, with the configuration that it had in each round. */
+import { TfwireError } from "../errors.js";
+import type { ResourceMode } from "../model/address.js";
+import type { StoryStep } from "../model/findings.js";
+import type { Recording } from "../model/recording.js";
+import type { Call } from "../model/records.js";
+import type { Block } from "../protocol/block.js";
+import { requestOf, responseOf } from "../protocol/messages.js";
+import { subjectBlock } from "../protocol/slots.js";
+import { isNull, isWhollyKnown, NULL, object, type Value } from "../values/value.js";
+import { fitToBlock } from "../verify/fit-to-schema.js";
+import { atApply, withLateValues } from "./arguments.js";
+import { isInApply, type Round, roundsOf } from "./rounds.js";
+import { configOfState } from "./state-config.js";
+
+export class RecordedResource {
+  readonly typeName: string;
+  readonly mode: ResourceMode;
+  readonly rounds: readonly Round[];
+
+  /** `name` is that of its block in the reproduction. */
+  constructor(
+    private readonly recording: Recording,
+    readonly calls: readonly [Call, ...Call[]],
+    readonly name: string,
+  ) {
+    const [{ typeName, method }] = calls;
+    this.typeName = typeName;
+    this.mode = method.subject === "data" || method.subject === "ephemeral" ? method.subject : "managed";
+    this.rounds = roundsOf(calls);
+  }
+
+  /** Its calls in the round with this key. */
+  callsIn(key: string): Call[] {
+    return this.rounds.filter((round) => round.key === key).flatMap(({ calls }) => calls);
+  }
+
+  /** The first call in a round that has one of these steps. */
+  callIn(key: string, ...steps: StoryStep[]): Call | undefined {
+    return this.callsIn(key).find(({ step }) => step !== null && steps.includes(step));
+  }
+
+  /** Whether a round deletes the object, and plans no other in its place. */
+  isRemovedIn(key: string): boolean {
+    const plans = this.callsIn(key).filter(({ step }) => step === "plan");
+    const plansDelete = plans.some((plan) => isNull(this.configOf(plan)));
+    const isReplaced = this.callIn(key, "replacement plan", "re-plan") !== undefined;
+    return plansDelete || (this.callIn(key, "delete") !== undefined && !isReplaced);
+  }
+
+  /** Whether a round starts from an object that was in the state before it. */
+  hasPriorObjectIn(key: string): boolean {
+    const [first] = this.callsIn(key).filter(({ step }) => step !== "validate");
+    return first?.step === "upgrade" || (first?.step === "read" && this.mode === "managed");
+  }
+
+  /** The object that a round starts from, after the refresh if that went well. */
+  priorStateIn(key: string): Value {
+    const states = this.callsIn(key).map((call) => {
+      const { prior_state, current_state, raw_state } = requestOf(this.recording.decode(call));
+      return [prior_state, current_state, raw_state.json];
+    });
+    return [0, 1, 2].flatMap((field) => states.map((each) => each[field])).find((state) => !isNull(state)) ?? NULL;
+  }
+
+  /** Every state that the provider returned for it. */
+  states(): Value[] {
+    const answers = this.calls.filter(({ step }) => step === "create" || step === "update" || step === "read");
+    return answers.map((call) => responseOf(this.recording.decode(call)).new_state);
+  }
+
+  /** The schema of the build that served a round. */
+  blockIn(key: string): Block {
+    const block = subjectBlock(this.recording.decode(this.callsIn(key).at(-1) ?? this.calls[0]).context);
+    if (!block) throw new TfwireError(`the schema of ${this.typeName} was not recorded`);
+    return block;
+  }
+
+  /** Its configuration in a round. What was unknown in the plan is a late value. */
+  configIn(key: string): Value {
+    const calls = this.callsIn(key);
+    const configs = this.configsOf(calls.filter(({ step }) => step === "plan"));
+    const all = this.configsOf(calls);
+    const planned = configs[0] ?? all[0];
+    if (planned && isWhollyKnown(planned)) return planned;
+
+    const known = all.findLast(isWhollyKnown) ?? this.earlierConfig(key);
+    const fromState = (): Value => {
+      const block = this.blockIn(key);
+      return configOfState(block, fitToBlock(this.priorStateIn(key), block), planned);
+    };
+    if (planned) return withLateValues(planned, known ?? fromState());
+    // The round failed before core sent any configuration.
+    const guessed = known ?? fromState();
+    return isNull(guessed) ? object({}) : guessed;
+  }
+
+  private configOf(call: Call): Value {
+    return requestOf(this.recording.decode(call)).config;
+  }
+
+  private configsOf(calls: readonly Call[]): Value[] {
+    return calls.map((call) => this.configOf(call)).filter((config) => !isNull(config));
+  }
+
+  /** The last configuration that was applied before a round, in the schema of that round. */
+  private earlierConfig(key: string): Value | undefined {
+    const before = this.rounds.slice(
+      0,
+      this.rounds.findIndex((round) => round.key === key),
+    );
+    const applied = before.findLast(({ calls }) => calls.some(isInApply));
+    return applied && fitToBlock(atApply(this.configIn(applied.key)), this.blockIn(key));
+  }
+}
