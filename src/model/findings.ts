@@ -60,6 +60,9 @@ export interface Observation {
   readonly details?: Readonly<Record<string, Value>>;
 }
 
+/** The session of a finding whose reader has no recording to look its calls up in. */
+export const NOT_RECORDED = 0;
+
 /** An observation, with where it happened and what to do about it. */
 export interface Finding extends Observation, Subject {
   readonly session: number;

@@ -1,6 +1,6 @@
 /** Collects the faults of all trials. Each new one is shrunk and checked again, and one that is known is only counted. */
 import type { Group } from "../analysis/digest.js";
-import { groupBy } from "../collections.js";
+import { ensure, groupBy, unique } from "../collections.js";
 import type { Finding } from "../model/findings.js";
 import type { Block } from "../protocol/block.js";
 import { withoutCalls } from "../repro/finding-text.js";
@@ -8,20 +8,23 @@ import type { Reproduction } from "../repro/reproduction.js";
 import { maskFinding } from "../secrets/mask-finding.js";
 import { type Fault, faultsOf } from "./judge.js";
 import type { Trial } from "./seed.js";
-import { shrink } from "./shrink.js";
+import { shrink, sizeOf } from "./shrink.js";
 import { type ProbedBuild, reproductionOf } from "./to-reproduction.js";
 import type { TrialContext, TrialRun } from "./trial-run.js";
 
-export interface Bug {
+/** The smallest variation that is known to show a bug. */
+export interface Example {
   /** Those of one rule in one call, masked unless the user has asked to reveal. */
   readonly findings: Group;
-  /** The smallest variation that shows them. */
   readonly trial: Trial;
   /** False if it happened only once. It is then a note, since the CLI may not show it. */
   readonly isRepeatable: boolean;
-  /** How many variations showed it. */
-  variationCount: number;
   readonly reproduction: Reproduction;
+}
+
+export interface Bug extends Example {
+  /** How many variations showed it. */
+  readonly variationCount: number;
 }
 
 export interface BugsContext extends TrialContext {
@@ -42,16 +45,28 @@ function groupKey({ finding, decoded }: Fault): string {
 }
 
 export class Bugs {
-  readonly all: Bug[] = [];
-  private readonly byKey = new Map<string, Bug>();
+  /** The faults that came together share an entry. */
+  private readonly byKey = new Map<string, { example: Example; variationCount: number }>();
 
   constructor(private readonly context: BugsContext) {}
 
+  get all(): Bug[] {
+    return unique(this.byKey.values()).map(({ example, variationCount }) => ({ ...example, variationCount }));
+  }
+
   async add(run: TrialRun, faults: readonly Fault[]): Promise<void> {
     for (const group of groupBy(faults, groupKey).values()) {
-      const unknown = group.find(({ key }) => !this.byKey.has(key));
-      if (unknown) await this.addNew({ run, faults: group as [Fault] }, unknown.key);
-      else (this.byKey.get(group[0]?.key ?? "") as Bug).variationCount += 1;
+      const sighting = { run, faults: group as [Fault] };
+      const { key } = group.find((fault) => !this.byKey.has(fault.key)) ?? sighting.faults[0];
+      const known = this.byKey.get(key);
+      if (known) known.variationCount += 1;
+      const isBetter = !known?.example.isRepeatable || sizeOf(run.trial) < sizeOf(known.example.trial);
+      if (!isBetter) continue;
+
+      const { example, keys } = await this.examine(sighting, key);
+      const bug = known ?? { example, variationCount: 1 };
+      if (example.isRepeatable) bug.example = example;
+      for (const each of keys) ensure(this.byKey, each, () => bug);
     }
   }
 
@@ -63,7 +78,8 @@ export class Bugs {
     return found && { run, faults: faults.filter((fault) => groupKey(fault) === groupKey(found)) as [Fault] };
   }
 
-  private async addNew(first: Sighting, key: string): Promise<void> {
+  /** Checks a fault again, and shrinks its trial. `keys` are those of the faults that come with it. */
+  private async examine(first: Sighting, key: string): Promise<{ example: Example; keys: string[] }> {
     const { schemas, processes, hasTime } = this.context;
     const { trial } = first.run;
     // Core starts a new process for each walk, so a fault that needs the calls of earlier trials is not one that it has.
@@ -77,14 +93,10 @@ export class Bugs {
     };
     if (again) await shrink(trial, schemas.schema("resource", trial.seed.typeName)?.block as Block, stillShows);
 
-    const bug = this.bugOf(smallest, again !== undefined);
-    this.all.push(bug);
-    // A later variation may show the fault every time.
-    if (again) for (const fault of smallest.faults) this.byKey.set(fault.key, bug);
-    else this.byKey.set(key, bug);
+    return { example: this.exampleOf(smallest, again !== undefined), keys: smallest.faults.map((fault) => fault.key) };
   }
 
-  private bugOf({ run, faults }: Sighting, isRepeatable: boolean): Bug {
+  private exampleOf({ run, faults }: Sighting, isRepeatable: boolean): Example {
     const { secrets, build, reveals } = this.context;
     const masker = secrets.maskerFor(run.transcript.calls);
     const findingsOf = (isMasked: boolean): Group =>
@@ -93,6 +105,6 @@ export class Bugs {
         return isRepeatable ? shown : { ...shown, severity: "note" };
       }) as [Finding];
     const reproduction = reproductionOf(run, faults[0], findingsOf(true), build, secrets);
-    return { findings: findingsOf(!reveals), trial: run.trial, isRepeatable, variationCount: 1, reproduction };
+    return { findings: findingsOf(!reveals), trial: run.trial, isRepeatable, reproduction };
   }
 }

@@ -29,12 +29,13 @@ export function textsSuggestedBy(words: string): string[] {
   return FORMATS.filter((format) => format.words.test(words)).map(({ text }) => text());
 }
 
-/** The words that follow a phrase such as "must be one of", in a description or an error. */
+/** The words that follow a phrase such as "must be one of", or are called supported, in a description or an error. */
 export function choicesIn(text: string): string[] {
   const list = /(?:one of|values? (?:are|is|include)|options are)\b(.*)/is.exec(text)?.[1] ?? "";
   const quoted = [...list.matchAll(/["`']([\w./:-]+)\\?["`']/g)].map(([, word = ""]) => word);
   const inBrackets = /\[([^\]]*)\]/.exec(list)?.[1]?.match(/[\w./:-]+/g) ?? [];
-  return unique([...quoted, ...inBrackets]);
+  const supported = /\bsupported\b/i.test(text) ? [...text.matchAll(/`([\w.-]+)`/g)].map(([, word = ""]) => word) : [];
+  return unique([...quoted, ...inBrackets, ...supported]);
 }
 
 type Hints = Pick<Member, "name" | "description">;

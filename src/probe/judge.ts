@@ -26,12 +26,37 @@ function isComputedAt(decoded: DecodedCall, path: Path): boolean {
   return !member.optional || isNull(valueAt(requestOf(decoded).config, truncateAtSet(path)));
 }
 
+/**
+ * The analysis takes a change for an edit if no apply has had that configuration. In a trial, that happens only if the
+ * plan before was empty although it had an unknown, so that core applied nothing.
+ */
+function asDroppedUpdate(finding: Finding): Finding {
+  const { path = [] } = finding;
+  const cause = {
+    kind: "unknown-input",
+    certain: true,
+    message: "The provider planned the prior value for an unknown one.",
+    path,
+  } as const;
+  return {
+    ...finding,
+    rule: finding.rule === "replacement" ? "replacement" : "perpetual-diff",
+    severity: "error",
+    blame: "provider",
+    message: `The apply left out the new value of ${formatPath(path)}, so the next plan is not empty.`,
+    cause,
+    advice: "In the provider, leave an unknown value unknown.",
+  };
+}
+
 /** A change in a plan that should have been empty. */
 function judgeChange(finding: Finding, plan: DecodedCall, command: TrialCommand, run: TrialRun): Finding | undefined {
   const isReplacement = finding.rule === "replacement";
   // An import cannot know all arguments, so the update that follows it is expected.
   if (command.isImport) return isReplacement ? finding : undefined;
   if (!command.isRepeat) return undefined;
+
+  if (finding.cause?.kind === "configuration") return asDroppedUpdate(finding);
 
   const origin = textOf(detailOf(finding, "origin"));
   // A provider may rightly renew an object by way of a computed attribute, as when a certificate has expired.

@@ -73,6 +73,9 @@ export const DEFAULT_TIMEOUT_MS = 30_000;
 /** A call hangs if it takes this many times as long as the slowest recorded one. */
 const TIMEOUT_FACTOR = 10;
 
+/** HashiCorp's SDKs trace every call unless they are told not to. Nobody reads that here, and it doubles the time. */
+const WITHOUT_SDK_LOGS: Environment = { TF_LOG_SDK: "off", TF_LOG_SDK_PROTO: "off", TF_LOG_SDK_FRAMEWORK: "off" };
+
 /** The address that core assumes for a resource type with no `required_providers` entry. */
 function assumedAddress(schemas: ProviderSchema, binary: string): string {
   const [typeName = basename(binary)] = schemas.names("resource");
@@ -115,7 +118,8 @@ async function seedFromSchema(
 
 /** Throws if the build does not start, or cannot be configured. */
 export async function probe(options: ProbeOptions): Promise<ProbeResult> {
-  const { binary, source, types, level, env } = options;
+  const { binary, source, types, level } = options;
+  const env = { ...WITHOUT_SDK_LOGS, ...(options.env ?? process.env) };
   const startedAt = now();
   const first = await ProviderClient.launch(binary, { env });
   await first.close();

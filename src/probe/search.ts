@@ -99,10 +99,10 @@ export class Search {
     // After a failure in a later command, variations can still show faults in the first.
     if (!stop || stop.decoded.call.session > 1) return level;
 
-    const reason =
-      result.outcome === "faulty"
-        ? "it shows a finding before anything is varied"
-        : this.masked(errorOf(stop.decoded), result.run);
+    const isRefusal = stop.decoded.call.failed;
+    const reason = isRefusal
+      ? this.masked(errorOf(stop.decoded), result.run)
+      : "it shows a finding before anything is varied";
     if (stop.decoded.call.method.role !== "change") {
       this.coverage.unseeded.push({ typeName, reason });
       return undefined;

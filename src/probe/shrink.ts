@@ -1,9 +1,10 @@
 /** Makes a trial as small as it can be while it still shows a fault. */
+import { sum } from "../collections.js";
 import type { Block } from "../protocol/block.js";
-import { isLate } from "../repro/arguments.js";
+import { atApply, isLate } from "../repro/arguments.js";
 import { same } from "../values/equality.js";
 import { replaceAt } from "../values/replace-at.js";
-import { get } from "../values/value.js";
+import { get, leafTexts } from "../values/value.js";
 import { omitted } from "./config-edits.js";
 import { isOfSettings } from "./edit.js";
 import { isArgument, isRequired } from "./examples.js";
@@ -49,6 +50,12 @@ function seedReductions(block: Block): Reduction[] {
         return { ...trial, seed: { ...seed, config: replaceAt(seed.config, [member.name], omitted(member)) } };
       },
   );
+}
+
+/** How much a reader has to take in: the values that the edits set, and a second step. */
+export function sizeOf({ edits, operation }: Trial): number {
+  const valueCount = sum(edits.map(({ value }) => leafTexts(atApply(value)).length));
+  return edits.length + valueCount + Number(operation !== "create");
 }
 
 /** `stillShows` runs a trial. It may answer false without running it, once the time is up. */

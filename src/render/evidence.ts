@@ -1,7 +1,7 @@
 /** What a finding rests on, as text: its values, its cause, and what the provider printed or logged. */
 import type { CitedFinding } from "../analysis/citations.js";
 import { type Cause, chainOf } from "../model/cause.js";
-import { detailOf, type Evidence, type Finding } from "../model/findings.js";
+import { detailOf, type Evidence, type Finding, NOT_RECORDED } from "../model/findings.js";
 import { reportKind } from "../protocol/log-lines.js";
 import { type Change, deepDiff } from "../values/diff.js";
 import { same } from "../values/equality.js";
@@ -85,16 +85,18 @@ export function stageTable(findings: readonly Finding[], width: number): Line[] 
 }
 
 /** The most telling lines of a provider's output. A traceback has its innermost frames and its exception at the end. */
-function shortOutput(text: string): Line[] {
-  const rest = (count: number): string => `… ${count} more lines: tfwire logs --level error`;
+function shortOutput(text: string, hint: string): Line[] {
+  const rest = (count: number): string => `… ${count} more lines${hint}`;
   if (reportKind(text) !== "traceback") return limited(linesOf(text), MAX_OUTPUT_LINES, rest);
   return limited(linesOf(text).toReversed(), MAX_OUTPUT_LINES, rest).toReversed();
 }
 
+/** What the provider printed. The rest of a long text is in the recording, if there is one. */
 export function outputLines(finding: Finding): Line[] {
+  const hint = finding.session === NOT_RECORDED ? "" : ": tfwire logs --level error";
   return OUTPUT_DETAILS.flatMap((name) => {
     const text = textOf(detailOf(finding, name));
-    return text ? [[dim(name)], ...indent(shortOutput(text))] : [];
+    return text ? [[dim(name)], ...indent(shortOutput(text, hint))] : [];
   });
 }
 

@@ -5,7 +5,7 @@ import type { Category } from "../analysis/rules/legacy-sdk.js";
 import { groupBy, unique } from "../collections.js";
 import { chainOf } from "../model/cause.js";
 import { formatSource } from "../model/configuration.js";
-import { bySeverity, detailOf, type Finding, SEVERITIES, type Severity } from "../model/findings.js";
+import { bySeverity, detailOf, type Finding, NOT_RECORDED, SEVERITIES, type Severity } from "../model/findings.js";
 import { addressText } from "../model/subject.js";
 import { formatTest } from "../model/tests.js";
 import { textOf } from "../values/value.js";
@@ -94,12 +94,12 @@ function linesOfOneCause(findings: readonly CitedFinding[], width: number): Line
 
 /**
  * One group under one heading, with at most `limit` of its findings. Leave out its test where a heading above has named
- * that, and its calls where the reader has no recording to look them up in.
+ * that.
  */
 export function findingGroupLines(
   group: Group<CitedFinding>,
   width: number,
-  { namesTest = true, namesCalls = true, limit = Number.POSITIVE_INFINITY } = {},
+  { namesTest = true, limit = Number.POSITIVE_INFINITY } = {},
 ): Line[] {
   const [first] = group;
   const shown = group.slice(0, limit);
@@ -113,7 +113,7 @@ export function findingGroupLines(
     ...(first.test && namesTest ? inProse(line(dim("In "), formatTest(first.test))) : []),
     ...[...byCause.values()].flatMap((findings) => linesOfOneCause(findings, width - 2)),
     ...(group.length > limit ? [[dim(`And ${group.length - limit} more, which \`tfwire explain --all\` lists.`)]] : []),
-    ...(namesCalls ? inProse(locationLine(group)) : []),
+    ...(first.session === NOT_RECORDED ? [] : inProse(locationLine(group))),
     ...unique(shown.map(({ advice }) => advice).filter(Boolean)).flatMap((advice) => inProse(line(advice))),
   ];
   return [...wrap(findingHeading(first), width, 2), ...indent(body)];

@@ -59,9 +59,10 @@ export function previewRemarks({ provider, actions, settings }: ApplyPreview, is
 
 export function standingRemark(standing: readonly StandingObject[]): Remark {
   if (standing.length === 0) return { heading: "--apply left no new object standing" };
+  const verb = standing.some(({ isCertain }) => isCertain) ? "left" : "may have left";
   const rows = standing.map((each) => objectText(each) + (each.isCertain ? "" : ", if its create got that far"));
   return {
-    heading: `--apply left ${count(standing.length, "object")} standing, in no state file:`,
+    heading: `--apply ${verb} ${count(standing.length, "object")} standing, in no state file:`,
     rows: counted(rows),
   };
 }

@@ -36,7 +36,7 @@ export const sql = (statement: string) => (made: Project) =>
     `--command=${statement}`,
   ]);
 
-const writeToVault = (name: string, data: object) => async (made: Project) => {
+export const writeToVault = (name: string, data: object) => async (made: Project) => {
   const url = `http://127.0.0.1:${made.env.TF_VAR_port}/v1/secret/data/${name}`;
   const options = { method: "POST", headers: { "x-vault-token": VAULT_TOKEN }, body: JSON.stringify({ data }) };
   // The engine refuses writes for a moment while it upgrades itself.
@@ -116,21 +116,23 @@ export const CASES: Record<string, { server?; steps: Step[] }> = {
 /** A fresh copy of a case's configuration. */
 export const caseProject = (name: string, core?: string) => project({ scenario: join("causes", name), name, core });
 
+/** Records a case's commands in a project, and returns what the last one printed. */
+export async function runSteps(made: Project, steps: readonly Step[]) {
+  let output = "";
+  for (const step of steps) {
+    if (typeof step === "function") await step(made);
+    else output = await made.run(...step).then(({ stdout, stderr }) => stdout + stderr);
+  }
+  return output;
+}
+
 /** Records all of a case's commands. The recording `last.db` then has only the last of them. */
 export async function recordCase(name: string, { core = undefined, env = {} } = {}) {
   const { server, steps } = CASES[name];
   const made = await caseProject(name, core).init();
   const running = await server?.();
   Object.assign(made.env, running?.env, env);
-  let output = "";
-  try {
-    for (const step of steps) {
-      if (typeof step === "function") await step(made);
-      else output = await made.run(...step).then(({ stdout, stderr }) => stdout + stderr);
-    }
-  } finally {
-    await running?.close();
-  }
+  const output = await runSteps(made, steps).finally(() => running?.close());
   await keepLastCommand(made);
   const session = String((await made.json("sessions")).at(-1).id);
   return {
