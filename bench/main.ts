@@ -9,6 +9,7 @@ import { causes } from "./causes.js";
 import { largeValue } from "./large-value.js";
 import { maskedSets } from "./masked-sets.js";
 import type { Table } from "./measure.js";
+import { probe } from "./probe.js";
 import { firstRead, logs, replay, scaling, show } from "./reading.js";
 import { footprint, injection, overhead, recorderCpu } from "./recording.js";
 import { secrets } from "./secrets.js";
@@ -32,6 +33,7 @@ const TABLES: Readonly<Record<string, (only?: string) => Promise<Table>>> = {
   "large-value": largeValue,
   replay,
   "masked-sets": maskedSets,
+  probe,
   "ui-speed": uiSpeed,
   "ui-memory": uiMemory,
 };

@@ -1,11 +1,13 @@
 /** Collects the faults of all trials. Each new one is shrunk and checked again, and one that is known is only counted. */
-import type { Group } from "../analysis/digest.js";
+
+import { type Group, isChange } from "../analysis/digest.js";
 import { ensure, groupBy, unique } from "../collections.js";
 import type { Finding } from "../model/findings.js";
 import type { Block } from "../protocol/block.js";
 import { withoutCalls } from "../repro/finding-text.js";
 import type { Reproduction } from "../repro/reproduction.js";
 import { maskFinding } from "../secrets/mask-finding.js";
+import { formatPath } from "../values/path.js";
 import { type Fault, faultsOf } from "./judge.js";
 import type { Trial } from "./seed.js";
 import { shrink, sizeOf } from "./shrink.js";
@@ -17,7 +19,7 @@ export interface Example {
   /** Those of one rule in one call, masked unless the user has asked to reveal. */
   readonly findings: Group;
   readonly trial: Trial;
-  /** False if it happened only once. It is then a note, since the CLI may not show it. */
+  /** False if it happened only once. Unless it is a crash, it is then a note, since the CLI may not show it. */
   readonly isRepeatable: boolean;
   readonly reproduction: Reproduction;
 }
@@ -31,6 +33,8 @@ export interface BugsContext extends TrialContext {
   readonly build: ProbedBuild;
   readonly reveals: boolean;
   runTrial(trial: Trial): Promise<TrialRun>;
+  /** False if the trial's type is no longer applied. */
+  canRun(trial: Trial): boolean;
   hasTime(): boolean;
 }
 
@@ -50,8 +54,14 @@ export class Bugs {
 
   constructor(private readonly context: BugsContext) {}
 
+  /** A note is left out if an error about the same value says more. */
   get all(): Bug[] {
-    return unique(this.byKey.values()).map(({ example, variationCount }) => ({ ...example, variationCount }));
+    const bugs = unique(this.byKey.values()).map(({ example, variationCount }) => ({ ...example, variationCount }));
+    const placeOf = ({ findings: [first] }: Bug): string =>
+      `${first.typeName}${formatPath(first.path ?? [])} ${isChange(first)}`;
+    const isError = ({ findings: [first] }: Bug): boolean => first.severity === "error";
+    const placesOfErrors = new Set(bugs.filter(isError).map(placeOf));
+    return bugs.filter((bug) => isError(bug) || !placesOfErrors.has(placeOf(bug)));
   }
 
   async add(run: TrialRun, faults: readonly Fault[]): Promise<void> {
@@ -80,14 +90,14 @@ export class Bugs {
 
   /** Checks a fault again, and shrinks its trial. `keys` are those of the faults that come with it. */
   private async examine(first: Sighting, key: string): Promise<{ example: Example; keys: string[] }> {
-    const { schemas, processes, hasTime } = this.context;
+    const { schemas, processes, canRun, hasTime } = this.context;
     const { trial } = first.run;
     // Core starts a new process for each walk, so a fault that needs the calls of earlier trials is not one that it has.
     await processes.closeAll();
-    const again = await this.look(trial, key);
+    const again = canRun(trial) ? await this.look(trial, key) : first;
     let smallest = again ?? first;
     const stillShows = async (smaller: Trial): Promise<boolean> => {
-      const sighting = hasTime() ? await this.look(smaller, key) : undefined;
+      const sighting = hasTime() && canRun(smaller) ? await this.look(smaller, key) : undefined;
       smallest = sighting ?? smallest;
       return sighting !== undefined;
     };
@@ -102,7 +112,7 @@ export class Bugs {
     const findingsOf = (isMasked: boolean): Group =>
       faults.map(({ finding, decoded }): Finding => {
         const shown = withoutCalls(isMasked ? maskFinding(masker, finding, decoded) : finding);
-        return isRepeatable ? shown : { ...shown, severity: "note" };
+        return isRepeatable || finding.rule === "crash" ? shown : { ...shown, severity: "note" };
       }) as [Finding];
     const reproduction = reproductionOf(run, faults[0], findingsOf(true), build, secrets);
     return { findings: findingsOf(!reveals), trial: run.trial, isRepeatable, reproduction };

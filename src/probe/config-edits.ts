@@ -6,7 +6,7 @@ import type { Path, Step } from "../values/path.js";
 import { replaceAt } from "../values/replace-at.js";
 import { memberType, type Type } from "../values/type.js";
 import { childrenOf, get, isContainer, isNull, NULL, sizeOf, string, type Value } from "../values/value.js";
-import { type Edit, type EditKind, editedConfig } from "./edit.js";
+import { decidesDeletion, type Edit, type EditKind, editedConfig } from "./edit.js";
 import { exampleOf, exampleOfType, isArgument, isRequired, nestedValue, smallestConfig } from "./examples.js";
 import { otherValue, replacementsOf } from "./scalar-edits.js";
 
@@ -97,7 +97,8 @@ function nestedEdits(value: Value, place: Place): Edit[] {
   const { member } = place;
   const { nesting, block } = member.nested as NonNullable<Member["nested"]>;
   const smallest = smallestConfig(block);
-  const whole = nesting === "group" ? [] : [edit("unknown", place, late(value))];
+  // Core never makes a single block unknown as a whole, but only the arguments in it.
+  const whole = member.isBlock && isSingle(nesting) ? [] : [edit("unknown", place, late(value))];
   if (isSingle(nesting)) return [...whole, edit("null-or-empty", place, smallest), ...blockEdits(block, value, place)];
 
   const inElements = variedChildren(value).flatMap(([step, element]) => {
@@ -165,8 +166,11 @@ function blockEdits(block: Block, config: Value, { path, isAdded }: Pick<Place, 
 export function editsOf(block: Block, config: Value): Edit[] {
   const keyOf = (edited: Value): string => `${exactKey(edited)} ${exactKey(atApply(edited))}`;
   const seen = new Set([keyOf(config)]);
-  return blockEdits(block, config, { path: [], isAdded: false }).filter((each) => {
+  const edits: Edit[] = [];
+  for (const each of blockEdits(block, config, { path: [], isAdded: false })) {
     const key = keyOf(editedConfig(config, [each]));
-    return !seen.has(key) && seen.add(key);
-  });
+    if (!seen.has(key)) edits.push(decidesDeletion(each.path) ? { ...each, isOnlyPlanned: true } : each);
+    seen.add(key);
+  }
+  return edits;
 }

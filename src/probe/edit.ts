@@ -30,11 +30,19 @@ export interface Edit extends Placed {
   readonly kind: EditKind;
   /** The block or collection that has to be added first, because `path` leads into it. */
   readonly parent?: Placed;
-  /** Whether it is never applied. A very large number could be a count of things to make, or a size to allocate. */
+  /** Whether it is never applied, because that could do harm. */
   readonly isOnlyPlanned?: boolean;
 }
 
 const MAX_SHOWN_LENGTH = 80;
+
+/** Such as `deletion_protection`, `skip_destroy` or `drop_cascade`. */
+const ABOUT_DELETION = /delet|destroy|drop|remov|retain|protect|abandon|purge|cascade|force|keep_/;
+
+/** Whether an argument may make a destroy fail, leave the object where it is, or take other objects with it. */
+export function decidesDeletion(path: Path): boolean {
+  return path.some((step) => typeof step === "string" && ABOUT_DELETION.test(step));
+}
 
 function withEdits(value: Value, edits: readonly Edit[]): Value {
   const placed = edits.flatMap((edit) => (edit.parent ? [edit.parent, edit] : [edit]));

@@ -19,6 +19,9 @@ export interface Fault {
   readonly decoded: DecodedCall;
 }
 
+const VALUES_IN_TEXT = /\d+|"[^"]*"|'[^']*'/g;
+const GO_RUNTIME = /^(?:panic$|runtime\.)/;
+
 /** Whether the provider chose the value at `path`. */
 function isComputedAt(decoded: DecodedCall, path: Path): boolean {
   const member = memberAt(subjectBlock(decoded.context), path);
@@ -79,6 +82,7 @@ function judgeDiagnostic(finding: Finding, command: TrialCommand, run: TrialRun)
 
 function judgeFinding(finding: Finding, decoded: DecodedCall, run: TrialRun): Finding | undefined {
   const command = run.commands[finding.session - 1] as TrialCommand;
+  if (command.isRetry) return undefined;
   if (isChange(finding)) return judgeChange(finding, decoded, command, run);
   if (finding.rule === "diagnostic") return judgeDiagnostic(finding, command, run);
   // Core lets the legacy SDK do these. One that does harm shows in the second plan.
@@ -91,12 +95,23 @@ function placeOf({ path = [] }: Finding, decoded: DecodedCall): string {
 }
 
 function keyOf(finding: Finding, decoded: DecodedCall): string {
-  const { typeName, rule, severity } = finding;
+  const { rule, severity, message } = finding;
+  // A fault in the provider's configuration is the same whichever type is planned after it.
+  const { typeName } = decoded.call;
   const panic = textOf(detailOf(finding, "panic"));
-  const crash = panic && [crashSummary(panic).replace(/\d+/g, ""), crashedFunctions(panic)];
-  const summary = textOf(detailOf(finding, "summary"));
+  const crash = panic && [
+    crashSummary(panic).replace(VALUES_IN_TEXT, ""),
+    crashedFunctions(panic).find((name) => !GO_RUNTIME.test(name)),
+  ];
+  const summary = rule === "rpc-error" ? message.replace(VALUES_IN_TEXT, "") : textOf(detailOf(finding, "summary"));
   const method = finding.path ? "" : decoded.call.method.name;
-  return JSON.stringify([typeName, rule, severity, crash || [summary, method, placeOf(finding, decoded)]]);
+  const needsUnknown = finding.cause?.kind === "unknown-input";
+  return JSON.stringify([
+    typeName,
+    rule,
+    severity,
+    crash || [summary, method, placeOf(finding, decoded), needsUnknown],
+  ]);
 }
 
 export function faultsOf(run: TrialRun): Fault[] {

@@ -31,6 +31,7 @@ export function errorOf({ call, response }: DecodedCall): string {
 export class Processes {
   callCount = 0;
   private readonly running = new Map<Settings, Process>();
+  private readonly open = new Set<ProviderClient>();
 
   constructor(
     private readonly launch: () => Promise<ProviderClient>,
@@ -45,6 +46,7 @@ export class Processes {
   /** A new process, which the caller has to close. */
   async start(settings: Value): Promise<Process> {
     const client = await this.launch();
+    this.open.add(client);
     const setUp: DecodedCall[] = [];
     for (const method of ["ValidateProviderConfig", "ConfigureProvider"]) {
       if (!setUp.some(hasFailed)) setUp.push(await this.call(client, method, object({ config: settings })));
@@ -63,15 +65,15 @@ export class Processes {
     return started;
   }
 
-  /** Ends a process, so that the next call with its settings gets a new one. */
+  /** Ends a process, so that the next call with its settings gets a new one. It may have been ended already. */
   async close(client: ProviderClient): Promise<void> {
     for (const [settings, process] of this.running) {
       if (process.client === client) this.running.delete(settings);
     }
-    await client.close();
+    if (this.open.delete(client)) await client.close();
   }
 
   async closeAll(): Promise<void> {
-    for (const { client } of [...this.running.values()]) await this.close(client);
+    for (const client of this.open) await this.close(client);
   }
 }

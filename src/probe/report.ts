@@ -42,7 +42,7 @@ export function bugLines(bug: Bug, directory: string | undefined, width: number)
   const others = variationCount > 1 && dim(` Also shown by ${count(variationCount - 1, "other variation")}.`);
   const remarks = [
     line(bold("Shown by "), `${describeTrial(trial)}.`, others),
-    ...(isRepeatable ? [] : [line("It did not happen again in a new process, so it is only a note.")]),
+    ...(isRepeatable ? [] : [line("It did not happen again in a new process, so the CLI may not show it.")]),
     ...(directory === undefined ? [] : [line(bold("Reproduction: "), directory)]),
   ];
   return [...findingLinesWithoutCalls(findings, width), ...indent(remarks.flatMap((each) => prose(each, width - 2)))];

@@ -8,7 +8,10 @@ import type { Edit } from "./edit.js";
 export type Replacement = Pick<Edit, "kind" | "value" | "isOnlyPlanned">;
 
 const SMALL_NUMBERS = ["0", "1", "-1", "1.5", "0.1"];
-/** The first integers that an int32, a float64 and an int64 cannot hold. */
+/**
+ * The first integers that an int32, a float64 and an int64 cannot hold. They are only planned, since a number may be a
+ * count of things to create, or a size to allocate.
+ */
 const LARGE_NUMBERS = ["2147483648", "9007199254740993", "9223372036854775808"];
 
 const TIMESTAMP = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ$/;

@@ -1,10 +1,12 @@
 /** Decides which trials are run, at which level and in which order, until they or the time run out. */
+
 import { groupBy } from "../collections.js";
 import type { Block } from "../protocol/block.js";
 import type { Progress } from "../store/indexer.js";
 import { formatPath } from "../values/path.js";
 import { isNull, leavesWhere, textOf } from "../values/value.js";
 import type { StandingObject } from "../verify/apply-preview.js";
+import { isCreation } from "../verify/created-objects.js";
 import { Bugs, type BugsContext } from "./bugs.js";
 import { editsOf } from "./config-edits.js";
 import { Coverage } from "./coverage.js";
@@ -17,7 +19,7 @@ import { settingEditsOf } from "./setting-edits.js";
 import { TrialRun } from "./trial-run.js";
 import { combinedTrials, singleTrials, takingTurns } from "./variations.js";
 
-export interface SearchContext extends Omit<BugsContext, "runTrial"> {
+export interface SearchContext extends Omit<BugsContext, "runTrial" | "canRun"> {
   readonly level: Level;
   readonly random: Random;
   readonly onProgress?: Progress;
@@ -44,7 +46,11 @@ export class Search {
   private total = 0;
 
   constructor(private readonly context: SearchContext) {
-    this.bugs = new Bugs({ ...context, runTrial: (trial) => this.runTrial(trial) });
+    this.bugs = new Bugs({
+      ...context,
+      runTrial: (trial) => this.runTrial(trial),
+      canRun: ({ seed, level }) => this.levelFor(seed.typeName, level) === level,
+    });
   }
 
   /** The objects that were created and not destroyed. If a trial is under way, its own is among them. */
@@ -140,20 +146,34 @@ export class Search {
       coverage.untried += 1;
       return undefined;
     }
+    const level = this.levelFor(wanted.seed.typeName, wanted.level);
+    if (wanted.operation !== "create" && level !== "apply" && !wanted.seed.recorded) return undefined;
     let run = await this.runTrial(wanted);
     // The recorded object is gone, but its state can still be planned.
     if (run.hasFoundNothing && wanted.operation === "upgrade") run = await this.runTrial({ ...wanted, level: "plan" });
     const faults = faultsOf(run);
-    const isTurnedDown = run.transcript.stops.length > 0 || (run.hasFoundNothing && wanted.operation === "import");
+    const isTurnedDown = run.transcript.stops.length > 0 || run.hasFoundNothing;
     const outcome = faults.length > 0 ? "faulty" : isTurnedDown ? "refused" : "passed";
     coverage.add(run, outcome === "refused");
     await this.bugs.add(run, faults);
+    this.checkSeedStillWorks(run);
     context.onProgress?.(coverage.tried, this.total + 1);
     return { run, outcome };
   }
 
+  /** An update begins with a create of the seed, which has worked before. An object that was left is most likely in its way. */
+  private checkSeedStillWorks(run: TrialRun): void {
+    const { operation, seed } = run.trial;
+    const decoded = run.transcript.stops[0]?.decoded;
+    const isSeedRefused =
+      operation !== "create" && decoded?.call.session === 1 && decoded.call.failed && isCreation(decoded);
+    if (!isSeedRefused) return;
+    this.left.push({ name: seed.typeName, isCertain: false });
+    this.stopApplying(seed.typeName, `the seed can no longer be created: ${this.masked(errorOf(decoded), run)}`);
+  }
+
   private levelFor(typeName: string, level: Level): Level {
-    return level === "apply" && this.onlyPlanned.has(typeName) ? "plan" : level;
+    return level === "apply" && this.onlyPlanned.has(typeName) ? "read" : level;
   }
 
   private stopApplying(typeName: string, reason: string): void {
@@ -162,13 +182,8 @@ export class Search {
   }
 
   private async runTrial(wanted: Trial): Promise<TrialRun> {
-    const { typeName, recorded } = wanted.seed;
-    const level = this.levelFor(typeName, wanted.level);
-    const lacksObject = level !== "apply" && !recorded;
-    this.current = new TrialRun(
-      { ...wanted, level, operation: lacksObject ? "create" : wanted.operation },
-      this.context,
-    );
+    const { typeName } = wanted.seed;
+    this.current = new TrialRun({ ...wanted, level: this.levelFor(typeName, wanted.level) }, this.context);
     const run = await this.current.run();
     this.current = undefined;
     this.left.push(...this.leftBy(run));

@@ -6,7 +6,7 @@ import { same } from "../values/equality.js";
 import { replaceAt } from "../values/replace-at.js";
 import { get, leafTexts } from "../values/value.js";
 import { omitted } from "./config-edits.js";
-import { isOfSettings } from "./edit.js";
+import { decidesDeletion, isOfSettings } from "./edit.js";
 import { isArgument, isRequired } from "./examples.js";
 import type { Trial } from "./seed.js";
 
@@ -36,7 +36,9 @@ const asCreate: Reduction = (trial) => (trial.operation === "update" ? { ...tria
 
 /** Leaves out the seed's optional arguments. A recorded object fits only the whole seed, so a trial of that keeps them. */
 function seedReductions(block: Block): Reduction[] {
-  const optional = [...block.members.values()].filter((member) => isArgument(member) && !isRequired(member));
+  const optional = [...block.members.values()].filter(
+    (member) => isArgument(member) && !isRequired(member) && !decidesDeletion([member.name]),
+  );
   return optional.map(
     (member): Reduction =>
       (trial) => {
@@ -52,10 +54,11 @@ function seedReductions(block: Block): Reduction[] {
   );
 }
 
-/** How much a reader has to take in: the values that the edits set, and a second step. */
+/** How much a reader has to take in: the edits, the values that they set, those that are odd, and a second step. */
 export function sizeOf({ edits, operation }: Trial): number {
   const valueCount = sum(edits.map(({ value }) => leafTexts(atApply(value)).length));
-  return edits.length + valueCount + Number(operation !== "create");
+  const oddCount = edits.filter(({ kind }) => kind !== "value").length;
+  return edits.length + oddCount + valueCount + Number(operation !== "create");
 }
 
 /** `stillShows` runs a trial. It may answer false without running it, once the time is up. */

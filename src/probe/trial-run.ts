@@ -28,6 +28,8 @@ export interface TrialCommand extends Pick<CommandStep, "command" | "settings" |
   /** Whether the plan must be empty, since the object already has this configuration. */
   readonly isRepeat?: boolean;
   readonly isImport?: boolean;
+  /** Whether it is a second try at the destroy, with a state that core would no longer have. */
+  readonly isRetry?: boolean;
 }
 
 export class TrialRun {
@@ -35,10 +37,11 @@ export class TrialRun {
   readonly commands: TrialCommand[] = [];
   /** Whether the trial began with the recorded object, which it then neither changes nor destroys. */
   usesRecordedObject = false;
-  /** Whether the read of a recorded or an imported object found nothing. */
+  /** Whether a read has found nothing. */
   hasFoundNothing = false;
   private readonly resource: ResourceCalls;
   private readonly block: Block;
+  private beforeUpdate: StateEntry | undefined;
 
   constructor(
     readonly trial: Trial,
@@ -71,7 +74,7 @@ export class TrialRun {
     try {
       await untilFailure(() => this.runOperation());
     } finally {
-      if (this.standing) await untilFailure(() => this.destroy());
+      await this.cleanUp();
     }
     return this;
   }
@@ -83,6 +86,7 @@ export class TrialRun {
       this.usesRecordedObject = level !== "apply" || operation === "upgrade";
       if (this.usesRecordedObject) this.resource.stored = seed.recorded?.entry;
       else await this.apply({ command: "apply", ...asSeeded });
+      this.beforeUpdate = this.resource.stored;
     }
     if (operation === "import") return this.import({ command: "plan", ...asSeeded, isImport: true });
     if (operation === "upgrade")
@@ -118,7 +122,7 @@ export class TrialRun {
       await this.transcript.beginWalk({ kind: "plan", command: this.commands.length - 1, process });
       return await walk();
     } finally {
-      await process.client.close();
+      await this.context.processes.close(process.client);
     }
   }
 
@@ -135,8 +139,8 @@ export class TrialRun {
   private async apply(command: TrialCommand): Promise<void> {
     const plan = await this.plan(command);
     if (plan.action === "no-op") return;
-    // The object is gone, but its entry has to stay until the end, in case it is only the read that is wrong.
-    if (plan.action === "create" && this.resource.stored) return;
+    // The read has lost the object. A second one is not created, since the first may still be there.
+    if (plan.action === "create" && this.resource.stored) throw new CommandFailed();
     await this.beginWalk("apply");
     await this.resource.apply(plan, this.unmasked(atApply(command.config)), this.trial.level === "apply");
   }
@@ -159,16 +163,32 @@ export class TrialRun {
     });
   }
 
-  /** It sends no read, which could fail or lose the object, and so is `destroy -refresh=false`. */
-  private async destroy(): Promise<void> {
+  /** A failed update can leave values in the state with which the delete fails too. The earlier state is then tried. */
+  private async cleanUp(): Promise<void> {
+    const hasFailedApply = this.transcript.stops.some(({ decoded }) => decoded.call.method.role === "change");
+    if (this.standing) await untilFailure(() => this.destroy({ skipsRefresh: !hasFailedApply }));
+    const left = this.standing;
+    if (!left || (!this.beforeUpdate && !hasFailedApply)) return;
+    this.resource.stored = this.beforeUpdate ?? left;
+    await untilFailure(() => this.destroy({ skipsRefresh: true, isRetry: true }));
+    if (this.standing) this.resource.stored = left;
+  }
+
+  private async destroy(options: Pick<TrialCommand, "skipsRefresh" | "isRetry">): Promise<void> {
+    const { resource } = this;
     const { config } = this.commands.at(-1) as TrialCommand;
     const settings = this.trial.seed.settings.masked;
-    const command: TrialCommand = { command: "destroy", config: atApply(config), settings, skipsRefresh: true };
-    const plannedPrivate = await this.inPlanWalk(command, async () =>
-      this.resource.planDelete(await this.resource.upgrade()),
-    );
+    const command: TrialCommand = { command: "destroy", config: atApply(config), settings, ...options };
+    const plannedPrivate = await this.inPlanWalk(command, async () => {
+      const stored = await resource.upgrade();
+      const prior = options.skipsRefresh ? stored : await resource.read(stored);
+      resource.stored = undefined;
+      resource.store(prior);
+      return resource.stored && resource.planDelete(prior);
+    });
+    if (!resource.stored) return;
     await this.beginWalk("apply");
-    await this.resource.delete(await this.resource.upgrade(), plannedPrivate);
+    await resource.delete(await resource.upgrade(), plannedPrivate);
   }
 }
 

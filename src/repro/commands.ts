@@ -13,8 +13,11 @@ export function programOf({ core }: Reproduction): string {
   return core.name === "opentofu" ? "tofu" : "terraform";
 }
 
-function coreCommand(reproduction: Reproduction, { command, build, skipsRefresh }: CommandStep): string {
+function coreCommand(reproduction: Reproduction, step: CommandStep): string {
+  const { command, build, skipsRefresh } = step;
+  const isOnlyLogged = step === reproduction.steps.at(-1) && reproduction.findings?.[0].severity === "tolerated";
   const words = [
+    isOnlyLogged && "TF_LOG=warn",
     build.version === null && `TF_CLI_CONFIG_FILE=${OVERRIDE.file}`,
     programOf(reproduction),
     command,

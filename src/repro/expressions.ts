@@ -1,7 +1,9 @@
 /** Writes the values of one step as HCL expressions. Text stays literal, whatever it holds. */
+
 import { splitAtDirectories } from "../fixture/directories.js";
 import { hclKey, hclString } from "../terraform/hcl.js";
 import { isInfinite } from "../values/number.js";
+import { isIdentifier } from "../values/path.js";
 import { hasPlaceholder, masked, parsePlaceholders } from "../values/template.js";
 import { replaceInvalidBytes } from "../values/text.js";
 import { isNull, type Part, type Value } from "../values/value.js";
@@ -12,7 +14,7 @@ import type { Variables } from "./variables.js";
 
 /** Where a value is written. */
 export interface Position {
-  /** The innermost attribute or block of the schema. Variables and late values are named after it. */
+  /** The innermost attribute or block. Variables and late values are named after it. */
   readonly attribute: string;
   readonly isSetting: boolean;
   /** Whether no schema gives the value its type, so that the expression has to. */
@@ -80,9 +82,10 @@ export class Expressions {
         return this.withType(`[${value.items.map((item) => this.of(item, position)).join(", ")}]`, value, position);
       case "map":
       case "object": {
-        const members = [...value.entries].map(
-          ([key, member]): Assignment => [this.ofKey(key, position), this.of(member, position)],
-        );
+        const members = [...value.entries].map(([key, member]): Assignment => {
+          const isAttribute = value.kind === "object" && isIdentifier(key);
+          return [this.ofKey(key, position), this.of(member, isAttribute ? { ...position, attribute: key } : position)];
+        });
         return this.withType(braces(members), value, position);
       }
       default:

@@ -1,6 +1,7 @@
 /** The README of a reproduction. All text from the wire is inside code, where it stays text. */
 
 import { isChange } from "../analysis/digest.js";
+import { crash } from "../analysis/rules/definitions/crash.js";
 import { unique } from "../collections.js";
 import { describeCore } from "../model/core.js";
 import { detailOf, type Finding } from "../model/findings.js";
@@ -17,23 +18,34 @@ import type { Reproduction } from "./reproduction.js";
 import type { Variable } from "./variables.js";
 
 const TEXT_WIDTH = 110;
+const TOLERATED_WARNING = "but we are tolerating it because it is using the legacy plugin SDK";
 
 /** What the CLI prints, in a sentence and, if its words are known, in those. */
-function expectation(finding: Finding, address: string): { sentence: string; output?: string } {
+function expectation(finding: Finding, address: string): { sentence: string; lines?: string[] } {
   const { rule, severity, title, path = [] } = finding;
   if (isChange(finding)) {
     const isCreated = path.length === 0 && rule !== "replacement";
     const update = isCreated ? "will be created" : "will be updated in-place";
     const output = `# ${address} ${rule === "replacement" ? "must be replaced" : update}`;
-    return { sentence: "The last command plans this change:", output };
+    return { sentence: "The last command plans this change:", lines: [output] };
   }
   if (rule === "unfinished-call") return { sentence: "The last command hangs. Stop it with Ctrl-C." };
-  if (severity !== "error") return { sentence: "The CLI that is named above goes on. The finding is in the calls." };
+  if (severity === "tolerated")
+    return {
+      sentence: "Core goes on, but the log of the last command has a warning with:",
+      lines: [TOLERATED_WARNING],
+    };
+  if (severity === "note")
+    return { sentence: "The last command may well succeed. The finding below says when it does not." };
   const panic = textOf(detailOf(finding, "panic"));
-  if (panic) return { sentence: "The provider crashes in the last command:", output: crashSummary(panic) };
+  if (rule === "crash") {
+    const lines = [`Error: ${crash.title}`, ...(panic ? [crashSummary(panic)] : [])];
+    return { sentence: "The provider crashes in the last command, which prints some or all of this:", lines };
+  }
   const summary = title ?? textOf(detailOf(finding, "summary"));
+  if (!summary && rule === "rpc-error") return { sentence: "The last command fails with:", lines: ["rpc error"] };
   if (!summary) return { sentence: "The last command fails." };
-  return { sentence: "The last command fails with:", output: `Error: ${summary}` };
+  return { sentence: "The last command fails with:", lines: [`Error: ${summary.split("\n")[0]}`] };
 }
 
 function versionsSentence({ provider, core, steps }: Reproduction): string {
@@ -59,11 +71,11 @@ function secretsSentences(variables: readonly Variable[]): string[] {
 
 function outcomeSections({ findings, address }: Reproduction): (string | undefined)[] {
   if (!findings) return ["## Expected", "The commands make the recorded calls again. tfwire found no fault in those."];
-  const { sentence, output } = expectation(findings[0], address);
+  const { sentence, lines } = expectation(findings[0], address);
   return [
     "## Expected",
     sentence,
-    output && codeBlock(visible(output)),
+    lines && codeBlock(lines.map(visible).join("\n")),
     "## What tfwire found",
     codeBlock(findingLinesWithoutCalls(findings, TEXT_WIDTH).map(plainText).join("\n")),
   ];

@@ -11,7 +11,7 @@ import { isIdentifier } from "../values/path.js";
 import { isWhollyKnown, NULL, type Value } from "../values/value.js";
 import { atApply, withLateValues } from "./arguments.js";
 import { RecordedResource } from "./recorded-resource.js";
-import { comesBefore, References } from "./references.js";
+import { comesBefore, References, type Resolved } from "./references.js";
 import { addressOf, type CommandStep, type ResourceBlock, takeName } from "./reproduction.js";
 import { isInApply } from "./rounds.js";
 import type { Start } from "./start.js";
@@ -147,14 +147,19 @@ export class RecordedSteps {
   private blocks(key: string, configOf: (resource: RecordedResource) => Value | undefined): ResourceBlock[] {
     const isPresent = (resource: RecordedResource): boolean => configOf(resource) !== undefined;
     const owners = [this.main, ...this.rivals].filter(isPresent);
+    const resolve = (resource: RecordedResource): Resolved =>
+      this.references.resolve(resource, configOf(resource) ?? NULL, isPresent);
+    // The owner that writes last decides what all then read. If no write is recorded, the finding shows that it was a rival.
+    const isMainFirst = this.main.hasPriorObjectIn(this.keys[0]) && resolve(this.main).sources.size === 0;
+    const writesBefore = (one: RecordedResource, other: RecordedResource): boolean =>
+      isMainFirst && (one === this.main) !== (other === this.main) ? one === this.main : comesBefore(one, other);
     const blocks = new Map<RecordedResource, ResourceBlock>();
     const needed = new Set(owners);
     // The loop also visits the resources that it adds.
     for (const resource of needed) {
-      const { config, sources } = this.references.resolve(resource, configOf(resource) ?? NULL, isPresent);
+      const { config, sources } = resolve(resource);
       for (const source of sources) needed.add(source);
-      // Which of two owners writes last decides what each of them then reads.
-      const earlierOwners = owners.includes(resource) ? owners.filter((other) => comesBefore(other, resource)) : [];
+      const earlierOwners = owners.includes(resource) ? owners.filter((other) => writesBefore(other, resource)) : [];
       const dependsOn = earlierOwners.filter((other) => !sources.has(other)).map(addressOf);
       blocks.set(resource, { ...this.blockOf(resource, config, key), dependsOn });
     }

@@ -20,6 +20,12 @@ interface Holder {
   readonly identifies: boolean;
 }
 
+/** A configuration with references in it, and the resources that those are to. */
+export interface Resolved {
+  readonly config: Value;
+  readonly sources: ReadonlySet<RecordedResource>;
+}
+
 /** A shorter value, such as `-`, is equal to another by chance. */
 const MIN_LENGTH = 3;
 
@@ -51,12 +57,8 @@ export class References {
     }
   }
 
-  /** A configuration of `dependent` with references in it, and the resources that those are to. All are present. */
-  resolve(
-    dependent: RecordedResource,
-    config: Value,
-    isPresent: (resource: RecordedResource) => boolean,
-  ): { config: Value; sources: Set<RecordedResource> } {
+  /** Puts references into a configuration of `dependent`, to resources that are present in the same step. */
+  resolve(dependent: RecordedResource, config: Value, isPresent: (resource: RecordedResource) => boolean): Resolved {
     const mayBeSource = ({ resource }: Holder): boolean => comesBefore(resource, dependent) && isPresent(resource);
     const sources = new Set<RecordedResource>();
     const ownIds = new Set(dependent.states().map((state) => exactKey(get(state, "id"))));

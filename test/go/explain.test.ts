@@ -1,7 +1,7 @@
 /** What `explain` says of each bug of test/go/provider, in an acceptance test and with the provider as a binary. */
 import { describe, expect, test } from "vitest";
-import { APPLY, eventually, shared } from "../support/harness.js";
-import { go, goProject, unasked } from "./support.js";
+import { APPLY } from "../support/harness.js";
+import { go, goProject, notesProject, TOKEN, unasked } from "./support.js";
 
 /** Runs acceptance tests that fail because of a bug. `said` is from the tests' own output. */
 async function failingTests(bug: string, said: string, ...args: string[]) {
@@ -84,37 +84,11 @@ describe("a failing acceptance test is explained with its name, step, resource a
 });
 
 describe("the provider as a binary that core launches", () => {
-  const TOKEN = "tok-0d4b8e6a1c3f5792";
-
-  /** The directory with the provider and the API as programs. */
-  const built = shared(async () => {
-    const made = goProject();
-    await made.must(go("build", "-o", made.directory, ".", "./cmd/notes-api"));
-    return made;
-  });
-
   async function applyWith(bug: string, expectedStatus = 1) {
-    const programs = await built();
-    const made = goProject();
-    const api = made.start([programs.path("notes-api"), "-token", TOKEN]);
-    const endpoint = await eventually(() => /^(http:.*)\n/.exec(api.output())[1]);
-    made.write(
-      "main.tf",
-      `terraform {
-        required_providers {
-          notes = { source = "example.com/tfwire/notes" }
-        }
-      }
-      provider "notes" {
-        endpoint = "${endpoint}"
-        token    = "${TOKEN}"
-      }
-      resource "notes_note" "many" {
-        count = 5
-        title = "Note \${count.index}"
-      }`,
-    );
-    const build = `example.com/tfwire/notes=${programs.path("terraform-provider-notes")}`;
+    const { made, build } = await notesProject(`resource "notes_note" "many" {
+      count = 5
+      title = "Note \${count.index}"
+    }`);
     const command = ["tfwire", "run", "--provider", build, "--", "terraform", ...APPLY];
     const { status } = await made.exec(command, { env: { NOTES_BUGS: bug } });
     expect(status).toBe(expectedStatus);

@@ -55,7 +55,6 @@ const PREPARATIONS = {
 
 /** What core prints in each case, beyond the line that the README expects. */
 const SYMPTOMS = {
-  "aws-group-id-as-name": /security_groups .*forces replacement/,
   "aws-inline-rule-fight": /- from_port += 9100/,
   "aws-unknown-default-tag": /\.tags_all: new\s+element "stack" has appeared/,
   "deferred-data-replaces": /keepers .*forces replacement/,
@@ -65,15 +64,15 @@ const SYMPTOMS = {
   "k8s-quantity-respelled": /"2000m"\), but\s+now\s+cty.StringVal\("2"\)/,
   "k8s-secret-stringdata": /\.object/,
   "k8s-unknown-provider-token": /system:anonymous/,
+  "legacy-ignore-changes": /\.ready_for_renewal: planned value/,
   "pg-default-privileges-absent": /Root\s+object\s+was\s+present,\s+but\s+now\s+absent/,
   "pg-encoding-case": /"UTF8" -> "utf8" # forces replacement/,
   "pg-grant-all": /\+ "ALL"/,
   "random-import-replaces": /special += true -> false # forces replacement/,
   "replacement-cascade": /forces replacement/,
   "restapi-null-field-plan": /restapi_object\.lamp\.data/,
-  "tls-upgrade-empty-subject": /subject \{ # forces replacement/,
+  "tls-upgrade-empty-subject": /must be replaced.*1 unchanged block hidden/s,
   "vault-ephemeral-number": /can't unmarshal tftypes.Number/,
-  "vault-ttl-seconds": /max_ttl/,
   "vault-two-owners": /kv\/b.*->.*kv\/a|kv\/a.*->.*kv\/b/s,
 };
 
@@ -133,7 +132,6 @@ describe("a case that no configuration shows", () => {
   test.each([
     ["kubectl-hidden-drift", "something other than Terraform changed the object"],
     ["k8s-slow-manifests", "how long the calls take depends on"],
-    ["legacy-ignore-changes", "there is no finding to reproduce"],
   ])("%s is refused with the reason", async (name, reason) => {
     const maintainer = await reported(await caseProject(name).init(), CASES[name]);
     const { status, stderr } = await maintainer.tfwire("repro", "bug.json", "-o", "repro");
@@ -161,6 +159,6 @@ describe("a case that no configuration shows", () => {
     const maintainer = await prepared(name);
     const { text, expected } = readmeOf(maintainer, "repro");
     expect(text).toContain(caveat);
-    expect((await runReproduction(maintainer, "repro")).output).not.toContain(expected);
+    expect((await runReproduction(maintainer, "repro")).output).not.toContain(expected[0]);
   });
 });

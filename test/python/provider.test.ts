@@ -1,9 +1,11 @@
 /** tfwire's commands on a provider that has no Go in it: test/python/provider, on the framework `tf`. */
+
 import { readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { OPENTOFU, TERRAFORM } from "../../scripts/toolbox.js";
 import { expectSameAsDirect } from "../support/differential.js";
 import { APPLY, DESTROY, errorTitles, jsonLines, project, shared } from "../support/harness.js";
+import { expectReproduced, probed } from "../support/reproductions.js";
 import { BOOKS, LOAN_CODE, shelfBinary, shelfConfiguration, shelfProject, WITH_BUG } from "./support.js";
 
 const PLAN = ["plan", "-detailed-exitcode", "-no-color"];
@@ -139,4 +141,22 @@ test("an exception in a call is no crash, and its traceback is in the log", asyn
   expect(await made.findings()).toMatchObject([{ rule: "rpc-error", address: "shelf_book.novel", confirmed: true }]);
   const { stdout } = await made.tfwire("logs", "--level", "error");
   expect(stdout).toMatch(/Traceback.*store\.py.*FileExistsError/s);
+});
+
+test("probe finds the bug from a healthy run, the CLI confirms it, and without the bug it is not reported", async () => {
+  const made = await shelfProject();
+  await made.must(made.recorded(...APPLY), { env: WITH_BUG });
+  await made.record(...DESTROY);
+  const args = ["--provider", "shelf", "--apply"];
+
+  const { errors, stdout } = await probed(made, [...args, "-o", "bugs"], WITH_BUG);
+  // The provider also raises an exception if its directory is unknown.
+  const unknownSetting = { rule: "rpc-error", variation: { edits: [{ kind: "unknown-setting", path: ".directory" }] } };
+  expect(errors).toMatchObject([
+    { rule: "inconsistent-result", path: ".tags", variation: { description: "a create with .tags = []" } },
+    unknownSetting,
+  ]);
+  expect(stdout).not.toContain(LOAN_CODE);
+  for (const { repro } of errors) await expectReproduced(made, repro, WITH_BUG);
+  expect((await probed(made, args)).errors).toMatchObject([unknownSetting]);
 });

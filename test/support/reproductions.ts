@@ -1,5 +1,7 @@
 /** Runs the directory that `repro` or `probe -o` has written, as a maintainer would: by its README, and without tfwire. */
+
 import { expect } from "vitest";
+import { groupBy } from "../../src/collections.js";
 import type { Project } from "./harness.js";
 
 export function readmeOf(made: Project, directory: string) {
@@ -7,8 +9,8 @@ export function readmeOf(made: Project, directory: string) {
   return {
     text,
     commands: /^```sh\n(.*?)\n```$/ms.exec(text)[1].split("\n"),
-    /** What the last command is said to print. */
-    expected: /^## Expected\n\n.*\n\n`+text\n(.*)\n/m.exec(text)?.[1],
+    /** The last command is said to print one of these lines. */
+    expected: /^## Expected\n\n.*\n\n`+text\n((?:.*\n)+?)`/m.exec(text)?.[1].trim().split("\n") ?? [],
     cleanUp: /remove them with `(.*?)`/.exec(text)?.[1],
   };
 }
@@ -38,8 +40,10 @@ export async function runReproduction(made: Project, directory: string, env = {}
 export async function expectReproduced(made: Project, directory: string, env = {}) {
   const { expected } = readmeOf(made, directory);
   const { output } = await runReproduction(made, directory, env);
-  expect(expected, directory).toBeDefined();
-  expect(output, directory).toContain(expected);
+  expect(
+    expected.filter((line) => output.includes(line)),
+    `${directory} expects ${expected}:\n${output}`,
+  ).not.toEqual([]);
   return output;
 }
 
@@ -50,17 +54,14 @@ export async function probed(made: Project, args: string[], env = {}) {
     .split("\n")
     .filter(Boolean)
     .map((line) => JSON.parse(line));
-  const bugs = [
-    ...new Map(
-      findings.toReversed().map((each) => [`${each.type} ${each.rule} ${each.variation.description}`, each]),
-    ).values(),
-  ];
+  const byBug = groupBy(findings, ({ type, rule, variation }) => `${type} ${rule} ${variation.description}`);
+  const bugs = [...byBug.values()].map(([first]) => first);
   return {
     status,
     stdout,
     summary: stderr,
     findings,
-    bugs: bugs.toReversed(),
+    bugs,
     errors: bugs.filter(({ severity }) => severity === "error"),
   };
 }

@@ -10,7 +10,11 @@ import { SCRIPTED, scriptedHandler } from "../support/scripted.js";
 /** An override that throws this ends the provider's process. */
 export const CRASH = new Error("crash");
 
-async function launchScripted(overrides: object, sent: string[]) {
+/** An override that throws this is never answered, so that the time limit of its call passes. */
+export const HANG = new Error("hang");
+
+/** `sent` gets the name of each method that is called. */
+export async function launchScripted(overrides: object, sent: string[]) {
   const handler = scriptedHandler(overrides);
   let exit: (how: object) => void;
   const exited = new Promise((resolve) => {
@@ -22,6 +26,7 @@ async function launchScripted(overrides: object, sent: string[]) {
     try {
       return await handler(method, messages);
     } catch (error) {
+      if (error === HANG) return { messages: [], status: "DEADLINE_EXCEEDED", statusMessage: "" };
       if (error !== CRASH) throw error;
       exit({ exitCode: 2, signal: null });
       return { messages: [], status: "UNAVAILABLE", statusMessage: "" };
