@@ -1,7 +1,11 @@
 /** `probe` on each bug of test/go/provider, from a healthy run, and the Go tests that it writes. */
-import { cpSync, readdirSync } from "node:fs";
+
+import { cpSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
+import { parse as parseYaml } from "yaml";
 import { GO_PROVIDER } from "../../scripts/go.js";
+import { ROOT } from "../../scripts/toolbox.js";
 import { expectNoSecrets } from "../support/expectations.js";
 import { APPLY, shared } from "../support/harness.js";
 import { expectReproduced, probed } from "../support/reproductions.js";
@@ -108,4 +112,18 @@ test("the Go tests compile, fail on their bug, and pass without it", async () =>
   }
   const { status, stdout } = await run("");
   expect({ status, passed: stdout.match(/^--- PASS/gm)?.length }).toEqual({ status: 0, passed: 3 });
+});
+
+test("the manual's CI job passes, and with a bug it fails and keeps the reproduction", async () => {
+  const page = readFileSync(join(ROOT, "docs/probe.md"), "utf8");
+  const { steps } = parseYaml(/<!-- job -->\n```yaml\n([^`]*)/.exec(page)[1]).jobs.probe;
+  const made = await healthy();
+  cpSync(GO_PROVIDER, made.path("checkout"), { recursive: true });
+  cpSync(made.path("healthy.json"), made.path("checkout/healthy.json"));
+  const commands = steps.flatMap(({ run }) => run ?? []).join("\n");
+  const job = (bug: string) =>
+    made.exec(["sh", "-ec", commands], { cwd: "checkout", env: { TFWIRE_SET_TOKEN: TOKEN, NOTES_BUGS: bug } });
+  expect(await job("")).toMatchObject({ status: 0 });
+  expect(await job("invalid-plan")).toMatchObject({ status: 1 });
+  expect(made.has("checkout/bugs/1-notes_note-invalid-plan/repro_1_test.go")).toBe(true);
 });
