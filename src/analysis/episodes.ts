@@ -45,17 +45,26 @@ export interface Episode {
 
 /** The episodes of a story, oldest first. */
 export function episodesOf(recording: Recording, story: Story): Episode[] {
-  const launches = groupBy(recording.calls({ story: story.id }), (call) => call.launch);
+  return callsByEpisode(recording.calls({ story: story.id })).map((calls) => episodeOf(recording, calls));
+}
+
+/** Splits the calls of one story. */
+export function callsByEpisode(calls: Iterable<Call>): Call[][] {
+  const launches = groupBy(calls, (call) => call.launch);
   const episodes: Call[][] = [];
   for (const launch of launches.values()) {
     const current = episodes.at(-1);
     if (current && continuesEpisode(current, launch)) current.push(...launch);
     else episodes.push(launch);
   }
-  return episodes.map((calls) => episodeOf(recording, calls));
+  return episodes;
 }
 
 const APPLY_STEPS: readonly StoryStep[] = ["re-plan", "create", "update", "delete"];
+
+export function isInApply({ step }: Call): boolean {
+  return step !== null && APPLY_STEPS.includes(step);
+}
 
 function hasStep(calls: readonly Call[], ...steps: readonly StoryStep[]): boolean {
   return calls.some(({ step }) => step !== null && steps.includes(step));
@@ -66,8 +75,8 @@ function continuesEpisode(episode: readonly Call[], launch: readonly Call[]): bo
   // The run blocks of a test are in one session, but each has a plan of its own.
   if (episode[0]?.test?.step !== launch[0]?.test?.step) return false;
   const isSameSession = episode[0]?.session === launch[0]?.session;
-  const wasApplied = hasStep(episode, ...APPLY_STEPS);
-  if (!hasStep(launch, ...APPLY_STEPS)) return isSameSession && !wasApplied;
+  const wasApplied = episode.some(isInApply);
+  if (!launch.some(isInApply)) return isSameSession && !wasApplied;
   // An apply in a later session continues an episode whose plan was saved to a file.
   return isSameSession || (hasStep(episode, "plan") && !wasApplied);
 }

@@ -33,7 +33,7 @@ export function textsSuggestedBy(words: string): string[] {
 export function choicesIn(text: string): string[] {
   const list = /(?:one of|values? (?:are|is|include)|options are)\b(.*)/is.exec(text)?.[1] ?? "";
   const quoted = [...list.matchAll(/["`']([\w./:-]+)\\?["`']/g)].map(([, word = ""]) => word);
-  const inBrackets = /\[([^\]]*)\]/.exec(list)?.[1]?.match(/[\w./:-]+/g) ?? [];
+  const inBrackets = /\[([^[\]]*)\]/.exec(list)?.[1]?.match(/[\w./:-]+/g) ?? [];
   const supported = /\bsupported\b/i.test(text) ? [...text.matchAll(/`([\w.-]+)`/g)].map(([, word = ""]) => word) : [];
   return unique([...quoted, ...inBrackets, ...supported]);
 }

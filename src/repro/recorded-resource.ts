@@ -1,4 +1,6 @@
-/** One recorded resource instance, with the configuration that it had in each round. */
+/** One recorded resource instance, with the configuration that it had in each episode. */
+
+import { isInApply } from "../analysis/episodes.js";
 import { TfwireError } from "../errors.js";
 import type { ResourceMode } from "../model/address.js";
 import type { StoryStep } from "../model/findings.js";
@@ -10,13 +12,13 @@ import { subjectBlock } from "../protocol/slots.js";
 import { isNull, isWhollyKnown, NULL, object, type Value } from "../values/value.js";
 import { fitToBlock } from "../verify/fit-to-schema.js";
 import { atApply, withLateValues } from "./arguments.js";
-import { isInApply, type Round, roundsOf } from "./rounds.js";
+import { type KeyedEpisode, keyedEpisodes } from "./keyed-episodes.js";
 import { configOfState } from "./state-config.js";
 
 export class RecordedResource {
   readonly typeName: string;
   readonly mode: ResourceMode;
-  readonly rounds: readonly Round[];
+  readonly episodes: readonly KeyedEpisode[];
 
   /** `name` is that of its block in the reproduction. */
   constructor(
@@ -27,20 +29,20 @@ export class RecordedResource {
     const [{ typeName, method }] = calls;
     this.typeName = typeName;
     this.mode = method.subject === "data" || method.subject === "ephemeral" ? method.subject : "managed";
-    this.rounds = roundsOf(calls);
+    this.episodes = keyedEpisodes(calls);
   }
 
-  /** Its calls in the round with this key. */
+  /** Its calls in the episode with this key. */
   callsIn(key: string): Call[] {
-    return this.rounds.filter((round) => round.key === key).flatMap(({ calls }) => calls);
+    return this.episodes.filter((episode) => episode.key === key).flatMap(({ calls }) => calls);
   }
 
-  /** The first call in a round that has one of these steps. */
+  /** The first call in an episode that has one of these steps. */
   callIn(key: string, ...steps: StoryStep[]): Call | undefined {
     return this.callsIn(key).find(({ step }) => step !== null && steps.includes(step));
   }
 
-  /** Whether a round deletes the object, and plans no other in its place. */
+  /** Whether an episode deletes the object, and plans no other in its place. */
   isRemovedIn(key: string): boolean {
     const plans = this.callsIn(key).filter(({ step }) => step === "plan");
     const plansDelete = plans.some((plan) => isNull(this.configOf(plan)));
@@ -48,13 +50,13 @@ export class RecordedResource {
     return plansDelete || (this.callIn(key, "delete") !== undefined && !isReplaced);
   }
 
-  /** Whether a round starts from an object that was in the state before it. */
+  /** Whether an episode starts from an object that was in the state before it. */
   hasPriorObjectIn(key: string): boolean {
     const [first] = this.callsIn(key).filter(({ step }) => step !== "validate");
     return first?.step === "upgrade" || (first?.step === "read" && this.mode === "managed");
   }
 
-  /** The object that a round starts from, after the refresh if that went well. */
+  /** The object that an episode starts from, after the refresh if that went well. */
   priorStateIn(key: string): Value {
     const states = this.callsIn(key).map((call) => {
       const { prior_state, current_state, raw_state } = requestOf(this.recording.decode(call));
@@ -69,14 +71,14 @@ export class RecordedResource {
     return answers.map((call) => responseOf(this.recording.decode(call)).new_state);
   }
 
-  /** The schema of the build that served a round. */
+  /** The schema of the build that served an episode. */
   blockIn(key: string): Block {
     const block = subjectBlock(this.recording.decode(this.callsIn(key).at(-1) ?? this.calls[0]).context);
     if (!block) throw new TfwireError(`the schema of ${this.typeName} was not recorded`);
     return block;
   }
 
-  /** Its configuration in a round. What was unknown in the plan is a late value. */
+  /** Its configuration in an episode. What was unknown in the plan is a late value. */
   configIn(key: string): Value {
     const calls = this.callsIn(key);
     const configs = this.configsOf(calls.filter(({ step }) => step === "plan"));
@@ -90,7 +92,7 @@ export class RecordedResource {
       return configOfState(block, fitToBlock(this.priorStateIn(key), block), planned);
     };
     if (planned) return withLateValues(planned, known ?? fromState());
-    // The round failed before core sent any configuration.
+    // The episode failed before core sent any configuration.
     const guessed = known ?? fromState();
     return isNull(guessed) ? object({}) : guessed;
   }
@@ -103,11 +105,11 @@ export class RecordedResource {
     return calls.map((call) => this.configOf(call)).filter((config) => !isNull(config));
   }
 
-  /** The last configuration that was applied before a round, in the schema of that round. */
+  /** The last configuration that was applied before an episode, in the schema of that episode. */
   private earlierConfig(key: string): Value | undefined {
-    const before = this.rounds.slice(
+    const before = this.episodes.slice(
       0,
-      this.rounds.findIndex((round) => round.key === key),
+      this.episodes.findIndex((episode) => episode.key === key),
     );
     const applied = before.findLast(({ calls }) => calls.some(isInApply));
     return applied && fitToBlock(atApply(this.configIn(applied.key)), this.blockIn(key));

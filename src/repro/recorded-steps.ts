@@ -1,3 +1,4 @@
+import { isInApply } from "../analysis/episodes.js";
 import { groupBy, unique } from "../collections.js";
 import { TfwireError } from "../errors.js";
 import { parseAddress } from "../model/address.js";
@@ -13,7 +14,6 @@ import { atApply, withLateValues } from "./arguments.js";
 import { RecordedResource } from "./recorded-resource.js";
 import { comesBefore, References, type Resolved } from "./references.js";
 import { addressOf, type CommandStep, type ResourceBlock, takeName } from "./reproduction.js";
-import { isInApply } from "./rounds.js";
 import type { Start } from "./start.js";
 import { configOfState } from "./state-config.js";
 
@@ -54,7 +54,7 @@ function resourcesAround(recording: Recording, faulty: Call): [RecordedResource,
 
 export class RecordedSteps {
   readonly main: RecordedResource;
-  /** The keys of the rounds that become steps, in order. */
+  /** The keys of the episodes that become steps, in order. */
   readonly keys: readonly [string, ...string[]];
   /** The resources that write to the same object. */
   private readonly rivals: readonly RecordedResource[];
@@ -73,11 +73,11 @@ export class RecordedSteps {
     this.rivals = others.filter(isRival);
     this.references = new References([main, ...others]);
 
-    const lastIndex = main.rounds.findIndex(({ calls }) => calls.some(({ id }) => id === faulty.id));
-    const rounds = main.rounds.slice(0, lastIndex + 1);
+    const lastIndex = main.episodes.findIndex(({ calls }) => calls.some(({ id }) => id === faulty.id));
+    const episodes = main.episodes.slice(0, lastIndex + 1);
     const isApplied = (key: string): boolean =>
       [main, ...this.rivals].some((each) => each.callsIn(key).some(isInApply));
-    const keys = unique(rounds.map(({ key }) => key)).filter((key) => isApplied(key) || key === rounds.at(-1)?.key);
+    const keys = unique(episodes.map(({ key }) => key)).filter((key) => isApplied(key) || key === episodes.at(-1)?.key);
     // What came before the object was last created matters only if an earlier object is in its way.
     const start = conflicts.length > 0 ? 0 : keys.findLastIndex((key) => !main.hasPriorObjectIn(key));
     this.keys = keys.slice(Math.max(start, 0)) as [string];
@@ -105,7 +105,7 @@ export class RecordedSteps {
     return { ...this.step(key, "plan"), resources, skipsRefresh: this.faulty.step !== "read" };
   }
 
-  /** A step that creates the objects which the first round starts from. */
+  /** A step that creates the objects which the first episode starts from. */
   creationStep(start: Start): CommandStep {
     const [key] = this.keys;
     const configOf = (resource: RecordedResource): Value => {
@@ -134,12 +134,14 @@ export class RecordedSteps {
     return { command, build, settings: this.settingsOf(launch, calls), resources: this.blocks(key, configOf) };
   }
 
-  /** A resource that has no call in a round is as it was in its last round before that. */
+  /** A resource that has no call in an episode is as it was in its last episode before that. */
   private configAt(resource: RecordedResource, key: string): Value | undefined {
     if (resource === this.main) return resource.configIn(key);
     if (resource.callsIn(key).length > 0) return resource.isRemovedIn(key) ? undefined : resource.configIn(key);
     const startId = this.main.callsIn(key)[0]?.id ?? 0;
-    const earlier = resource.rounds.findLast(({ calls }) => calls.some((call) => isInApply(call) && call.id < startId));
+    const earlier = resource.episodes.findLast(({ calls }) =>
+      calls.some((call) => isInApply(call) && call.id < startId),
+    );
     return earlier && !resource.isRemovedIn(earlier.key) ? atApply(resource.configIn(earlier.key)) : undefined;
   }
 
@@ -179,7 +181,7 @@ export class RecordedSteps {
   }
 
   /** What was unknown in a launch's settings becomes what the apply had there, or else an earlier command. */
-  private settingsOf(launch: number, roundCalls: readonly Call[]): Value {
+  private settingsOf(launch: number, episodeCalls: readonly Call[]): Value {
     const settingsIn = (id: number): Value[] =>
       [...this.recording.calls({ launch: id })]
         .filter(({ method }) => method.subject === "provider")
@@ -187,7 +189,7 @@ export class RecordedSteps {
         .map((call) => requestOf(this.recording.decode(call)).config);
     const [planned = NULL] = settingsIn(launch);
     if (isWhollyKnown(planned)) return planned;
-    const lastId = roundCalls.at(-1)?.id ?? 0;
+    const lastId = episodeCalls.at(-1)?.id ?? 0;
     const launches = unique(this.main.calls.filter(({ id }) => id <= lastId).map((call) => call.launch));
     return withLateValues(planned, launches.flatMap(settingsIn).findLast(isWhollyKnown));
   }

@@ -52,7 +52,7 @@ export class References {
 
   constructor(resources: readonly RecordedResource[]) {
     for (const resource of resources.filter(({ mode }) => mode === "managed")) {
-      const configs = resource.rounds.map(({ key }) => atApply(resource.configIn(key)));
+      const configs = resource.episodes.map(({ key }) => atApply(resource.configIn(key)));
       for (const state of resource.states()) this.addState(resource, state, configs);
     }
   }

@@ -4,8 +4,8 @@ import { unescapeHcl } from "../../src/model/address.js";
 import { atApply, inPlan, late, withLateValues } from "../../src/repro/arguments.js";
 import { Expressions } from "../../src/repro/expressions.js";
 import { checkGoTestOptions } from "../../src/repro/go-test.js";
+import { keyedEpisodes } from "../../src/repro/keyed-episodes.js";
 import { addressOf } from "../../src/repro/reproduction.js";
-import { roundsOf } from "../../src/repro/rounds.js";
 import { Variables } from "../../src/repro/variables.js";
 import { StandIns } from "../../src/secrets/stand-in-text.js";
 import { same } from "../../src/values/equality.js";
@@ -72,15 +72,10 @@ test("the unknowns in a set are paired with the elements that they became, in an
   expect([same(inPlan(paired), planned), same(atApply(paired), known)]).toEqual([true, true]);
 });
 
-test.each([
-  ["a saved plan and its apply", "1 plan, 2 validate, 2 re-plan, 2 create", [4]],
-  ["an import command and the next plan", "1 import, 1 read, 2 upgrade, 2 read, 2 plan", [5]],
-  ["two applies", "1 plan, 1 re-plan, 1 create, 2 upgrade, 2 plan, 2 upgrade, 2 re-plan", [3, 4]],
-  ["a delete with no plan", "1 plan, 1 create, 2 upgrade, 2 read, 2 delete", [2, 3]],
-  ["a read that fails", "1 plan, 1 create, 2 upgrade, 2 read", [2, 2]],
-])("the rounds of %s", (_, text, lengths) => {
-  const calls = text
-    .split(", ")
-    .map((each) => ({ session: Number(each[0]), step: each.slice(2), method: {}, test: null }));
-  expect(roundsOf(calls as never).map((round) => round.calls.length)).toEqual(lengths);
+test("the calls of an import command join the episode of the next plan", () => {
+  const calls = ["1 import", "1 read", "2 read", "2 plan", "3 read", "3 plan"].map((each) => {
+    const session = Number(each[0]);
+    return { session, launch: session, step: each.slice(2), test: null };
+  });
+  expect(keyedEpisodes(calls as never).map((episode) => episode.calls.length)).toEqual([4, 2]);
 });
