@@ -35,6 +35,11 @@ export function isChange({ rule }: Finding): boolean {
   return CHANGE_RULES.includes(rule);
 }
 
+/** The call that shows a finding. For a change that is its plan, which comes after the call in which the value changed. */
+export function callShowing(finding: Finding): number | null {
+  return isChange(finding) ? (finding.calls.at(-1) ?? null) : finding.call;
+}
+
 /** Whether a finding is tolerated, and changes no value that anything uses. */
 export function isHarmless(finding: Finding): boolean {
   if (finding.severity !== "tolerated") return false;
@@ -65,8 +70,8 @@ function urgencyOf({ severity, rule }: Finding): number {
 /** Groups findings, with the most urgent first. */
 export function groupFindings<Each extends Finding>(findings: readonly Each[]): Group<Each>[] {
   const keyOf = (finding: Each): string => {
-    const { launch, call, calls, rule, severity, blame } = finding;
-    return `${launch} ${isChange(finding) ? calls.at(-1) : call} ${rule} ${severity} ${blame}`;
+    const { launch, rule, severity, blame } = finding;
+    return `${launch} ${callShowing(finding)} ${rule} ${severity} ${blame}`;
   };
   const groups = [...groupBy(findings, keyOf).values()] as [Each, ...Each[]][];
   return groups.sort(([a], [b]) => urgencyOf(a) - urgencyOf(b));

@@ -12,7 +12,7 @@ import type { Recording } from "../model/recording.js";
 import type { Session } from "../model/records.js";
 import { appliesSavedPlan } from "../model/saved-plans.js";
 import { sessionVerdict } from "../model/verdict.js";
-import { count, formatExit, formatSessions } from "../render/units.js";
+import { count, firstFew, formatExit, formatSessions } from "../render/units.js";
 import { needsStartState } from "../store/start-state.js";
 import { shellQuote } from "../system/shell.js";
 import { remark } from "./output.js";
@@ -23,9 +23,9 @@ const MAX_LISTED = 10;
 const HIDDEN_VALUE = "=…";
 
 function listed(lines: readonly string[]): string {
-  const shown =
-    lines.length > MAX_LISTED ? [...lines.slice(0, MAX_LISTED), `and ${lines.length - MAX_LISTED} more`] : lines;
-  return shown.map((line) => `\n  ${line}`).join("");
+  return firstFew(lines, MAX_LISTED)
+    .map((line) => `\n  ${line}`)
+    .join("");
 }
 
 /** A command as it can be pasted into a shell. */

@@ -1,11 +1,16 @@
 /** What `export` and `secrets` say about the masking of the calls that they cover. */
+
 import { groupBy, sum } from "../collections.js";
 import { TfwireError } from "../errors.js";
+import type { Recording } from "../model/recording.js";
+import type { Call } from "../model/records.js";
 import { count } from "../render/units.js";
+import type { Reproduction } from "../repro/reproduction.js";
 import type { ShownRecording } from "../secrets/masked.js";
 import type { MaskedPlaces } from "../secrets/masked-places.js";
 import { MaskedRecording } from "../secrets/masked-recording.js";
 import type { SecretSet } from "../secrets/secret-set.js";
+import { unmarkedIn } from "../secrets/unmarked.js";
 import { remark } from "./output.js";
 
 /** The warning stays short. `tfwire secrets` lists them all. */
@@ -54,5 +59,16 @@ export function reportMasking(recording: ShownRecording, places: MaskedPlaces, u
     return;
   }
   remark(maskingSummary(recording.currentMasker().secrets, places, unmarked.length > 0));
+  if (unmarked.length > 0) remark(unmarkedWarning(unmarked));
+}
+
+/** Warns if a recording lacks core's marks for the types or the settings that reproductions have. A fixture's export has done so. */
+export function warnOfUnmarked(recording: Recording, reproductions: readonly Reproduction[]): void {
+  if (recording.kind !== "recording") return;
+  const blocks = reproductions.flatMap(({ steps }) => steps).flatMap(({ resources }) => resources);
+  const types = new Set(blocks.map(({ typeName }) => typeName));
+  const isUsed = ({ typeName, method, provider }: Call): boolean =>
+    method.subject === "provider" ? reproductions.some((each) => each.provider === provider) : types.has(typeName);
+  const unmarked = unmarkedIn(recording, [...recording.calls()].filter(isUsed));
   if (unmarked.length > 0) remark(unmarkedWarning(unmarked));
 }

@@ -130,6 +130,11 @@ export const DROPPED_BY = {
 /** The status message of a call that core gave up on. A provider can also answer with the status `CANCELLED`. */
 export const CANCELLED_BY_CORE = "core cancelled the call";
 
+/** Whether a call was answered without an error. */
+export function hasSucceeded({ status, failed }: Call): boolean {
+  return status === "OK" && !failed;
+}
+
 /** In milliseconds, or null if it has not ended. */
 export function durationOf({ startedAt, endedAt }: Pick<Call, "startedAt" | "endedAt">): number | null {
   return endedAt === null ? null : endedAt - startedAt;

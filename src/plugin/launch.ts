@@ -99,6 +99,10 @@ export class PluginProcess {
     return this.plainStderr.text;
   }
 
+  clearStderr(): void {
+    this.plainStderr.text = "";
+  }
+
   signal(signal: NodeJS.Signals): void {
     // A binary that could not be run has no pid, and some versions of Node would signal our own process group.
     if (this.pid !== undefined) this.child.kill(signal);

@@ -10,17 +10,21 @@ import { maskFinding } from "../secrets/mask-finding.js";
 import { formatPath } from "../values/path.js";
 import { type Fault, faultsOf } from "./judge.js";
 import type { Trial } from "./seed.js";
-import { shrink, sizeOf } from "./shrink.js";
-import { type ProbedBuild, reproductionOf } from "./to-reproduction.js";
+import { complexityOf, shrink } from "./shrink.js";
+import { type ProbedBuild, reproduceTrial } from "./to-reproduction.js";
 import type { TrialContext, TrialRun } from "./trial-run.js";
+import type { TrialRunner } from "./trial-runner.js";
 
 /** The smallest variation that is known to show a bug. */
 export interface Example {
   /** Those of one rule in one call, masked unless the user has asked to reveal. */
   readonly findings: Group;
   readonly trial: Trial;
-  /** False if it happened only once. Unless it is a crash, it is then a note, since the CLI may not show it. */
-  readonly isRepeatable: boolean;
+  /**
+   * False if it did not happen again. Unless it is a crash, it is then a note, since the CLI may not show it. Null if it
+   * could not be tried again.
+   */
+  readonly isRepeatable: boolean | null;
   readonly reproduction: Reproduction;
 }
 
@@ -32,16 +36,20 @@ export interface Bug extends Example {
 export interface BugsContext extends TrialContext {
   readonly build: ProbedBuild;
   readonly reveals: boolean;
-  runTrial(trial: Trial): Promise<TrialRun>;
-  /** False if the trial's type is no longer applied. */
-  canRun(trial: Trial): boolean;
+  readonly runner: TrialRunner;
   hasTime(): boolean;
 }
 
 /** A trial's run, and its faults of one kind. */
-interface Sighting {
+interface Occurrence {
   readonly run: TrialRun;
   readonly faults: readonly [Fault, ...Fault[]];
+}
+
+interface Examined {
+  readonly example: Example;
+  /** Those of the faults that came together in it. */
+  readonly keys: readonly string[];
 }
 
 function groupKey({ finding, decoded }: Fault): string {
@@ -66,14 +74,14 @@ export class Bugs {
 
   async add(run: TrialRun, faults: readonly Fault[]): Promise<void> {
     for (const group of groupBy(faults, groupKey).values()) {
-      const sighting = { run, faults: group as [Fault] };
-      const { key } = group.find((fault) => !this.byKey.has(fault.key)) ?? sighting.faults[0];
+      const occurrence = { run, faults: group as [Fault] };
+      const { key } = group.find((fault) => !this.byKey.has(fault.key)) ?? occurrence.faults[0];
       const known = this.byKey.get(key);
       if (known) known.variationCount += 1;
-      const isBetter = !known?.example.isRepeatable || sizeOf(run.trial) < sizeOf(known.example.trial);
+      const isBetter = !known?.example.isRepeatable || complexityOf(run.trial) < complexityOf(known.example.trial);
       if (!isBetter) continue;
 
-      const { example, keys } = await this.examine(sighting, key);
+      const { example, keys } = await this.examine(occurrence, key);
       const bug = known ?? { example, variationCount: 1 };
       if (example.isRepeatable) bug.example = example;
       for (const each of keys) ensure(this.byKey, each, () => bug);
@@ -81,40 +89,43 @@ export class Bugs {
   }
 
   /** Runs a trial, and looks for the fault with this key. */
-  private async look(trial: Trial, key: string): Promise<Sighting | undefined> {
-    const run = await this.context.runTrial(trial);
+  private async look(trial: Trial, key: string): Promise<Occurrence | undefined> {
+    const run = await this.context.runner.run(trial);
     const faults = faultsOf(run);
     const found = faults.find((fault) => fault.key === key);
     return found && { run, faults: faults.filter((fault) => groupKey(fault) === groupKey(found)) as [Fault] };
   }
 
-  /** Checks a fault again, and shrinks its trial. `keys` are those of the faults that come with it. */
-  private async examine(first: Sighting, key: string): Promise<{ example: Example; keys: string[] }> {
-    const { schemas, processes, canRun, hasTime } = this.context;
+  /** Checks a fault again, and shrinks its trial. */
+  private async examine(first: Occurrence, key: string): Promise<Examined> {
+    const { schemas, processes, runner, hasTime } = this.context;
     const { trial } = first.run;
+    const canRun = (each: Trial): boolean => runner.levelOf(each) === each.level;
+    if (!canRun(trial)) return this.examined(first, null);
     // Core starts a new process for each walk, so a fault that needs the calls of earlier trials is not one that it has.
     await processes.closeAll();
-    const again = canRun(trial) ? await this.look(trial, key) : first;
+    const again = await this.look(trial, key);
     let smallest = again ?? first;
     const stillShows = async (smaller: Trial): Promise<boolean> => {
-      const sighting = hasTime() && canRun(smaller) ? await this.look(smaller, key) : undefined;
-      smallest = sighting ?? smallest;
-      return sighting !== undefined;
+      const occurrence = hasTime() && canRun(smaller) ? await this.look(smaller, key) : undefined;
+      smallest = occurrence ?? smallest;
+      return occurrence !== undefined;
     };
     if (again) await shrink(trial, schemas.schema("resource", trial.seed.typeName)?.block as Block, stillShows);
 
-    return { example: this.exampleOf(smallest, again !== undefined), keys: smallest.faults.map((fault) => fault.key) };
+    return this.examined(smallest, again !== undefined);
   }
 
-  private exampleOf({ run, faults }: Sighting, isRepeatable: boolean): Example {
+  private examined({ run, faults }: Occurrence, isRepeatable: boolean | null): Examined {
     const { secrets, build, reveals } = this.context;
     const masker = secrets.maskerFor(run.transcript.calls);
     const findingsOf = (isMasked: boolean): Group =>
       faults.map(({ finding, decoded }): Finding => {
         const shown = withoutCalls(isMasked ? maskFinding(masker, finding, decoded) : finding);
-        return isRepeatable || finding.rule === "crash" ? shown : { ...shown, severity: "note" };
+        return isRepeatable !== false || finding.rule === "crash" ? shown : { ...shown, severity: "note" };
       }) as [Finding];
-    const reproduction = reproductionOf(run, faults[0], findingsOf(true), build, secrets);
-    return { findings: findingsOf(!reveals), trial: run.trial, isRepeatable, reproduction };
+    const reproduction = reproduceTrial(run, faults[0], findingsOf(true), build, secrets);
+    const example = { findings: findingsOf(!reveals), trial: run.trial, isRepeatable, reproduction };
+    return { example, keys: faults.map(({ key }) => key) };
   }
 }

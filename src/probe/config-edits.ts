@@ -1,4 +1,5 @@
 /** Lists the edits of a configuration. Each gives a configuration that core's own checks accept. */
+
 import { type Block, isSingle, type Member } from "../protocol/block.js";
 import { atApply, late } from "../repro/arguments.js";
 import { exactKey } from "../values/equality.js";
@@ -6,7 +7,8 @@ import type { Path, Step } from "../values/path.js";
 import { replaceAt } from "../values/replace-at.js";
 import { memberType, type Type } from "../values/type.js";
 import { childrenOf, get, isContainer, isNull, NULL, sizeOf, string, type Value } from "../values/value.js";
-import { decidesDeletion, type Edit, type EditKind, editedConfig } from "./edit.js";
+import { changesDeletion } from "./deletion-arguments.js";
+import { type Edit, type EditKind, editedConfig } from "./edit.js";
 import { exampleOf, exampleOfType, isArgument, isRequired, nestedValue, smallestConfig } from "./examples.js";
 import { otherValue, replacementsOf } from "./scalar-edits.js";
 
@@ -59,7 +61,8 @@ function reorderings(value: Value, place: Place): Edit[] {
 
 /** A collection with more or fewer elements. */
 function resizings(value: Value, elementType: Type, place: Place): Edit[] {
-  const [[, first = exampleOfType(elementType, place.member)] = []] = childrenOf(value);
+  const elements = childrenOf(value).map(([, element]) => element);
+  const first = elements[0] ?? exampleOfType(elementType, place.member);
   const isText = first.kind === "string" && !first.template;
   const added = otherValue(first) ?? first;
   const longer = withFirst(value, added);
@@ -128,16 +131,19 @@ export function omitted(member: Member): Value {
 
 function memberEdits(value: Value, place: Place): Edit[] {
   const { member, path } = place;
-  const editsOf = (each: Value, at: Place): Edit[] =>
+  const editsInside = (each: Value, at: Place): Edit[] =>
     member.nested ? nestedEdits(each, at) : valueEdits(each, member.type, at);
   const isSet = !isNull(value) && !(member.isBlock && isContainer(value) && sizeOf(value) === 0);
   if (isSet)
-    return [...(isRequired(member) ? [] : [edit("null-or-empty", place, omitted(member))]), ...editsOf(value, place)];
+    return [
+      ...(isRequired(member) ? [] : [edit("null-or-empty", place, omitted(member))]),
+      ...editsInside(value, place),
+    ];
 
   const example = exampleOf(member);
   const added = edit(member.nested ? "null-or-empty" : "value", place, example);
   if (place.isAdded && member.nested) return [added];
-  const inExample = editsOf(example, { ...place, isAdded: true }).map(
+  const inExample = editsInside(example, { ...place, isAdded: true }).map(
     (each): Edit => (each.path.length > path.length ? { ...each, parent: withParent(added, each) } : each),
   );
   return [added, ...(member.isBlock ? [] : [edit("unknown", place, late(NULL))]), ...inExample];
@@ -168,8 +174,9 @@ export function editsOf(block: Block, config: Value): Edit[] {
   const seen = new Set([keyOf(config)]);
   const edits: Edit[] = [];
   for (const each of blockEdits(block, config, { path: [], isAdded: false })) {
-    const key = keyOf(editedConfig(config, [each]));
-    if (!seen.has(key)) edits.push(decidesDeletion(each.path) ? { ...each, isOnlyPlanned: true } : each);
+    const edited = editedConfig(config, [each]);
+    const key = keyOf(edited);
+    if (!seen.has(key)) edits.push(changesDeletion(config, atApply(edited)) ? { ...each, isOnlyPlanned: true } : each);
     seen.add(key);
   }
   return edits;

@@ -32,6 +32,8 @@ export class Coverage {
   /** The variations, and the types, for which no time was left. */
   untried = 0;
   untriedTypes = 0;
+  /** How many of the provider's resource types are neither in the recording nor asked for. */
+  otherTypes = 0;
 
   add({ trial }: TrialRun, isRefused: boolean): void {
     const { seed, operation, edits } = trial;

@@ -36,14 +36,6 @@ export interface Edit extends Placed {
 
 const MAX_SHOWN_LENGTH = 80;
 
-/** Such as `deletion_protection`, `skip_destroy` or `drop_cascade`. */
-const ABOUT_DELETION = /delet|destroy|drop|remov|retain|protect|abandon|purge|cascade|force|keep_/;
-
-/** Whether an argument may make a destroy fail, leave the object where it is, or take other objects with it. */
-export function decidesDeletion(path: Path): boolean {
-  return path.some((step) => typeof step === "string" && ABOUT_DELETION.test(step));
-}
-
 function withEdits(value: Value, edits: readonly Edit[]): Value {
   const placed = edits.flatMap((edit) => (edit.parent ? [edit.parent, edit] : [edit]));
   return placed.reduce((edited, { path, value: replacement }) => replaceAt(edited, path, replacement), value);

@@ -7,23 +7,28 @@ import { fingerprint } from "../values/equality.js";
 import { isNull, leafTexts, mapChildren, textOf, type Value } from "../values/value.js";
 import { ResourceCalls } from "./resource-calls.js";
 import { otherValue } from "./scalar-edits.js";
-import type { Seed, StateEntry, Trial } from "./seed.js";
+import type { ExistingObject, StateEntry, Trial } from "./seed.js";
 import { Transcript } from "./transcript.js";
 import { type TrialContext, type TrialRun, untilFailure } from "./trial-run.js";
+
+/** An object's state before and after a read. */
+interface Read {
+  readonly before: Value;
+  readonly after: Value;
+}
 
 /** A shorter text, such as `1`, is part of an id by chance. */
 const MIN_NAME_LENGTH = 3;
 
-/** The state before and after a read. Undefined if the read failed. */
-async function readOf(
-  { typeName, settings }: Seed,
-  entry: StateEntry,
+/** Undefined if the read failed. */
+async function read(
+  { typeName, settings, entry }: ExistingObject,
   { schemas, processes }: TrialContext,
-): Promise<{ before: Value; after: Value } | undefined> {
+): Promise<Read | undefined> {
   const transcript = new Transcript(processes, typeName);
   const resource = new ResourceCalls(transcript, schemas, schemas.schema("resource", typeName)?.block as Block);
   resource.stored = entry;
-  let result: { before: Value; after: Value } | undefined;
+  let result: Read | undefined;
   await untilFailure(async () => {
     await transcript.beginWalk({ kind: "plan", command: 0, process: await processes.with(settings) });
     const prior = await resource.upgrade();
@@ -42,30 +47,51 @@ function madeUpEntry(entry: StateEntry, block: Block | undefined): StateEntry {
 }
 
 /** An object that exists only in the state, as a random id does, is read back unchanged even if it is made up. */
-async function isRealObject(seed: Seed, entry: StateEntry, context: TrialContext): Promise<boolean> {
-  const read = await readOf(seed, entry, context);
-  if (read && isNull(read.after)) return false;
-  const block = context.schemas.schema("resource", seed.typeName)?.block;
-  const madeUp = await readOf(seed, madeUpEntry(entry, block), context);
-  return !madeUp || fingerprint(madeUp.before) !== fingerprint(madeUp.after);
+async function existsOnlyInState(existing: ExistingObject, context: TrialContext): Promise<boolean> {
+  const block = context.schemas.schema("resource", existing.typeName)?.block;
+  const madeUp = await read({ ...existing, entry: madeUpEntry(existing.entry, block) }, context);
+  return madeUp !== undefined && fingerprint(madeUp.before) === fingerprint(madeUp.after);
 }
 
-/** Whether applying a type could change or destroy a recorded object. `standing` has the seeds of those of that type. */
-export async function endangersObject(
-  standing: readonly Seed[],
+/**
+ * Where the API seems to choose the ids, this creates the object once more, with the configuration that it already has.
+ * If that overwrites the object, it gets the same values again, and is not destroyed.
+ */
+async function createsAnotherObject(
+  existing: ExistingObject,
+  stateNow: Value,
   context: TrialContext,
   runTrial: (trial: Trial) => Promise<TrialRun>,
 ): Promise<boolean> {
-  for (const seed of standing) {
-    const entry = seed.recorded?.entry;
-    if (!entry || !(await isRealObject(seed, entry, context))) continue;
-    const id = textOf(entry.attributes, "id");
-    const isNamedByConfig = leafTexts(context.secrets.unmask(seed.config, undefined)).some(
-      (text) => text.length >= MIN_NAME_LENGTH && id.includes(text),
-    );
-    if (id === "" || isNamedByConfig) return true;
-    // The API seems to choose the ids. Creating the object once more, just as it is, shows whether that gives a new one.
-    return (await runTrial({ seed, operation: "create", edits: [], level: "apply", protectedId: id })).hasTakenOver;
+  const { seed, entry, hasStandIns } = existing;
+  const id = textOf(entry.attributes, "id");
+  if (!seed || hasStandIns || id === "") return false;
+  const configured = leafTexts(context.secrets.unmask(seed.config, undefined));
+  if (configured.some((text) => text.length >= MIN_NAME_LENGTH && id.includes(text))) return false;
+
+  let isAnother = false;
+  const mayDestroy = async (created: StateEntry): Promise<boolean> => {
+    const original = textOf(created.attributes, "id") === id ? undefined : await read(existing, context);
+    isAnother = original !== undefined && fingerprint(original.after) === fingerprint(stateNow);
+    return isAnother;
+  };
+  await runTrial({ seed, operation: "create", edits: [], level: "apply", mayDestroy });
+  return isAnother;
+}
+
+/** Whether a type can be applied without harm to its recorded objects. It may create and destroy one object to find out. */
+export async function isSafeToApply(
+  objects: readonly ExistingObject[],
+  context: TrialContext,
+  runTrial: (trial: Trial) => Promise<TrialRun>,
+): Promise<boolean> {
+  for (const existing of objects) {
+    const now = await read(existing, context);
+    // A read with stand-ins may find nothing although the object is there.
+    const isGone = now !== undefined && isNull(now.after) && !existing.hasStandIns;
+    if (isGone) continue;
+    if (await existsOnlyInState(existing, context)) return true;
+    return now !== undefined && (await createsAnotherObject(existing, now.after, context, runTrial));
   }
-  return false;
+  return true;
 }

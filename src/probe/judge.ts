@@ -1,5 +1,6 @@
 /** Decides which of the findings in a trial are faults of the provider, and which of those are the same fault. */
-import { isChange } from "../analysis/digest.js";
+
+import { callShowing, isChange } from "../analysis/digest.js";
 import { detailOf, type Finding } from "../model/findings.js";
 import type { DecodedCall } from "../model/records.js";
 import { memberAt } from "../protocol/block.js";
@@ -9,6 +10,7 @@ import { subjectBlock } from "../protocol/slots.js";
 import { formatPath, type Path, truncateAtSet } from "../values/path.js";
 import { isNull, textOf, valueAt } from "../values/value.js";
 import { analyseTrial } from "./analyse-trial.js";
+import { usesRecordedObject } from "./seed.js";
 import type { TrialCommand, TrialRun } from "./trial-run.js";
 
 /** A finding, and a text that is the same for others that most likely come from the same mistake. */
@@ -64,9 +66,10 @@ function judgeChange(finding: Finding, plan: DecodedCall, command: TrialCommand,
   const origin = textOf(detailOf(finding, "origin"));
   // A provider may rightly renew an object by way of a computed attribute, as when a certificate has expired.
   const mayBeRenewal = finding.blame !== "provider" && isComputedAt(plan, finding.path ?? []);
-  // The recorded object may have been changed by someone else, and the read that was left out may end an update.
+  // Someone else may have changed the recorded object. And without a read, an update may be one that a read would avoid.
   const mayBeDrift =
-    run.usesRecordedObject && (origin === "read" || (command.skipsRefresh && origin === "plan" && !isReplacement));
+    usesRecordedObject(run.trial) &&
+    (origin === "read" || (command.skipsRefresh && origin === "plan" && !isReplacement));
   if (mayBeRenewal || mayBeDrift) return finding;
   return { ...finding, severity: "error", blame: "provider" };
 }
@@ -75,7 +78,7 @@ function judgeChange(finding: Finding, plan: DecodedCall, command: TrialCommand,
 function judgeDiagnostic(finding: Finding, command: TrialCommand, run: TrialRun): Finding | undefined {
   if (finding.severity !== "error" || finding.blame === "input") return undefined;
   if (finding.blame === "provider") return finding;
-  const isOwnObject = command.isRepeat && !run.usesRecordedObject;
+  const isOwnObject = command.isRepeat && !usesRecordedObject(run.trial);
   const isUpgrade = run.transcript.calls[(finding.call ?? 0) - 1]?.call.method.kind === "UpgradeResourceState";
   return isOwnObject || isUpgrade ? finding : undefined;
 }
@@ -116,8 +119,7 @@ function keyOf(finding: Finding, decoded: DecodedCall): string {
 
 export function faultsOf(run: TrialRun): Fault[] {
   return analyseTrial(run).flatMap((found) => {
-    const id = isChange(found) ? found.calls.at(-1) : found.call;
-    const decoded = run.transcript.calls[(id ?? 0) - 1];
+    const decoded = run.transcript.calls[(callShowing(found) ?? 0) - 1];
     const finding = decoded && judgeFinding(found, decoded, run);
     return finding && decoded ? [{ finding, decoded, key: keyOf(finding, decoded) }] : [];
   });

@@ -1,4 +1,5 @@
 /** Fills secrets in on the way to the provider, and masks them in all that a probe shows or writes. */
+
 import { withDirectory } from "../fixture/directories.js";
 import type { DecodedCall, SecretRecord } from "../model/records.js";
 import { secretsInCall } from "../secrets/collect.js";
@@ -10,6 +11,7 @@ import { readOpenTexts, readSecrets } from "../store/secret-index.js";
 import type { StoredRecording } from "../store/stored-recording.js";
 import type { Environment } from "../system/files.js";
 import { rewriteValue } from "../values/rewrite.js";
+import { secretsOfValue } from "../values/template.js";
 import type { Type } from "../values/type.js";
 import type { Value } from "../values/value.js";
 import { secretVariable } from "../verify/supplied-secrets.js";
@@ -54,6 +56,13 @@ export class ProbeSecrets {
     const unmask = (side: "request" | "response"): Value[] =>
       masked[side].map((message) => inWorkingDirectory(unmaskMessage(masked.context, side, message, this.textOf)));
     return { ...masked, request: unmask("request"), response: unmask("response") };
+  }
+
+  /** Whether a masked value has a secret whose text is not known. */
+  needsStandIns(masked: Value): boolean {
+    const isKnown = (id: number): boolean =>
+      (this.env[secretVariable(id)] ?? this.masker.secrets.textOf(id)) !== undefined;
+    return !secretsOfValue(masked).every(isKnown);
   }
 
   /** A recording has the real text. For a fixture, the user can supply it. */

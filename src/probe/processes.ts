@@ -1,6 +1,6 @@
-import type { DecodedCall } from "../model/records.js";
+import { type DecodedCall, hasSucceeded } from "../model/records.js";
 import type { ProviderClient } from "../plugin/client.js";
-import { diagnosticsIn } from "../protocol/diagnostics.js";
+import { type Diagnostic, diagnosticsIn } from "../protocol/diagnostics.js";
 import { exact } from "../values/plain.js";
 import { withSetsInOrder } from "../values/set-order.js";
 import { object, type Value } from "../values/value.js";
@@ -15,17 +15,15 @@ export interface Process {
 /** The recordings of a test suite can have other settings in every test. */
 const MAX_PROCESSES = 8;
 
-export function hasFailed({ call }: DecodedCall): boolean {
-  return call.status !== "OK" || call.failed;
+/** In one line. */
+export function diagnosticText({ summary, detail }: Diagnostic): string {
+  return [summary, detail].filter(Boolean).join(": ").replace(/\s+/g, " ").trim();
 }
 
-/** The provider's first error in a call, in one line. */
+/** The provider's first error in a call, or else the call's status. */
 export function errorOf({ call, response }: DecodedCall): string {
   const error = response.flatMap(diagnosticsIn).find(({ isError }) => isError);
-  const text = error
-    ? [error.summary, error.detail].filter(Boolean).join(": ")
-    : `${call.status} ${call.statusMessage}`;
-  return text.replace(/\s+/g, " ").trim();
+  return error ? diagnosticText(error) : `${call.status} ${call.statusMessage}`.trim();
 }
 
 export class Processes {
@@ -49,7 +47,8 @@ export class Processes {
     this.open.add(client);
     const setUp: DecodedCall[] = [];
     for (const method of ["ValidateProviderConfig", "ConfigureProvider"]) {
-      if (!setUp.some(hasFailed)) setUp.push(await this.call(client, method, object({ config: settings })));
+      if (setUp.every(({ call }) => hasSucceeded(call)))
+        setUp.push(await this.call(client, method, object({ config: settings })));
     }
     return { client, setUp };
   }

@@ -1,8 +1,8 @@
 /** Takes seeds from a recording or a fixture: each different configuration that a resource had, with its object. */
 
 import { actionOf } from "../analysis/rules/action.js";
-import { groupBy } from "../collections.js";
-import type { Call, DecodedCall } from "../model/records.js";
+import { groupBy, unique } from "../collections.js";
+import { type Call, type DecodedCall, hasSucceeded } from "../model/records.js";
 import { requestOf, responseOf } from "../protocol/messages.js";
 import type { ProviderSchema } from "../protocol/schema.js";
 import { maskDecodedCall } from "../secrets/mask-records.js";
@@ -11,35 +11,43 @@ import { exactKey } from "../values/equality.js";
 import { isWhollyKnown, type Value } from "../values/value.js";
 import { fitToBlock } from "../verify/fit-to-schema.js";
 import type { ProbeSecrets } from "./probe-secrets.js";
-import type { RecordedObject, Seed, StateEntry } from "./seed.js";
+import type { ExistingObject, RecordedObject, Seed, StateEntry } from "./seed.js";
 import type { SeedSettings } from "./settings.js";
 import { sentField, stateEntry } from "./state-entry.js";
 
-function hasSucceeded({ status, failed }: Call): boolean {
-  return status === "OK" && !failed;
+/** The object that a call leaves: the result of an apply or of a read, or what a plan starts from. */
+function objectAfter(decoded: DecodedCall): StateEntry | undefined {
+  const { call, context } = decoded;
+  if (call.method.kind === "PlanResourceChange") {
+    const request = requestOf(decoded);
+    const identity = sentField(request, "prior_identity");
+    return stateEntry(context, { state: request.prior_state, private: sentField(request, "prior_private"), identity });
+  }
+  const response = responseOf(decoded);
+  const identity = sentField(response, "new_identity");
+  return stateEntry(context, { state: response.new_state, private: sentField(response, "private"), identity });
 }
 
-/** The object that is known to fit a call's configuration: the result of an apply, or what an empty plan leaves as it is. */
-function settledObject(decoded: DecodedCall): StateEntry | undefined {
-  const { call, context } = decoded;
-  if (!hasSucceeded(call) || call.severity === "error") return undefined;
-  const request = requestOf(decoded);
-  const response = responseOf(decoded);
-  if (call.method.kind === "ApplyResourceChange") {
-    const identity = sentField(response, "new_identity");
-    return stateEntry(context, { state: response.new_state, private: sentField(response, "private"), identity });
-  }
-  if (actionOf(decoded) !== "no-op") return undefined;
-  const identity = sentField(request, "prior_identity");
-  return stateEntry(context, { state: request.prior_state, private: sentField(request, "prior_private"), identity });
+/** Whether the object that a plan or an apply leaves is known to fit the call's configuration. */
+function isSettledBy(decoded: DecodedCall): boolean {
+  const { call } = decoded;
+  if (!hasSucceeded(call) || call.severity === "error") return false;
+  return call.method.kind === "ApplyResourceChange" || actionOf(decoded) === "no-op";
+}
+
+/** Whether a story ends with the delete of its object. Under `create_before_destroy`, the last delete is of the old one. */
+function endsDestroyed(calls: readonly Call[]): boolean {
+  const last = calls.findLast(({ method }) => method.role === "change" || method.role === "read");
+  if (last?.step !== "delete" || !hasSucceeded(last)) return false;
+  return !calls.some(({ step, launch }) => step === "create" && launch === last.launch);
 }
 
 export class RecordedSeeds {
   readonly seeds: Seed[];
   /** The recorded types that the build does not have, or whose configuration was never wholly known. */
   readonly unusableTypes: string[];
-  /** Each object that the recording leaves standing, as the seed of its last configuration. */
-  readonly standing: Seed[] = [];
+  /** From all sessions, also those that give no seeds. */
+  readonly existing: ExistingObject[] = [];
   private readonly calls: readonly Call[];
   private readonly settingsByLaunch = new Map<number, Value>();
   private readonly versions: ReadonlyMap<number, string | null>;
@@ -48,10 +56,10 @@ export class RecordedSeeds {
     private readonly source: StoredRecording,
     provider: string,
     private readonly build: { schemas: ProviderSchema; settings: SeedSettings; secrets: ProbeSecrets },
-    sessions?: readonly number[],
+    private readonly sessions?: readonly number[],
   ) {
-    this.calls = [...source.calls({ sessions })].filter((call) => call.provider === provider);
-    this.versions = new Map(source.launches(sessions).map(({ id, version }) => [id, version]));
+    this.calls = [...source.calls()].filter((call) => call.provider === provider);
+    this.versions = new Map(source.launches().map(({ id, version }) => [id, version]));
     for (const call of this.calls.filter(({ method }) => method.kind === "ConfigureProvider")) {
       const { config } = requestOf(source.decode(call));
       if (isWhollyKnown(config)) this.settingsByLaunch.set(call.launch, config);
@@ -67,7 +75,8 @@ export class RecordedSeeds {
     }
     this.seeds = [...distinct.values()];
     const seeded = new Set(this.seeds.map(({ typeName }) => typeName));
-    this.unusableTypes = [...new Set(ofResources.map(({ typeName }) => typeName))].filter((name) => !seeded.has(name));
+    const chosenTypes = unique(ofResources.filter((call) => this.isChosen(call)).map(({ typeName }) => typeName));
+    this.unusableTypes = chosenTypes.filter((name) => !seeded.has(name));
   }
 
   /** The last settings that were wholly known. */
@@ -84,16 +93,40 @@ export class RecordedSeeds {
     );
   }
 
+  private isChosen({ session }: Call): boolean {
+    return this.sessions?.includes(session) ?? true;
+  }
+
+  private masked(call: Call): DecodedCall {
+    return maskDecodedCall(this.build.secrets.masker, this.source.decode(call));
+  }
+
+  /** The story's seeds. It also takes note of its object, if that may still exist. */
   private seedsOfStory(calls: readonly Call[]): Seed[] {
-    const seeds = calls.flatMap((call) => this.seedOf(call) ?? []);
-    const last = seeds.findLast(({ recorded }) => recorded);
-    const lastWrite = calls.findLast((call) => call.method.role === "change" && hasSucceeded(call));
-    // Under `create_before_destroy`, the delete that comes last is that of the old object.
-    const wasReplaced = calls.some(({ step, session }) => step === "create" && session === lastWrite?.session);
-    if (!last?.recorded || (lastWrite?.step === "delete" && !wasReplaced)) return seeds;
-    const current = { ...last, recorded: { ...last.recorded, isCurrent: true } };
-    this.standing.push(current);
-    return [...seeds, current];
+    const seeds = calls.filter((call) => this.isChosen(call)).flatMap((call) => this.seedOf(call) ?? []);
+    const existing = endsDestroyed(calls) ? undefined : this.existingObjectOf(calls);
+    if (existing) this.existing.push(existing);
+    const current = existing?.seed;
+    if (!current?.recorded || !this.isChosen(calls.at(-1) as Call)) return seeds;
+    return [...seeds, { ...current, recorded: { ...current.recorded, isCurrent: true } }];
+  }
+
+  private existingObjectOf(calls: readonly Call[]): ExistingObject | undefined {
+    const { schemas, settings, secrets } = this.build;
+    for (const call of calls.toReversed()) {
+      const masked = this.masked(call);
+      const stored = objectAfter(masked);
+      if (!stored || !schemas.message("resource", call.typeName)) continue;
+      const seed = this.seedOf(call);
+      return {
+        typeName: call.typeName,
+        settings: settings.of(this.settingsByLaunch.get(call.launch) ?? this.lastSettings),
+        entry: objectAfter(secrets.unmaskCall(masked)) ?? stored,
+        hasStandIns: secrets.needsStandIns(stored.attributes),
+        seed: seed?.recorded && seed,
+      };
+    }
+    return undefined;
   }
 
   private seedOf(call: Call): Seed | undefined {
@@ -104,10 +137,10 @@ export class RecordedSeeds {
     const hasConfig = method.kind === "PlanResourceChange" || method.kind === "ApplyResourceChange";
     if (!block || !hasConfig || !recordedSettings) return undefined;
 
-    const masked = maskDecodedCall(secrets.masker, this.source.decode(call));
+    const masked = this.masked(call);
     const { config } = requestOf(masked);
     if (config.kind !== "object" || !isWhollyKnown(config)) return undefined;
-    const entry = settledObject(secrets.unmaskCall(masked));
+    const entry = isSettledBy(masked) ? objectAfter(secrets.unmaskCall(masked)) : undefined;
     const build = { version: this.versions.get(launch) ?? null, schemas: masked.context.schemas };
     const recorded: RecordedObject | undefined = entry && { entry, config, build, isCurrent: false };
     return { typeName, config: fitToBlock(config, block), settings: settings.of(recordedSettings), recorded };

@@ -4,7 +4,7 @@ import { findingJson } from "../model/findings.js";
 import { findingsSummary } from "../render/findings.js";
 import { prose } from "../render/layout.js";
 import { bold, dim, indent, type Line, line } from "../render/styled.js";
-import { count, formatDuration } from "../render/units.js";
+import { count, firstFew, formatDuration } from "../render/units.js";
 import { isLate } from "../repro/arguments.js";
 import { findingLinesWithoutCalls } from "../repro/finding-text.js";
 import type { Printable } from "../values/json.js";
@@ -42,7 +42,8 @@ export function bugLines(bug: Bug, directory: string | undefined, width: number)
   const others = variationCount > 1 && dim(` Also shown by ${count(variationCount - 1, "other variation")}.`);
   const remarks = [
     line(bold("Shown by "), `${describeTrial(trial)}.`, others),
-    ...(isRepeatable ? [] : [line("It did not happen again in a new process, so the CLI may not show it.")]),
+    ...(isRepeatable === false ? [line("It did not happen again in a new process, so the CLI may not show it.")] : []),
+    ...(isRepeatable === null ? [line("It was not tried again, since its type is no longer applied.")] : []),
     ...(directory === undefined ? [] : [line(bold("Reproduction: "), directory)]),
   ];
   return [...findingLinesWithoutCalls(findings, width), ...indent(remarks.flatMap((each) => prose(each, width - 2)))];
@@ -69,11 +70,6 @@ export function bugJson(
   }));
 }
 
-function listed(rows: readonly string[]): string[] {
-  const hidden = rows.length - MAX_LISTED_TYPES;
-  return hidden > 0 ? [...rows.slice(0, MAX_LISTED_TYPES), `and ${hidden} more`] : [...rows];
-}
-
 /** What is said before the first apply. */
 export function applyRemarks(types: readonly string[], settings: readonly Value[], isIsolated: boolean): Remark[] {
   const heading =
@@ -86,7 +82,9 @@ function omissionRemarks(what: string, omissions: readonly Omission[]): Remark[]
     const reason = first?.reason.replace(/\s+/g, " ") ?? "";
     return `${typeName}: ${reason.length > MAX_REASON_LENGTH ? `${reason.slice(0, MAX_REASON_LENGTH)}…` : reason}`;
   });
-  return rows.length > 0 ? [{ heading: `${what} ${count(rows.length, "type")}:`, rows: listed(rows) }] : [];
+  return rows.length > 0
+    ? [{ heading: `${what} ${count(rows.length, "type")}:`, rows: firstFew(rows, MAX_LISTED_TYPES) }]
+    : [];
 }
 
 function coveredRemark({ coverage }: ProbeResult): Remark {
@@ -101,7 +99,7 @@ function coveredRemark({ coverage }: ProbeResult): Remark {
     return amount ? count(amount, operation) : [];
   });
   const rows = [
-    listed([...checkedTypes].sort()).join(", "),
+    firstFew([...checkedTypes].sort(), MAX_LISTED_TYPES).join(", "),
     operations.join(", "),
     kinds.join(", "),
     refused > 0 ? `the provider refused ${refused} more, which is no finding` : "",
@@ -109,13 +107,9 @@ function coveredRemark({ coverage }: ProbeResult): Remark {
   return { heading: `covered ${count(checkedTypes.size, "resource type")}:`, rows: rows.filter((row) => row !== "") };
 }
 
-function uncoveredRows(
-  { coverage, schemas, otherTypeCount }: ProbeResult,
-  level: Level,
-  isInterrupted: boolean,
-): string[] {
-  const { untried, untriedTypes, withoutObject, unimported } = coverage;
-  const names = (types: ReadonlySet<string>): string => listed([...types].sort()).join(", ");
+function uncoveredRows({ coverage, schemas }: ProbeResult, level: Level, isInterrupted: boolean): string[] {
+  const { untried, untriedTypes, otherTypes, withoutObject, unimported } = coverage;
+  const names = (types: ReadonlySet<string>): string => firstFew([...types].sort(), MAX_LISTED_TYPES).join(", ");
   const whyUntried = isInterrupted ? "the probe was interrupted" : "the time ran out (--time gives more)";
   const hasOtherKinds = (["data", "ephemeral", "function", "list", "action"] as const).some(
     (kind) => schemas.names(kind).length > 0,
@@ -128,7 +122,7 @@ function uncoveredRows(
     unimported.size > 0 && `imports of ${names(unimported)}: the provider imported nothing by the object's id`,
     untried > 0 && `${count(untried, "variation")} or more: ${whyUntried}`,
     untriedTypes > 0 && `${count(untriedTypes, "resource type")}: ${whyUntried}`,
-    otherTypeCount > 0 && `${count(otherTypeCount, "other resource type")}: name one with --type`,
+    otherTypes > 0 && `${count(otherTypes, "other resource type")}: name one with --type`,
     hasOtherKinds && "data sources, functions and all else that is not a managed resource",
   ];
   return rows.filter((row) => row !== false);

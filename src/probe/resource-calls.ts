@@ -4,7 +4,7 @@
  */
 import { type Action, actionOf } from "../analysis/rules/action.js";
 import { checkFinalPlan } from "../analysis/rules/final-plan.js";
-import type { DecodedCall } from "../model/records.js";
+import { type DecodedCall, hasSucceeded } from "../model/records.js";
 import { type Block, completeBlock } from "../protocol/block.js";
 import { ServerCapabilitiesMessage } from "../protocol/messages.generated.js";
 import { responseOf } from "../protocol/messages.js";
@@ -119,7 +119,7 @@ export class ResourceCalls {
   private async change(request: Readonly<Record<string, Value | undefined>>): Promise<void> {
     const decoded = await this.transcript.send("ApplyResourceChange", request);
     const response = responseOf(decoded);
-    const isDeleted = isNull(request.planned_state) && decoded.call.status === "OK" && !decoded.call.failed;
+    const isDeleted = isNull(request.planned_state) && hasSucceeded(decoded.call) && isNull(response.new_state);
     if (isDeleted) this.stored = undefined;
     else
       this.store({

@@ -4,22 +4,19 @@ import { groupBy } from "../collections.js";
 import type { Block } from "../protocol/block.js";
 import type { Progress } from "../store/indexer.js";
 import { formatPath } from "../values/path.js";
-import { isNull, leavesWhere, textOf } from "../values/value.js";
-import type { StandingObject } from "../verify/apply-preview.js";
-import { isCreation } from "../verify/created-objects.js";
+import { isNull, leavesWhere } from "../values/value.js";
 import { Bugs, type BugsContext } from "./bugs.js";
 import { editsOf } from "./config-edits.js";
 import { Coverage } from "./coverage.js";
-import { endangersObject } from "./existing-objects.js";
+import { switchThatKeepsObject } from "./deletion-arguments.js";
 import { faultsOf } from "./judge.js";
-import { errorOf } from "./processes.js";
 import type { Random } from "./random.js";
-import type { Level, Seed, Trial } from "./seed.js";
+import { type Level, type Seed, type Trial, usesRecordedObject } from "./seed.js";
 import { settingEditsOf } from "./setting-edits.js";
-import { TrialRun } from "./trial-run.js";
+import type { TrialRun } from "./trial-run.js";
 import { combinedTrials, singleTrials, takingTurns } from "./variations.js";
 
-export interface SearchContext extends Omit<BugsContext, "runTrial" | "canRun"> {
+export interface SearchContext extends BugsContext {
   readonly level: Level;
   readonly random: Random;
   readonly onProgress?: Progress;
@@ -39,35 +36,10 @@ function shapeOf({ typeName, config }: Seed): string {
 export class Search {
   readonly coverage = new Coverage();
   readonly bugs: Bugs;
-  private readonly left: StandingObject[] = [];
-  /** The types that are no longer applied. */
-  private readonly onlyPlanned = new Set<string>();
-  private current: TrialRun | undefined;
   private total = 0;
 
   constructor(private readonly context: SearchContext) {
-    this.bugs = new Bugs({
-      ...context,
-      runTrial: (trial) => this.runTrial(trial),
-      canRun: ({ seed, level }) => this.levelFor(seed.typeName, level) === level,
-    });
-  }
-
-  /** The objects that were created and not destroyed. If a trial is under way, its own is among them. */
-  get standing(): StandingObject[] {
-    const { current } = this;
-    if (current?.trial.level !== "apply") return this.left;
-    const [own = { name: current.trial.seed.typeName, isCertain: false }] = this.leftBy(current);
-    return [...this.left, own];
-  }
-
-  /** With `--apply`, stops applying the types of which a recorded object is in danger. */
-  async protect(standing: readonly Seed[]): Promise<void> {
-    if (this.context.level !== "apply") return;
-    for (const [typeName, seeds] of groupBy(standing, (seed) => seed.typeName)) {
-      const isEndangered = await endangersObject(seeds, this.context, (trial) => this.runTrial(trial));
-      if (isEndangered) this.stopApplying(typeName, "a recorded object still exists, and a create could overwrite it");
-    }
+    this.bugs = new Bugs(context);
   }
 
   async run(seeds: readonly Seed[]): Promise<void> {
@@ -98,22 +70,32 @@ export class Search {
   /** The level at which a create of the seed works, if there is one. */
   private async runSeed(seed: Seed): Promise<Level | undefined> {
     const { typeName } = seed;
-    const level = this.levelFor(typeName, this.context.level);
+    const level = this.startingLevel(seed);
     const result = await this.attempt({ seed, operation: "create", edits: [], level });
     if (!result) return undefined;
-    const [stop] = result.run.transcript.stops;
-    // After a failure in a later command, variations can still show faults in the first.
-    if (!stop || stop.decoded.call.session > 1) return level;
+    // If only the second plan or the destroy fails, variations of the create can still show something.
+    const stop = result.run.stopInFirstCommand;
+    if (!stop) return level;
 
-    const isRefusal = stop.decoded.call.failed;
-    const reason = isRefusal
-      ? this.masked(errorOf(stop.decoded), result.run)
+    const reason = stop.call.failed
+      ? this.context.runner.errorIn(result.run, stop)
       : "it shows a finding before anything is varied";
-    if (stop.decoded.call.method.role !== "change") {
+    if (stop.call.method.role !== "change") {
       this.coverage.unseeded.push({ typeName, reason });
       return undefined;
     }
     this.coverage.unapplied.push({ typeName, reason });
+    return "read";
+  }
+
+  private startingLevel(seed: Seed): Level {
+    const level = this.context.runner.levelOf({ seed, level: this.context.level });
+    const keeping = switchThatKeepsObject(seed.config);
+    if (level !== "apply" || keeping === undefined) return level;
+    this.coverage.unapplied.push({
+      typeName: seed.typeName,
+      reason: `${keeping} is on, so a destroy may leave the object`,
+    });
     return "read";
   }
 
@@ -125,7 +107,7 @@ export class Search {
     if (recorded) others.push({ seed, operation: "upgrade", edits: [], level: readsRecorded ? "read" : "plan" });
     if (level === "apply" || readsRecorded) others.push({ seed, operation: "import", edits: [], level });
     if (level !== "apply" && !recorded) this.coverage.withoutObject.add(typeName);
-    return [...others, ...singleTrials(seed, [...editsOf(block, config), ...settingEditsOf(settings.masked)], level)];
+    return [...others, ...singleTrials(seed, [...editsOf(block, config), ...settingEditsOf(settings)], level)];
   }
 
   /** Returns the trials with edits that passed. */
@@ -146,60 +128,18 @@ export class Search {
       coverage.untried += 1;
       return undefined;
     }
-    const level = this.levelFor(wanted.seed.typeName, wanted.level);
-    if (wanted.operation !== "create" && level !== "apply" && !wanted.seed.recorded) return undefined;
-    let run = await this.runTrial(wanted);
+    const level = context.runner.levelOf(wanted);
+    if (usesRecordedObject({ ...wanted, level }) && !wanted.seed.recorded) return undefined;
+    let run = await context.runner.run(wanted);
     // The recorded object is gone, but its state can still be planned.
-    if (run.hasFoundNothing && wanted.operation === "upgrade") run = await this.runTrial({ ...wanted, level: "plan" });
+    if (run.hasFoundNothing && wanted.operation === "upgrade")
+      run = await context.runner.run({ ...wanted, level: "plan" });
     const faults = faultsOf(run);
     const isTurnedDown = run.transcript.stops.length > 0 || run.hasFoundNothing;
     const outcome = faults.length > 0 ? "faulty" : isTurnedDown ? "refused" : "passed";
     coverage.add(run, outcome === "refused");
     await this.bugs.add(run, faults);
-    this.checkSeedStillWorks(run);
     context.onProgress?.(coverage.tried, this.total + 1);
     return { run, outcome };
-  }
-
-  /** An update begins with a create of the seed, which has worked before. An object that was left is most likely in its way. */
-  private checkSeedStillWorks(run: TrialRun): void {
-    const { operation, seed } = run.trial;
-    const decoded = run.transcript.stops[0]?.decoded;
-    const isSeedRefused =
-      operation !== "create" && decoded?.call.session === 1 && decoded.call.failed && isCreation(decoded);
-    if (!isSeedRefused) return;
-    this.left.push({ name: seed.typeName, isCertain: false });
-    this.stopApplying(seed.typeName, `the seed can no longer be created: ${this.masked(errorOf(decoded), run)}`);
-  }
-
-  private levelFor(typeName: string, level: Level): Level {
-    return level === "apply" && this.onlyPlanned.has(typeName) ? "read" : level;
-  }
-
-  private stopApplying(typeName: string, reason: string): void {
-    this.onlyPlanned.add(typeName);
-    this.coverage.unapplied.push({ typeName, reason });
-  }
-
-  private async runTrial(wanted: Trial): Promise<TrialRun> {
-    const { typeName } = wanted.seed;
-    this.current = new TrialRun({ ...wanted, level: this.levelFor(typeName, wanted.level) }, this.context);
-    const run = await this.current.run();
-    this.current = undefined;
-    this.left.push(...this.leftBy(run));
-    const failure = run.standing && run.transcript.stops.at(-1);
-    if (failure)
-      this.stopApplying(typeName, `an object could not be destroyed: ${this.masked(errorOf(failure.decoded), run)}`);
-    return run;
-  }
-
-  private leftBy(run: TrialRun): StandingObject[] {
-    const name = run.trial.seed.typeName;
-    if (!run.standing) return run.hasUncertainCreate ? [{ name, isCertain: false }] : [];
-    return [{ name, id: this.masked(textOf(run.standing.attributes, "id"), run) || undefined, isCertain: true }];
-  }
-
-  private masked(text: string, { transcript }: TrialRun): string {
-    return this.context.secrets.maskerFor(transcript.calls).text(text);
   }
 }

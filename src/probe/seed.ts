@@ -41,6 +41,15 @@ export interface Seed {
   readonly recorded?: RecordedObject;
 }
 
+/** An object that a recording does not destroy, in its last known state. */
+export interface ExistingObject extends Pick<Seed, "typeName" | "settings"> {
+  readonly entry: StateEntry;
+  /** Whether made-up values are in the place of some of its secrets. */
+  readonly hasStandIns: boolean;
+  /** The configuration that it has now. Undefined if that is not known, or a change is pending. */
+  readonly seed: Seed | undefined;
+}
+
 /** What happens to the resource. An `upgrade` plans the recorded state, and an `import` an imported one. */
 export type Operation = "create" | "update" | "upgrade" | "import";
 
@@ -53,6 +62,11 @@ export interface Trial {
   readonly operation: Operation;
   readonly edits: readonly Edit[];
   readonly level: Level;
-  /** The id of an object of the user's. If a create returns this id, the object is not destroyed. */
-  readonly protectedId?: string;
+  /** Is asked before the clean-up, if the trial's create may have returned an object of the user's. */
+  readonly mayDestroy?: (created: StateEntry) => Promise<boolean>;
+}
+
+/** Whether a trial begins with the recorded object, which it then neither changes nor destroys. */
+export function usesRecordedObject({ operation, level }: Trial): boolean {
+  return operation === "upgrade" || (operation !== "create" && level !== "apply");
 }

@@ -1,14 +1,16 @@
 /** Makes a trial as small as it can be while it still shows a fault. */
+
 import { sum } from "../collections.js";
 import type { Block } from "../protocol/block.js";
 import { atApply, isLate } from "../repro/arguments.js";
 import { same } from "../values/equality.js";
 import { replaceAt } from "../values/replace-at.js";
-import { get, leafTexts } from "../values/value.js";
+import { leafTexts } from "../values/value.js";
 import { omitted } from "./config-edits.js";
-import { decidesDeletion, isOfSettings } from "./edit.js";
+import { changesDeletion } from "./deletion-arguments.js";
+import { isOfSettings } from "./edit.js";
 import { isArgument, isRequired } from "./examples.js";
-import type { Trial } from "./seed.js";
+import { type Trial, usesRecordedObject } from "./seed.js";
 
 /** Gives a smaller trial, or undefined if there is nothing to take away. */
 type Reduction = (trial: Trial) => Trial | undefined;
@@ -36,26 +38,23 @@ const asCreate: Reduction = (trial) => (trial.operation === "update" ? { ...tria
 
 /** Leaves out the seed's optional arguments. A recorded object fits only the whole seed, so a trial of that keeps them. */
 function seedReductions(block: Block): Reduction[] {
-  const optional = [...block.members.values()].filter(
-    (member) => isArgument(member) && !isRequired(member) && !decidesDeletion([member.name]),
-  );
+  const optional = [...block.members.values()].filter((member) => isArgument(member) && !isRequired(member));
   return optional.map(
     (member): Reduction =>
       (trial) => {
-        const { seed, operation, level, edits } = trial;
-        const usesRecordedObject = operation === "upgrade" || (operation !== "create" && level !== "apply");
+        const { seed, edits } = trial;
+        const config = replaceAt(seed.config, [member.name], omitted(member));
         const isEditedInside = edits.some(
           (edit) => !isOfSettings(edit) && edit.path[0] === member.name && edit.path.length > 1,
         );
-        if (usesRecordedObject || isEditedInside || same(get(seed.config, member.name), omitted(member)))
-          return undefined;
-        return { ...trial, seed: { ...seed, config: replaceAt(seed.config, [member.name], omitted(member)) } };
+        const isNeeded = usesRecordedObject(trial) || isEditedInside || changesDeletion(seed.config, config);
+        return isNeeded || same(seed.config, config) ? undefined : { ...trial, seed: { ...seed, config } };
       },
   );
 }
 
 /** How much a reader has to take in: the edits, the values that they set, those that are odd, and a second step. */
-export function sizeOf({ edits, operation }: Trial): number {
+export function complexityOf({ edits, operation }: Trial): number {
   const valueCount = sum(edits.map(({ value }) => leafTexts(atApply(value)).length));
   const oddCount = edits.filter(({ kind }) => kind !== "value").length;
   return edits.length + oddCount + valueCount + Number(operation !== "create");

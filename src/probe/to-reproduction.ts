@@ -1,4 +1,5 @@
 /** Turns the trial that showed a fault into the steps that show it with the real CLI. */
+
 import type { Group } from "../analysis/digest.js";
 import type { Reference } from "../repro/arguments.js";
 import { fileCaveats } from "../repro/caveats.js";
@@ -13,6 +14,7 @@ import { string } from "../values/value.js";
 import { BLOCK_NAME, IMPORT_BLOCK_NAME } from "./analyse-trial.js";
 import type { Fault } from "./judge.js";
 import type { ProbeSecrets } from "./probe-secrets.js";
+import { usesRecordedObject } from "./seed.js";
 import { IMITATED_CORE } from "./transcript.js";
 import type { TrialCommand, TrialRun } from "./trial-run.js";
 
@@ -23,6 +25,9 @@ export interface ProbedBuild extends StepBuild {
   readonly binary: string;
 }
 
+const ONLY_PLANNED =
+  "The probe did not apply the last configuration, since it has a very large number or changes how a destroy goes. Read it before you let a fixed build apply it.";
+
 function resourcesOf({ config, isImport }: TrialCommand, run: TrialRun): ResourceBlock[] {
   const { typeName } = run.trial.seed;
   const own: ResourceBlock = { mode: "managed", typeName, name: BLOCK_NAME, config };
@@ -32,16 +37,17 @@ function resourcesOf({ config, isImport }: TrialCommand, run: TrialRun): Resourc
 }
 
 /** A maintainer does not have the recorded object, so a first step makes one like it, with the release that made that. */
-function creationSteps({ usesRecordedObject, trial: { seed } }: TrialRun, build: StepBuild): CommandStep[] {
+function creationSteps({ trial }: TrialRun, build: StepBuild): CommandStep[] {
+  const { seed } = trial;
   const { typeName, recorded, settings } = seed;
-  if (!usesRecordedObject || !recorded) return [];
+  if (!usesRecordedObject(trial) || !recorded) return [];
   const source = recorded.build.version === null ? { build, config: seed.config } : recorded;
   const resources: ResourceBlock[] = [{ mode: "managed", typeName, name: BLOCK_NAME, config: source.config }];
   return [{ command: "apply", build: source.build, settings: settings.masked, resources }];
 }
 
 /** `findings` are those of `fault`, masked. */
-export function reproductionOf(
+export function reproduceTrial(
   run: TrialRun,
   fault: Fault,
   findings: Group,
@@ -50,6 +56,7 @@ export function reproductionOf(
 ): Reproduction {
   const { session, launch } = fault.decoded.call;
   const isInPlanWalk = run.transcript.walks[launch - 1]?.kind === "plan";
+  const isOnlyPlanned = run.trial.edits.some((edit) => edit.isOnlyPlanned);
   const commands = run.commands.slice(0, session);
   const steps = commands.map((command, index): CommandStep => {
     const isLast = index === commands.length - 1;
@@ -59,6 +66,7 @@ export function reproductionOf(
       settings: command.settings,
       resources: resourcesOf(command, run),
       skipsRefresh: command.skipsRefresh,
+      isUnsafeToApply: isLast && isOnlyPlanned,
       fails: !isLast && run.transcript.stops.some(({ decoded }) => decoded.call.session === index + 1),
     };
   });
@@ -71,6 +79,6 @@ export function reproductionOf(
     steps: [...creationSteps(run, build), ...steps],
     standIns: secrets.standIns,
     directory: process.cwd(),
-    caveats: fileCaveats(steps),
+    caveats: [...(isOnlyPlanned ? [ONLY_PLANNED] : []), ...fileCaveats(steps)],
   };
 }

@@ -4,12 +4,12 @@ import { violation } from "../analysis/rules/observe.js";
 import type { CheckOptions } from "../analysis/rules/rule.js";
 import type { Core } from "../model/core.js";
 import type { Observation } from "../model/findings.js";
-import type { DecodedCall } from "../model/records.js";
+import { type DecodedCall, hasSucceeded } from "../model/records.js";
 import { CORE_VERSION } from "../plugin/requests.js";
 import { formatDuration } from "../render/units.js";
 import { number, object, string, type Value } from "../values/value.js";
 import { describeFailedCall } from "../verify/failure.js";
-import { hasFailed, type Process, type Processes } from "./processes.js";
+import type { Process, Processes } from "./processes.js";
 
 /** The core that the probe imitates, and by whose rules it judges. */
 export const IMITATED_CORE: Core = { name: "terraform", version: CORE_VERSION };
@@ -45,8 +45,11 @@ export class Transcript {
   ) {}
 
   async beginWalk(walk: TranscriptWalk): Promise<void> {
+    const isFirstUse = !this.walks.some(({ process }) => process === walk.process);
     this.walks.push(walk);
     for (const decoded of walk.process.setUp) await this.check(this.add(decoded));
+    // What the process printed in earlier trials may hold secrets that only those trials' calls would show.
+    if (isFirstUse) walk.process.client.plugin.clearStderr();
   }
 
   /** Sends a call about the resource in the current walk. The caller has to `check` it. */
@@ -78,7 +81,7 @@ export class Transcript {
   stop(stop: Stop): never {
     this.stops.push(stop);
     // A refusal by the provider's validation is never a finding.
-    this.isSuspect ||= stop.decoded.call.method.role !== "validate" || !hasFailed(stop.decoded);
+    this.isSuspect ||= stop.decoded.call.method.role !== "validate" || hasSucceeded(stop.decoded.call);
     throw new CommandFailed();
   }
 

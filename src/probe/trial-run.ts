@@ -12,7 +12,7 @@ import { editedConfig, editedSettings } from "./edit.js";
 import type { ProbeSecrets } from "./probe-secrets.js";
 import type { Processes } from "./processes.js";
 import { ResourceCalls } from "./resource-calls.js";
-import type { StateEntry, Trial } from "./seed.js";
+import { type StateEntry, type Trial, usesRecordedObject } from "./seed.js";
 import { CommandFailed, Transcript, type TranscriptWalk } from "./transcript.js";
 
 /** What all trials of a probe share. */
@@ -35,13 +35,13 @@ export interface TrialCommand extends Pick<CommandStep, "command" | "settings" |
 export class TrialRun {
   readonly transcript: Transcript;
   readonly commands: TrialCommand[] = [];
-  /** Whether the trial began with the recorded object, which it then neither changes nor destroys. */
-  usesRecordedObject = false;
   /** Whether a read has found nothing. */
   hasFoundNothing = false;
   private readonly resource: ResourceCalls;
   private readonly block: Block;
   private beforeUpdate: StateEntry | undefined;
+  /** False if the stored object is the recorded one, or has turned out to be one of the user's. */
+  private ownsObject: boolean;
 
   constructor(
     readonly trial: Trial,
@@ -49,18 +49,19 @@ export class TrialRun {
   ) {
     const { typeName } = trial.seed;
     this.block = context.schemas.schema("resource", typeName)?.block as Block;
+    this.ownsObject = !usesRecordedObject(trial);
     this.transcript = new Transcript(context.processes, typeName);
     this.resource = new ResourceCalls(this.transcript, context.schemas, this.block);
   }
 
   /** The object that the trial has created and not destroyed, if any. */
   get standing(): StateEntry | undefined {
-    return this.usesRecordedObject || this.hasTakenOver ? undefined : this.resource.stored;
+    return this.ownsObject ? this.resource.stored : undefined;
   }
 
-  /** Whether the trial's create has returned an object of the user's. */
-  get hasTakenOver(): boolean {
-    return textOf(this.resource.stored?.attributes, "id") === this.trial.protectedId;
+  /** The call at which the first command failed, if it did. */
+  get stopInFirstCommand(): DecodedCall | undefined {
+    return this.transcript.stops.map(({ decoded }) => decoded).find(({ call }) => call.session === 1);
   }
 
   /** A create that had no answer, or reported success with no object, may have made one all the same. */
@@ -83,8 +84,7 @@ export class TrialRun {
     const { seed, operation, edits, level } = this.trial;
     const asSeeded = { config: seed.config, settings: seed.settings.masked };
     if (operation !== "create") {
-      this.usesRecordedObject = level !== "apply" || operation === "upgrade";
-      if (this.usesRecordedObject) this.resource.stored = seed.recorded?.entry;
+      if (usesRecordedObject(this.trial)) this.resource.stored = seed.recorded?.entry;
       else await this.apply({ command: "apply", ...asSeeded });
       this.beforeUpdate = this.resource.stored;
     }
@@ -94,7 +94,7 @@ export class TrialRun {
 
     const config = editedConfig(seed.config, edits);
     const settings = editedSettings(seed.settings.masked, edits);
-    await this.apply({ command: "apply", config, settings, skipsRefresh: this.usesRecordedObject });
+    await this.apply({ command: "apply", config, settings, skipsRefresh: usesRecordedObject(this.trial) });
     if (level === "apply")
       await this.planAgain({ command: "plan", config: atApply(config), settings: asSeeded.settings });
   }
@@ -165,6 +165,7 @@ export class TrialRun {
 
   /** A failed update can leave values in the state with which the delete fails too. The earlier state is then tried. */
   private async cleanUp(): Promise<void> {
+    if (this.standing && this.trial.mayDestroy) this.ownsObject = await this.trial.mayDestroy(this.standing);
     const hasFailedApply = this.transcript.stops.some(({ decoded }) => decoded.call.method.role === "change");
     if (this.standing) await untilFailure(() => this.destroy({ skipsRefresh: !hasFailedApply }));
     const left = this.standing;
@@ -182,11 +183,12 @@ export class TrialRun {
     const plannedPrivate = await this.inPlanWalk(command, async () => {
       const stored = await resource.upgrade();
       const prior = options.skipsRefresh ? stored : await resource.read(stored);
-      resource.stored = undefined;
+      this.hasFoundNothing ||= isNull(prior.state);
+      // Core would forget the object. The read may be wrong, so the second try sends a delete all the same.
+      if (isNull(prior.state)) throw new CommandFailed();
       resource.store(prior);
-      return resource.stored && resource.planDelete(prior);
+      return resource.planDelete(prior);
     });
-    if (!resource.stored) return;
     await this.beginWalk("apply");
     await resource.delete(await resource.upgrade(), plannedPrivate);
   }

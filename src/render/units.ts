@@ -65,3 +65,8 @@ export function formatIds(ids: readonly number[]): string {
 export function formatSessions(ids: readonly number[]): string {
   return `${ids.length === 1 ? "session" : "sessions"} ${formatIds(ids)}`;
 }
+
+/** At most `limit` of some lines or names, and then how many more there are. */
+export function firstFew(texts: readonly string[], limit: number): readonly string[] {
+  return texts.length <= limit ? texts : [...texts.slice(0, limit), `and ${texts.length - limit} more`];
+}

@@ -10,7 +10,7 @@ import { findingSubject } from "../render/findings.js";
 import { isProvisioner } from "../terraform/provider-address.js";
 
 /** Findings, a story, or both. Findings in core's first validation belong to no story. */
-export interface Subject {
+export interface Target {
   readonly findings: Group | undefined;
   readonly story: Story | undefined;
   /** The other findings that have a reproduction of their own. */
@@ -69,7 +69,7 @@ function onlyStory(stories: readonly Story[]): Story {
 }
 
 /** The most urgent finding that a configuration can show, in these sessions and, if one is named, of that resource. */
-export function chooseSubject(recording: Recording, sessions: readonly number[], resource?: string): Subject {
+export function chooseTarget(recording: Recording, sessions: readonly number[], resource?: string): Target {
   const stories = resource === undefined ? recording.stories({ sessions }) : requireStories(recording, resource);
   const byId = new Map(stories.map((story) => [story.id, story]));
   const storyOf = ({ story }: Finding): Story | undefined => (story === null ? undefined : byId.get(story));

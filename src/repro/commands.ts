@@ -48,10 +48,15 @@ function hasSeveralVersions(steps: readonly CommandStep[]): boolean {
   return new Set(steps.flatMap(({ build }) => build.version ?? [])).size > 1;
 }
 
-/** Undefined if no step creates anything. A reproduction with a state file did not create the objects in that. */
+/** Whether a step puts an object into the state that no step has created. */
+export function adoptsObject({ steps }: Reproduction): boolean {
+  return steps.some(({ command, resources }) => command !== "plan" && resources.some(({ importId }) => importId));
+}
+
+/** Undefined if no step creates anything, or if a destroy would also take an object that the steps did not create. */
 export function cleanUpCommand(reproduction: Reproduction): string | undefined {
   const last = reproduction.steps.at(-1);
   const hasApply = reproduction.steps.some(({ command }) => command === "apply");
-  if (!last || !hasApply || reproduction.state.length > 0) return undefined;
+  if (!last || !hasApply || adoptsObject(reproduction)) return undefined;
   return coreCommand(reproduction, { ...last, command: "destroy", skipsRefresh: false });
 }

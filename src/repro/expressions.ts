@@ -2,6 +2,7 @@
 
 import { splitAtDirectories } from "../fixture/directories.js";
 import { hclKey, hclString } from "../terraform/hcl.js";
+import { unicodeEscape } from "../values/json.js";
 import { isInfinite } from "../values/number.js";
 import { isIdentifier } from "../values/path.js";
 import { hasPlaceholder, masked, parsePlaceholders } from "../values/template.js";
@@ -27,9 +28,9 @@ export const LATE_RESOURCE = { type: "terraform_data", name: "later" } as const;
 /** The member of that input which differs in every step. */
 const STEP_MEMBER = "step";
 
-/** A `$` at the end is escaped too, since it would turn an interpolation that follows into text. */
+/** A `$` or a `%` at the end is escaped too, since it would join a `{` or an interpolation at the start of the next piece. */
 function literalPiece(text: string): string {
-  return hclString(replaceInvalidBytes(text)).slice(1, -1).replace(/\$$/, "\\u0024");
+  return hclString(replaceInvalidBytes(text)).slice(1, -1).replace(/[$%]$/, unicodeEscape);
 }
 
 function interpolation(expression: string): string {

@@ -1,6 +1,6 @@
 /** Makes a reproduction from the calls of a recording or a fixture. It needs nothing of the original configuration. */
 
-import { isChange } from "../analysis/digest.js";
+import { callShowing } from "../analysis/digest.js";
 import { TfwireError } from "../errors.js";
 import { coreOf } from "../model/core.js";
 import type { Recording } from "../model/recording.js";
@@ -8,29 +8,25 @@ import type { Call, Session } from "../model/records.js";
 import { StandIns } from "../secrets/stand-in-text.js";
 import { isFile } from "../system/files.js";
 import { fileCaveats, findingCaveats } from "./caveats.js";
-import type { Subject } from "./choose.js";
+import type { Target } from "./choose.js";
 import { RecordedSteps } from "./recorded-steps.js";
 import { addressOf, type Reproduction } from "./reproduction.js";
 import { START_CAVEATS, startFor, storedObject } from "./start.js";
 
-/** The last call that a finding needs. For a change that is its plan, which comes after the call at fault. */
-function faultyCall(recording: Recording, { findings, story }: Subject): Call {
+/** The last call that the reproduction needs. */
+function faultyCall(recording: Recording, { findings, story }: Target): Call {
   const [finding] = findings ?? [];
-  const id = finding
-    ? isChange(finding)
-      ? finding.calls.at(-1)
-      : finding.call
-    : recording.callIds({ story: story?.id }).at(-1);
+  const id = finding ? callShowing(finding) : recording.callIds({ story: story?.id }).at(-1);
   const call = recording.call(id ?? 0);
   if (!call) throw new TfwireError("the call at fault is not in the recording");
   return call;
 }
 
 /** A Go test cannot start from a state file, so it needs `allowsState` to be false. */
-export function reproductionOf(recording: Recording, subject: Subject, { allowsState = true } = {}): Reproduction {
-  const { findings } = subject;
+export function reproduceRecorded(recording: Recording, target: Target, { allowsState = true } = {}): Reproduction {
+  const { findings } = target;
   const finding = findings?.[0];
-  const faulty = faultyCall(recording, subject);
+  const faulty = faultyCall(recording, target);
   const builder = new RecordedSteps(recording, faulty, finding);
   const { main, keys } = builder;
   const [key] = keys;

@@ -133,6 +133,8 @@ ${constants.join("\n")}`;
     const imported = step.command === "plan" ? this.importFields(step) : [];
     if (imported.length > 0) return [...common, ...imported];
     if (step.command === "destroy") return [...common, ["Destroy", "true"]];
+    if (step.command === "plan" && step.isUnsafeToApply)
+      return [...common, ["PlanOnly", "true"], ["ExpectNonEmptyPlan", "true"]];
     // The library fails a step whose plan is not empty. Any other plan is applied, so that the step passes once it works.
     const mustBeEmpty = step.command === "plan" && (this.reproduction.findings?.some(isChange) ?? false);
     return mustBeEmpty ? [...common, ["PlanOnly", "true"]] : common;

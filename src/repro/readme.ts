@@ -12,7 +12,7 @@ import { plainText } from "../render/styled.js";
 import { providerType } from "../terraform/provider-address.js";
 import { formatPath } from "../values/path.js";
 import { textOf } from "../values/value.js";
-import { cleanUpCommand, commandLines, OVERRIDE } from "./commands.js";
+import { adoptsObject, cleanUpCommand, commandLines, OVERRIDE } from "./commands.js";
 import { findingLinesWithoutCalls } from "./finding-text.js";
 import type { Reproduction } from "./reproduction.js";
 import type { Variable } from "./variables.js";
@@ -90,6 +90,8 @@ export function readme(reproduction: Reproduction, texts: readonly string[], var
     buildSentence(reproduction),
     ...secretsSentences(variables),
     ...caveats,
+    adoptsObject(reproduction) &&
+      "An apply imports an existing object, and may change or replace it. Give it the id of one that you can spare.",
     cleanUp && `The commands create real objects. Afterwards, remove them with ${code(cleanUp)}.`,
   ].filter(Boolean);
   const paragraphs = [

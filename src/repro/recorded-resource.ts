@@ -58,11 +58,13 @@ export class RecordedResource {
 
   /** The object that an episode starts from, after the refresh if that went well. */
   priorStateIn(key: string): Value {
-    const states = this.callsIn(key).map((call) => {
-      const { prior_state, current_state, raw_state } = requestOf(this.recording.decode(call));
-      return [prior_state, current_state, raw_state.json];
-    });
-    return [0, 1, 2].flatMap((field) => states.map((each) => each[field])).find((state) => !isNull(state)) ?? NULL;
+    const requests = this.callsIn(key).map((call) => requestOf(this.recording.decode(call)));
+    const states = [
+      ...requests.map(({ prior_state }) => prior_state),
+      ...requests.map(({ current_state }) => current_state),
+      ...requests.map(({ raw_state }) => raw_state.json),
+    ];
+    return states.find((state) => !isNull(state)) ?? NULL;
   }
 
   /** Every state that the provider returned for it. */

@@ -151,7 +151,8 @@ export class RecordedSteps {
     const owners = [this.main, ...this.rivals].filter(isPresent);
     const resolve = (resource: RecordedResource): Resolved =>
       this.references.resolve(resource, configOf(resource) ?? NULL, isPresent);
-    // The owner that writes last decides what all then read. If no write is recorded, the finding shows that it was a rival.
+    // If several resources write to one object, the last write stays. Where the writes are not recorded, the resource at
+    // fault goes first, since its finding says that another has overwritten its values.
     const isMainFirst = this.main.hasPriorObjectIn(this.keys[0]) && resolve(this.main).sources.size === 0;
     const writesBefore = (one: RecordedResource, other: RecordedResource): boolean =>
       isMainFirst && (one === this.main) !== (other === this.main) ? one === this.main : comesBefore(one, other);

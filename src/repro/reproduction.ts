@@ -37,6 +37,8 @@ export interface CommandStep {
   readonly settings: Value;
   readonly resources: readonly ResourceBlock[];
   readonly skipsRefresh?: boolean;
+  /** Whether its values could do harm if they were applied. A Go test then only plans it. */
+  readonly isUnsafeToApply?: boolean;
   /** Whether it ends with an error, though it is not the last step. */
   readonly fails?: boolean;
 }

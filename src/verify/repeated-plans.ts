@@ -1,15 +1,12 @@
 import { actionOf } from "../analysis/rules/action.js";
 import type { DecodedCall } from "../model/records.js";
+import { hasSucceeded } from "../model/records.js";
 import type { ProviderClient } from "../plugin/client.js";
 import { requestOf, responseOf } from "../protocol/messages.js";
 import { exact } from "../values/plain.js";
 
 /** An order that is right in 7 reads of 8 is right this many times running in about 1 run of 200. */
 const MAX_PLANS = 40;
-
-function hasSucceeded({ call }: DecodedCall): boolean {
-  return call.status === "OK" && !call.failed;
-}
 
 /**
  * Sends a live read and the plan that followed it again and again, for as long as the plan is empty. Returns the last
@@ -21,9 +18,9 @@ export async function planUntilChange(
   client: ProviderClient,
 ): Promise<DecodedCall> {
   let plan = firstPlan;
-  for (let plans = 1; plans < MAX_PLANS && hasSucceeded(plan) && actionOf(plan) === "no-op"; plans++) {
+  for (let plans = 1; plans < MAX_PLANS && hasSucceeded(plan.call) && actionOf(plan) === "no-op"; plans++) {
     const nextRead = await client.call("ReadResource", exact(requestOf(read).asValue));
-    if (!hasSucceeded(nextRead)) return nextRead;
+    if (!hasSucceeded(nextRead.call)) return nextRead;
     const changes = { prior_state: responseOf(nextRead).new_state, proposed_new_state: undefined };
     plan = await client.call("PlanResourceChange", exact(requestOf(firstPlan).withFields(changes)));
   }

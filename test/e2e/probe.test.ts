@@ -1,7 +1,7 @@
 /** `probe` on released providers, with the real CLI as the referee of what it reports. */
 import { describe, expect, test } from "vitest";
 import { providerBinary } from "../../scripts/toolbox.js";
-import { APPLY, configured, eventually, project, requiring, shared } from "../support/harness.js";
+import { APPLY, configured, eventually, type Project, project, requiring, shared } from "../support/harness.js";
 import { expectReproduced, probed, readmeOf } from "../support/reproductions.js";
 
 /** A project with the recording of one apply, in which tfwire finds no error. */
@@ -91,15 +91,30 @@ test("with no recording it takes seeds from the schema, and a build that is no r
   await expectReproduced(made, directory);
 });
 
-test("--apply leaves a recorded object that still exists as it is", async () => {
-  const made = await healthy(
-    { local: "2.9.0" },
-    `resource "local_file" "a" {\n  filename = "notes.txt"\n  content = "keep me"\n}\n`,
-  );
-  const { status, summary } = await probed(made, ["--provider", "local", "--apply"]);
-  expect(summary).toContain("local_file: a recorded object still exists");
-  expect(status).toBe(0);
-  await made.must(["terraform", "plan", "-detailed-exitcode"]);
+describe("--apply leaves a recorded object that still exists as it is", () => {
+  const file = (type: string) =>
+    healthy({ local: "2.9.0" }, `resource "${type}" "a" {\n  filename = "notes.txt"\n  content = "keep me"\n}\n`);
+
+  async function expectKept(made: Project, ...args: string[]) {
+    const { status, summary } = await probed(made, [...args, "--provider", "local", "--apply"]);
+    expect(summary).toContain("file: a recorded object may still exist");
+    expect({ status, content: made.read("notes.txt") }).toEqual({ status: 0, content: "keep me" });
+  }
+
+  test("after its apply, and with a change pending", async () => {
+    const made = await file("local_file");
+    await expectKept(made);
+    made.edit("main.tf", "keep me", "edited");
+    await made.record("plan");
+    await made.must(["tfwire", "export", "-o", "plan.json"]);
+    await expectKept(made, "plan.json");
+  });
+
+  test("if a fixture masks its id, so that a read does not find it", async () => {
+    const made = await file("local_sensitive_file");
+    await made.must(["tfwire", "export", "-o", "masked.json"]);
+    await expectKept(made, "masked.json");
+  });
 });
 
 test("a call that outlasts --timeout is a finding", async () => {

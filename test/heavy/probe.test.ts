@@ -68,7 +68,7 @@ test("postgresql, on a real server, with seeds from a healthy run", async () => 
   await made.record(...APPLY);
 
   const whileStanding = await probed(made, ["--provider", "postgresql", "--apply", "--type", "postgresql_role"]);
-  expect(whileStanding.summary).toContain("postgresql_role: a recorded object still exists");
+  expect(whileStanding.summary).toContain("postgresql_role: a recorded object may still exist");
   await made.must(["terraform", "plan", "-detailed-exitcode"]);
 
   await made.record(...DESTROY);

@@ -51,7 +51,7 @@ test("no value is made from the text of a secret", () => {
   expect(replacementsOf(secret).map(({ value }) => textOf(value))).toEqual([""]);
 });
 
-test("a setting that may choose the API is never made unknown", () => {
+test("a setting that looks like an address is never made unknown", () => {
   const settings = {
     host: "db",
     base: "https://api",
@@ -60,7 +60,11 @@ test("a setting that may choose the API is never made unknown", () => {
     token: "t",
     tags: { team: "a" },
   };
-  expect(settingEditsOf(toValue(settings)).map(({ path }) => formatPath(path))).toEqual([".token", ".tags.team"]);
+  expect(
+    settingEditsOf({ live: toValue(settings), masked: toValue({ ...settings, base: "‹secret:1›" }) }).map(({ path }) =>
+      formatPath(path),
+    ),
+  ).toEqual([".token", ".tags.team"]);
 });
 
 test.each([

@@ -168,7 +168,53 @@ describe("cleaning up", () => {
     );
     const { found, bugs } = await probeScripted(crashing, { level: "apply" });
     expect(found).toEqual(["error crash: a create with nothing varied"]);
+    expect(bugs[0].isRepeatable).toBeNull();
     expect(bugs[0].reproduction.steps.at(-1).command).toBe("destroy");
+  });
+
+  test("a delete that returns the object has not destroyed it", async () => {
+    const keeping = faulty("ApplyResourceChange", ({ prior_state: prior, planned_state: planned }) =>
+      planned === null ? { new_state: prior } : undefined,
+    );
+    expect((await probeScripted(keeping, { level: "apply" })).standing).toEqual([
+      { name: "scripted_thing", id: "made", isCertain: true },
+    ]);
+  });
+
+  test("the object of a failed create is deleted, even if a read does not find it", async () => {
+    let objects = 0;
+    const halfMade = faulty("ApplyResourceChange", ({ prior_state: prior, planned_state: planned }) => {
+      objects += Number(prior === null) - Number(planned === null);
+      return !prior && planned.size === 0
+        ? { ...error("Timed out"), new_state: { ...planned, id: "half" } }
+        : undefined;
+    });
+    const losing = faulty(
+      "ReadResource",
+      ({ current_state: state }) => (state.id === "half" ? { new_state: null } : undefined),
+      halfMade,
+    );
+    const { standing } = await probeScripted(losing, { level: "apply" });
+    expect({ standing, objects }).toEqual({ standing: [], objects: 0 });
+  });
+
+  test("a block that would keep the object is never applied, and nor is a seed that would", async () => {
+    const options = (minItems: number) => ({
+      type_name: "options",
+      nesting: "LIST",
+      min_items: minItems,
+      block: { attributes: [attribute("skip_destroy", "bool", "required")] },
+    });
+    for (const minItems of [0, 1]) {
+      const applied: unknown[] = [];
+      const base = withSchema(schemaOf([ID], [options(minItems)]));
+      const { coverage } = await probeScripted(
+        faulty("ApplyResourceChange", ({ config }) => void applied.push(...(config?.options ?? [])), base),
+        { level: "apply" },
+      );
+      expect(applied).toEqual([]);
+      expect(coverage.unapplied).toHaveLength(minItems);
+    }
   });
 
   test("after a failed update, the state from before it is tried too", async () => {

@@ -26,7 +26,8 @@ test("any text is one literal on one line, which reads back as that text", () =>
   const pieces = fc.constantFrom("$", "%", "{", "}", '"', "\\", "\n", "\r", "EOT", "u0024", "\0", "é", "a");
   fc.assert(
     fc.property(fc.array(pieces), (parts) => {
-      const { expression } = written(string(parts.join("")));
+      // A fixture can split a text anywhere.
+      const { expression } = written(masked(parts));
       expect(expression).toMatch(/^"(?:[^"\\\n]|\\.)*"$/);
       expect(expression).not.toMatch(/[$%]\{/);
       expect(unescapeHcl(expression.slice(1, -1))).toBe(parts.join(""));
@@ -40,6 +41,7 @@ test.each([
   [string("/home/ana/work/stack/a.txt"), '"${path.cwd}/a.txt"'],
   [string("‹directory/..›/b"), '"${path.cwd}/../b"'],
   [masked(["5 $", { secret: 1 }]), '"5 \\u0024${var.a}"'],
+  [masked(["%", "{ if true }"]), '"\\u0025{ if true }"'],
   [{ ...NULL, type: { kind: "string" } }, "tostring(null)"],
   [late(number(1)), "terraform_data.later.output.a"],
   [{ kind: "map", entries: new Map([["‹secret:1›", number(1)]]) }, "{\n  (var.a) = 1\n}"],

@@ -32,7 +32,7 @@ export async function launchScripted(overrides: object, sent: string[]) {
       return { messages: [], status: "UNAVAILABLE", statusMessage: "" };
     }
   };
-  const plugin = { exited, stderr: "", stop: async () => {} };
+  const plugin = { exited, stderr: "", clearStderr: () => {}, stop: async () => {} };
   const client = new ProviderClient(6, plugin, { send, close: () => {} }, SCRIPTED);
   await client.fetchSchemas("scripted");
   return client;

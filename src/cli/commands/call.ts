@@ -4,6 +4,7 @@ import { TfwireError } from "../../errors.js";
 import { openIndexed } from "../../fixture/open.js";
 import { callJson } from "../../model/json.js";
 import type { DecodedCall, SecretRecord } from "../../model/records.js";
+import { hasSucceeded } from "../../model/records.js";
 import { requireCall } from "../../model/selection.js";
 import { chooseMethod } from "../../plugin/choose-method.js";
 import type { ProviderClient } from "../../plugin/client.js";
@@ -92,10 +93,6 @@ function fitRecordedRequest(recorded: DecodedCall, client: ProviderClient, metho
   return new LiveState().requestFor(recorded, context);
 }
 
-function hasSucceeded({ call }: DecodedCall): boolean {
-  return call.status === "OK" && !call.failed;
-}
-
 /** Tells the method from the request. With `--from` the method may be left out, and the request then comes first. */
 function splitArguments(
   first: string | undefined,
@@ -117,7 +114,7 @@ async function report(
   const shown: DecodedCall = masker ? maskDecodedCall(masker, result) : result;
   const { call } = shown;
 
-  process.exitCode = hasSucceeded(result) ? EXIT.ok : EXIT.findings;
+  process.exitCode = hasSucceeded(result.call) ? EXIT.ok : EXIT.findings;
   if (json) await print([printJson(callJson(shown))]);
   else await print([...sideLines(shown, "response"), ...diagnosticLines(shown, widthOf())]);
   if (call.status === "OK") return;
@@ -160,7 +157,7 @@ async function run(
     const configured = settings && (await client.call("ConfigureProvider", { config: exact(settings) }));
     // If configuring fails, that call is reported, and the one asked for is not made.
     const result =
-      configured && !hasSucceeded(configured) ? configured : await client.call(method.name, exact(request));
+      configured && !hasSucceeded(configured.call) ? configured : await client.call(method.name, exact(request));
 
     const calls = configured && configured !== result ? [configured, result] : [result];
     const secrets = [...(recorded?.secrets ?? []), ...calls.flatMap(secretsInCall)];

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 import { compareText } from "../../collections.js";
 import { explanationOf, TfwireError } from "../../errors.js";
+import { maskRecording } from "../../fixture/open.js";
 import { bySeverity } from "../../model/findings.js";
 import type { Bug } from "../../probe/bugs.js";
 import { DEFAULT_TIMEOUT_MS, type ProbeOptions, type ProbeResult, probe } from "../../probe/probe.js";
@@ -18,6 +19,7 @@ import { withEmptyEnvironment } from "../../verify/isolation.js";
 import { standingRemark } from "../../verify/report.js";
 import { findNamedBuild, parseSettings, say } from "../build-options.js";
 import { type GoTestFlags, goTestOptions, withGoTestOptions } from "../go-test-options.js";
+import { warnOfUnmarked } from "../masking-report.js";
 import { collect, dbOption, describe, wholeNumber } from "../options.js";
 import { EXIT, print, progress, remark, widthOf } from "../output.js";
 import { BINARY_HELP } from "../provider.js";
@@ -123,7 +125,15 @@ async function run(file: string | undefined, options: Options): Promise<void> {
     onProgress: progress("trying variations:"),
   };
   const running = isolate ? withEmptyEnvironment((env) => probe({ ...probeOptions, env })) : probe(probeOptions);
-  const result = await running.finally(() => source?.close());
+  const warnOfSecrets = (probed: ProbeResult): ProbeResult => {
+    if (source)
+      warnOfUnmarked(
+        maskRecording(source, probeOptions.secrets),
+        probed.bugs.map(({ reproduction }) => reproduction),
+      );
+    return probed;
+  };
+  const result = await running.then(warnOfSecrets).finally(() => source?.close());
 
   // This comes first, so that a failure to write a reproduction cannot hide an object that was left.
   if (level === "apply") say([standingRemark(result.standing)]);

@@ -3,7 +3,7 @@ import { type IgnoreRule, parseIgnoreRule } from "../../fixture/ignore-rules.js"
 import { type Fixture, readFixture } from "../../fixture/read.js";
 import { withoutVariables } from "../../model/command-line.js";
 import type { Call } from "../../model/records.js";
-import { count } from "../../render/units.js";
+import { count, firstFew } from "../../render/units.js";
 import { describeLostLaunches } from "../../replay/lost-launches.js";
 import { type ReplayResult, replay, resetReplay } from "../../replay/replay.js";
 import type { ReplayOptions, ReplayReport } from "../../replay/report.js";
@@ -29,19 +29,17 @@ interface Options extends SecretOptions, InjectionOptions {
 /** One changed value can leave hundreds of calls unmatched, and the first few are enough to find it. */
 const MAX_LISTED = 5;
 
-function firstFew(lines: readonly string[]): readonly string[] {
-  if (lines.length <= MAX_LISTED) return lines;
-  return [...lines.slice(0, MAX_LISTED), `and ${lines.length - MAX_LISTED} more`];
-}
-
 function reportUnusedApplies(applies: readonly Call[]): void {
-  const lines = firstFew(applies.map(({ id, address, typeName }) => `call ${id}, ${address ?? typeName}`));
+  const lines = firstFew(
+    applies.map(({ id, address, typeName }) => `call ${id}, ${address ?? typeName}`),
+    MAX_LISTED,
+  );
   remark(`--strict: recorded applies that were never asked for:\n  ${lines.join("\n  ")}`);
 }
 
 function reportTotals(path: string, { answeredCount, unmatched, uncompared }: ReplayReport): void {
   if (uncompared.size > 0) {
-    const names = firstFew([...uncompared]).join(", ");
+    const names = firstFew([...uncompared], MAX_LISTED).join(", ");
     remark(`not compared, since they are computed from identical instances whose order is not known: ${names}`);
   }
   const unmatchedNote = unmatched.length > 0 ? `; ${unmatched.length} unmatched` : "";
@@ -65,9 +63,15 @@ function reportProblems(fixture: Fixture, command: readonly string[], report: Re
   const unusedApplies = strict && !report.hasChangedCalls ? report.unusedApplies(fixture, allowReal) : [];
   for (const text of describeLostLaunches(fixture, report.lostLaunches)) remark(text);
   for (const refusal of refusals) reportFailure(refusal);
-  for (const message of firstFew(unmatched.map((call) => call.message))) remark(message);
+  for (const message of firstFew(
+    unmatched.map((call) => call.message),
+    MAX_LISTED,
+  ))
+    remark(message);
   if (missingTypes.size > 0)
-    remark(`the fixture lacks types that the configuration uses: ${firstFew([...missingTypes]).join(", ")}`);
+    remark(
+      `the fixture lacks types that the configuration uses: ${firstFew([...missingTypes], MAX_LISTED).join(", ")}`,
+    );
   for (const problem of versionProblems) remark(`${strict ? "--strict" : "warning"}: ${problem}`);
   if (unusedApplies.length > 0) reportUnusedApplies(unusedApplies);
 

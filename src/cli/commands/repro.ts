@@ -2,14 +2,13 @@ import { join } from "node:path";
 import type { Command } from "commander";
 import { unique } from "../../collections.js";
 import { findingSubject } from "../../render/findings.js";
-import { count } from "../../render/units.js";
-import { chooseSubject } from "../../repro/choose.js";
-import { reproductionOf } from "../../repro/from-recording.js";
+import { count, firstFew } from "../../render/units.js";
+import { chooseTarget } from "../../repro/choose.js";
+import { reproduceRecorded } from "../../repro/from-recording.js";
 import { requireEmptyDirectory, writeReproduction } from "../../repro/write.js";
-import { unmarkedIn } from "../../secrets/unmarked.js";
 import { withFileArgument } from "../file-argument.js";
 import { type GoTestFlags, goTestOptions, withGoTestOptions } from "../go-test-options.js";
-import { unmarkedWarning } from "../masking-report.js";
+import { warnOfUnmarked } from "../masking-report.js";
 import { describe } from "../options.js";
 import { remark } from "../output.js";
 import { type ReadingOptions, withRecording, withSourceOptions } from "../reading.js";
@@ -27,24 +26,20 @@ function run(resource: string | undefined, options: Options): Promise<void> {
   return withRecording(options, async (recording, selected) => {
     const readsAll = options.session === undefined && (resource !== undefined || recording.kind === "fixture");
     const sessions = readsAll ? recording.sessions().map(({ id }) => id) : selected;
-    const subject = chooseSubject(recording, sessions, resource);
-    const reproduction = reproductionOf(recording, subject, { allowsState: !goTest });
+    const target = chooseTarget(recording, sessions, resource);
+    const reproduction = reproduceRecorded(recording, target, { allowsState: !goTest });
     writeReproduction(reproduction, output, { goTest, isRevealed: !recording.isMasked });
 
     const { findings, address, steps, caveats } = reproduction;
     const what = findings ? `${findings[0].rule} in ${findingSubject(findings[0])}` : `the calls of ${address}`;
     remark(`wrote ${output}, which makes ${what} happen again in ${count(steps.length, "step")}`);
     for (const caveat of caveats) remark(caveat);
-    const unmarked =
-      recording.kind === "recording"
-        ? unmarkedIn(recording, [...recording.calls({ story: subject.story?.id ?? 0 })])
-        : [];
-    if (!recording.isMasked) remark("warning: nothing is masked, so these files hold secrets in clear");
-    else if (unmarked.length > 0) remark(unmarkedWarning(unmarked));
+    if (recording.isMasked) warnOfUnmarked(recording, [reproduction]);
+    else remark("warning: nothing is masked, so these files hold secrets in clear");
     remark(`${join(output, "README.md")} has the commands`);
-    const others = unique(subject.others.filter(({ story }) => story !== subject.story?.id).map(findingSubject));
+    const others = unique(target.others.filter(({ story }) => story !== target.story?.id).map(findingSubject));
     if (others.length > 0)
-      remark(`for another finding, name its resource: ${others.slice(0, MAX_LISTED_OTHERS).join(", ")}`);
+      remark(`for another finding, name its resource: ${firstFew(others, MAX_LISTED_OTHERS).join(", ")}`);
   });
 }
 

@@ -1,0 +1,92 @@
+/** Runs trials, and keeps track of the real objects that they leave. It stops applying a type once that is not safe. */
+import { groupBy } from "../collections.js";
+import type { DecodedCall } from "../model/records.js";
+import { textOf } from "../values/value.js";
+import type { StandingObject } from "../verify/apply-preview.js";
+import { isCreation } from "../verify/created-objects.js";
+import type { Omission } from "./coverage.js";
+import { isSafeToApply } from "./existing-objects.js";
+import { errorOf } from "./processes.js";
+import type { ExistingObject, Level, Trial } from "./seed.js";
+import { type TrialContext, TrialRun } from "./trial-run.js";
+
+export class TrialRunner {
+  /** The types that are no longer applied, and why. */
+  readonly stoppedTypes: Omission[] = [];
+  private readonly left: StandingObject[] = [];
+  private current: TrialRun | undefined;
+
+  constructor(private readonly context: TrialContext) {}
+
+  /** The objects that were created and not destroyed. If a trial is under way, its own is among them. */
+  get standing(): StandingObject[] {
+    const { current } = this;
+    if (current?.trial.level !== "apply") return this.left;
+    return [...this.left, this.leftBy(current) ?? { name: current.trial.seed.typeName, isCertain: false }];
+  }
+
+  /** The level at which a trial would be run now. */
+  levelOf({ seed, level }: Pick<Trial, "seed" | "level">): Level {
+    const isStopped = this.stoppedTypes.some(({ typeName }) => typeName === seed.typeName);
+    return level === "apply" && isStopped ? "read" : level;
+  }
+
+  /** Stops applying each type of which a create could overwrite a recorded object. */
+  async checkExistingObjects(objects: readonly ExistingObject[]): Promise<void> {
+    for (const [typeName, ofType] of groupBy(objects, (each) => each.typeName)) {
+      if (await isSafeToApply(ofType, this.context, (trial) => this.run(trial))) continue;
+      this.stoppedTypes.push({
+        typeName,
+        reason: "a recorded object may still exist, and a create could overwrite it",
+      });
+    }
+  }
+
+  async run(trial: Trial): Promise<TrialRun> {
+    this.current = new TrialRun({ ...trial, level: this.levelOf(trial) }, this.context);
+    const run = await this.current.run();
+    this.current = undefined;
+
+    const { typeName } = trial.seed;
+    const left = this.leftBy(run);
+    const refusedSeed = refusedSeedOf(run);
+    const lastStop = run.transcript.stops.at(-1)?.decoded;
+    if (left) this.left.push(left);
+    if (left?.isCertain) {
+      const why = lastStop ? `: ${this.errorIn(run, lastStop)}` : "";
+      this.stoppedTypes.push({ typeName, reason: `an object could not be destroyed${why}` });
+    } else if (refusedSeed) {
+      this.left.push({ name: typeName, isCertain: false });
+      this.stoppedTypes.push({
+        typeName,
+        reason: `the seed can no longer be created: ${this.errorIn(run, refusedSeed)}`,
+      });
+    }
+    return run;
+  }
+
+  /** The provider's error in one of a run's calls, masked. */
+  errorIn(run: TrialRun, decoded: DecodedCall): string {
+    return this.masked(errorOf(decoded), run);
+  }
+
+  private leftBy(run: TrialRun): StandingObject | undefined {
+    const name = run.trial.seed.typeName;
+    if (!run.standing) return run.hasUncertainCreate ? { name, isCertain: false } : undefined;
+    const id = this.masked(textOf(run.standing.attributes, "id"), run);
+    return { name, id: id || undefined, isCertain: !run.hasFoundNothing };
+  }
+
+  private masked(text: string, { transcript }: TrialRun): string {
+    return this.context.secrets.maskerFor(transcript.calls).text(text);
+  }
+}
+
+/**
+ * An update or an import begins with a create of the seed, which has worked before. If the provider now refuses that,
+ * an object that an earlier trial has left is most likely in the way.
+ */
+function refusedSeedOf(run: TrialRun): DecodedCall | undefined {
+  const decoded = run.stopInFirstCommand;
+  return run.trial.operation !== "create" && decoded?.call.failed && isCreation(decoded) ? decoded : undefined;
+}
