@@ -4,7 +4,7 @@ import { analyse } from "../analysis/analyse.js";
 import { factsOf } from "../analysis/facts.js";
 import { RULES } from "../analysis/rules/index.js";
 import type { CallEntry, Sources } from "../analysis/sources.js";
-import type { Finding, Observation } from "../model/findings.js";
+import type { Finding, Observation, Rule } from "../model/findings.js";
 import type { Call, DecodedCall, Launch, Session } from "../model/records.js";
 import { NO_SUBJECT } from "../model/subject.js";
 import { IMITATED_CORE } from "./transcript.js";
@@ -16,6 +16,13 @@ export const IMPORT_BLOCK_NAME = "imported";
 
 /** The transcript describes a lost call itself, and these launches are not the processes that really ran. */
 const RULES_ABOUT_CALLS = RULES.filter(({ checks }) => !checks.launch && checks.sessions === undefined);
+
+/** The usual advice for these is to read the provider's log, which a probe does not keep. */
+const LOST_CALL_ADVICE: Partial<Record<Rule, string>> = {
+  "unfinished-call": "The provider may wait or retry for ever. If it only takes long, give a longer --timeout.",
+  "rpc-error":
+    "The call failed with a gRPC error, not with a diagnostic. That is often an exception that nothing caught.",
+};
 
 const ENDED = { startedAt: 0, endedAt: 0, signal: null };
 
@@ -77,7 +84,12 @@ function sourcesOf(run: TrialRun, provider: string): Sources {
 
 function findingOf(observation: Observation, { id, session, launch, provider }: Call, typeName: string): Finding {
   const place = { session, launch, provider, typeName, story: null, call: id, calls: [id] };
-  return { ...observation, ...NO_SUBJECT, ...place, advice: adviceFor(observation) };
+  return {
+    ...observation,
+    ...NO_SUBJECT,
+    ...place,
+    advice: LOST_CALL_ADVICE[observation.rule] ?? adviceFor(observation),
+  };
 }
 
 /** All that `explain` would find in the trial's calls. A finding's `session` counts the trial's commands from 1. */

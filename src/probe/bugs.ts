@@ -8,6 +8,7 @@ import { withoutCalls } from "../repro/finding-text.js";
 import type { Reproduction } from "../repro/reproduction.js";
 import { maskFinding } from "../secrets/mask-finding.js";
 import { formatPath } from "../values/path.js";
+import { get, string, withMembers } from "../values/value.js";
 import { type Fault, faultsOf } from "./judge.js";
 import type { Trial } from "./seed.js";
 import { complexityOf, shrink } from "./shrink.js";
@@ -52,6 +53,9 @@ interface Examined {
   readonly keys: readonly string[];
 }
 
+/** A call that only seems to hang may be retrying for about as long as the time limit. */
+const RETRY_TIMEOUT_FACTOR = 3;
+
 function groupKey({ finding, decoded }: Fault): string {
   return `${decoded.call.id} ${finding.rule} ${finding.severity}`;
 }
@@ -59,6 +63,7 @@ function groupKey({ finding, decoded }: Fault): string {
 export class Bugs {
   /** The faults that came together share an entry. */
   private readonly byKey = new Map<string, { example: Example; variationCount: number }>();
+  private renameCount = 0;
 
   constructor(private readonly context: BugsContext) {}
 
@@ -96,24 +101,51 @@ export class Bugs {
     return found && { run, faults: faults.filter((fault) => groupKey(fault) === groupKey(found)) as [Fault] };
   }
 
+  private canRun(trial: Trial): boolean {
+    return this.context.runner.levelOf(trial) === trial.level;
+  }
+
   /** Checks a fault again, and shrinks its trial. */
   private async examine(first: Occurrence, key: string): Promise<Examined> {
-    const { schemas, processes, runner, hasTime } = this.context;
     const { trial } = first.run;
-    const canRun = (each: Trial): boolean => runner.levelOf(each) === each.level;
-    if (!canRun(trial)) return this.examined(first, null);
+    if (!this.canRun(trial)) return this.examined(first, null);
     // Core starts a new process for each walk, so a fault that needs the calls of earlier trials is not one that it has.
-    await processes.closeAll();
-    const again = await this.look(trial, key);
-    let smallest = again ?? first;
-    const stillShows = async (smaller: Trial): Promise<boolean> => {
-      const occurrence = hasTime() && canRun(smaller) ? await this.look(smaller, key) : undefined;
+    await this.context.processes.closeAll();
+    const again = await this.look({ ...trial, timeoutFactor: RETRY_TIMEOUT_FACTOR }, key);
+    if (!again) return this.examined(first, false);
+
+    const smallest = await this.smallest(again, trial, key);
+    if ((await this.showsUnderNewName(smallest, key)) !== false) return this.examined(smallest, true);
+    return this.examined(again, smallest !== again && (await this.showsUnderNewName(again, key)) === true);
+  }
+
+  private async smallest(known: Occurrence, trial: Trial, key: string): Promise<Occurrence> {
+    const { schemas, hasTime } = this.context;
+    let smallest = known;
+    await shrink(trial, schemas.schema("resource", trial.seed.typeName)?.block as Block, async (smaller) => {
+      const occurrence = hasTime() && this.canRun(smaller) ? await this.look(smaller, key) : undefined;
       smallest = occurrence ?? smallest;
       return occurrence !== undefined;
-    };
-    if (again) await shrink(trial, schemas.schema("resource", trial.seed.typeName)?.block as Block, stillShows);
+    });
+    return smallest;
+  }
 
-    return this.examined(smallest, again !== undefined);
+  /**
+   * Some APIs keep a part of an object after its delete, and a later object of that name inherits it. A fault that
+   * comes from that goes away under a new name. It is undefined if that cannot be tried, or the provider refuses the name.
+   */
+  private async showsUnderNewName({ run: { trial }, faults }: Occurrence, key: string): Promise<boolean | undefined> {
+    const name = get(trial.seed.config, "name");
+    const isNameEdited = trial.edits.some(({ path }) => path[0] === "name");
+    const isAboutResult = faults.some(({ finding }) => isChange(finding) || finding.rule === "inconsistent-result");
+    const canRename = name.kind === "string" && !name.template && !isNameEdited;
+    if (!canRename || !isAboutResult || trial.level !== "apply" || !this.canRun(trial)) return undefined;
+
+    this.renameCount += 1;
+    const config = withMembers(trial.seed.config, { name: string(`${name.value}tfwire${this.renameCount}`) });
+    const run = await this.context.runner.run({ ...trial, seed: { ...trial.seed, config }, isRenamed: true });
+    if (faultsOf(run).some((fault) => fault.key === key)) return true;
+    return run.transcript.stops.length > 0 ? undefined : false;
   }
 
   private examined({ run, faults }: Occurrence, isRepeatable: boolean | null): Examined {

@@ -1,4 +1,5 @@
 /** What a probe has covered, and what it has not. */
+import { isCreation } from "../verify/created-objects.js";
 import type { EditKind } from "./edit.js";
 import type { Operation } from "./seed.js";
 import type { TrialRun } from "./trial-run.js";
@@ -8,6 +9,8 @@ export interface Omission {
   readonly typeName: string;
   /** Masked. */
   readonly reason: string;
+  /** Whether the provider failed at a healthy request, as it does if it cannot reach its API. */
+  readonly isFailure?: boolean;
 }
 
 function increment<Key>(counts: Map<Key, number>, key: Key): void {
@@ -17,7 +20,7 @@ function increment<Key>(counts: Map<Key, number>, key: Key): void {
 export class Coverage {
   /** The types of which the provider has planned at least one configuration, or failed on one in a way that is a finding. */
   readonly checkedTypes = new Set<string>();
-  readonly unseeded: Omission[] = [];
+  unseeded: Omission[] = [];
   /** With `--apply`, the types that were only planned, from the start or from some point on. */
   readonly unapplied: Omission[] = [];
   /** The types whose import the provider refused, or after which the read found nothing. */
@@ -29,13 +32,20 @@ export class Coverage {
   readonly byKind = new Map<EditKind | "combination", number>();
   tried = 0;
   refused = 0;
+  /** The variations that the provider did not refuse, and in which it created an object. */
+  applied = 0;
   /** The variations, and the types, for which no time was left. */
   untried = 0;
   untriedTypes = 0;
   /** How many of the provider's resource types are neither in the recording nor asked for. */
   otherTypes = 0;
 
-  add({ trial }: TrialRun, isRefused: boolean): void {
+  /** These types have a seed that works, even if another does not. */
+  forgetUnseeded(types: ReadonlySet<string>): void {
+    this.unseeded = this.unseeded.filter(({ typeName }) => !types.has(typeName));
+  }
+
+  add({ trial, transcript }: TrialRun, isRefused: boolean): void {
     const { seed, operation, edits } = trial;
     this.tried += 1;
     if (isRefused) {
@@ -44,6 +54,7 @@ export class Coverage {
       return;
     }
     this.checkedTypes.add(seed.typeName);
+    if (transcript.calls.some(isCreation)) this.applied += 1;
     increment(this.byOperation, operation);
     if (edits[0]) increment(this.byKind, edits.length > 1 ? "combination" : edits[0].kind);
   }

@@ -2,6 +2,7 @@
  * Keeps `--apply` away from the objects of a recording that still exist. Many creates overwrite an object of the same
  * name, and the probe would then destroy that.
  */
+import type { DecodedCall } from "../model/records.js";
 import type { Block } from "../protocol/block.js";
 import { fingerprint } from "../values/equality.js";
 import { isNull, leafTexts, mapChildren, textOf, type Value } from "../values/value.js";
@@ -17,14 +18,17 @@ interface Read {
   readonly after: Value;
 }
 
+/** `unsafe` if a create could overwrite a recorded object. If the provider cannot even read that, it is the failed call. */
+export type Safety = "safe" | "unsafe" | DecodedCall;
+
 /** A shorter text, such as `1`, is part of an id by chance. */
 const MIN_NAME_LENGTH = 3;
 
-/** Undefined if the read failed. */
+/** The result, or else the call that failed. */
 async function read(
   { typeName, settings, entry }: ExistingObject,
   { schemas, processes }: TrialContext,
-): Promise<Read | undefined> {
+): Promise<Read | DecodedCall> {
   const transcript = new Transcript(processes, typeName);
   const resource = new ResourceCalls(transcript, schemas, schemas.schema("resource", typeName)?.block as Block);
   resource.stored = entry;
@@ -34,7 +38,7 @@ async function read(
     const prior = await resource.upgrade();
     result = { before: prior.state, after: (await resource.read(prior)).state };
   });
-  return result;
+  return result ?? (transcript.stops[0]?.decoded as DecodedCall);
 }
 
 /** An entry with another id and other values. Other strings may have a format, so only the required ones change. */
@@ -50,7 +54,7 @@ function madeUpEntry(entry: StateEntry, block: Block | undefined): StateEntry {
 async function existsOnlyInState(existing: ExistingObject, context: TrialContext): Promise<boolean> {
   const block = context.schemas.schema("resource", existing.typeName)?.block;
   const madeUp = await read({ ...existing, entry: madeUpEntry(existing.entry, block) }, context);
-  return madeUp !== undefined && fingerprint(madeUp.before) === fingerprint(madeUp.after);
+  return "after" in madeUp && fingerprint(madeUp.before) === fingerprint(madeUp.after);
 }
 
 /**
@@ -72,7 +76,7 @@ async function createsAnotherObject(
   let isAnother = false;
   const mayDestroy = async (created: StateEntry): Promise<boolean> => {
     const original = textOf(created.attributes, "id") === id ? undefined : await read(existing, context);
-    isAnother = original !== undefined && fingerprint(original.after) === fingerprint(stateNow);
+    isAnother = original !== undefined && "after" in original && fingerprint(original.after) === fingerprint(stateNow);
     return isAnother;
   };
   await runTrial({ seed, operation: "create", edits: [], level: "apply", mayDestroy });
@@ -80,18 +84,18 @@ async function createsAnotherObject(
 }
 
 /** Whether a type can be applied without harm to its recorded objects. It may create and destroy one object to find out. */
-export async function isSafeToApply(
+export async function safetyOf(
   objects: readonly ExistingObject[],
   context: TrialContext,
   runTrial: (trial: Trial) => Promise<TrialRun>,
-): Promise<boolean> {
+): Promise<Safety> {
   for (const existing of objects) {
     const now = await read(existing, context);
+    if (!("after" in now)) return now;
     // A read with stand-ins may find nothing although the object is there.
-    const isGone = now !== undefined && isNull(now.after) && !existing.hasStandIns;
-    if (isGone) continue;
-    if (await existsOnlyInState(existing, context)) return true;
-    return now !== undefined && (await createsAnotherObject(existing, now.after, context, runTrial));
+    if (isNull(now.after) && !existing.hasStandIns) continue;
+    if (await existsOnlyInState(existing, context)) return "safe";
+    return (await createsAnotherObject(existing, now.after, context, runTrial)) ? "safe" : "unsafe";
   }
-  return true;
+  return "safe";
 }

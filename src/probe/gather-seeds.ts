@@ -31,7 +31,7 @@ async function requireConfigured(all: readonly Settings[], { processes, secrets 
     failure = secrets.maskerFor(setUp).text(errorOf(failed));
   }
   if (failure === undefined) return;
-  throw new TfwireError(`the provider refuses its settings: ${failure}`, "Give them with --set PATH=VALUE.");
+  throw new TfwireError(`the provider could not be configured: ${failure}`, "--set PATH=VALUE gives it a setting.");
 }
 
 /** The seed, or the provider's error. */

@@ -36,9 +36,14 @@ export class Processes {
     readonly timeoutMs: number,
   ) {}
 
-  call(client: ProviderClient, method: string, request: Value): Promise<DecodedCall> {
+  call(
+    client: ProviderClient,
+    method: string,
+    request: Value,
+    timeoutMs: number = this.timeoutMs,
+  ): Promise<DecodedCall> {
     this.callCount += 1;
-    return client.call(method, exact(withSetsInOrder(request)), this.timeoutMs);
+    return client.call(method, exact(withSetsInOrder(request)), timeoutMs);
   }
 
   /** A new process, which the caller has to close. */

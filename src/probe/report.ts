@@ -1,5 +1,7 @@
 /** What `probe` prints: each bug with its variation, and a summary of what was covered. */
+
 import { groupBy } from "../collections.js";
+import { TfwireError } from "../errors.js";
 import { findingJson } from "../model/findings.js";
 import { findingsSummary } from "../render/findings.js";
 import { prose } from "../render/layout.js";
@@ -11,7 +13,7 @@ import type { Printable } from "../values/json.js";
 import { toNotation } from "../values/notation.js";
 import { formatPath } from "../values/path.js";
 import type { Value } from "../values/value.js";
-import { credentialRemarks, type Remark } from "../verify/report.js";
+import { credentialRemarks, type Remark, standingRemark } from "../verify/report.js";
 import type { Bug } from "./bugs.js";
 import type { Omission } from "./coverage.js";
 import { describeEdit, EDIT_KINDS } from "./edit.js";
@@ -42,7 +44,9 @@ export function bugLines(bug: Bug, directory: string | undefined, width: number)
   const others = variationCount > 1 && dim(` Also shown by ${count(variationCount - 1, "other variation")}.`);
   const remarks = [
     line(bold("Shown by "), `${describeTrial(trial)}.`, others),
-    ...(isRepeatable === false ? [line("It did not happen again in a new process, so the CLI may not show it.")] : []),
+    ...(isRepeatable === false
+      ? [line("It did not happen again in a new process or under a new name, so the CLI may not show it.")]
+      : []),
     ...(isRepeatable === null ? [line("It was not tried again, since its type is no longer applied.")] : []),
     ...(directory === undefined ? [] : [line(bold("Reproduction: "), directory)]),
   ];
@@ -88,7 +92,7 @@ function omissionRemarks(what: string, omissions: readonly Omission[]): Remark[]
 }
 
 function coveredRemark({ coverage }: ProbeResult): Remark {
-  const { checkedTypes, byOperation, byKind, refused } = coverage;
+  const { checkedTypes, byOperation, byKind, applied, refused } = coverage;
   const kindNames = { ...EDIT_KINDS, combination: "combinations" };
   const kinds = Object.entries(kindNames).flatMap(([kind, name]) => {
     const amount = byKind.get(kind as keyof typeof kindNames);
@@ -100,7 +104,7 @@ function coveredRemark({ coverage }: ProbeResult): Remark {
   });
   const rows = [
     firstFew([...checkedTypes].sort(), MAX_LISTED_TYPES).join(", "),
-    operations.join(", "),
+    `${operations.join(", ")}; ${applied > 0 ? `${applied} with real objects` : "all only planned"}`,
     kinds.join(", "),
     refused > 0 ? `the provider refused ${refused} more, which is no finding` : "",
   ];
@@ -141,6 +145,24 @@ export function coverageRemarks(result: ProbeResult, level: Level, isInterrupted
 
 export function hasErrors({ bugs }: ProbeResult): boolean {
   return bugs.some(({ findings: [first] }) => first.severity === "error");
+}
+
+/** The error for a probe that shows nothing about the provider, and so must not pass. */
+export function nothingChecked(result: ProbeResult): TfwireError | undefined {
+  const { checkedTypes, applied, unapplied } = result.coverage;
+  if (checkedTypes.size === 0) {
+    return new TfwireError("nothing could be checked", "Record a healthy apply of the provider, and probe with that.");
+  }
+  if (applied > 0 || !unapplied.some(({ isFailure }) => isFailure) || hasErrors(result)) return undefined;
+  const hint = "Check the provider's errors above. --set replaces a recorded setting, such as an endpoint.";
+  return new TfwireError("--apply could check nothing, since no create succeeded", hint);
+}
+
+/** What is said of the real objects at the end. tfwire cannot see whether a destroy has really removed one. */
+export function cleanUpRemark({ standing }: ProbeResult): Remark {
+  return standing.length > 0
+    ? standingRemark(standing)
+    : { heading: "--apply: the provider reports no object as left" };
 }
 
 /** The last line of the summary. */

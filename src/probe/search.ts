@@ -64,6 +64,7 @@ export class Search {
       const best = byShape.get(shapeOf(seed));
       if (level && (!best || rank({ seed, level }) > rank(best))) byShape.set(shapeOf(seed), { seed, level });
     }
+    this.coverage.forgetUnseeded(new Set([...byShape.values()].map(({ seed }) => seed.typeName)));
     return new Map([...byShape.values()].map(({ seed, level }) => [seed, level]));
   }
 
@@ -84,7 +85,7 @@ export class Search {
       this.coverage.unseeded.push({ typeName, reason });
       return undefined;
     }
-    this.coverage.unapplied.push({ typeName, reason });
+    this.coverage.unapplied.push({ typeName, reason, isFailure: result.outcome === "refused" });
     return "read";
   }
 

@@ -62,6 +62,10 @@ export interface Trial {
   readonly operation: Operation;
   readonly edits: readonly Edit[];
   readonly level: Level;
+  /** Whether the seed has been given another name, which the provider may refuse. */
+  readonly isRenamed?: boolean;
+  /** How many times as long as usual a call may take. */
+  readonly timeoutFactor?: number;
   /** Is asked before the clean-up, if the trial's create may have returned an object of the user's. */
   readonly mayDestroy?: (created: StateEntry) => Promise<boolean>;
 }

@@ -42,6 +42,7 @@ export class Transcript {
   constructor(
     private readonly processes: Processes,
     readonly typeName: string,
+    private readonly timeoutMs: number = processes.timeoutMs,
   ) {}
 
   async beginWalk(walk: TranscriptWalk): Promise<void> {
@@ -55,7 +56,7 @@ export class Transcript {
   /** Sends a call about the resource in the current walk. The caller has to `check` it. */
   async send(method: string, fields: Readonly<Record<string, Value | undefined>>): Promise<DecodedCall> {
     const request = object({ type_name: string(this.typeName), ...fields });
-    return this.add(await this.processes.call(this.walk.process.client, method, request));
+    return this.add(await this.processes.call(this.walk.process.client, method, request, this.timeoutMs));
   }
 
   /** Sends a call, and throws `CommandFailed` if core would stop at its answer. */
@@ -99,7 +100,7 @@ export class Transcript {
   /** The process is ended too, since it is dead, or still busy with the call. */
   private async describeLoss({ call }: DecodedCall): Promise<Observation> {
     const { client } = this.walk.process;
-    const { timeoutMs } = this.processes;
+    const { timeoutMs } = this;
     const message = `${call.method.name} had no answer after ${formatDuration(timeoutMs)}.`;
     const observation =
       call.status === "DEADLINE_EXCEEDED"

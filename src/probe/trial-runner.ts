@@ -1,11 +1,15 @@
 /** Runs trials, and keeps track of the real objects that they leave. It stops applying a type once that is not safe. */
+
 import { groupBy } from "../collections.js";
 import type { DecodedCall } from "../model/records.js";
+import { atApply } from "../repro/arguments.js";
+import { quote } from "../values/json.js";
 import { textOf } from "../values/value.js";
 import type { StandingObject } from "../verify/apply-preview.js";
 import { isCreation } from "../verify/created-objects.js";
 import type { Omission } from "./coverage.js";
-import { isSafeToApply } from "./existing-objects.js";
+import { editedConfig } from "./edit.js";
+import { safetyOf } from "./existing-objects.js";
 import { errorOf } from "./processes.js";
 import type { ExistingObject, Level, Trial } from "./seed.js";
 import { type TrialContext, TrialRun } from "./trial-run.js";
@@ -34,11 +38,16 @@ export class TrialRunner {
   /** Stops applying each type of which a create could overwrite a recorded object. */
   async checkExistingObjects(objects: readonly ExistingObject[]): Promise<void> {
     for (const [typeName, ofType] of groupBy(objects, (each) => each.typeName)) {
-      if (await isSafeToApply(ofType, this.context, (trial) => this.run(trial))) continue;
-      this.stoppedTypes.push({
-        typeName,
-        reason: "a recorded object may still exist, and a create could overwrite it",
-      });
+      const safety = await safetyOf(ofType, this.context, (trial) => this.run(trial));
+      if (safety === "unsafe") {
+        this.stoppedTypes.push({
+          typeName,
+          reason: "a recorded object may still exist, and a create could overwrite it",
+        });
+      } else if (safety !== "safe") {
+        const error = this.context.secrets.maskerFor([safety]).text(errorOf(safety));
+        this.stoppedTypes.push({ typeName, reason: `a recorded object could not be read: ${error}`, isFailure: true });
+      }
     }
   }
 
@@ -71,8 +80,15 @@ export class TrialRunner {
   }
 
   private leftBy(run: TrialRun): StandingObject | undefined {
-    const name = run.trial.seed.typeName;
-    if (!run.standing) return run.hasUncertainCreate ? { name, isCertain: false } : undefined;
+    const { seed, edits } = run.trial;
+    const name = seed.typeName;
+    if (!run.standing) {
+      // There is no id, so a name in the configuration is all that the user could look for.
+      const configured = textOf(atApply(editedConfig(seed.config, edits)), "name");
+      return run.hasUncertainCreate
+        ? { name: configured ? `${name} named ${quote(configured)}` : name, isCertain: false }
+        : undefined;
+    }
     const id = this.masked(textOf(run.standing.attributes, "id"), run);
     return { name, id: id || undefined, isCertain: !run.hasFoundNothing };
   }
@@ -88,5 +104,6 @@ export class TrialRunner {
  */
 function refusedSeedOf(run: TrialRun): DecodedCall | undefined {
   const decoded = run.stopInFirstCommand;
-  return run.trial.operation !== "create" && decoded?.call.failed && isCreation(decoded) ? decoded : undefined;
+  const { operation, isRenamed } = run.trial;
+  return operation !== "create" && !isRenamed && decoded?.call.failed && isCreation(decoded) ? decoded : undefined;
 }

@@ -37,6 +37,7 @@ function obstacleTo(finding: Finding, recording: Recording): string | undefined 
   const { rule, cause, injection, provider } = finding;
   if (injection?.certain) return "it follows from a change that tfwire made to a call";
   if (detailOf(finding, "cut_off_by")) return "the call was cut off from outside";
+  if (detailOf(finding, "changed_config")) return "the configuration itself changed between the plan and the apply";
   const reason = RULES_WITHOUT_REPRODUCTION[rule] ?? (cause && CAUSES_WITHOUT_REPRODUCTION[cause.kind]);
   if (reason) return reason;
   const subject = finding.call === null ? undefined : recording.call(finding.call)?.method.subject;

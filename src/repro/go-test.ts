@@ -19,15 +19,20 @@ export interface GoTestOptions {
 type Field = readonly [name: string, value: string];
 
 const TESTING_LIBRARY = "github.com/hashicorp/terraform-plugin-testing/helper/resource";
-const FAULT_COMMENT = `// This test fails while the provider has the bug.
+const FAULT_COMMENT = `// This test fails while the provider has the bug. A provider block in its configurations may need your own settings.
 // If the fix is to refuse the configuration, give the step that has it an ExpectError.
 `;
 const GO_NAME = /^[A-Za-z_]\w*$/;
-const FACTORIES = /^(?:((?:[\w.~-]+\/)+(\w+))\.)?([A-Za-z_]\w*(?:\(\))?)$/;
+const FACTORIES = /^(?:((?:[\w.~-]+\/)+[\w-]+)\.)?([A-Za-z_]\w*(?:\(\))?)$/;
+/** The factories' package is imported under this name, since its own may be taken, or differ from its path. */
+const FACTORIES_ALIAS = "factories";
+const GO_KEYWORDS =
+  /^(?:break|case|chan|const|continue|default|defer|else|fallthrough|for|func|go|goto|if|import|interface|map|package|range|return|select|struct|switch|type|var)$/;
 
 /** Throws if an option could not be written as Go. */
 export function checkGoTestOptions({ packageName, factories }: GoTestOptions): void {
-  if (!GO_NAME.test(packageName)) throw new TfwireError(`${quote(packageName)} is not the name of a Go package`);
+  if (!GO_NAME.test(packageName) || GO_KEYWORDS.test(packageName))
+    throw new TfwireError(`${quote(packageName)} is not the name of a Go package`);
   if (factories === undefined || FACTORIES.test(factories)) return;
   throw new TfwireError(
     `${quote(factories)} does not name provider factories`,
@@ -80,8 +85,8 @@ class GoTestWriter {
     }));
     this.configurations = new Configurations({ ...reproduction, steps });
     const given = options.factories ?? `testAccProtoV${reproduction.protocol}ProviderFactories`;
-    const [, importPath, packageName, name = ""] = FACTORIES.exec(given) ?? [];
-    this.factories = { importPath, expression: packageName ? `${packageName}.${name}` : name };
+    const [, importPath, name = ""] = FACTORIES.exec(given) ?? [];
+    this.factories = { importPath, expression: importPath ? `${FACTORIES_ALIAS}.${name}` : name };
   }
 
   text(): string {
@@ -90,7 +95,7 @@ class GoTestWriter {
     const imports = [
       '"testing"',
       goString(TESTING_LIBRARY),
-      this.factories.importPath && goString(this.factories.importPath),
+      this.factories.importPath && `${FACTORIES_ALIAS} ${goString(this.factories.importPath)}`,
     ];
     const constants = blocks.flatMap((text, index) => {
       if (blocks.indexOf(text) < index) return [];

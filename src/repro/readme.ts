@@ -10,7 +10,6 @@ import { code, codeBlock } from "../render/reports/markdown-code.js";
 import { visible } from "../render/reports/report.js";
 import { plainText } from "../render/styled.js";
 import { providerType } from "../terraform/provider-address.js";
-import { formatPath } from "../values/path.js";
 import { textOf } from "../values/value.js";
 import { adoptsObject, cleanUpCommand, commandLines, OVERRIDE } from "./commands.js";
 import { findingLinesWithoutCalls } from "./finding-text.js";
@@ -18,6 +17,7 @@ import type { Reproduction } from "./reproduction.js";
 import type { Variable } from "./variables.js";
 
 const TEXT_WIDTH = 110;
+const CRASH_TITLES = [crash.title, ...(crash.otherTitles ?? [])];
 const TOLERATED_WARNING = "but we are tolerating it because it is using the legacy plugin SDK";
 
 /** What the CLI prints, in a sentence and, if its words are known, in those. */
@@ -39,8 +39,8 @@ function expectation(finding: Finding, address: string): { sentence: string; lin
     return { sentence: "The last command may well succeed. The finding below says when it does not." };
   const panic = textOf(detailOf(finding, "panic"));
   if (rule === "crash") {
-    const lines = [`Error: ${crash.title}`, ...(panic ? [crashSummary(panic)] : [])];
-    return { sentence: "The provider crashes in the last command, which prints some or all of this:", lines };
+    const lines = [...CRASH_TITLES.map((each) => `Error: ${each}`), ...(panic ? [crashSummary(panic)] : [])];
+    return { sentence: "The provider crashes in the last command, which prints some of this:", lines };
   }
   const summary = title ?? textOf(detailOf(finding, "summary"));
   if (!summary && rule === "rpc-error") return { sentence: "The last command fails with:", lines: ["rpc error"] };
@@ -82,25 +82,36 @@ function outcomeSections({ findings, address }: Reproduction): (string | undefin
 }
 
 /** `texts` has the whole `main.tf` of each step. */
-export function readme(reproduction: Reproduction, texts: readonly string[], variables: readonly Variable[]): string {
+export function readme(
+  reproduction: Reproduction,
+  texts: readonly string[],
+  variables: readonly Variable[],
+  goTestFile?: string,
+): string {
   const { findings, address, caveats } = reproduction;
   const cleanUp = cleanUpCommand(reproduction);
   const notes = [
     versionsSentence(reproduction),
     buildSentence(reproduction),
     ...secretsSentences(variables),
+    texts.some((text) => /^provider /m.test(text)) &&
+      "The `provider` block has the settings of the original run. Edit those that do not fit here, such as an endpoint.",
     ...caveats,
     adoptsObject(reproduction) &&
       "An apply imports an existing object, and may change or replace it. Give it the id of one that you can spare.",
-    cleanUp && `The commands create real objects. Afterwards, remove them with ${code(cleanUp)}.`,
+    cleanUp &&
+      `The commands create real objects, under the names in the files. Afterwards, remove them with ${code(cleanUp)}.`,
   ].filter(Boolean);
   const paragraphs = [
-    findings ? `# ${findings[0].rule} in ${code(address + formatPath(findings[0].path ?? []))}` : `# ${code(address)}`,
+    findings ? `# ${findings[0].rule} in ${code(address)}` : `# ${code(address)}`,
     "## Before you start",
     notes.map((note) => `- ${note}`).join("\n"),
     "## Commands",
     codeBlock(commandLines(reproduction, texts).join("\n"), "sh"),
     ...outcomeSections(reproduction),
+    goTestFile && "## Go test",
+    goTestFile &&
+      `${code(goTestFile)} has the same steps. Copy it beside the provider's acceptance tests, and run it with \`TF_ACC=1\`.`,
   ];
   return `${paragraphs.filter(Boolean).join("\n\n")}\n`;
 }

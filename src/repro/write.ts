@@ -43,8 +43,10 @@ export function filesOf(reproduction: Reproduction, options: WriteOptions = {}):
   const { blocks, variables } = configurations;
   const texts = steps.map((step, index) => `${configurations.requirements(step)}\n\n${blocks[index]}\n`);
 
+  const suffix = options.number === undefined ? "" : `_${options.number}`;
+  const goTestFile = `repro${suffix}_test.go`;
   const files = new Map([
-    ["README.md", readme(reproduction, texts, variables.all)],
+    ["README.md", readme(reproduction, texts, variables.all, options.goTest && goTestFile)],
     ["main.tf", texts[0] ?? ""],
   ]);
   if (new Set(texts).size > 1) {
@@ -53,10 +55,7 @@ export function filesOf(reproduction: Reproduction, options: WriteOptions = {}):
   if (variables.all.length > 0) files.set("variables.tf", `${variables.declarations().join("\n\n")}\n`);
   if (state.length > 0) files.set("terraform.tfstate", stateText(reproduction));
   if (needsOverride(reproduction)) files.set(OVERRIDE.file, overrideConfiguration(reproduction));
-  if (options.goTest) {
-    const suffix = options.number === undefined ? "" : `_${options.number}`;
-    files.set(`repro${suffix}_test.go`, goTest(reproduction, options.goTest, suffix));
-  }
+  if (options.goTest) files.set(goTestFile, goTest(reproduction, options.goTest, suffix));
   return files;
 }
 
@@ -67,11 +66,25 @@ export function requireEmptyDirectory(directory: string): void {
   throw new TfwireError(`${directory} is not empty`, "Remove it, or name another directory with -o.");
 }
 
+function writing(directory: string, write: () => void): void {
+  try {
+    write();
+  } catch (cause) {
+    throw new TfwireError(`cannot write to ${directory}: ${reasonOf(cause)}`, undefined, { cause });
+  }
+}
+
+/** For a command that would otherwise learn only after minutes that it cannot write there. */
+export function makeEmptyDirectory(directory: string): void {
+  requireEmptyDirectory(directory);
+  writing(directory, () => mkdirSync(directory, { recursive: true }));
+}
+
 export function writeReproduction(reproduction: Reproduction, directory: string, options?: WriteOptions): void {
   const { provider, binary } = reproduction;
   const files = filesOf(reproduction, options);
   const link = join(directory, OVERRIDE.directory, `terraform-provider-${checkedName(providerType(provider))}`);
-  try {
+  writing(directory, () => {
     for (const [name, text] of files) {
       mkdirSync(dirname(join(directory, name)), { recursive: true });
       writeFileSync(join(directory, name), text, { mode: options?.isRevealed ? 0o600 : 0o666 });
@@ -79,7 +92,5 @@ export function writeReproduction(reproduction: Reproduction, directory: string,
     if (!needsOverride(reproduction)) return;
     mkdirSync(dirname(link));
     if (binary) symlinkSync(binary, link);
-  } catch (cause) {
-    throw new TfwireError(`cannot write to ${directory}: ${reasonOf(cause)}`, undefined, { cause });
-  }
+  });
 }

@@ -118,17 +118,17 @@ describe("--apply leaves a recorded object that still exists as it is", () => {
 });
 
 test("a call that outlasts --timeout is a finding", async () => {
-  const made = await healthy({ time: "0.14.0" }, `resource "time_sleep" "a" {\n  create_duration = "1s"\n}\n`);
+  const made = await healthy({ time: "0.14.0" }, `resource "time_sleep" "a" {\n  create_duration = "2s"\n}\n`);
   const { errors, summary } = await probed(made, [
     "--provider",
     "time",
     "--apply",
     "--timeout",
-    "800ms",
+    "500ms",
     "--time",
-    "10s",
+    "5s",
   ]);
-  expect(errors).toContainEqual(expect.objectContaining({ rule: "unfinished-call", waited_ms: 800 }));
+  expect(errors).toContainEqual(expect.objectContaining({ rule: "unfinished-call", waited_ms: 1500 }));
   expect(summary).toContain("time_sleep, if its create got that far");
 });
 
@@ -144,7 +144,7 @@ test("an interrupt lets it destroy its object and report", async () => {
   await eventually(() => expect(output()).toContain("will now create"));
   process.kill(-child.pid, "SIGINT");
   const { status, stderr } = await done;
-  expect(stderr).toMatch(/left no new object standing[\s\S]*the probe was interrupted[\s\S]*^tfwire: interrupted: /m);
+  expect(stderr).toMatch(/reports no object as left[\s\S]*the probe was interrupted[\s\S]*^tfwire: interrupted: /m);
   expect((await made.exec(["ls", "-A"])).stdout).toBe("");
   expect(status).toBe(130);
 });

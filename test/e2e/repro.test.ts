@@ -90,3 +90,12 @@ test("text stays literal, and a secret inside it becomes a variable", async () =
   const again = await maintainer.tfwire("repro", "bug.json", "-o", "repro");
   expect(again).toMatchObject({ status: 2, stderr: expect.stringContaining("repro is not empty") });
 });
+
+test("a configuration that changed between a saved plan and its apply is refused, with the reason", async () => {
+  const made = await (await scenario("bug-sensitive-final-plan", OPENTOFU)).record("plan", "-out=saved");
+  made.write("token.txt", "another-token\n");
+  await made.run("apply", "saved");
+  const { status, stderr } = await made.tfwire("repro", "-o", "repro");
+  expect(stderr).toContain("the configuration itself changed between the plan and the apply");
+  expect({ status, isWritten: made.has("repro") }).toEqual({ status: 2, isWritten: false });
+});

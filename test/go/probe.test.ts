@@ -36,7 +36,7 @@ test("with no bug on, it finds nothing and leaves the recorded objects alone", a
   const { status, findings, summary } = await probeWith("", "--apply");
   expect({ status, findings }).toEqual({ status: 0, findings: [] });
   expect(summary).toMatch(
-    /left no new object standing[\s\S]*notes_folder, notes_note\n.* 2 upgrades, 2 imports\n.*unknown settings/,
+    /reports no object as left[\s\S]*notes_folder, notes_note\n.* 2 upgrades, 2 imports; \d+ with real objects\n.*unknown settings/,
   );
   expectNoSecrets(summary, [TOKEN]);
 });
@@ -59,6 +59,21 @@ test("a fixture's masked setting has to be supplied", async () => {
     status: 1,
     errors: [{ path: ".body" }],
   });
+});
+
+test("with --apply, it fails if the API accepts no create", async () => {
+  const { status, summary } = await probeWith(
+    "",
+    "--apply",
+    "--set",
+    "token=wrong-token",
+    "--type",
+    "notes_note",
+    "--time",
+    "3s",
+  );
+  expect(summary).toMatch(/401 Unauthorized[\s\S]*no create succeeded/);
+  expect(status).toBe(2);
 });
 
 const EXPECTED = {

@@ -128,6 +128,17 @@ describe("what is a finding", () => {
     );
   });
 
+  test("only a note, if it comes from what the API has kept of an earlier object", async () => {
+    const kept = new Map<string, number>();
+    const remembering = faulty("ReadResource", ({ current_state: state }) => {
+      if (state.size !== null) kept.set(state.name, state.size);
+      return { new_state: { ...state, size: kept.get(state.name) ?? null } };
+    });
+    const { bugs } = await probeScripted(remembering, { level: "apply" });
+    const ofCreates = bugs.filter(({ trial }) => trial.operation === "create");
+    expect(ofCreates).toMatchObject([{ isRepeatable: false, findings: [{ severity: "note", path: ["size"] }] }]);
+  });
+
   test("only a note, if it does not happen again", async () => {
     let plans = 0;
     const once = faulty("PlanResourceChange", ({ config }) =>
@@ -267,7 +278,7 @@ describe("seeds from the schema", () => {
 test("settings that the provider refuses are an error, in which a supplied secret is masked", async () => {
   const refusing = faulty("ConfigureProvider", ({ config }) => error(`The key ${config.api_key} is wrong`));
   await expect(probeScripted(refusing, { settings: { api_key: "CANARY-key-123456" } })).rejects.toThrow(
-    /^the provider refuses its settings: The key ‹secret:\d+› is wrong$/,
+    /^the provider could not be configured: The key ‹secret:\d+› is wrong$/,
   );
 });
 

@@ -7,12 +7,21 @@ import { maskRecording } from "../../fixture/open.js";
 import { bySeverity } from "../../model/findings.js";
 import type { Bug } from "../../probe/bugs.js";
 import { DEFAULT_TIMEOUT_MS, type ProbeOptions, type ProbeResult, probe } from "../../probe/probe.js";
-import { applyRemarks, bugJson, bugLines, coverageRemarks, hasErrors, verdictRemark } from "../../probe/report.js";
+import {
+  applyRemarks,
+  bugJson,
+  bugLines,
+  cleanUpRemark,
+  coverageRemarks,
+  hasErrors,
+  nothingChecked,
+  verdictRemark,
+} from "../../probe/report.js";
 import type { Level } from "../../probe/seed.js";
 import { joinSections } from "../../render/styled.js";
 import type { GoTestOptions } from "../../repro/go-test.js";
 import { checkedName } from "../../repro/reproduction.js";
-import { requireEmptyDirectory, writeReproduction } from "../../repro/write.js";
+import { makeEmptyDirectory, writeReproduction } from "../../repro/write.js";
 import { parseTime } from "../../system/timers.js";
 import { printJson } from "../../values/json.js";
 import { withEmptyEnvironment } from "../../verify/isolation.js";
@@ -101,7 +110,7 @@ async function run(file: string | undefined, options: Options): Promise<void> {
   const goTest = goTestOptions(options);
   if (goTest && output === undefined)
     throw new TfwireError("--go-test needs a directory to write to", "Name one with -o.");
-  if (output !== undefined) requireEmptyDirectory(output);
+  if (output !== undefined) makeEmptyDirectory(output);
   const level = levelOf(options);
   const build = findNamedBuild(options.provider);
   const { source, provider, sessions } = await openSeedSource(file, build, options);
@@ -136,12 +145,11 @@ async function run(file: string | undefined, options: Options): Promise<void> {
   const result = await running.then(warnOfSecrets).finally(() => source?.close());
 
   // This comes first, so that a failure to write a reproduction cannot hide an object that was left.
-  if (level === "apply") say([standingRemark(result.standing)]);
+  if (level === "apply") say([cleanUpRemark(result)]);
   await printBugs(result, options, goTest);
   say(coverageRemarks(result, level, signal.aborted));
-  if (result.coverage.checkedTypes.size === 0) {
-    throw new TfwireError("nothing could be checked", "Record a healthy apply of the provider, and probe with that.");
-  }
+  const failure = nothingChecked(result);
+  if (failure) throw failure;
   say([verdictRemark(result, options.seed, signal.aborted)]);
   if (signal.aborted) process.exitCode = 128 + constants.signals[signal.reason as NodeJS.Signals];
   else process.exitCode = hasErrors(result) ? EXIT.findings : EXIT.ok;

@@ -6,7 +6,8 @@ import { count, firstFew } from "../../render/units.js";
 import { chooseTarget } from "../../repro/choose.js";
 import { reproduceRecorded } from "../../repro/from-recording.js";
 import { requireEmptyDirectory, writeReproduction } from "../../repro/write.js";
-import { withFileArgument } from "../file-argument.js";
+import { isFile } from "../../system/files.js";
+import { unusableFile, withFileArgument } from "../file-argument.js";
 import { type GoTestFlags, goTestOptions, withGoTestOptions } from "../go-test-options.js";
 import { warnOfUnmarked } from "../masking-report.js";
 import { describe } from "../options.js";
@@ -23,6 +24,7 @@ function run(resource: string | undefined, options: Options): Promise<void> {
   const { output } = options;
   const goTest = goTestOptions(options);
   requireEmptyDirectory(output);
+  if (options.db === undefined && resource !== undefined && isFile(resource)) throw unusableFile(resource);
   return withRecording(options, async (recording, selected) => {
     const readsAll = options.session === undefined && (resource !== undefined || recording.kind === "fixture");
     const sessions = readsAll ? recording.sessions().map(({ id }) => id) : selected;
@@ -32,12 +34,14 @@ function run(resource: string | undefined, options: Options): Promise<void> {
 
     const { findings, address, steps, caveats } = reproduction;
     const what = findings ? `${findings[0].rule} in ${findingSubject(findings[0])}` : `the calls of ${address}`;
-    remark(`wrote ${output}, which makes ${what} happen again in ${count(steps.length, "step")}`);
+    remark(`wrote ${output}, to make ${what} happen again in ${count(steps.length, "step")}`);
     for (const caveat of caveats) remark(caveat);
     if (recording.isMasked) warnOfUnmarked(recording, [reproduction]);
     else remark("warning: nothing is masked, so these files hold secrets in clear");
     remark(`${join(output, "README.md")} has the commands`);
-    const others = unique(target.others.filter(({ story }) => story !== target.story?.id).map(findingSubject));
+    const others = unique(target.others.map(findingSubject)).filter(
+      (name) => name !== (findings && findingSubject(findings[0])),
+    );
     if (others.length > 0)
       remark(`for another finding, name its resource: ${firstFew(others, MAX_LISTED_OTHERS).join(", ")}`);
   });
