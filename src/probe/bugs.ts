@@ -8,8 +8,8 @@ import { withoutCalls } from "../repro/finding-text.js";
 import type { Reproduction } from "../repro/reproduction.js";
 import { maskFinding } from "../secrets/mask-finding.js";
 import { formatPath } from "../values/path.js";
-import { get, string, withMembers } from "../values/value.js";
 import { type Fault, faultsOf } from "./judge.js";
+import { renamed } from "./rename.js";
 import type { Trial } from "./seed.js";
 import { complexityOf, shrink } from "./shrink.js";
 import { type ProbedBuild, reproduceTrial } from "./to-reproduction.js";
@@ -135,15 +135,12 @@ export class Bugs {
    * comes from that goes away under a new name. It is undefined if that cannot be tried, or the provider refuses the name.
    */
   private async showsUnderNewName({ run: { trial }, faults }: Occurrence, key: string): Promise<boolean | undefined> {
-    const name = get(trial.seed.config, "name");
-    const isNameEdited = trial.edits.some(({ path }) => path[0] === "name");
     const isAboutResult = faults.some(({ finding }) => isChange(finding) || finding.rule === "inconsistent-result");
-    const canRename = name.kind === "string" && !name.template && !isNameEdited;
-    if (!canRename || !isAboutResult || trial.level !== "apply" || !this.canRun(trial)) return undefined;
-
     this.renameCount += 1;
-    const config = withMembers(trial.seed.config, { name: string(`${name.value}tfwire${this.renameCount}`) });
-    const run = await this.context.runner.run({ ...trial, seed: { ...trial.seed, config }, isRenamed: true });
+    const other = renamed(trial, this.renameCount);
+    if (!other || !isAboutResult || trial.level !== "apply" || !this.canRun(trial)) return undefined;
+
+    const run = await this.context.runner.run(other);
     if (faultsOf(run).some((fault) => fault.key === key)) return true;
     return run.transcript.stops.length > 0 ? undefined : false;
   }

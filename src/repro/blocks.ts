@@ -42,8 +42,13 @@ export class BlockWriter {
     private readonly isSetting: boolean,
   ) {}
 
-  /** `metaArguments`, such as `depends_on`, come last. */
-  body(block: Block, config: Value, metaArguments: readonly Assignment[] = []): string {
+  /** `metaArguments`, such as `depends_on`, and `metaBlocks` come after the resource's own. */
+  body(
+    block: Block,
+    config: Value,
+    metaArguments: readonly Assignment[] = [],
+    metaBlocks: readonly string[] = [],
+  ): string {
     const assignments: Assignment[] = [];
     const blocks: string[] = [];
     for (const member of block.members.values()) {
@@ -55,7 +60,7 @@ export class BlockWriter {
         assignments.push([position.attribute, this.expressions.of(withoutUnset(member, value), position)]);
       }
     }
-    return braces([...assignments, ...metaArguments], blocks);
+    return braces([...assignments, ...metaArguments], [...blocks, ...metaBlocks]);
   }
 
   private positionOf(name: string): Position {

@@ -27,7 +27,8 @@ function resourceBlocks(step: CommandStep, resource: ResourceBlock, expressions:
   const { mode, typeName, name, config, dependsOn = [], importId } = resource;
   const address = addressOf(resource);
   const metaArguments: Assignment[] = dependsOn.length > 0 ? [["depends_on", `[${dependsOn.join(", ")}]`]] : [];
-  const body = new BlockWriter(expressions, false).body(schemaOf(step, resource), config, metaArguments);
+  const lifecycle = resource.ignoresAllChanges ? [`lifecycle ${braces([["ignore_changes", "all"]])}`] : [];
+  const body = new BlockWriter(expressions, false).body(schemaOf(step, resource), config, metaArguments, lifecycle);
   const block = `${mode === "managed" ? "resource" : mode} "${typeName}" "${name}" ${body}`;
   if (!importId) return [block];
 

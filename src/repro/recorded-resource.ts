@@ -9,7 +9,7 @@ import type { Call } from "../model/records.js";
 import type { Block } from "../protocol/block.js";
 import { requestOf, responseOf } from "../protocol/messages.js";
 import { subjectBlock } from "../protocol/slots.js";
-import { isNull, isWhollyKnown, NULL, object, type Value } from "../values/value.js";
+import { get, isNull, isWhollyKnown, NULL, object, type Value } from "../values/value.js";
 import { fitToBlock } from "../verify/fit-to-schema.js";
 import { atApply, withLateValues } from "./arguments.js";
 import { type KeyedEpisode, keyedEpisodes } from "./keyed-episodes.js";
@@ -80,8 +80,18 @@ export class RecordedResource {
     return block;
   }
 
+  /** With `ignore_changes = all`, core sends the prior values as the configuration. The legacy SDK never has an id there otherwise. */
+  ignoresAllIn(key: string): boolean {
+    const plan = this.callIn(key, "plan");
+    if (!plan) return false;
+    const decoded = this.recording.decode(plan);
+    return responseOf(decoded).legacy_type_system && !isNull(get(requestOf(decoded).config, "id"));
+  }
+
   /** Its configuration in an episode. What was unknown in the plan is a late value. */
   configIn(key: string): Value {
+    if (this.ignoresAllIn(key))
+      return this.earlierConfig(key) ?? configOfState(this.blockIn(key), this.priorStateIn(key));
     const calls = this.callsIn(key);
     const configs = this.configsOf(calls.filter(({ step }) => step === "plan"));
     const all = this.configsOf(calls);

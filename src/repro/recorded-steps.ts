@@ -174,7 +174,7 @@ export class RecordedSteps {
     const imported = resource.callIn(key, "import");
     const importId = imported && requestOf(this.recording.decode(imported)).fieldValue("id");
     if (importId?.kind === "null") throw new TfwireError("cannot reproduce an import by identity");
-    return { mode, typeName, name, config, importId };
+    return { mode, typeName, name, config, importId, ignoresAllChanges: resource.ignoresAllIn(key) };
   }
 
   launchOf(id: number): Launch {

@@ -18,6 +18,7 @@ export interface ResourceBlock {
   readonly config: Value;
   /** Addresses of blocks in the same step. */
   readonly dependsOn?: readonly string[];
+  readonly ignoresAllChanges?: boolean;
   /** The id for an `import` block. */
   readonly importId?: Value;
 }

@@ -135,8 +135,7 @@ describe("what is a finding", () => {
       return { new_state: { ...state, size: kept.get(state.name) ?? null } };
     });
     const { bugs } = await probeScripted(remembering, { level: "apply" });
-    const ofCreates = bugs.filter(({ trial }) => trial.operation === "create");
-    expect(ofCreates).toMatchObject([{ isRepeatable: false, findings: [{ severity: "note", path: ["size"] }] }]);
+    expect(bugs).toMatchObject([{ isRepeatable: false, findings: [{ severity: "note", path: ["size"] }] }]);
   });
 
   test("only a note, if it does not happen again", async () => {
