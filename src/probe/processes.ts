@@ -1,3 +1,4 @@
+/** The provider's processes. Core starts one for each walk. The probe keeps one for each set of settings, to be quick. */
 import { type DecodedCall, hasSucceeded } from "../model/records.js";
 import type { ProviderClient } from "../plugin/client.js";
 import { type Diagnostic, diagnosticsIn } from "../protocol/diagnostics.js";

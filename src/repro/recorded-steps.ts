@@ -1,3 +1,4 @@
+/** Turns the episodes of a recorded resource into the steps of a reproduction. */
 import { isInApply } from "../analysis/episodes.js";
 import { groupBy, unique } from "../collections.js";
 import { TfwireError } from "../errors.js";
@@ -5,7 +6,7 @@ import { parseAddress } from "../model/address.js";
 import { chainOf } from "../model/cause.js";
 import type { Finding } from "../model/findings.js";
 import type { Recording } from "../model/recording.js";
-import type { Call, Launch, Session } from "../model/records.js";
+import { type Call, hasSucceeded, type Launch, type Session } from "../model/records.js";
 import { bestAddress } from "../model/subject.js";
 import { requestOf } from "../protocol/messages.js";
 import { isIdentifier } from "../values/path.js";
@@ -93,7 +94,7 @@ export class RecordedSteps {
   steps(): CommandStep[] {
     return this.keys.map((key, index) => {
       if (index === this.keys.length - 1) return this.step(key, this.lastCommand);
-      const fails = this.main.callsIn(key).some(({ failed, status }) => failed || status !== "OK");
+      const fails = this.main.callsIn(key).some((call) => !hasSucceeded(call));
       return { ...this.step(key, this.applyCommand(key)), fails };
     });
   }

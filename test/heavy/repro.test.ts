@@ -64,7 +64,7 @@ const SYMPTOMS = {
   "k8s-quantity-respelled": /"2000m"\), but\s+now\s+cty.StringVal\("2"\)/,
   "k8s-secret-stringdata": /\.object/,
   "k8s-unknown-provider-token": /system:anonymous/,
-  "legacy-ignore-changes": /\.ready_for_renewal: planned value/,
+  "legacy-ignore-changes": /No changes.*\.private_key_pem: sensitive planned value/s,
   "pg-default-privileges-absent": /Root\s+object\s+was\s+present,\s+but\s+now\s+absent/,
   "pg-encoding-case": /"UTF8" -> "utf8" # forces replacement/,
   "pg-grant-all": /\+ "ALL"/,
