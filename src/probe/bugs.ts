@@ -107,20 +107,21 @@ export class Bugs {
 
   /** Checks a fault again, and shrinks its trial. */
   private async examine(first: Occurrence, key: string): Promise<Examined> {
-    const { trial } = first.run;
+    const trial = { ...first.run.trial, timeoutFactor: RETRY_TIMEOUT_FACTOR };
     if (!this.canRun(trial)) return this.examined(first, null);
     // Core starts a new process for each walk, so a fault that needs the calls of earlier trials is not one that it has.
     await this.context.processes.closeAll();
-    const again = await this.look({ ...trial, timeoutFactor: RETRY_TIMEOUT_FACTOR }, key);
+    const again = await this.look(trial, key);
     if (!again) return this.examined(first, false);
 
-    const smallest = await this.smallest(again, trial, key);
+    const smallest = await this.smallest(again, key);
     if ((await this.showsUnderNewName(smallest, key)) !== false) return this.examined(smallest, true);
     return this.examined(again, smallest !== again && (await this.showsUnderNewName(again, key)) === true);
   }
 
-  private async smallest(known: Occurrence, trial: Trial, key: string): Promise<Occurrence> {
+  private async smallest(known: Occurrence, key: string): Promise<Occurrence> {
     const { schemas, hasTime } = this.context;
+    const { trial } = known.run;
     let smallest = known;
     await shrink(trial, schemas.schema("resource", trial.seed.typeName)?.block as Block, async (smaller) => {
       const occurrence = hasTime() && this.canRun(smaller) ? await this.look(smaller, key) : undefined;

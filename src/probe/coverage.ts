@@ -18,7 +18,7 @@ function increment<Key>(counts: Map<Key, number>, key: Key): void {
 }
 
 export class Coverage {
-  /** The types of which the provider has planned at least one configuration, or failed on one in a way that is a finding. */
+  /** The types of which at least one variation has passed, or has shown a fault. */
   readonly checkedTypes = new Set<string>();
   unseeded: Omission[] = [];
   /** With `--apply`, the types that were only planned, from the start or from some point on. */

@@ -92,7 +92,10 @@ function judgeFinding(finding: Finding, decoded: DecodedCall, run: TrialRun): Fi
   return finding.severity === "tolerated" ? undefined : finding;
 }
 
-/** The attribute at fault, without indices and keys. One mistake often spoils several computed attributes, so those count as one. */
+/**
+ * The attribute at fault, without indices and keys. One mistake often spoils several computed attributes, so those
+ * count as one.
+ */
 function placeOf({ path = [] }: Finding, decoded: DecodedCall): string {
   return isComputedAt(decoded, path) ? "computed" : formatPath(path.filter((step) => typeof step === "string"));
 }

@@ -174,8 +174,10 @@ export class TrialRun {
     const hasFailedApply = this.transcript.stops.some(({ decoded }) => decoded.call.method.role === "change");
     if (this.standing) await untilFailure(() => this.destroy({ skipsRefresh: !hasFailedApply }));
     const left = this.standing;
-    if (!left || (!this.beforeUpdate && !hasFailedApply)) return;
-    this.resource.stored = this.beforeUpdate ?? left;
+    // After a replacement, the earlier state is that of another object, whose delete would say nothing about this one.
+    const isSameObject = textOf(this.beforeUpdate?.attributes, "id") === textOf(left?.attributes, "id");
+    if (!left || !hasFailedApply) return;
+    this.resource.stored = (isSameObject && this.beforeUpdate) || left;
     await untilFailure(() => this.destroy({ skipsRefresh: true, isRetry: true }));
     if (this.standing) this.resource.stored = left;
   }

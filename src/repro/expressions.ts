@@ -28,7 +28,7 @@ export const LATE_RESOURCE = { type: "terraform_data", name: "later" } as const;
 /** The member of that input which differs in every step. */
 const STEP_MEMBER = "step";
 
-/** A `$` or a `%` at the end is escaped too, since it would join a `{` or an interpolation at the start of the next piece. */
+/** A `$` or a `%` at the end is escaped too, since it could join the start of the next piece. */
 function literalPiece(text: string): string {
   return hclString(replaceInvalidBytes(text)).slice(1, -1).replace(/[$%]$/, unicodeEscape);
 }

@@ -19,7 +19,8 @@ export interface GoTestOptions {
 type Field = readonly [name: string, value: string];
 
 const TESTING_LIBRARY = "github.com/hashicorp/terraform-plugin-testing/helper/resource";
-const FAULT_COMMENT = `// This test fails while the provider has the bug. A provider block in its configurations may need your own settings.
+const FAULT_COMMENT = `// This test fails while the provider has the bug.
+// A provider block in its configurations may need your own settings.
 // If the fix is to refuse the configuration, give the step that has it an ExpectError.
 `;
 const GO_NAME = /^[A-Za-z_]\w*$/;

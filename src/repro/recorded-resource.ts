@@ -80,7 +80,10 @@ export class RecordedResource {
     return block;
   }
 
-  /** With `ignore_changes = all`, core sends the prior values as the configuration. The legacy SDK never has an id there otherwise. */
+  /**
+   * With `ignore_changes = all`, core sends the prior values as the configuration. Only then does the legacy SDK get an
+   * id there.
+   */
   ignoresAllIn(key: string): boolean {
     const plan = this.callIn(key, "plan");
     if (!plan) return false;

@@ -1,4 +1,4 @@
-/** The variables that take the place of secrets. Each has a stand-in as its default, so that no secret is needed to start. */
+/** The variables that take the place of secrets. Each has a stand-in as its default. */
 import { ensure } from "../collections.js";
 import type { StandIns } from "../secrets/stand-in-text.js";
 import { unmaskValue } from "../secrets/stand-ins.js";

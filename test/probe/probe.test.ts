@@ -182,6 +182,26 @@ describe("cleaning up", () => {
     expect(bugs[0].reproduction.steps.at(-1).command).toBe("destroy");
   });
 
+  test("the delete of a replaced object does not count for its failed replacement", async () => {
+    let isReplacing = false;
+    const replacing = faulty("PlanResourceChange", ({ prior_state: prior, config }) => {
+      if (!prior || config?.name !== "") return undefined;
+      isReplacing = true;
+      return { planned_state: { ...config, id: UNKNOWN }, requires_replace: [".name"] };
+    });
+    const stuck = faulty(
+      "ApplyResourceChange",
+      ({ prior_state: prior, planned_state: planned }) => {
+        if (prior?.id === "stuck") return error("In use");
+        if (prior || planned.name !== "") return undefined;
+        return { ...error("No name"), new_state: isReplacing ? { ...planned, id: "stuck" } : null };
+      },
+      replacing,
+    );
+    const { standing } = await probeScripted(stuck, { level: "apply" });
+    expect(standing).toEqual([{ name: "scripted_thing", id: "stuck", isCertain: true }]);
+  });
+
   test("a delete that returns the object has not destroyed it", async () => {
     const keeping = faulty("ApplyResourceChange", ({ prior_state: prior, planned_state: planned }) =>
       planned === null ? { new_state: prior } : undefined,
