@@ -271,7 +271,7 @@ test("every command's help has an example, and --version the package's", async (
   const names = [...(await made.tfwire("--help")).stdout.matchAll(/^ {2}([a-z]+) /gm)]
     .map(([, name]) => name)
     .filter((name) => name !== "help" && name !== "tfwire");
-  expect(names).toHaveLength(22);
+  expect(names).toHaveLength(24);
   for (const name of names)
     expect((await made.tfwire(name, "--help")).stdout).toMatch(new RegExp(`Examples?:\\n  tfwire ${name}`));
   expect((await made.tfwire("--version")).stdout).toBe(`${JSON.parse(readFileSync("package.json", "utf8")).version}\n`);
