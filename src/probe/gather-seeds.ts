@@ -3,6 +3,7 @@ import { TfwireError } from "../errors.js";
 import { hasSucceeded } from "../model/records.js";
 import type { Block } from "../protocol/block.js";
 import { diagnosticsIn } from "../protocol/diagnostics.js";
+import { inOneLine } from "../render/layout.js";
 import { object, string } from "../values/value.js";
 import type { Coverage } from "./coverage.js";
 import { diagnosticText, errorOf } from "./processes.js";
@@ -28,7 +29,7 @@ async function requireConfigured(all: readonly Settings[], { processes, secrets 
     const { setUp } = await processes.with(settings);
     const failed = setUp.find(({ call }) => !hasSucceeded(call));
     if (!failed) return;
-    failure = secrets.maskerFor(setUp).text(errorOf(failed));
+    failure = inOneLine(secrets.maskerFor(setUp).text(errorOf(failed)));
   }
   if (failure === undefined) return;
   throw new TfwireError(`the provider could not be configured: ${failure}`, "--set PATH=VALUE gives it a setting.");

@@ -16,9 +16,8 @@ export interface Process {
 /** The recordings of a test suite can have other settings in every test. */
 const MAX_PROCESSES = 8;
 
-/** In one line. */
 export function diagnosticText({ summary, detail }: Diagnostic): string {
-  return [summary, detail].filter(Boolean).join(": ").replace(/\s+/g, " ").trim();
+  return [summary, detail].filter(Boolean).join(": ");
 }
 
 /** The provider's first error in a call, or else the call's status. */

@@ -4,7 +4,7 @@ import { groupBy } from "../collections.js";
 import { TfwireError } from "../errors.js";
 import { findingJson } from "../model/findings.js";
 import { findingsSummary } from "../render/findings.js";
-import { prose } from "../render/layout.js";
+import { inOneLine, prose } from "../render/layout.js";
 import { bold, dim, indent, type Line, line } from "../render/styled.js";
 import { count, firstFew, formatDuration } from "../render/units.js";
 import { isLate } from "../repro/arguments.js";
@@ -83,7 +83,7 @@ export function applyRemarks(types: readonly string[], settings: readonly Value[
 
 function omissionRemarks(what: string, omissions: readonly Omission[]): Remark[] {
   const rows = [...groupBy(omissions, ({ typeName }) => typeName)].map(([typeName, [first]]) => {
-    const reason = first?.reason.replace(/\s+/g, " ") ?? "";
+    const reason = inOneLine(first?.reason ?? "");
     return `${typeName}: ${reason.length > MAX_REASON_LENGTH ? `${reason.slice(0, MAX_REASON_LENGTH)}…` : reason}`;
   });
   return rows.length > 0

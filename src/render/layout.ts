@@ -203,3 +203,8 @@ export function fields(
     return wrap(line(paddedLabel, value ?? undefined), width, labelWidth);
   });
 }
+
+/** Makes each run of white space one space. Mask the text first, since a secret is only found with its own white space. */
+export function inOneLine(text: string): string {
+  return text.replace(/\s+/g, " ").trim();
+}

@@ -301,6 +301,16 @@ test("settings that the provider refuses are an error, in which a supplied secre
   );
 });
 
+test.each(["CANARY-first-half\nCANARY-second-half\n", "CANARY one  CANARY two", "CANARY-one\tCANARY-two"])(
+  "the secret %j is masked in a provider's error before the error is put in one line",
+  async (api_key) => {
+    const refusing = faulty("ConfigureProvider", ({ config }) => error(`The key ${config.api_key} is\nwrong`));
+    await expect(probeScripted(refusing, { settings: { api_key } })).rejects.toThrow(
+      /^the provider could not be configured: The key ‹secret:\d+› is wrong$/,
+    );
+  },
+);
+
 test("a supplied secret is a variable in the reproduction", async () => {
   const crashing = faulty("PlanResourceChange", ({ config }) => (config.size === 0 ? fail(CRASH) : undefined));
   const { bugs } = await probeScripted(crashing, { settings: { api_key: "CANARY-key-123456" } });
