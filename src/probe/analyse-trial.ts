@@ -92,7 +92,7 @@ function findingOf(observation: Observation, { id, session, launch, provider }: 
   };
 }
 
-/** All that `explain` would find in the trial's calls. A finding's `session` counts the trial's commands from 1. */
+/** The lost calls, and what `RULES_ABOUT_CALLS` find. A finding's `session` counts the trial's commands from 1. */
 export function analyseTrial(run: TrialRun): Finding[] {
   const { stops, calls, isSuspect, typeName } = run.transcript;
   const lost = stops.flatMap(({ lost, decoded }) => (lost ? findingOf(lost, decoded.call, typeName) : []));

@@ -6,7 +6,7 @@ import { conform } from "../values/conform.js";
 import { STRING, type Type } from "../values/type.js";
 import { bool, number, object, string, type Value } from "../values/value.js";
 
-/** Whatever the probe names has this in its name, so that a left-over object is easy to find. */
+/** The text that the probe makes up for a required string, so that a left-over object is easy to find. */
 export const EXAMPLE_NAME = "tfwire-probe";
 
 const madeUpKey = new StandIns(() => [{ key: "prime256v1", format: "sec1" }, "\n"]);
