@@ -2,7 +2,7 @@
 import { tryParsePath } from "../analysis/rules/problems.js";
 import { type Block, type Member, memberAt } from "../protocol/block.js";
 import type { Diagnostic } from "../protocol/diagnostics.js";
-import { exactKey } from "../values/equality.js";
+import { exactKey, same } from "../values/equality.js";
 import { isWithin, type Path } from "../values/path.js";
 import { replaceAt } from "../values/replace-at.js";
 import { get, leavesWhere, number, string, type Value, withSetsAsLists } from "../values/value.js";
@@ -42,9 +42,7 @@ function withOtherValues(block: Block, config: Value, error: Diagnostic): Value[
 function withMoreArguments(block: Block, config: Value, error: Diagnostic): Value[] {
   const text = `${error.path} ${textOfError(error)}`;
   const isMissing = (member: Member): boolean =>
-    isArgument(member) &&
-    mentions(text, member.name) &&
-    exactKey(get(config, member.name)) === exactKey(omitted(member));
+    isArgument(member) && mentions(text, member.name) && same(get(config, member.name), omitted(member));
   const missing = [...block.members.values()].filter(isMissing);
   const inOrder = missing.toSorted((a, b) => Number(a.deprecated) - Number(b.deprecated));
   return inOrder.map((member) => replaceAt(config, [member.name], exampleOf(member)));

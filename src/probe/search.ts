@@ -1,6 +1,6 @@
 /** Decides which trials are run, at which level and in which order, until they or the time run out. */
 
-import { groupBy } from "../collections.js";
+import { groupBy, unique } from "../collections.js";
 import type { Block } from "../protocol/block.js";
 import type { Progress } from "../store/indexer.js";
 import { formatPath } from "../values/path.js";
@@ -30,7 +30,7 @@ function shapeOf({ typeName, config }: Seed): string {
   const paths = leavesWhere(config, (leaf) => !isNull(leaf)).map(({ path }) =>
     path.filter((step) => typeof step === "string"),
   );
-  return JSON.stringify([typeName, [...new Set(paths.map(formatPath))]]);
+  return JSON.stringify([typeName, unique(paths.map(formatPath))]);
 }
 
 export class Search {

@@ -9,7 +9,7 @@ export function stepFile(texts: readonly string[], index: number): string {
   return `steps/${texts.indexOf(texts[index] ?? "") + 1}.tf`;
 }
 
-export function programOf({ core }: Reproduction): string {
+function programOf({ core }: Reproduction): string {
   return core.name === "opentofu" ? "tofu" : "terraform";
 }
 

@@ -23,7 +23,7 @@ export interface Position {
 }
 
 /** The resource whose output is unknown in each plan that changes its input. */
-export const LATE_RESOURCE = { type: "terraform_data", name: "later" } as const;
+const LATE_RESOURCE = { type: "terraform_data", name: "later" } as const;
 
 /** The member of that input which differs in every step. */
 const STEP_MEMBER = "step";

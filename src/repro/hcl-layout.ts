@@ -12,7 +12,7 @@ function isOneLine([, expression]: Assignment): boolean {
 }
 
 /** The `=` signs of neighbours line up, unless an expression takes several lines. */
-export function assignmentLines(assignments: readonly Assignment[]): string {
+function assignmentLines(assignments: readonly Assignment[]): string {
   const runs: Assignment[][] = [];
   for (const assignment of assignments) {
     const run = runs.at(-1);
