@@ -1,4 +1,5 @@
 /** The checks of how a provider stops: StopProvider, SIGINT and Shutdown. */
+import { hasTimedOut } from "../plugin/channel.js";
 import { EXIT_GRACE_MS } from "../plugin/launch.js";
 import { within } from "../system/timers.js";
 import type { ProviderUnderTest } from "./provider-under-test.js";
@@ -36,9 +37,9 @@ export async function checkSigint(provider: ProviderUnderTest): Promise<CheckRes
 
 export async function checkShutdown(provider: ProviderUnderTest): Promise<CheckResult> {
   const { path } = provider.method("Shutdown");
-  const { status } = await provider.send("Shutdown", { timeoutMs: SHUTDOWN_TIMEOUT_MS });
+  const answer = await provider.send("Shutdown", { timeoutMs: SHUTDOWN_TIMEOUT_MS });
   provider.disconnect();
-  if (status === "DEADLINE_EXCEEDED") {
+  if (hasTimedOut(answer)) {
     return failed("it never answers Shutdown, and core would wait for ever", `Serve ${path}: answer, or just exit.`);
   }
   const exit = await within(EXIT_GRACE_MS, provider.plugin.exited);

@@ -10,12 +10,24 @@ import {
 } from "@grpc/grpc-js";
 import type { Endpoint, Handshake } from "../protocol/handshake.js";
 import { statusName } from "../protocol/status.js";
+import { MAX_DELAY_MS } from "../system/timers.js";
 import { asBuffer } from "../values/value.js";
 import type { Identity } from "./certificate.js";
 import { GRPC_OPTIONS, passBytes } from "./grpc-options.js";
 import type { WireAnswer } from "./server.js";
 import { checkConnection, type MutualTls, negotiate } from "./tls.js";
 import { legacyDemands } from "./tls-demands.js";
+
+/** How a call ends that has had no answer within its time limit. */
+export const TIMED_OUT = {
+  status: "DEADLINE_EXCEEDED",
+  statusMessage: "no answer came within the time limit",
+} as const;
+
+/** The status alone does not tell, since a provider may send it too, as when its own API has timed out. */
+export function hasTimedOut({ status, statusMessage }: Omit<WireAnswer, "messages">): boolean {
+  return status === TIMED_OUT.status && statusMessage === TIMED_OUT.statusMessage;
+}
 
 function grpcTarget({ network, address }: Endpoint): string {
   if (network === "unix") return `unix:${address}`;
@@ -77,21 +89,31 @@ export class Channel {
     });
   }
 
-  /** Makes one call of any kind, and collects its responses. It never rejects: a failure is the answer's status. */
+  /**
+   * Makes one call of any kind, and collects its responses. It never rejects: a failure is the answer's status.
+   *
+   * The time limit is not sent as a gRPC deadline, since core sends none. A provider that got one would end the call by
+   * itself, with an error of its own, and a call that hangs would look like one that fails.
+   */
   send(
     path: string,
     requests: readonly Uint8Array[],
     timeoutMs: number = Number.POSITIVE_INFINITY,
   ): Promise<WireAnswer> {
-    const deadline = Date.now() + timeoutMs;
-    const call = this.client.makeBidiStreamRequest(path, passBytes, passBytes, new Metadata(), { deadline });
+    const call = this.client.makeBidiStreamRequest(path, passBytes, passBytes, new Metadata());
     for (const request of requests) call.write(asBuffer(request));
     call.end();
 
     const messages: Buffer[] = [];
     call.on("data", (message: Buffer) => messages.push(message));
     return new Promise((resolve) => {
+      const giveUp = (): void => {
+        resolve({ messages, ...TIMED_OUT });
+        call.cancel();
+      };
+      const timer = timeoutMs <= MAX_DELAY_MS ? setTimeout(giveUp, timeoutMs) : undefined;
       const finish = ({ code, details }: StatusObject): void => {
+        clearTimeout(timer);
         const status = statusName(code);
         // The status can be emitted before the last `data` event.
         setImmediate(() => resolve({ messages, status, statusMessage: status === "OK" ? "" : details }));

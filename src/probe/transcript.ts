@@ -5,6 +5,7 @@ import type { CheckOptions } from "../analysis/rules/rule.js";
 import type { Core } from "../model/core.js";
 import type { Observation } from "../model/findings.js";
 import { type DecodedCall, hasSucceeded } from "../model/records.js";
+import { hasTimedOut } from "../plugin/channel.js";
 import { CORE_VERSION } from "../plugin/requests.js";
 import { formatDuration } from "../render/units.js";
 import { number, object, string, type Value } from "../values/value.js";
@@ -102,10 +103,9 @@ export class Transcript {
     const { client } = this.walk.process;
     const { timeoutMs } = this;
     const message = `${call.method.name} had no answer after ${formatDuration(timeoutMs)}.`;
-    const observation =
-      call.status === "DEADLINE_EXCEEDED"
-        ? violation({ rule: "unfinished-call" }, message, { details: { waited_ms: number(Math.round(timeoutMs)) } })
-        : await describeFailedCall(call, client);
+    const observation = hasTimedOut(call)
+      ? violation({ rule: "unfinished-call" }, message, { details: { waited_ms: number(Math.round(timeoutMs)) } })
+      : await describeFailedCall(call, client);
     await this.processes.close(client);
     return observation;
   }

@@ -6,7 +6,6 @@ import { responseOf } from "../protocol/messages.js";
 import type { ProviderSchema } from "../protocol/schema.js";
 import { atApply, inPlan } from "../repro/arguments.js";
 import type { CommandStep } from "../repro/reproduction.js";
-import { MAX_DELAY_MS } from "../system/timers.js";
 import { get, isNull, isWhollyKnown, string, textOf, type Value } from "../values/value.js";
 import { isCreation } from "../verify/created-objects.js";
 import { editedConfig, editedSettings } from "./edit.js";
@@ -54,7 +53,7 @@ export class TrialRun {
     this.transcript = new Transcript(
       context.processes,
       typeName,
-      Math.min(context.processes.timeoutMs * (trial.timeoutFactor ?? 1), MAX_DELAY_MS),
+      context.processes.timeoutMs * (trial.timeoutFactor ?? 1),
     );
     this.resource = new ResourceCalls(this.transcript, context.schemas, this.block);
   }

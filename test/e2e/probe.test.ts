@@ -118,17 +118,13 @@ describe("--apply leaves a recorded object that still exists as it is", () => {
 });
 
 test("a call that outlasts --timeout is a finding", async () => {
-  const made = await healthy({ time: "0.14.0" }, `resource "time_sleep" "a" {\n  create_duration = "2s"\n}\n`);
-  const { errors, summary } = await probed(made, [
-    "--provider",
-    "time",
-    "--apply",
-    "--timeout",
-    "500ms",
-    "--time",
-    "5s",
-  ]);
-  expect(errors).toContainEqual(expect.objectContaining({ rule: "unfinished-call", waited_ms: 1500 }));
+  // Only a plan is recorded, so that the create can take longer than any test.
+  const made = await configured(
+    `${requiring({ time: "0.14.0" })}resource "time_sleep" "a" {\n  create_duration = "1h"\n}\n`,
+  );
+  await made.record("plan");
+  const { errors, summary } = await probed(made, ["--provider", "time", "--apply", "--timeout", "2s"]);
+  expect(errors, summary).toMatchObject([{ rule: "unfinished-call", waited_ms: 6000, repeatable: true }]);
   expect(summary).toContain("time_sleep, if its create got that far");
 });
 

@@ -1,5 +1,6 @@
 /** Runs `verifyFixture` against the scripted provider, in this process. */
 import { vi } from "vitest";
+import { TIMED_OUT } from "../../src/plugin/channel.js";
 import { ProviderClient } from "../../src/plugin/client.js";
 import { methodAt } from "../../src/protocol/methods.js";
 import { verifyFixture } from "../../src/verify/verify.js";
@@ -26,7 +27,7 @@ export async function launchScripted(overrides: object, sent: string[]) {
     try {
       return await handler(method, messages);
     } catch (error) {
-      if (error === HANG) return { messages: [], status: "DEADLINE_EXCEEDED", statusMessage: "" };
+      if (error === HANG) return { messages: [], ...TIMED_OUT };
       if (error !== CRASH) throw error;
       exit({ exitCode: 2, signal: null });
       return { messages: [], status: "UNAVAILABLE", statusMessage: "" };
