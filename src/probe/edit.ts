@@ -4,7 +4,7 @@ import { inlineValue } from "../render/value.js";
 import { isLate } from "../repro/arguments.js";
 import { formatPath, isWithin, type Path } from "../values/path.js";
 import { replaceAt } from "../values/replace-at.js";
-import { entriesOf, isNull, mapChildren, type Value, withMembers } from "../values/value.js";
+import { mapChildren, type Value, withoutNullMembers } from "../values/value.js";
 
 /** Each kind of edit, with its name in the summary. */
 export const EDIT_KINDS = {
@@ -62,18 +62,15 @@ export function overlap(a: Edit, b: Edit): boolean {
   return isOfSettings(a) === isOfSettings(b) && (isWithin(first, second) || isWithin(second, first));
 }
 
-/** Objects show only the members that are set. */
-function withoutNullMembers(value: Value): Value {
-  const inner = mapChildren(value, withoutNullMembers);
-  if (inner.kind !== "object") return inner;
-  const unset = [...entriesOf(inner)].filter(([, member]) => isNull(member));
-  return withMembers(inner, Object.fromEntries(unset.map(([name]) => [name, undefined])));
+/** Objects at any depth show only the members that are set. */
+function asShown(value: Value): Value {
+  return withoutNullMembers(mapChildren(value, asShown));
 }
 
 /** Such as `.length = 0`. */
 export function describeEdit(edit: Edit): string {
   const { path, value } = edit;
-  const shown = (each: Value): string => plainText(inlineValue(withoutNullMembers(each), MAX_SHOWN_LENGTH));
+  const shown = (each: Value): string => plainText(inlineValue(asShown(each), MAX_SHOWN_LENGTH));
   if (isOfSettings(edit)) return `the provider setting ${formatPath(path)} unknown until the apply`;
   if (isLate(value)) return `${formatPath(path)} unknown until the apply, and then ${shown(value.becomes)}`;
   return `${formatPath(path)} = ${shown(value)}`;

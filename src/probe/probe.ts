@@ -4,7 +4,6 @@ import { basename } from "node:path";
 import { unique } from "../collections.js";
 import { TfwireError } from "../errors.js";
 import { ProviderClient } from "../plugin/client.js";
-import { addExitHook } from "../plugin/exit-hook.js";
 import { unknownTypeHint } from "../plugin/request-checks.js";
 import type { ProviderSchema } from "../protocol/schema.js";
 import type { NamedSecrets } from "../secrets/secret-set.js";
@@ -16,6 +15,7 @@ import { versionInName } from "../terraform/installed.js";
 import { fullAddress } from "../terraform/provider-address.js";
 import type { Value } from "../values/value.js";
 import type { StandingObject } from "../verify/apply-preview.js";
+import { reportingAbort } from "../verify/report-abort.js";
 import { ProviderSettings } from "../verify/settings.js";
 import type { Bug } from "./bugs.js";
 import type { Coverage } from "./coverage.js";
@@ -88,26 +88,6 @@ function requireTypes(types: readonly string[], schemas: ProviderSchema, provide
   throw new TfwireError(`${provider} has no resource type ${unknown}`, unknownTypeHint(schemas, ["resource"], unknown));
 }
 
-/** Tells the user of the objects that are left if an exception or a signal ends `work`. */
-async function reportingAbort(
-  runner: TrialRunner,
-  { onAbort }: ProbeOptions,
-  work: () => Promise<void>,
-): Promise<void> {
-  const report = (): void => {
-    if (runner.standing.length > 0) onAbort?.(runner.standing);
-  };
-  const removeExitHook = addExitHook(report);
-  try {
-    await work();
-  } catch (error) {
-    report();
-    throw error;
-  } finally {
-    removeExitHook();
-  }
-}
-
 /** Throws if the build does not start, or cannot be configured. */
 export async function probe(options: ProbeOptions): Promise<ProbeResult> {
   const { binary, source, types, level, onProgress } = options;
@@ -158,7 +138,7 @@ export async function probe(options: ProbeOptions): Promise<ProbeResult> {
     }
     await search.run(seeds);
   };
-  await reportingAbort(runner, options, seedAndSearch).finally(() => {
+  await reportingAbort(seedAndSearch, () => runner.standing, options.onAbort).finally(() => {
     onProgress?.(1, 1);
     return processes.closeAll();
   });

@@ -13,19 +13,19 @@ import { fitToBlock } from "../verify/fit-to-schema.js";
 import type { ProbeSecrets } from "./probe-secrets.js";
 import type { ExistingObject, RecordedObject, Seed, StateEntry } from "./seed.js";
 import type { SeedSettings } from "./settings.js";
-import { sentField, stateEntry } from "./state-entry.js";
+import { stateEntry } from "./state-entry.js";
 
 /** The object that a call leaves: the result of an apply or of a read, or what a plan starts from. */
 function objectAfter(decoded: DecodedCall): StateEntry | undefined {
   const { call, context } = decoded;
   if (call.method.kind === "PlanResourceChange") {
     const request = requestOf(decoded);
-    const identity = sentField(request, "prior_identity");
-    return stateEntry(context, { state: request.prior_state, private: sentField(request, "prior_private"), identity });
+    const identity = request.sentValue("prior_identity");
+    return stateEntry(context, { state: request.prior_state, private: request.sentValue("prior_private"), identity });
   }
   const response = responseOf(decoded);
-  const identity = sentField(response, "new_identity");
-  return stateEntry(context, { state: response.new_state, private: sentField(response, "private"), identity });
+  const identity = response.sentValue("new_identity");
+  return stateEntry(context, { state: response.new_state, private: response.sentValue("private"), identity });
 }
 
 /** Whether the object that a plan or an apply leaves is known to fit the call's configuration. */

@@ -12,7 +12,7 @@ import type { ProviderSchema } from "../protocol/schema.js";
 import { asRawState } from "../values/json-value.js";
 import { get, isNull, NULL, number, object, type Value } from "../values/value.js";
 import type { StateEntry } from "./seed.js";
-import { type LiveObject, sentField, stateEntry } from "./state-entry.js";
+import { type LiveObject, stateEntry } from "./state-entry.js";
 import { IMITATED_CORE, type Transcript } from "./transcript.js";
 
 const NO_OBJECT: LiveObject = { state: NULL, private: undefined, identity: undefined };
@@ -52,7 +52,7 @@ export class ResourceCalls {
     const response = responseOf(await this.transcript.call("ReadResource", request));
     if (isNull(response.new_state)) return NO_OBJECT;
     const state = completeBlock(this.block, response.new_state);
-    return { state, private: sentField(response, "private"), identity: sentField(response, "new_identity") };
+    return { state, private: response.sentValue("private"), identity: response.sentValue("new_identity") };
   }
 
   async import(id: Value): Promise<LiveObject> {
@@ -60,8 +60,8 @@ export class ResourceCalls {
     if (imported?.type_name !== this.transcript.typeName) return NO_OBJECT;
     return {
       state: imported.state,
-      private: sentField(imported, "private"),
-      identity: sentField(imported, "identity"),
+      private: imported.sentValue("private"),
+      identity: imported.sentValue("identity"),
     };
   }
 
@@ -71,7 +71,7 @@ export class ResourceCalls {
     const action = actionOf(decoded);
     if (action !== "replace") return { action, decoded };
 
-    const successor = { ...NO_OBJECT, private: sentField(responseOf(decoded), "planned_private") };
+    const successor = { ...NO_OBJECT, private: responseOf(decoded).sentValue("planned_private") };
     const request = planRequest(successor, config);
     return { action, decoded: await this.transcript.call("PlanResourceChange", request, { isReplacementPlan: true }) };
   }
@@ -80,7 +80,7 @@ export class ResourceCalls {
   async apply(plan: Plan, config: Value, changes: boolean): Promise<void> {
     let prior = await this.upgrade();
     if (plan.action === "replace") {
-      if (changes) await this.delete(prior, sentField(responseOf(plan.decoded), "planned_private"));
+      if (changes) await this.delete(prior, responseOf(plan.decoded).sentValue("planned_private"));
       prior = NO_OBJECT;
     }
     await this.transcript.call("ValidateResourceConfig", { config });
@@ -93,8 +93,8 @@ export class ResourceCalls {
       prior_state: prior.state,
       planned_state: planned.planned_state,
       config,
-      planned_private: sentField(planned, "planned_private"),
-      planned_identity: sentField(planned, "planned_identity"),
+      planned_private: planned.sentValue("planned_private"),
+      planned_identity: planned.sentValue("planned_identity"),
     });
   }
 
@@ -102,7 +102,7 @@ export class ResourceCalls {
   async planDelete(prior: LiveObject): Promise<Value | undefined> {
     if (!new ServerCapabilitiesMessage(this.schemas.capabilities).plan_destroy) return prior.private;
     const request = { ...planRequest(prior, NULL), proposed_new_state: NULL };
-    return sentField(responseOf(await this.transcript.call("PlanResourceChange", request)), "planned_private");
+    return responseOf(await this.transcript.call("PlanResourceChange", request)).sentValue("planned_private");
   }
 
   async delete(prior: LiveObject, plannedPrivate: Value | undefined): Promise<void> {
@@ -124,8 +124,8 @@ export class ResourceCalls {
     else
       this.store({
         state: response.new_state,
-        private: sentField(response, "private"),
-        identity: sentField(response, "new_identity"),
+        private: response.sentValue("private"),
+        identity: response.sentValue("new_identity"),
       });
     await this.transcript.check(decoded);
   }
@@ -138,7 +138,7 @@ export class ResourceCalls {
       version: number(identityVersion),
       raw_identity: object({ json: asRawState(get(identity, "identity_data")) }),
     };
-    return sentField(responseOf(await this.transcript.call("UpgradeResourceIdentity", request)), "upgraded_identity");
+    return responseOf(await this.transcript.call("UpgradeResourceIdentity", request)).sentValue("upgraded_identity");
   }
 }
 

@@ -1,5 +1,4 @@
 /** Stores an object that a provider has returned, as core does between two commands. */
-import type { FieldName, MessageView } from "../protocol/message-view.js";
 import type { CallContext } from "../protocol/slots.js";
 import { asRawState } from "../values/json-value.js";
 import { withSetsInOrder } from "../values/set-order.js";
@@ -11,11 +10,6 @@ export interface LiveObject {
   readonly state: Value;
   readonly private: Value | undefined;
   readonly identity: Value | undefined;
-}
-
-/** Undefined if the field was left out, so that it is left out again when it is passed on. */
-export function sentField<View extends MessageView>(message: View, name: FieldName<View>): Value | undefined {
-  return message.hasField(name) ? message.fieldValue(name) : undefined;
 }
 
 /** Undefined if there is no object to store. Core stores an unknown as null. */

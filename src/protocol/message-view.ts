@@ -29,6 +29,11 @@ export abstract class MessageView {
     return entriesOf(this.asValue).has(name);
   }
 
+  /** Like `fieldValue`, but undefined if the field was left out, so that it is left out again when it is passed on. */
+  sentValue<View extends MessageView>(this: View, name: FieldName<View>): Value | undefined {
+    return entriesOf(this.asValue).get(name);
+  }
+
   /** A copy of the message with fields replaced, added or removed. On an empty view, this builds a message. */
   withFields<View extends MessageView>(this: View, fields: FieldValues<View>): Value {
     return withMembers(this.asValue, fields);

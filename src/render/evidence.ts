@@ -6,7 +6,7 @@ import { reportKind } from "../protocol/log-lines.js";
 import { type Change, deepDiff } from "../values/diff.js";
 import { same } from "../values/equality.js";
 import { truncateAtSet } from "../values/path.js";
-import { isContainer, isNull, textOf, type Value, withMembers } from "../values/value.js";
+import { isContainer, textOf, type Value, withoutNullMembers } from "../values/value.js";
 import { CELL_LENGTH, changeLines } from "./changes.js";
 import { exchangeTitle } from "./http.js";
 import { fields, prose, table } from "./layout.js";
@@ -31,16 +31,12 @@ function changesInside(before: Value | undefined, after: Value | undefined): Cha
   return deepDiff(before, after).filter(({ path, inner }) => inner || truncateAtSet(path).length < path.length);
 }
 
-/** An object without the attributes that are not set, which are most of them. */
-function withoutNulls(value: Value | undefined): Value | undefined {
-  if (value?.kind !== "object") return value;
-  const unset = [...value.entries].filter(([, member]) => isNull(member)).map(([name]) => [name, undefined]);
-  return withMembers(value, Object.fromEntries(unset));
-}
-
 function stageLines(stages: readonly Evidence[], width: number): Line[] {
   const rows = stages.map(({ label, value }): [string, Line] => {
-    const shown = inlineValue(withoutNulls(value), stages.length > 1 ? MAX_STAGE_CHARACTERS : MAX_VALUE_CHARACTERS);
+    const shown = inlineValue(
+      value && withoutNullMembers(value),
+      stages.length > 1 ? MAX_STAGE_CHARACTERS : MAX_VALUE_CHARACTERS,
+    );
     const firstAlike = stages.find((stage) => stage.value && value && same(stage.value, value));
     const isRepeated = firstAlike && firstAlike.label !== label && plainText(shown).length > MAX_REPEATED_CHARACTERS;
     return [label, isRepeated ? [dim(`as ${firstAlike.label}`)] : shown];

@@ -1,18 +1,8 @@
 /** A value as go-cty builds it from the wire, which is what core's checks see. */
-import { exactKey } from "./equality.js";
+import { distinctElements } from "./equality.js";
 import { stepName } from "./path.js";
 import { hasDynamic, memberType, type Type } from "./type.js";
-import {
-  isWhollyKnown,
-  mapChildren,
-  NULL,
-  number,
-  type Refinements,
-  sizeOf,
-  typeOf,
-  UNKNOWN,
-  type Value,
-} from "./value.js";
+import { mapChildren, NULL, number, type Refinements, sizeOf, typeOf, UNKNOWN, type Value } from "./value.js";
 
 /** An unknown list of a known length becomes a list of unknowns. A longer one stays as it is, to bound the memory. */
 const MAX_EXPANDED_LENGTH = 1000;
@@ -56,11 +46,7 @@ function onlyValueOf({ nullable, min, max, minLength = 0, maxLength }: Refinemen
 }
 
 function mergeEqualMembers(value: Value): Value {
-  if (value.kind === "set" && value.items.length > 1) {
-    // Two elements with unknowns are never equal, so each has its index as its key.
-    const byKey = new Map(value.items.map((item, index) => [isWhollyKnown(item) ? exactKey(item) : index, item]));
-    return { ...value, items: [...byKey.values()] };
-  }
+  if (value.kind === "set" && value.items.length > 1) return { ...value, items: distinctElements(value.items) };
   if ("entries" in value && [...value.entries.keys()].some((key) => key !== key.normalize())) {
     return { ...value, entries: new Map([...value.entries].map(([key, member]) => [key.normalize(), member])) };
   }

@@ -6,7 +6,7 @@ import { shortestFloatDigits } from "./number.js";
 import { digestOfText, inNormalForm, replaceInvalidBytes } from "./text.js";
 import { formatType } from "./type.js";
 import { isTypeWrapper } from "./type-wrapper.js";
-import { asBuffer, get, type Value } from "./value.js";
+import { asBuffer, get, isWhollyKnown, type Value } from "./value.js";
 
 /** Longer text is replaced by its hash, so that keys stay small. */
 const MAX_INLINE_LENGTH = 200;
@@ -115,4 +115,9 @@ function looseKey(value: Value): string {
  */
 export function fingerprint(value: Value): string {
   return hash("sha1", looseKey(value), "base64").slice(0, 16);
+}
+
+/** The elements that a set keeps. Two elements with unknowns are never equal, so each of those is kept. */
+export function distinctElements(items: readonly Value[]): Value[] {
+  return [...new Map(items.map((item, index) => [isWhollyKnown(item) ? exactKey(item) : index, item])).values()];
 }

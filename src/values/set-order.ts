@@ -1,9 +1,9 @@
 /** The order in which core sends the elements of a set. It imitates `cty.setRules.Less` and `cty.appendSetHashBytes`. */
 import { compareText } from "../collections.js";
-import { exactKey } from "./equality.js";
+import { distinctElements } from "./equality.js";
 import { compareNumbers } from "./number.js";
 import { bytesOfText } from "./text.js";
-import { isWhollyKnown, mapChildren, type Value } from "./value.js";
+import { mapChildren, type Value } from "./value.js";
 
 function hashText(value: Value): string {
   const joined = (texts: readonly string[]): string => texts.map((text) => `${text};`).join("");
@@ -42,10 +42,9 @@ function compareElements(a: Value, b: Value): number {
   return Buffer.compare(bytesOf(a), bytesOf(b));
 }
 
-/** A value with each set in core's order, and with no element twice. Two elements with unknowns are never equal. */
+/** A value with each set in core's order, and with no element twice. */
 export function withSetsInOrder(value: Value): Value {
   const ordered = mapChildren(value, withSetsInOrder);
   if (ordered.kind !== "set") return ordered;
-  const byKey = new Map(ordered.items.map((item, index) => [isWhollyKnown(item) ? exactKey(item) : index, item]));
-  return { ...ordered, items: [...byKey.values()].sort(compareElements) };
+  return { ...ordered, items: distinctElements(ordered.items).sort(compareElements) };
 }

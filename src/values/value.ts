@@ -76,6 +76,12 @@ export function withMembers(value: Value, members: Readonly<Record<string, Value
   return { kind: "object", entries };
 }
 
+/** An object without the members that are null, which in a resource are most of them. Any other value stays as it is. */
+export function withoutNullMembers(value: Value): Value {
+  if (value.kind !== "object") return value;
+  return { kind: "object", entries: new Map([...value.entries].filter(([, member]) => !isNull(member))) };
+}
+
 const NO_ENTRIES: ReadonlyMap<string, Value> = new Map();
 
 /** The members of a map or an object. Any other value has none. */

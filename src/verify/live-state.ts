@@ -193,14 +193,12 @@ export class LiveState {
   /** Accounts for a recorded apply that the build does not need. The object stays as it was in the live `plan`. */
   skipApply(recorded: DecodedCall, plan: DecodedCall): void {
     const request = requestOf(plan);
-    const fieldOf = (name: FieldName<AnyRequest>): Value | undefined =>
-      request.hasField(name) ? request.fieldValue(name) : undefined;
     const recordedState = objectInResponse(recorded).state;
     if (isNull(recordedState)) return;
     this.objects.set(keyOf(recorded, recordedState), {
       state: request.prior_state,
-      private: fieldOf(PRIOR_FIELDS.private),
-      identity: fieldOf(PRIOR_FIELDS.identity),
+      private: request.sentValue(PRIOR_FIELDS.private),
+      identity: request.sentValue(PRIOR_FIELDS.identity),
     });
     this.addChosenValues(recordedState, request.prior_state);
   }

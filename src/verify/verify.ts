@@ -1,9 +1,9 @@
 /** Checks a build of a provider against a fixture. */
 
 import { readFixture } from "../fixture/read.js";
-import { addExitHook } from "../plugin/exit-hook.js";
 import { chooseProvider } from "./choose-provider.js";
 import { withEmptyEnvironment } from "./isolation.js";
+import { reportingAbort } from "./report-abort.js";
 import type { Verification, VerifyOptions } from "./verification.js";
 import { VerifyRun } from "./verify-run.js";
 
@@ -18,18 +18,8 @@ export async function verifyFixture(path: string, options: VerifyOptions): Promi
   options.onStart?.(provider);
   if (options.apply) options.onApply?.(run.preview());
 
-  const reportAbort = (): void => {
-    const standing = run.standing();
-    if (standing.length > 0) options.onAbort?.(standing);
-  };
-  const removeExitHook = addExitHook(reportAbort);
-  try {
-    await (options.isolate ? withEmptyEnvironment((env) => run.send(env)) : run.send(options.env));
-  } catch (error) {
-    reportAbort();
-    throw error;
-  } finally {
-    removeExitHook();
-  }
+  const send = (): Promise<void> =>
+    options.isolate ? withEmptyEnvironment((env) => run.send(env)) : run.send(options.env);
+  await reportingAbort(send, () => run.standing(), options.onAbort);
   return run.result();
 }
