@@ -8,7 +8,7 @@ import { fingerprint } from "../values/equality.js";
 import { isNull, leafTexts, mapChildren, textOf, type Value } from "../values/value.js";
 import { ResourceCalls } from "./resource-calls.js";
 import { otherValue } from "./scalar-edits.js";
-import type { ExistingObject, StateEntry, Trial } from "./seed.js";
+import { type ExistingObject, type Seed, type StateEntry, shapeOf, type Trial } from "./seed.js";
 import { Transcript } from "./transcript.js";
 import { type TrialContext, type TrialRun, untilFailure } from "./trial-run.js";
 
@@ -16,6 +16,12 @@ import { type TrialContext, type TrialRun, untilFailure } from "./trial-run.js";
 interface Read {
   readonly before: Value;
   readonly after: Value;
+}
+
+/** A recorded object that a read has found, and whose configuration is known. */
+interface FoundObject extends ExistingObject {
+  readonly seed: Seed;
+  readonly stateNow: Value;
 }
 
 /** `unsafe` if a create could overwrite a recorded object. If the provider cannot even read that, it is the failed call. */
@@ -57,25 +63,28 @@ async function existsOnlyInState(existing: ExistingObject, context: TrialContext
   return "after" in madeUp && fingerprint(madeUp.before) === fingerprint(madeUp.after);
 }
 
+/** Whether the object has an id, and nothing in its configuration is part of that. */
+function seemsNamedByApi({ seed, entry }: FoundObject, { secrets }: TrialContext): boolean {
+  const id = textOf(entry.attributes, "id");
+  if (id === "") return false;
+  const configured = leafTexts(secrets.unmask(seed.config, undefined));
+  return !configured.some((text) => text.length >= MIN_NAME_LENGTH && id.includes(text));
+}
+
 /**
- * Where the API seems to choose the ids, this creates the object once more, with the configuration that it already has.
- * If that overwrites the object, it gets the same values again, and is not destroyed.
+ * Creates the object once more, with the configuration that it already has. If that overwrites the object, it gets the
+ * same values again, and is not destroyed.
  */
 async function createsAnotherObject(
-  existing: ExistingObject,
-  stateNow: Value,
+  found: FoundObject,
   context: TrialContext,
   runTrial: (trial: Trial) => Promise<TrialRun>,
 ): Promise<boolean> {
-  const { seed, entry, hasStandIns } = existing;
-  const id = textOf(entry.attributes, "id");
-  if (!seed || hasStandIns || id === "") return false;
-  const configured = leafTexts(context.secrets.unmask(seed.config, undefined));
-  if (configured.some((text) => text.length >= MIN_NAME_LENGTH && id.includes(text))) return false;
-
+  const { seed, entry, stateNow } = found;
   let isAnother = false;
   const mayDestroy = async (created: StateEntry): Promise<boolean> => {
-    const original = textOf(created.attributes, "id") === id ? undefined : await read(existing, context);
+    const hasSameId = textOf(created.attributes, "id") === textOf(entry.attributes, "id");
+    const original = hasSameId ? undefined : await read(found, context);
     isAnother = original !== undefined && "after" in original && fingerprint(original.after) === fingerprint(stateNow);
     return isAnother;
   };
@@ -83,19 +92,30 @@ async function createsAnotherObject(
   return isAnother;
 }
 
-/** Whether a type can be applied without harm to its recorded objects. It may create and destroy one object to find out. */
+/**
+ * Whether a type can be applied without harm to its recorded objects. To find out, it may create and destroy one object
+ * for each shape of their configurations, since an API may choose the id only where an argument such as `name` is unset.
+ */
 export async function safetyOf(
   objects: readonly ExistingObject[],
   context: TrialContext,
   runTrial: (trial: Trial) => Promise<TrialRun>,
 ): Promise<Safety> {
+  const byShape = new Map<string, FoundObject>();
   for (const existing of objects) {
     const now = await read(existing, context);
     if (!("after" in now)) return now;
     // A read with stand-ins may find nothing although the object is there.
     if (isNull(now.after) && !existing.hasStandIns) continue;
-    if (await existsOnlyInState(existing, context)) return "safe";
-    return (await createsAnotherObject(existing, now.after, context, runTrial)) ? "safe" : "unsafe";
+    if (await existsOnlyInState(existing, context)) continue;
+    const { seed } = existing;
+    if (!seed || existing.hasStandIns) return "unsafe";
+    const found = { ...existing, seed, stateNow: now.after };
+    if (!seemsNamedByApi(found, context)) return "unsafe";
+    byShape.set(shapeOf(seed), found);
+  }
+  for (const found of byShape.values()) {
+    if (!(await createsAnotherObject(found, context, runTrial))) return "unsafe";
   }
   return "safe";
 }

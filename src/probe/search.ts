@@ -1,17 +1,15 @@
 /** Decides which trials are run, at which level and in which order, until they or the time run out. */
 
-import { groupBy, unique } from "../collections.js";
+import { groupBy } from "../collections.js";
 import type { Block } from "../protocol/block.js";
 import type { Progress } from "../store/indexer.js";
-import { formatPath } from "../values/path.js";
-import { isNull, leavesWhere } from "../values/value.js";
 import { Bugs, type BugsContext } from "./bugs.js";
 import { editsOf } from "./config-edits.js";
 import { Coverage } from "./coverage.js";
 import { switchThatKeepsObject } from "./deletion-arguments.js";
 import { faultsOf } from "./judge.js";
 import type { Random } from "./random.js";
-import { type Level, type Seed, type Trial, usesRecordedObject } from "./seed.js";
+import { type Level, type Seed, shapeOf, type Trial, usesRecordedObject } from "./seed.js";
 import { settingEditsOf } from "./setting-edits.js";
 import type { TrialRun } from "./trial-run.js";
 import { combinedTrials, singleTrials, takingTurns } from "./variations.js";
@@ -24,14 +22,6 @@ export interface SearchContext extends BugsContext {
 
 /** How a trial ended. It is `refused` if the provider turned it down in a way that is no fault. */
 type Outcome = "passed" | "refused" | "faulty";
-
-/** Seeds that set the same arguments have the same variations, so only one of them is varied. */
-function shapeOf({ typeName, config }: Seed): string {
-  const paths = leavesWhere(config, (leaf) => !isNull(leaf)).map(({ path }) =>
-    path.filter((step) => typeof step === "string"),
-  );
-  return JSON.stringify([typeName, unique(paths.map(formatPath))]);
-}
 
 export class Search {
   readonly coverage = new Coverage();
@@ -53,7 +43,10 @@ export class Search {
     await this.runAll(takingTurns(combined));
   }
 
-  /** Runs each seed as it is. Returns those that are worth varying, each with the level that works for it. */
+  /**
+   * Runs each seed as it is. Returns those that are worth varying, each with the level that works for it. Seeds of one
+   * shape have the same variations, so only one of them is varied.
+   */
   private async runSeeds(seeds: readonly Seed[]): Promise<Map<Seed, Level>> {
     const byShape = new Map<string, { seed: Seed; level: Level }>();
     const rank = ({ seed, level }: { seed: Seed; level: Level }): number =>

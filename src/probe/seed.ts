@@ -1,6 +1,9 @@
 /** What a probe starts from, and what one try of it consists of. */
+
+import { unique } from "../collections.js";
 import type { StepBuild } from "../repro/reproduction.js";
-import type { Value } from "../values/value.js";
+import { formatPath } from "../values/path.js";
+import { isNull, leavesWhere, type Value } from "../values/value.js";
 import type { Edit } from "./edit.js";
 
 /** An object as core keeps it between commands. */
@@ -39,6 +42,14 @@ export interface Seed {
   readonly config: Value;
   readonly settings: Settings;
   readonly recorded?: RecordedObject;
+}
+
+/** A text that is the same for the seeds of a type that set the same arguments. */
+export function shapeOf({ typeName, config }: Seed): string {
+  const paths = leavesWhere(config, (leaf) => !isNull(leaf)).map(({ path }) =>
+    path.filter((step) => typeof step === "string"),
+  );
+  return JSON.stringify([typeName, unique(paths.map(formatPath))]);
 }
 
 /** An object that a recording does not destroy, in its last known state. */

@@ -1,0 +1,60 @@
+/** What a probe does with the objects that a recording leaves standing. */
+import { describe, expect, test } from "vitest";
+import { configure, create } from "../fixture/scripted-fixture.js";
+import { attribute, schemaOf } from "../support/scripted.js";
+import { probeScripted, withSchema } from "./support.js";
+
+const SCHEMA = schemaOf([
+  attribute("id", "string", "computed"),
+  attribute("name", "string", "optional"),
+  attribute("size", "number", "optional"),
+]);
+
+/** An API that holds `recorded`. `idOf` gives the id that a create has, unless the API chooses it. */
+function apiWith(recorded: { id: string; name?: string; size?: number }[], idOf = (_config) => undefined) {
+  const objects = new Map(recorded.map((each) => [each.id, { name: null, size: null, ...each }]));
+  let creates = 0;
+  const overrides = {
+    ...withSchema(SCHEMA),
+    UpgradeResourceState: ({ raw_state: { json } }) => ({
+      upgraded_state: { id: json.id, name: json.name, size: json.size },
+    }),
+    ReadResource: ({ current_state: { id } }) => ({ new_state: objects.get(id) ?? null }),
+    ApplyResourceChange: ({ prior_state: prior, planned_state: planned }) => {
+      if (planned === null) {
+        objects.delete(prior.id);
+        return { new_state: null };
+      }
+      const id = prior?.id ?? idOf(planned) ?? `chosen-${++creates}`;
+      objects.set(id, { ...planned, id });
+      return { new_state: objects.get(id) };
+    },
+  };
+  const sessions = [[configure({}), ...recorded.map(({ id, ...config }) => create(config, { id }))]];
+  const probed = (level: string, more = {}) => probeScripted({ ...overrides, ...more }, { sessions, level });
+  return { probed, ids: () => [...objects.keys()] };
+}
+
+describe("with --apply", () => {
+  test("a type is applied if the API chooses the id of each object", async () => {
+    const { probed, ids } = apiWith([
+      { id: "first", size: 1 },
+      { id: "second", name: "queue" },
+    ]);
+    const { coverage } = await probed("apply");
+    expect(coverage.unapplied).toEqual([]);
+    expect(coverage.applied).toBeGreaterThan(0);
+    expect(ids()).toEqual(["first", "second"]);
+  });
+
+  test.each([
+    ["is its name", ({ name }) => name],
+    ["is made from its name", ({ name }) => name && `hash-${name.length}`],
+  ])("an object whose id %s is kept, though the API has chosen that of another", async (_, idOf) => {
+    const named = { id: idOf({ name: "queue" }), name: "queue" };
+    const { probed, ids } = apiWith([{ id: "first", size: 1 }, named], idOf);
+    const { coverage } = await probed("apply");
+    expect(ids()).toEqual(["first", named.id]);
+    expect(coverage.unapplied).toMatchObject([{ reason: expect.stringContaining("could overwrite") }]);
+  });
+});
