@@ -1,4 +1,5 @@
 /** What a probe has covered, and what it has not. */
+import { hasSucceeded } from "../model/records.js";
 import { isCreation } from "../verify/created-objects.js";
 import type { EditKind } from "./edit.js";
 import type { Operation } from "./seed.js";
@@ -23,6 +24,8 @@ export class Coverage {
   unseeded: Omission[] = [];
   /** With `--apply`, the types that were only planned, from the start or from some point on. */
   readonly unapplied: Omission[] = [];
+  /** The types whose recorded object a read did not return. */
+  readonly unread: Omission[] = [];
   /** The types whose import the provider refused, or after which the read found nothing. */
   readonly unimported = new Set<string>();
   /** The types of which no update was tried, since there was no object. */
@@ -34,6 +37,8 @@ export class Coverage {
   refused = 0;
   /** The variations that the provider did not refuse, and in which it created an object. */
   applied = 0;
+  /** Whether the provider has answered any read without an error. */
+  hasRead = false;
   /** The variations, and the types, for which no time was left. */
   untried = 0;
   untriedTypes = 0;
@@ -48,6 +53,7 @@ export class Coverage {
   add({ trial, transcript }: TrialRun, isRefused: boolean): void {
     const { seed, operation, edits } = trial;
     this.tried += 1;
+    this.hasRead ||= transcript.calls.some(({ call }) => call.method.kind === "ReadResource" && hasSucceeded(call));
     if (isRefused) {
       this.refused += 1;
       if (operation === "import") this.unimported.add(seed.typeName);

@@ -112,7 +112,7 @@ function coveredRemark({ coverage }: ProbeResult): Remark {
 }
 
 function uncoveredRows({ coverage, schemas }: ProbeResult, level: Level, isInterrupted: boolean): string[] {
-  const { untried, untriedTypes, otherTypes, withoutObject, unimported } = coverage;
+  const { untried, untriedTypes, otherTypes, withoutObject, unimported, hasRead, unread } = coverage;
   const names = (types: ReadonlySet<string>): string => firstFew([...types].sort(), MAX_LISTED_TYPES).join(", ");
   const whyUntried = isInterrupted ? "the probe was interrupted" : "the time ran out (--time gives more)";
   const hasOtherKinds = (["data", "ephemeral", "function", "list", "action"] as const).some(
@@ -121,6 +121,11 @@ function uncoveredRows({ coverage, schemas }: ProbeResult, level: Level, isInter
   const rows = [
     level !== "apply" && "the results of applies, and the plan after each: that needs --apply",
     level === "plan" && "reads and imports: that needs --read",
+    level === "read" &&
+      !hasRead &&
+      unread.length === 0 &&
+      untried === 0 &&
+      "reads and imports: that needs a recorded object that still exists, or --apply",
     withoutObject.size > 0 &&
       `updates of ${names(withoutObject)}: that needs an object, from a recording or from --apply`,
     unimported.size > 0 && `imports of ${names(unimported)}: the provider imported nothing by the object's id`,
@@ -133,11 +138,12 @@ function uncoveredRows({ coverage, schemas }: ProbeResult, level: Level, isInter
 }
 
 export function coverageRemarks(result: ProbeResult, level: Level, isInterrupted: boolean): Remark[] {
-  const { checkedTypes, unseeded, unapplied } = result.coverage;
+  const { checkedTypes, unseeded, unread, unapplied } = result.coverage;
   const uncovered = uncoveredRows(result, level, isInterrupted);
   return [
     ...(checkedTypes.size > 0 ? [coveredRemark(result)] : []),
     ...omissionRemarks("could not seed", unseeded),
+    ...omissionRemarks("could not read", unread),
     ...omissionRemarks("could not apply", unapplied),
     ...(uncovered.length > 0 ? [{ heading: "not covered:", rows: uncovered }] : []),
   ];
@@ -149,13 +155,16 @@ export function hasErrors({ bugs }: ProbeResult): boolean {
 
 /** The error for a probe that shows nothing about the provider, and so must not pass. */
 export function nothingChecked(result: ProbeResult): TfwireError | undefined {
-  const { checkedTypes, applied, unapplied } = result.coverage;
+  const { checkedTypes, applied, unapplied, hasRead, unread } = result.coverage;
   if (checkedTypes.size === 0) {
     return new TfwireError("nothing could be checked", "Record a healthy apply of the provider, and probe with that.");
   }
-  if (applied > 0 || !unapplied.some(({ isFailure }) => isFailure) || hasErrors(result)) return undefined;
+  if (applied > 0 || hasErrors(result)) return undefined;
+  const hasFailure = (omissions: readonly Omission[]): boolean => omissions.some(({ isFailure }) => isFailure);
   const hint = "Check the provider's errors above. --set replaces a recorded setting, such as an endpoint.";
-  return new TfwireError("--apply could check nothing, since no create succeeded", hint);
+  if (hasFailure(unapplied)) return new TfwireError("--apply could check nothing, since no create succeeded", hint);
+  if (hasRead || !hasFailure(unread)) return undefined;
+  return new TfwireError("--read could check nothing, since no read succeeded", hint);
 }
 
 /** What is said of the real objects at the end. tfwire cannot see whether a destroy has really removed one. */

@@ -5,7 +5,7 @@ import type { Block } from "../protocol/block.js";
 import type { Progress } from "../store/indexer.js";
 import { Bugs, type BugsContext } from "./bugs.js";
 import { editsOf } from "./config-edits.js";
-import { Coverage } from "./coverage.js";
+import { Coverage, type Omission } from "./coverage.js";
 import { switchThatKeepsObject } from "./deletion-arguments.js";
 import { faultsOf } from "./judge.js";
 import type { Random } from "./random.js";
@@ -125,9 +125,12 @@ export class Search {
     const level = context.runner.levelOf(wanted);
     if (usesRecordedObject({ ...wanted, level }) && !wanted.seed.recorded) return undefined;
     let run = await context.runner.run(wanted);
-    // The recorded object is gone, but its state can still be planned.
-    if (run.hasFoundNothing && wanted.operation === "upgrade")
+    const unread = wanted.operation === "upgrade" ? this.whyUnread(run) : undefined;
+    if (unread) {
+      coverage.unread.push(unread);
+      // The recorded state can still be planned.
       run = await context.runner.run({ ...wanted, level: "plan" });
+    }
     const faults = faultsOf(run);
     const isTurnedDown = run.transcript.stops.length > 0 || run.hasFoundNothing;
     const outcome = faults.length > 0 ? "faulty" : isTurnedDown ? "refused" : "passed";
@@ -135,5 +138,14 @@ export class Search {
     await this.bugs.add(run, faults);
     context.onProgress?.(coverage.tried, this.total + 1);
     return { run, outcome };
+  }
+
+  /** Why the read in a plan of the recorded state gave no object, unless that is a fault of the provider. */
+  private whyUnread(run: TrialRun): Omission | undefined {
+    const { typeName } = run.trial.seed;
+    if (run.hasFoundNothing) return { typeName, reason: "the recorded object does not exist here" };
+    const stop = run.stopInFirstCommand;
+    if (stop?.call.method.kind !== "ReadResource" || faultsOf(run).length > 0) return undefined;
+    return { typeName, reason: this.context.runner.errorIn(run, stop), isFailure: true };
   }
 }

@@ -1,6 +1,7 @@
 /** What a probe does with the objects that a recording leaves standing. */
 import { describe, expect, test } from "vitest";
-import { configure, create } from "../fixture/scripted-fixture.js";
+import { coverageRemarks, nothingChecked } from "../../src/probe/report.js";
+import { configure, create, ERROR } from "../fixture/scripted-fixture.js";
 import { attribute, schemaOf } from "../support/scripted.js";
 import { probeScripted, withSchema } from "./support.js";
 
@@ -56,5 +57,39 @@ describe("with --apply", () => {
     const { coverage } = await probed("apply");
     expect(ids()).toEqual(["first", named.id]);
     expect(coverage.unapplied).toMatchObject([{ reason: expect.stringContaining("could overwrite") }]);
+  });
+});
+
+describe("with --read", () => {
+  const { probed } = apiWith([{ id: "first", size: 1 }]);
+  const summaryOf = (result) => coverageRemarks(result, "read", false);
+
+  test("a read that succeeds leaves nothing to say", async () => {
+    const result = await probed("read");
+    expect(JSON.stringify(summaryOf(result))).not.toMatch(/could not read|reads and imports/);
+    expect(nothingChecked(result)).toBeUndefined();
+  });
+
+  test("the probe fails if every read does, and still plans the recorded state", async () => {
+    const result = await probed("read", { ReadResource: () => ERROR });
+    expect(summaryOf(result)).toContainEqual({ heading: "could not read 1 type:", rows: ["scripted_thing: refused"] });
+    expect(result.coverage.byOperation.get("upgrade")).toBe(1);
+    expect(nothingChecked(result).message).toBe("--read could check nothing, since no read succeeded");
+  });
+
+  test("an object that is gone is named, and is no failure", async () => {
+    const result = await probed("read", { ReadResource: () => ({ new_state: null }) });
+    expect(summaryOf(result)).toContainEqual({
+      heading: "could not read 1 type:",
+      rows: ["scripted_thing: the recorded object does not exist here"],
+    });
+    expect(nothingChecked(result)).toBeUndefined();
+  });
+
+  test("the summary says so if there is no object to read", async () => {
+    const result = await probeScripted(withSchema(SCHEMA), { level: "read" });
+    expect(summaryOf(result).at(-1).rows).toContain(
+      "reads and imports: that needs a recorded object that still exists, or --apply",
+    );
   });
 });
