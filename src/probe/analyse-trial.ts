@@ -14,8 +14,14 @@ import type { TrialRun } from "./trial-run.js";
 export const BLOCK_NAME = "probe";
 export const IMPORT_BLOCK_NAME = "imported";
 
-/** The transcript describes a lost call itself, and these launches are not the processes that really ran. */
-const RULES_ABOUT_CALLS = RULES.filter(({ checks }) => !checks.launch && checks.sessions === undefined);
+/**
+ * The rules, without their checks of a whole launch or of all sessions. The transcript describes a lost call itself,
+ * these launches are not the processes that really ran, and an import that finds nothing may have had a wrong id.
+ */
+const RULES_ABOUT_CALLS = RULES.map((rule) => ({
+  ...rule,
+  checks: { ...rule.checks, launch: undefined, sessions: undefined },
+}));
 
 /** The usual advice for these is to read the provider's log, which a probe does not keep. */
 const LOST_CALL_ADVICE: Partial<Record<Rule, string>> = {

@@ -98,9 +98,38 @@ describe("what is a finding", () => {
       prior && isUnknown(config?.name) ? { planned_state: { ...config, id: prior.id, name: prior.name } } : undefined,
     );
     const { bugs } = await probeScripted(keeping, { level: "apply" });
-    expect(bugs.map(({ findings }) => findings[0].message)).toContain(
+    expect(bugs.map(({ findings: [{ message, cause }] }) => [message, cause?.kind])).toContainEqual([
       "The apply left out the new value of .name, so the next plan is not empty.",
+      "unknown-input",
+    ]);
+  });
+
+  test("an update that is dropped, with no unknown as its cause if the value was known", async () => {
+    let plans = 0;
+    const wavering = faulty("PlanResourceChange", ({ prior_state: prior, config }) =>
+      prior && config?.size === 0 && ++plans % 2 === 1 ? { planned_state: prior, legacy_type_system: true } : undefined,
     );
+    const { bugs } = await probeScripted(wavering, { level: "apply" });
+    expect(bugs[0].findings).toMatchObject([{ severity: "error", path: ["size"], cause: undefined }]);
+  });
+
+  test("an import that an import block cannot take, but not one that finds nothing", async () => {
+    const found = (id: string) => ({ type_name: "scripted_thing", state: { id, name: "a", size: null } });
+    const doubling = faulty("ImportResourceState", ({ id }) => ({ imported_resources: [found(id), found("other")] }));
+    expect((await probeScripted(doubling, { level: "apply" })).found).toEqual([
+      "error invalid-import: an import by id",
+    ]);
+
+    const importing = faulty("ImportResourceState", () => ({ imported_resources: [found("gone")] }));
+    const missing = faulty(
+      "ReadResource",
+      ({ current_state: { id } }) => (id === "gone" ? { new_state: null } : undefined),
+      importing,
+    );
+    expect(await probeScripted(missing, { level: "apply" })).toMatchObject({
+      found: [],
+      coverage: { unimported: new Set(["scripted_thing"]) },
+    });
   });
 
   test("a plan that depends on a setting that is unknown", async () => {
