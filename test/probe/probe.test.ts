@@ -107,7 +107,7 @@ describe("what is a finding", () => {
   test("an update that is dropped, with no unknown as its cause if the value was known", async () => {
     let plans = 0;
     const wavering = faulty("PlanResourceChange", ({ prior_state: prior, config }) =>
-      prior && config?.size === 0 && ++plans % 2 === 1 ? { planned_state: prior, legacy_type_system: true } : undefined,
+      prior && config?.size === 2 && ++plans % 2 === 1 ? { planned_state: prior, legacy_type_system: true } : undefined,
     );
     const { bugs } = await probeScripted(wavering, { level: "apply" });
     expect(bugs[0].findings).toMatchObject([{ severity: "error", path: ["size"], cause: undefined }]);
