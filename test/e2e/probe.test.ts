@@ -1,8 +1,11 @@
 /** `probe` on released providers, with the real CLI as the referee of what it reports. */
+
 import { describe, expect, test } from "vitest";
 import { providerBinary } from "../../scripts/toolbox.js";
 import { APPLY, configured, eventually, type Project, project, requiring, shared } from "../support/harness.js";
 import { expectReproduced, probed, readmeOf } from "../support/reproductions.js";
+import { SCRIPTED } from "../support/scripted.js";
+import { fakePlugin, overrideWith } from "../support/scripted-project.js";
 
 /** A project with the recording of one apply, in which tfwire finds no error. */
 async function healthy(providers: Record<string, string>, resources: string) {
@@ -115,6 +118,14 @@ describe("--apply leaves a recorded object that still exists as it is", () => {
     await made.must(["tfwire", "export", "-o", "masked.json"]);
     await expectKept(made, "masked.json");
   });
+});
+
+test("an import that returns two objects is an error for the CLI too", async () => {
+  const made = project();
+  const build = `${SCRIPTED}=${overrideWith(project(), fakePlugin("imports-two"))}`;
+  const { errors } = await probed(made, ["--provider", build, "--type", "scripted_thing", "--apply", "-o", "bugs"]);
+  expect(errors).toMatchObject([{ rule: "invalid-import", variation: { operation: "import" } }]);
+  expect(await expectReproduced(made, errors[0].repro)).toContain("Multiple import states not supported");
 });
 
 test("a call that outlasts --timeout is a finding", async () => {

@@ -61,6 +61,15 @@ const BEHAVIOURS = {
       return {};
     },
   },
+  "imports-two": {
+    GetProviderSchema: withThing(schemaOf([attribute("id", "string", "computed")])),
+    PlanResourceChange: ({ proposed_new_state: proposed }) => ({ planned_state: proposed && { id: "a" } }),
+    ApplyResourceChange: ({ planned_state: planned }) => ({ new_state: planned }),
+    UpgradeResourceState: () => ({ upgraded_state: { id: "a" } }),
+    ImportResourceState: ({ type_name }) => ({
+      imported_resources: ["a", "b"].map((id) => ({ type_name, state: { id } })),
+    }),
+  },
   deaf: { ApplyResourceChange: () => new Promise(() => {}) },
 };
 const handler = scriptedHandler({
