@@ -2,7 +2,7 @@
 import { type Group, groupFindings, isAskedFor, isChange, isHarmless } from "../analysis/digest.js";
 import { only } from "../collections.js";
 import { TfwireError } from "../errors.js";
-import type { CauseKind } from "../model/cause.js";
+import type { Cause, CauseKind } from "../model/cause.js";
 import { detailOf, type Finding, type Rule, type Story, storyName } from "../model/findings.js";
 import type { Recording } from "../model/recording.js";
 import { requireStories } from "../model/selection.js";
@@ -32,13 +32,18 @@ const CAUSES_WITHOUT_REPRODUCTION: Partial<Record<CauseKind, string>> = {
   move: "it needs a `moved` block, which repro does not write",
 };
 
+function obstacleIn({ kind, certain }: Cause): string | undefined {
+  const reason = CAUSES_WITHOUT_REPRODUCTION[kind];
+  return reason && (certain ? reason : `most likely, ${reason}`);
+}
+
 /** Why no configuration would make a finding happen again, if that is so. */
 function obstacleTo(finding: Finding, recording: Recording): string | undefined {
   const { rule, cause, injection, provider } = finding;
   if (injection?.certain) return "it follows from a change that tfwire made to a call";
   if (detailOf(finding, "cut_off_by")) return "the call was cut off from outside";
   if (detailOf(finding, "changed_config")) return "the configuration itself changed between the plan and the apply";
-  const reason = RULES_WITHOUT_REPRODUCTION[rule] ?? (cause && CAUSES_WITHOUT_REPRODUCTION[cause.kind]);
+  const reason = RULES_WITHOUT_REPRODUCTION[rule] ?? (cause && obstacleIn(cause));
   if (reason) return reason;
   const subject = finding.call === null ? undefined : recording.call(finding.call)?.method.subject;
   const isOfResource = subject === "resource" || subject === "data" || subject === "ephemeral";

@@ -91,6 +91,7 @@ export function readme(
   const { findings, address, caveats } = reproduction;
   const cleanUp = cleanUpCommand(reproduction);
   const notes = [
+    "tfwire wrote these files from the provider's calls, and has not run them.",
     versionsSentence(reproduction),
     buildSentence(reproduction),
     ...secretsSentences(variables),
