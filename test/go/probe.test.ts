@@ -62,16 +62,7 @@ test("a fixture's masked setting has to be supplied", async () => {
 });
 
 test("with --apply, it fails if the API accepts no create", async () => {
-  const { status, summary } = await probeWith(
-    "",
-    "--apply",
-    "--set",
-    "token=wrong-token",
-    "--type",
-    "notes_note",
-    "--time",
-    "3s",
-  );
+  const { status, summary } = await probeWith("", "--apply", "--set", "token=wrong-token", "--type", "notes_note");
   expect(summary).toMatch(/401 Unauthorized[\s\S]*no create succeeded/);
   expect(status).toBe(2);
 });
