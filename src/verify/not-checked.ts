@@ -2,12 +2,20 @@
 import { notChecked } from "../analysis/rules/definitions/verify.js";
 import { observationOf } from "../analysis/rules/observe.js";
 import type { Observation } from "../model/findings.js";
-import type { DecodedCall } from "../model/records.js";
+import { type DecodedCall, hasSucceeded } from "../model/records.js";
 import { diagnosticsIn } from "../protocol/diagnostics.js";
 import { messagesOf } from "../protocol/messages.js";
 import { isNull } from "../values/value.js";
 import type { SentCall } from "./live-calls.js";
 import { secretVariable } from "./supplied-secrets.js";
+
+/** What has become of the recorded applies before a call. */
+export interface EarlierApplies {
+  /** Whether this run created or changed the call's object, in which case a read must find it. */
+  readonly wasApplied: boolean;
+  /** Whether an apply of any object was left out, because the user has not allowed it. */
+  readonly isAnyWithheld: boolean;
+}
 
 /** A provider may well reject a stand-in, and cannot find an object to import by one. */
 function standInReason({ live, standIns }: SentCall): string | undefined {
@@ -24,6 +32,12 @@ function missingObjectReason(recorded: DecodedCall, live: DecodedCall): string |
   return wasFound(recorded) && !wasFound(live) ? "the recorded object does not exist here" : undefined;
 }
 
+/** A data source may look for an object that a recorded apply made. Most give an error if that is not there. */
+function failedLookupReason(recorded: DecodedCall, live: DecodedCall): string | undefined {
+  const isFailedLookup = live.call.method.kind === "ReadDataSource" && live.call.failed && hasSucceeded(recorded.call);
+  return isFailedLookup ? "the read fails, and may need an object from an earlier apply that was not sent" : undefined;
+}
+
 /** Whether a live call failed with an error that the recorded one had too, which a stand-in then cannot have caused. */
 function hasRecordedError(recorded: DecodedCall, live: DecodedCall): boolean {
   const summariesOf = ({ response }: DecodedCall): string[] =>
@@ -31,14 +45,16 @@ function hasRecordedError(recorded: DecodedCall, live: DecodedCall): boolean {
   return summariesOf(live).some((summary) => summariesOf(recorded).includes(summary));
 }
 
-/**
- * A `not-checked` note if the live answer cannot fairly be compared with the recorded one.
- * `wasApplied` says whether this run created or changed the object, in which case a read must find it.
- */
-export function notCheckedNote(recorded: DecodedCall, sent: SentCall, wasApplied: boolean): Observation | undefined {
+/** A `not-checked` note if the live answer cannot fairly be compared with the recorded one. */
+export function notCheckedNote(
+  recorded: DecodedCall,
+  sent: SentCall,
+  earlier: EarlierApplies,
+): Observation | undefined {
   if (hasRecordedError(recorded, sent.live)) return undefined;
   let reason = standInReason(sent);
-  if (!wasApplied) reason ??= missingObjectReason(recorded, sent.live);
+  if (!earlier.wasApplied) reason ??= missingObjectReason(recorded, sent.live);
+  if (earlier.isAnyWithheld) reason ??= failedLookupReason(recorded, sent.live);
   if (reason === undefined) return undefined;
   return observationOf(notChecked, { message: `The rest of this story is not checked: ${reason}.` });
 }

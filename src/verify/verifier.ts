@@ -74,6 +74,7 @@ export class Verifier {
   private readonly state = new LiveState();
   /** The stories whose object this run has created or changed. */
   private readonly appliedStories = new Set<number | null>();
+  private hasWithheldApply = false;
   /** Each story's last live plan with its recorded id, for comparison with the re-plan that core makes during apply. */
   private readonly plans = new Map<number | null, { id: number; live: DecodedCall }>();
   /** The stories that have diverged from the recording, each with why its remaining calls are skipped. */
@@ -83,6 +84,7 @@ export class Verifier {
 
   /** Passes over a call of the fixture that the user has not allowed to be sent. */
   skip(masked: DecodedCall, client: ProviderClient, reason: SkipReason): void {
+    this.hasWithheldApply ||= reason === "needsApply" && masked.call.method.kind === "ApplyResourceChange";
     if (this.isRuledOut(masked.call)) return;
     this.calls.skipped.set(masked.call.id, { reason });
     this.state.skipCall(this.inputs.secrets.unmask(masked), liveContext(masked.call, client));
@@ -166,7 +168,8 @@ export class Verifier {
   private checkResponse(masked: DecodedCall, recorded: DecodedCall, sent: SentCall): ProviderStatus {
     const { call } = recorded;
     const { live } = sent;
-    const note = notCheckedNote(recorded, sent, this.appliedStories.has(call.story));
+    const earlier = { wasApplied: this.appliedStories.has(call.story), isAnyWithheld: this.hasWithheldApply };
+    const note = notCheckedNote(recorded, sent, earlier);
     if (note) {
       this.observed.push({ observation: note, call, live });
       this.calls.skipped.set(call.id, { reason: "afterNotChecked" });

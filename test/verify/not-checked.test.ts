@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ERROR, read, secret, validate } from "../fixture/scripted-fixture.js";
+import { ERROR, read, readData, secret, validate } from "../fixture/scripted-fixture.js";
 import { verifyScripted } from "./scripted-build.js";
 import { CONFIG, creation, planCreate, STORED } from "./stories.js";
 
@@ -21,6 +21,18 @@ test("an object that is not found is not checked, unless this run made it", asyn
   });
   expect((await verifyScripted(sessions, findingNothing, { apply: true })).rules).toEqual(["changed-answer"]);
   expect((await verifyScripted([[read(STORED, null)]], findingNothing, { read: true })).rules).toEqual([]);
+});
+
+test("a data source that fails is not checked if it comes after an apply that was not sent", async () => {
+  const failing = { ReadDataSource: () => ERROR };
+  const lookup = readData("a", "read");
+  const after = [creation(), [lookup]];
+  expect(await verifyScripted(after, failing, { read: true })).toMatchObject({
+    verdict: "inconclusive",
+    rules: ["not-checked"],
+  });
+  expect((await verifyScripted(after, failing, { apply: true })).verdict).toBe("failed");
+  expect((await verifyScripted([[lookup], creation()], failing, { read: true })).verdict).toBe("failed");
 });
 
 test("an error is not held against the build if the request had a stand-in", async () => {
