@@ -164,7 +164,7 @@ export function nothingChecked(result: ProbeResult): TfwireError | undefined {
   const hint = "Check the provider's errors above. --set replaces a recorded setting, such as an endpoint.";
   if (hasFailure(unapplied)) return new TfwireError("--apply could check nothing, since no create succeeded", hint);
   if (hasRead || !hasFailure(unread)) return undefined;
-  return new TfwireError("--read could check nothing, since no read succeeded", hint);
+  return new TfwireError("--read could check nothing, since no read found an object", hint);
 }
 
 /** What is said of the real objects at the end. tfwire cannot see whether a destroy has really removed one. */

@@ -74,7 +74,7 @@ describe("with --read", () => {
     const result = await probed("read", { ReadResource: () => ERROR });
     expect(summaryOf(result)).toContainEqual({ heading: "could not read 1 type:", rows: ["scripted_thing: refused"] });
     expect(result.coverage.byOperation.get("upgrade")).toBe(1);
-    expect(nothingChecked(result).message).toBe("--read could check nothing, since no read succeeded");
+    expect(nothingChecked(result).message).toBe("--read could check nothing, since no read found an object");
   });
 
   test("an object that is gone is named, and is no failure", async () => {
