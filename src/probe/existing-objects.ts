@@ -10,7 +10,7 @@ import { ResourceCalls } from "./resource-calls.js";
 import { otherValue } from "./scalar-edits.js";
 import { type ExistingObject, type Seed, type StateEntry, shapeOf, type Trial } from "./seed.js";
 import { Transcript } from "./transcript.js";
-import { type TrialContext, type TrialRun, untilFailure } from "./trial-run.js";
+import { type TrialContext, untilFailure } from "./trial-run.js";
 
 /** An object's state before and after a read. */
 interface Read {
@@ -78,7 +78,7 @@ function seemsNamedByApi({ seed, entry }: FoundObject, { secrets }: TrialContext
 async function createsAnotherObject(
   found: FoundObject,
   context: TrialContext,
-  runTrial: (trial: Trial) => Promise<TrialRun>,
+  runTrial: (trial: Trial) => Promise<void>,
 ): Promise<boolean> {
   const { seed, entry, stateNow } = found;
   let isAnother = false;
@@ -99,7 +99,7 @@ async function createsAnotherObject(
 export async function safetyOf(
   objects: readonly ExistingObject[],
   context: TrialContext,
-  runTrial: (trial: Trial) => Promise<TrialRun>,
+  runTrial: (trial: Trial) => Promise<void>,
 ): Promise<Safety> {
   const byShape = new Map<string, FoundObject>();
   for (const existing of objects) {

@@ -20,6 +20,7 @@ import { ProviderSettings } from "../verify/settings.js";
 import type { Bug } from "./bugs.js";
 import type { Coverage } from "./coverage.js";
 import { gatherSeeds } from "./gather-seeds.js";
+import { faultsOf } from "./judge.js";
 import { ProbeSecrets } from "./probe-secrets.js";
 import { Processes } from "./processes.js";
 import { Random } from "./random.js";
@@ -132,9 +133,8 @@ export async function probe(options: ProbeOptions): Promise<ProbeResult> {
     const seededTypes = unique(seeds.map(({ typeName }) => typeName));
     if (level === "apply" && seeds.length > 0) {
       options.onApply?.(seededTypes, unique(seeds.map((seed) => seed.settings.masked)));
-      await runner.checkExistingObjects(
-        recorded?.existing.filter(({ typeName }) => seededTypes.includes(typeName)) ?? [],
-      );
+      const existing = recorded?.existing.filter(({ typeName }) => seededTypes.includes(typeName)) ?? [];
+      for (const run of await runner.checkExistingObjects(existing)) await search.bugs.add(run, faultsOf(run));
     }
     await search.run(seeds);
   };

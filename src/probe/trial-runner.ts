@@ -35,10 +35,17 @@ export class TrialRunner {
     return level === "apply" && isStopped ? "read" : level;
   }
 
-  /** Stops applying each type of which a create could overwrite a recorded object. */
-  async checkExistingObjects(objects: readonly ExistingObject[]): Promise<void> {
+  /**
+   * Stops applying each type of which a create could overwrite a recorded object. Returns the trials that were run to
+   * check those types. They may show a fault that no later trial can, since none is applied.
+   */
+  async checkExistingObjects(objects: readonly ExistingObject[]): Promise<TrialRun[]> {
+    const runs: TrialRun[] = [];
+    const runTrial = async (trial: Trial): Promise<void> => {
+      runs.push(await this.run(trial));
+    };
     for (const [typeName, ofType] of groupBy(objects, (each) => each.typeName)) {
-      const safety = await safetyOf(ofType, this.context, (trial) => this.run(trial));
+      const safety = await safetyOf(ofType, this.context, runTrial);
       if (safety === "unsafe") {
         this.stoppedTypes.push({
           typeName,
@@ -49,6 +56,7 @@ export class TrialRunner {
         this.stoppedTypes.push({ typeName, reason: `a recorded object could not be read: ${error}`, isFailure: true });
       }
     }
+    return runs.filter(({ trial }) => this.levelOf(trial) !== "apply");
   }
 
   async run(trial: Trial): Promise<TrialRun> {

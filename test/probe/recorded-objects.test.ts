@@ -1,8 +1,10 @@
 /** What a probe does with the objects that a recording leaves standing. */
+
 import { describe, expect, test } from "vitest";
 import { coverageRemarks, nothingChecked } from "../../src/probe/report.js";
 import { configure, create, ERROR } from "../fixture/scripted-fixture.js";
 import { attribute, schemaOf } from "../support/scripted.js";
+import { CRASH } from "../verify/scripted-build.js";
 import { probeScripted, withSchema } from "./support.js";
 
 const SCHEMA = schemaOf([
@@ -46,6 +48,23 @@ describe("with --apply", () => {
     expect(coverage.unapplied).toEqual([]);
     expect(coverage.applied).toBeGreaterThan(0);
     expect(ids()).toEqual(["first", "second"]);
+  });
+
+  test("a crash in the create that checks for that is a finding, and no other create follows", async () => {
+    let creates = 0;
+    const crashing = () => {
+      creates += 1;
+      throw CRASH;
+    };
+    const { probed } = apiWith([{ id: "first", size: 1 }]);
+    const { found, bugs } = await probed("apply", { ApplyResourceChange: crashing });
+    expect({ found, creates }).toEqual({ found: ["error crash: a create with nothing varied"], creates: 1 });
+    expect(bugs[0].isRepeatable).toBeNull();
+  });
+
+  test("a refusal of that create is no finding", async () => {
+    const { probed } = apiWith([{ id: "first", size: 1 }]);
+    expect(await probed("apply", { ApplyResourceChange: () => ERROR })).toMatchObject({ found: [], standing: [] });
   });
 
   test.each([
