@@ -1,19 +1,21 @@
 /** Takes seeds from a recording or a fixture: each different configuration that a resource had, with its object. */
 
 import { actionOf } from "../analysis/rules/action.js";
-import { groupBy, unique } from "../collections.js";
+import { compareText, groupBy, unique } from "../collections.js";
 import { type Call, type DecodedCall, hasSucceeded } from "../model/records.js";
 import { requestOf, responseOf } from "../protocol/messages.js";
 import type { ProviderSchema } from "../protocol/schema.js";
 import { maskDecodedCall } from "../secrets/mask-records.js";
 import type { StoredRecording } from "../store/stored-recording.js";
 import { exactKey } from "../values/equality.js";
-import { isWhollyKnown, type Value } from "../values/value.js";
+import { isWhollyKnown, NULL, type Value } from "../values/value.js";
 import { fitToBlock } from "../verify/fit-to-schema.js";
 import type { ProbeSecrets } from "./probe-secrets.js";
 import type { ExistingObject, RecordedObject, Seed, StateEntry } from "./seed.js";
 import type { SeedSettings } from "./settings.js";
 import { stateEntry } from "./state-entry.js";
+
+type Sortable = Pick<Seed, "typeName"> & Partial<Pick<Seed, "config">>;
 
 /** The object that a call leaves: the result of an apply or of a read, or what a plan starts from. */
 function objectAfter(decoded: DecodedCall): StateEntry | undefined {
@@ -40,6 +42,11 @@ function endsDestroyed(calls: readonly Call[]): boolean {
   const last = calls.findLast(({ method }) => method.role === "change" || method.role === "read");
   if (last?.step !== "delete" || !hasSucceeded(last)) return false;
   return !calls.some(({ step, launch }) => step === "create" && launch === last.launch);
+}
+
+/** Core plans resources in parallel, so their recorded order is chance. It must not decide which variations are tried. */
+function byContent(a: Sortable, b: Sortable): number {
+  return compareText(a.typeName, b.typeName) || compareText(exactKey(a.config ?? NULL), exactKey(b.config ?? NULL));
 }
 
 export class RecordedSeeds {
@@ -73,7 +80,8 @@ export class RecordedSeeds {
         if (seed.recorded || !distinct.has(key)) distinct.set(key, seed);
       }
     }
-    this.seeds = [...distinct.values()];
+    this.seeds = [...distinct.values()].sort(byContent);
+    this.existing.sort((a, b) => byContent(a.seed ?? a, b.seed ?? b));
     const seeded = new Set(this.seeds.map(({ typeName }) => typeName));
     const chosenTypes = unique(ofResources.filter((call) => this.isChosen(call)).map(({ typeName }) => typeName));
     this.unusableTypes = chosenTypes.filter((name) => !seeded.has(name));

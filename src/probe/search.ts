@@ -23,6 +23,11 @@ export interface SearchContext extends BugsContext {
 /** How a trial ended. It is `refused` if the provider turned it down in a way that is no fault. */
 type Outcome = "passed" | "refused" | "faulty";
 
+/** A seed is better if it can be applied, then if its recorded object can be read, and then if it has one at all. */
+function rankOf({ recorded }: Seed, level: Level): number {
+  return 4 * Number(level === "apply") + 2 * Number(recorded?.isCurrent === true) + Number(recorded !== undefined);
+}
+
 export class Search {
   readonly coverage = new Coverage();
   readonly bugs: Bugs;
@@ -49,13 +54,12 @@ export class Search {
    */
   private async runSeeds(seeds: readonly Seed[]): Promise<Map<Seed, Level>> {
     const byShape = new Map<string, { seed: Seed; level: Level }>();
-    const rank = ({ seed, level }: { seed: Seed; level: Level }): number =>
-      2 * Number(level === "apply") + Number(seed.recorded !== undefined);
     this.total += seeds.length;
     for (const seed of seeds) {
       const level = await this.runSeed(seed);
       const best = byShape.get(shapeOf(seed));
-      if (level && (!best || rank({ seed, level }) > rank(best))) byShape.set(shapeOf(seed), { seed, level });
+      if (level && (!best || rankOf(seed, level) > rankOf(best.seed, best.level)))
+        byShape.set(shapeOf(seed), { seed, level });
     }
     this.coverage.forgetUnseeded(new Set([...byShape.values()].map(({ seed }) => seed.typeName)));
     return new Map([...byShape.values()].map(({ seed, level }) => [seed, level]));

@@ -2,8 +2,8 @@
 
 import { describe, expect, test } from "vitest";
 import { coverageRemarks, nothingChecked } from "../../src/probe/report.js";
-import { configure, create, ERROR } from "../fixture/scripted-fixture.js";
-import { attribute, schemaOf } from "../support/scripted.js";
+import { configure, create, ERROR, plan, read } from "../fixture/scripted-fixture.js";
+import { attribute, schemaOf, thing } from "../support/scripted.js";
 import { CRASH } from "../verify/scripted-build.js";
 import { probeScripted, withSchema } from "./support.js";
 
@@ -37,6 +37,26 @@ function apiWith(recorded: { id: string; name?: string; size?: number }[], idOf 
   const probed = (level: string, more = {}) => probeScripted({ ...overrides, ...more }, { sessions, level });
   return { probed, ids: () => [...objects.keys()] };
 }
+
+test("the order of the recorded objects does not change what is sent", async () => {
+  const objects = [
+    { id: "first", size: 1 },
+    { id: "second", size: 5 },
+    { id: "third", name: "queue", size: 3 },
+  ];
+  const configsSentFor = async (recorded) => {
+    const configs: unknown[] = [];
+    const noting = ({ config }) => {
+      configs.push(config);
+      return withSchema(SCHEMA).ValidateResourceConfig({ config });
+    };
+    await apiWith(recorded).probed("plan", { ValidateResourceConfig: noting });
+    return configs;
+  };
+  const configs = await configsSentFor(objects);
+  expect(configs.length).toBeGreaterThan(100);
+  expect(await configsSentFor(objects.toReversed())).toEqual(configs);
+});
 
 describe("with --apply", () => {
   test("a type is applied if the API chooses the id of each object", async () => {
@@ -87,6 +107,19 @@ describe("with --read", () => {
     const result = await probed("read");
     expect(JSON.stringify(summaryOf(result))).not.toMatch(/could not read|reads and imports/);
     expect(nothingChecked(result)).toBeUndefined();
+  });
+
+  test("of the seeds that set the same arguments, the one that its object has now is varied", async () => {
+    const [before, after] = [1, 2].map((size) => ({ id: "first", size }));
+    const planned = plan(before, { size: 2 }, after);
+    const request = { ...planned.request, proposed_new_state: undefined, planned_state: thing(after) };
+    const update = [planned, { method: "ApplyResourceChange", request, response: { new_state: thing(after) } }];
+    const sessions = [
+      [configure({}), create({ size: 1 }, { id: "first" })],
+      [configure({}), read(before), ...update],
+    ];
+    const { coverage } = await probeScripted({}, { sessions, level: "read" });
+    expect(coverage.hasRead).toBe(true);
   });
 
   test("the probe fails if every read does, and still plans the recorded state", async () => {
