@@ -2,10 +2,12 @@
  * Keeps `--apply` away from the objects of a recording that still exist. Many creates overwrite an object of the same
  * name, and the probe would then destroy that.
  */
+
 import type { DecodedCall } from "../model/records.js";
 import type { Block } from "../protocol/block.js";
 import { fingerprint } from "../values/equality.js";
 import { isNull, leafTexts, mapChildren, textOf, type Value } from "../values/value.js";
+import { switchThatKeepsObject } from "./deletion-arguments.js";
 import { ResourceCalls } from "./resource-calls.js";
 import { otherValue } from "./scalar-edits.js";
 import { type ExistingObject, type Seed, type StateEntry, shapeOf, type Trial } from "./seed.js";
@@ -110,6 +112,8 @@ export async function safetyOf(
     if (await existsOnlyInState(existing, context)) continue;
     const { seed } = existing;
     if (!seed || existing.hasStandIns) return "unsafe";
+    // The object that the check creates could not be destroyed again.
+    if (switchThatKeepsObject(seed.config) !== undefined) return "unsafe";
     const found = { ...existing, seed, stateNow: now.after };
     if (!seemsNamedByApi(found, context)) return "unsafe";
     byShape.set(shapeOf(seed), found);

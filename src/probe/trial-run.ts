@@ -63,6 +63,11 @@ export class TrialRun {
     return this.ownsObject ? this.resource.stored : undefined;
   }
 
+  /** The object that the trial's create has returned, if `mayDestroy` has not allowed its destroy. */
+  get spared(): StateEntry | undefined {
+    return this.trial.mayDestroy && !this.ownsObject ? this.resource.stored : undefined;
+  }
+
   /** The call at which the first command failed, if it did. */
   get stopInFirstCommand(): DecodedCall | undefined {
     return this.transcript.stops.map(({ decoded }) => decoded).find(({ call }) => call.session === 1);

@@ -42,7 +42,9 @@ export class TrialRunner {
   async checkExistingObjects(objects: readonly ExistingObject[]): Promise<TrialRun[]> {
     const runs: TrialRun[] = [];
     const runTrial = async (trial: Trial): Promise<void> => {
-      runs.push(await this.run(trial));
+      const run = await this.run(trial);
+      runs.push(run);
+      this.noteSpared(run, objects);
     };
     for (const [typeName, ofType] of groupBy(objects, (each) => each.typeName)) {
       const safety = await safetyOf(ofType, this.context, runTrial);
@@ -85,6 +87,15 @@ export class TrialRunner {
   /** The provider's error in one of a run's calls, masked. */
   errorIn(run: TrialRun, decoded: DecodedCall): string {
     return this.masked(errorOf(decoded), run);
+  }
+
+  /** An object that a check has not destroyed is most likely new, unless it has the id of a recorded one. */
+  private noteSpared(run: TrialRun, recorded: readonly ExistingObject[]): void {
+    if (!run.spared) return;
+    const name = run.trial.seed.typeName;
+    const id = textOf(run.spared.attributes, "id");
+    if (recorded.some(({ typeName, entry }) => typeName === name && textOf(entry.attributes, "id") === id)) return;
+    this.left.push({ name, id: this.masked(id, run) || undefined, isCertain: false });
   }
 
   private leftBy(run: TrialRun): StandingObject | undefined {

@@ -82,6 +82,33 @@ describe("with --apply", () => {
     expect(bugs[0].isRepeatable).toBeNull();
   });
 
+  test("that create is not sent if the configuration would keep its object from being destroyed", async () => {
+    const keeping = withSchema(
+      schemaOf([attribute("id", "string", "computed"), attribute("skip_destroy", "bool", "optional")]),
+    );
+    const [config, state] = [null, "first"].map((id) => ({ id, skip_destroy: true }));
+    const request = { type_name: "scripted_thing", prior_state: null, planned_state: state, config };
+    const sessions = [[configure({}), { method: "ApplyResourceChange", request, response: { new_state: state } }]];
+    const fixture = { schemas: { scripted: { answers: { GetProviderSchema: keeping.GetProviderSchema() } } } };
+    const api = {
+      ...keeping,
+      ReadResource: ({ current_state: { id } }) => ({ new_state: id === state.id ? state : null }),
+    };
+    const { methods } = await probeScripted(api, { sessions, fixture, level: "apply" });
+    expect(methods).toContain("ReadResource");
+    expect(methods).not.toContain("ApplyResourceChange");
+  });
+
+  test("the object of that create is named if it is not destroyed, as when the first has changed meanwhile", async () => {
+    const { probed, ids } = apiWith([{ id: "first", size: 1 }]);
+    const changing = ({ current_state: { id } }) => ({
+      new_state: ids().includes(id) ? { id, name: null, size: id === "first" ? ids().length : 1 } : null,
+    });
+    const { standing } = await probed("apply", { ReadResource: changing });
+    expect(ids()).toEqual(["first", "chosen-1"]);
+    expect(standing).toEqual([{ name: "scripted_thing", id: "chosen-1", isCertain: false }]);
+  });
+
   test("a refusal of that create is no finding", async () => {
     const { probed } = apiWith([{ id: "first", size: 1 }]);
     expect(await probed("apply", { ApplyResourceChange: () => ERROR })).toMatchObject({ found: [], standing: [] });
@@ -93,8 +120,9 @@ describe("with --apply", () => {
   ])("an object whose id %s is kept, though the API has chosen that of another", async (_, idOf) => {
     const named = { id: idOf({ name: "queue" }), name: "queue" };
     const { probed, ids } = apiWith([{ id: "first", size: 1 }, named], idOf);
-    const { coverage } = await probed("apply");
+    const { coverage, standing } = await probed("apply");
     expect(ids()).toEqual(["first", named.id]);
+    expect(standing).toEqual([]);
     expect(coverage.unapplied).toMatchObject([{ reason: expect.stringContaining("could overwrite") }]);
   });
 });

@@ -64,13 +64,13 @@ export const withSchema = (schema: object) => ({
   ImportResourceState: () => ({ diagnostics: [{ severity: "ERROR", summary: "No import" }] }),
 });
 
-/** `overrides` are as for `scriptedHandler`, and `sessions` as for `fixtureText`. The other options are those of `probe`. */
-export async function probeScripted(overrides = {}, { sessions = undefined, ...options } = {}) {
+/** `overrides` are as for `scriptedHandler`, and `sessions` and `fixture` as for `fixtureText`. The other options are those of `probe`. */
+export async function probeScripted(overrides = {}, { sessions = undefined, fixture = {}, ...options } = {}) {
   const methods: string[] = [];
   const launch = vi
     .spyOn(ProviderClient, "launch")
     .mockImplementation(() => launchScripted({ ...REFUSING_INEXACT_NUMBERS, ...overrides }, methods));
-  const source = sessions && (await openIndexed(scratch().write("fixture.json", fixtureText(sessions))));
+  const source = sessions && (await openIndexed(scratch().write("fixture.json", fixtureText(sessions, fixture))));
   try {
     const result = await probe({
       binary: "scripted",
