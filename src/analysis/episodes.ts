@@ -5,7 +5,7 @@
 import { groupBy } from "../collections.js";
 import { compareNames, type Story, type StoryStep } from "../model/findings.js";
 import type { Recording } from "../model/recording.js";
-import type { Call, DecodedCall } from "../model/records.js";
+import { type Call, type DecodedCall, hasSucceeded } from "../model/records.js";
 import { memberAt } from "../protocol/block.js";
 import type { FieldName } from "../protocol/message-view.js";
 import type { AnyRequest, AnyResponse } from "../protocol/messages.generated.js";
@@ -110,7 +110,7 @@ function episodeOf(recording: Recording, calls: readonly Call[]): Episode {
     }
     if (call.step === "plan" || call.step === "re-plan") lastPlan = decoded;
 
-    const isSuccessfulPlan = call.step === "plan" && call.status === "OK" && !call.failed;
+    const isSuccessfulPlan = call.step === "plan" && hasSucceeded(call);
     if (isSuccessfulPlan && plannedAction !== "replace") {
       plannedAction = actionOf(decoded);
       forcing = forcingPaths(decoded);

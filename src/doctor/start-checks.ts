@@ -1,4 +1,5 @@
 /** The checks of a provider's start-up, up to its handshake line. */
+
 import { launchPlugin, type PluginProcess, type PluginStart } from "../plugin/launch.js";
 import {
   type Endpoint,
@@ -10,6 +11,7 @@ import {
   splitHandshake,
 } from "../protocol/handshake.js";
 import { crashReport, exitReason } from "../protocol/log-lines.js";
+import { inOneLine } from "../render/layout.js";
 import type { ProviderUnderTest } from "./provider-under-test.js";
 import { type CheckResult, failed, ok, warning } from "./result.js";
 
@@ -54,7 +56,7 @@ export async function checkFirstLine({ plugin, start }: ProviderUnderTest): Prom
 function quoteStderr(stderr: string): string {
   const isShortMessage = stderr.length <= MAX_STDERR_CHARACTERS && !crashReport(stderr);
   const quoted = isShortMessage ? stderr : (exitReason(stderr) ?? stderr);
-  return quoted.trim().replace(/\s+/g, " ").slice(0, MAX_STDERR_CHARACTERS);
+  return inOneLine(quoted).slice(0, MAX_STDERR_CHARACTERS);
 }
 
 async function explainEarlyExit(plugin: PluginProcess): Promise<CheckResult> {

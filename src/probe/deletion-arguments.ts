@@ -1,7 +1,7 @@
 /** Arguments that decide how a destroy goes. With another value it may fail, leave the object, or take others with it. */
 import { exactKey } from "../values/equality.js";
-import { formatPath } from "../values/path.js";
-import { flagOf, forEachLeaf, isNull, type Value } from "../values/value.js";
+import { formatAttributeNames } from "../values/path.js";
+import { flagOf, isNull, leavesWhere, type Value } from "../values/value.js";
 
 /** Such as `deletion_protection`, `skip_destroy` or `drop_cascade`. */
 const ABOUT_DELETION = /delet|destroy|drop|remov|retain|protect|abandon|purge|cascade|force|keep_/;
@@ -10,12 +10,9 @@ const KEEPS_OBJECT = /retain|abandon|skip_(?:destroy|delet|drop)|keep_|(?:deleti
 
 /** The values that are set at a path with a matching name, at any depth. */
 function argumentsNamed(config: Value, pattern: RegExp): { name: string; value: Value }[] {
-  const found: { name: string; value: Value }[] = [];
-  forEachLeaf(config, (value, path) => {
-    const name = formatPath(path.filter((step) => typeof step === "string"));
-    if (!isNull(value) && pattern.test(name)) found.push({ name, value });
-  });
-  return found;
+  return leavesWhere(config, (leaf) => !isNull(leaf))
+    .map(({ path, leaf }) => ({ name: formatAttributeNames(path), value: leaf }))
+    .filter(({ name }) => pattern.test(name));
 }
 
 /** Whether two configurations differ in such an argument. */

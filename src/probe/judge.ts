@@ -7,7 +7,7 @@ import { memberAt } from "../protocol/block.js";
 import { crashedFunctions, crashSummary } from "../protocol/log-lines.js";
 import { requestOf } from "../protocol/messages.js";
 import { subjectBlock } from "../protocol/slots.js";
-import { formatPath, type Path, truncateAtSet } from "../values/path.js";
+import { formatAttributeNames, formatPath, type Path, truncateAtSet } from "../values/path.js";
 import { isNull, textOf, valueAt } from "../values/value.js";
 import { analyseTrial } from "./analyse-trial.js";
 import { usesRecordedObject } from "./seed.js";
@@ -97,7 +97,7 @@ function judgeFinding(finding: Finding, decoded: DecodedCall, run: TrialRun): Fi
  * count as one.
  */
 function placeOf({ path = [] }: Finding, decoded: DecodedCall): string {
-  return isComputedAt(decoded, path) ? "computed" : formatPath(path.filter((step) => typeof step === "string"));
+  return isComputedAt(decoded, path) ? "computed" : formatAttributeNames(path);
 }
 
 function keyOf(finding: Finding, decoded: DecodedCall): string {

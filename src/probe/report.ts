@@ -91,6 +91,10 @@ function omissionRemarks(what: string, omissions: readonly Omission[]): Remark[]
     : [];
 }
 
+function typeList(types: ReadonlySet<string>): string {
+  return firstFew([...types].sort(), MAX_LISTED_TYPES).join(", ");
+}
+
 function coveredRemark({ coverage }: ProbeResult): Remark {
   const { checkedTypes, byOperation, byKind, applied, refused } = coverage;
   const kindNames = { ...EDIT_KINDS, combination: "combinations" };
@@ -103,7 +107,7 @@ function coveredRemark({ coverage }: ProbeResult): Remark {
     return amount ? count(amount, operation) : [];
   });
   const rows = [
-    firstFew([...checkedTypes].sort(), MAX_LISTED_TYPES).join(", "),
+    typeList(checkedTypes),
     `${operations.join(", ")}; ${applied > 0 ? `${applied} with real objects` : "all only planned"}`,
     kinds.join(", "),
     refused > 0 ? `the provider refused ${refused} more, which is no finding` : "",
@@ -113,7 +117,6 @@ function coveredRemark({ coverage }: ProbeResult): Remark {
 
 function uncoveredRows({ coverage, schemas }: ProbeResult, level: Level, isInterrupted: boolean): string[] {
   const { untried, untriedTypes, otherTypes, withoutObject, unimported, hasRead, unread } = coverage;
-  const names = (types: ReadonlySet<string>): string => firstFew([...types].sort(), MAX_LISTED_TYPES).join(", ");
   const whyUntried = isInterrupted ? "the probe was interrupted" : "the time ran out (--time gives more)";
   const hasOtherKinds = (["data", "ephemeral", "function", "list", "action"] as const).some(
     (kind) => schemas.names(kind).length > 0,
@@ -127,8 +130,8 @@ function uncoveredRows({ coverage, schemas }: ProbeResult, level: Level, isInter
       untried === 0 &&
       "reads and imports: that needs a recorded object that still exists, or --apply",
     withoutObject.size > 0 &&
-      `updates of ${names(withoutObject)}: that needs an object, from a recording or from --apply`,
-    unimported.size > 0 && `imports of ${names(unimported)}: the provider imported nothing by the object's id`,
+      `updates of ${typeList(withoutObject)}: that needs an object, from a recording or from --apply`,
+    unimported.size > 0 && `imports of ${typeList(unimported)}: the provider imported nothing by the object's id`,
     untried > 0 && `${count(untried, "variation")} or more: ${whyUntried}`,
     untriedTypes > 0 && `${count(untriedTypes, "resource type")}: ${whyUntried}`,
     otherTypes > 0 && `${count(otherTypes, "other resource type")}: name one with --type`,

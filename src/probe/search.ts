@@ -57,9 +57,9 @@ export class Search {
     this.total += seeds.length;
     for (const seed of seeds) {
       const level = await this.runSeed(seed);
-      const best = byShape.get(shapeOf(seed));
-      if (level && (!best || rankOf(seed, level) > rankOf(best.seed, best.level)))
-        byShape.set(shapeOf(seed), { seed, level });
+      const shape = shapeOf(seed);
+      const best = byShape.get(shape);
+      if (level && (!best || rankOf(seed, level) > rankOf(best.seed, best.level))) byShape.set(shape, { seed, level });
     }
     this.coverage.forgetUnseeded(new Set([...byShape.values()].map(({ seed }) => seed.typeName)));
     return new Map([...byShape.values()].map(({ seed, level }) => [seed, level]));

@@ -2,7 +2,7 @@
 
 import { unique } from "../collections.js";
 import type { StepBuild } from "../repro/reproduction.js";
-import { formatPath } from "../values/path.js";
+import { formatAttributeNames } from "../values/path.js";
 import { isNull, leavesWhere, type Value } from "../values/value.js";
 import type { Edit } from "./edit.js";
 
@@ -46,10 +46,8 @@ export interface Seed {
 
 /** A text that is the same for the seeds of a type that set the same arguments. */
 export function shapeOf({ typeName, config }: Seed): string {
-  const paths = leavesWhere(config, (leaf) => !isNull(leaf)).map(({ path }) =>
-    path.filter((step) => typeof step === "string"),
-  );
-  return JSON.stringify([typeName, unique(paths.map(formatPath))]);
+  const names = leavesWhere(config, (leaf) => !isNull(leaf)).map(({ path }) => formatAttributeNames(path));
+  return JSON.stringify([typeName, unique(names)]);
 }
 
 /** An object that a recording does not destroy, in its last known state. */

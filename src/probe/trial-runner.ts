@@ -101,15 +101,14 @@ export class TrialRunner {
   private leftBy(run: TrialRun): StandingObject | undefined {
     const { seed, edits } = run.trial;
     const name = seed.typeName;
-    if (!run.standing) {
-      // There is no id, so a name in the configuration is all that the user could look for.
-      const configured = textOf(atApply(editedConfig(seed.config, edits)), "name");
-      return run.hasUncertainCreate
-        ? { name: configured ? `${name} named ${quote(configured)}` : name, isCertain: false }
-        : undefined;
+    if (run.standing) {
+      const id = this.masked(textOf(run.standing.attributes, "id"), run);
+      return { name, id: id || undefined, isCertain: !run.hasFoundNothing };
     }
-    const id = this.masked(textOf(run.standing.attributes, "id"), run);
-    return { name, id: id || undefined, isCertain: !run.hasFoundNothing };
+    if (!run.hasUncertainCreate) return undefined;
+    // There is no id, so a name in the configuration is all that the user could look for.
+    const configured = textOf(atApply(editedConfig(seed.config, edits)), "name");
+    return { name: configured ? `${name} named ${quote(configured)}` : name, isCertain: false };
   }
 
   private masked(text: string, { transcript }: TrialRun): string {

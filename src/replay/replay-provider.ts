@@ -208,8 +208,7 @@ export class ReplayProvider {
   /** A fixture keeps the signatures of functions only in the main schema. */
   private functionsResponse(): Value {
     const schema = new GetProviderSchemaResponse(this.launch?.schemaAnswers.get("GetProviderSchema"));
-    const functions = schema.hasField("functions") ? schema.fieldValue("functions") : undefined;
-    return new GetFunctionsResponse().withFields({ functions });
+    return new GetFunctionsResponse().withFields({ functions: schema.sentValue("functions") });
   }
 
   private launchOf(call: Call): FixtureLaunch | undefined {

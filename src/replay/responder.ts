@@ -2,7 +2,7 @@
 import { minBy, sum } from "../collections.js";
 import { type IgnoreRule, withoutRepeats } from "../fixture/ignore-rules.js";
 import { type Fixture, type FixtureLaunch, secretsOfState } from "../fixture/read.js";
-import type { Call, DecodedCall } from "../model/records.js";
+import { type Call, type DecodedCall, hasSucceeded } from "../model/records.js";
 import { bestAddress } from "../model/subject.js";
 import type { Method } from "../protocol/methods.js";
 import type { Change } from "../values/diff.js";
@@ -337,7 +337,7 @@ export class Responder {
   /** A configuration that was valid when recorded is assumed to be valid with more or fewer of its values known. */
   private findSimilarValidation(query: Query): Match | undefined {
     for (const candidate of query.group.candidates) {
-      if (candidate.call.status !== "OK" || candidate.call.failed) continue;
+      if (!hasSucceeded(candidate.call)) continue;
       const comparison = this.compare(candidate.request, query, { unknownsMatch: true });
       if (comparison.isMatch) return { candidate, comparison, siblingValues: [] };
     }

@@ -74,6 +74,11 @@ export function isWithin(path: Path, prefix: Path): boolean {
   return prefix.length <= path.length && prefix.every((step, at) => stepMatches(step, path[at] as Step));
 }
 
+/** A path as text with only its attribute names, so that it is the same for all elements of a collection. */
+export function formatAttributeNames(path: Path): string {
+  return formatPath(path.filter((step) => typeof step === "string"));
+}
+
 /** The part of a path that `valueAt` can follow: all of it, or the steps up to its first set. */
 export function truncateAtSet(path: Path): Path {
   const firstElement = path.findIndex(isElement);

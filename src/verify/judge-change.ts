@@ -2,7 +2,7 @@
 import { actionOf, forcingPaths } from "../analysis/rules/action.js";
 import { chainOf } from "../model/cause.js";
 import type { Finding } from "../model/findings.js";
-import type { Call, DecodedCall } from "../model/records.js";
+import { type Call, type DecodedCall, hasSucceeded } from "../model/records.js";
 import { requestOf, responseOf } from "../protocol/messages.js";
 import {
   differsAt,
@@ -90,7 +90,7 @@ export function judgeChange(fault: Finding, run: Run): Judgement {
   const whyUnanswered = run.calls.whyUnanswered(needed);
   const live = run.calls.answerTo(plan);
   if (whyUnanswered) return unchecked(whyUnanswered);
-  if (live?.call.status !== "OK" || live.call.failed) return unchecked("the plan now fails");
+  if (!live || !hasSucceeded(live.call)) return unchecked("the plan now fails");
 
   const judgement = isOneOff ? judgeOneOff(fault, live) : judgePerpetual(fault, live);
   if (judgement.status !== "fixed") return judgement;

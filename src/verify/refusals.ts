@@ -5,7 +5,7 @@
 import { isChange } from "../analysis/digest.js";
 import { isCompatible } from "../analysis/rules/compatibility.js";
 import type { Finding } from "../model/findings.js";
-import type { DecodedCall } from "../model/records.js";
+import { type DecodedCall, hasSucceeded } from "../model/records.js";
 import { requestOf } from "../protocol/messages.js";
 import { callsOfError } from "./judge-error.js";
 import type { Run } from "./judgement.js";
@@ -29,8 +29,7 @@ function refusesHealthyCall(validation: DecodedCall, { recorded, faults }: Run):
 function isSpecific({ path = [], typeName }: Finding, { calls }: Run): boolean {
   if (path.length > 0) return true;
   return [...calls.sent.values()].some(
-    ({ live: { call } }) =>
-      call.method.role === "validate" && call.typeName === typeName && call.status === "OK" && !call.failed,
+    ({ live: { call } }) => call.method.role === "validate" && call.typeName === typeName && hasSucceeded(call),
   );
 }
 

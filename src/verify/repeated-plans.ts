@@ -1,6 +1,5 @@
 import { actionOf } from "../analysis/rules/action.js";
-import type { DecodedCall } from "../model/records.js";
-import { hasSucceeded } from "../model/records.js";
+import { type DecodedCall, hasSucceeded } from "../model/records.js";
 import type { ProviderClient } from "../plugin/client.js";
 import { requestOf, responseOf } from "../protocol/messages.js";
 import { exact } from "../values/plain.js";

@@ -7,7 +7,7 @@ import { violation } from "../analysis/rules/observe.js";
 import { reasonOf, TfwireError } from "../errors.js";
 import { type IgnoreRule, ignoredPaths } from "../fixture/ignore-rules.js";
 import type { Observation } from "../model/findings.js";
-import type { Call, DecodedCall } from "../model/records.js";
+import { type Call, type DecodedCall, hasSucceeded } from "../model/records.js";
 import type { ProviderClient } from "../plugin/client.js";
 import { AnyRequest } from "../protocol/messages.generated.js";
 import { requestOf } from "../protocol/messages.js";
@@ -221,7 +221,7 @@ export class Verifier {
     const { call } = recorded;
     const action = actionOf(live);
     // A plan that failed has no action.
-    if (call.status !== "OK" || call.failed || action === actionOf(recorded)) return;
+    if (!hasSucceeded(call) || action === actionOf(recorded)) return;
     if (action === "replace" && actionOf(recorded) === "update") {
       for (const { observation } of changedAction(recorded, live)) this.report({ observation, call, live });
       return;

@@ -135,11 +135,8 @@ async function run(file: string | undefined, options: Options): Promise<void> {
   };
   const running = isolate ? withEmptyEnvironment((env) => probe({ ...probeOptions, env })) : probe(probeOptions);
   const warnOfSecrets = (probed: ProbeResult): ProbeResult => {
-    if (source)
-      warnOfUnmarked(
-        maskRecording(source, probeOptions.secrets),
-        probed.bugs.map(({ reproduction }) => reproduction),
-      );
+    const reproductions = probed.bugs.map(({ reproduction }) => reproduction);
+    if (source && reproductions.length > 0) warnOfUnmarked(maskRecording(source, probeOptions.secrets), reproductions);
     return probed;
   };
   const result = await running.then(warnOfSecrets).finally(() => source?.close());

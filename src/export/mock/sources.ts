@@ -1,6 +1,6 @@
 /** Collects what a recording shows of each resource and data source: its configuration, and the state that it got. */
 import type { Extract } from "../../fixture/extract.js";
-import type { Call, DecodedCall } from "../../model/records.js";
+import { type Call, type DecodedCall, hasSucceeded } from "../../model/records.js";
 import type { Block } from "../../protocol/block.js";
 import { requestOf, responseOf } from "../../protocol/messages.js";
 import type { Method } from "../../protocol/methods.js";
@@ -37,8 +37,8 @@ function asObject(value: Value): Value | undefined {
 }
 
 function stateOf(decoded: DecodedCall): Value | undefined {
-  const { method, status, failed } = decoded.call;
-  if (status !== "OK" || failed || method.kind === "PlanResourceChange") return undefined;
+  const { method } = decoded.call;
+  if (!hasSucceeded(decoded.call) || method.kind === "PlanResourceChange") return undefined;
   const response = responseOf(decoded);
   return asObject(method.subject === "data" ? response.state : response.new_state);
 }
