@@ -1,4 +1,4 @@
-/** What `export` and `secrets` say about the masking of the calls that they cover. */
+/** What `export`, `secrets`, `repro` and `probe` say about the masking of the calls that they cover. */
 
 import { groupBy, sum } from "../collections.js";
 import { TfwireError } from "../errors.js";

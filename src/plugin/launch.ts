@@ -99,6 +99,7 @@ export class PluginProcess {
     return this.plainStderr.text;
   }
 
+  /** Forgets what the process has printed so far. */
   clearStderr(): void {
     this.plainStderr.text = "";
   }

@@ -37,7 +37,7 @@ export class Coverage {
   refused = 0;
   /** The variations that the provider did not refuse, and in which it created an object. */
   applied = 0;
-  /** Whether the provider has answered any read without an error. */
+  /** Whether a read has succeeded in any variation. The reads behind `unread` do not count. */
   hasRead = false;
   /** The variations, and the types, for which no time was left. */
   untried = 0;

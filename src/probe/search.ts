@@ -147,7 +147,7 @@ export class Search {
   /** Why the read in a plan of the recorded state gave no object, unless that is a fault of the provider. */
   private whyUnread(run: TrialRun): Omission | undefined {
     const { typeName } = run.trial.seed;
-    if (run.hasFoundNothing) return { typeName, reason: "the recorded object does not exist here" };
+    if (run.hasFoundNothing) return { typeName, reason: "the read did not find the recorded object" };
     const stop = run.stopInFirstCommand;
     if (stop?.call.method.kind !== "ReadResource" || faultsOf(run).length > 0) return undefined;
     return { typeName, reason: this.context.runner.errorIn(run, stop), isFailure: true };

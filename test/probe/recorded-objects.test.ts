@@ -161,7 +161,7 @@ describe("with --read", () => {
     const result = await probed("read", { ReadResource: () => ({ new_state: null }) });
     expect(summaryOf(result)).toContainEqual({
       heading: "could not read 1 type:",
-      rows: ["scripted_thing: the recorded object does not exist here"],
+      rows: ["scripted_thing: the read did not find the recorded object"],
     });
     expect(nothingChecked(result)).toBeUndefined();
   });
